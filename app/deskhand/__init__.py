@@ -1,0 +1,1 @@
+"""Deskhand: the assistant, its window and its command line."""

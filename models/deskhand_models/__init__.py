@@ -1,0 +1,1 @@
+"""Running a language model: fetching it, prompting it and reading its replies."""

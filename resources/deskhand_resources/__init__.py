@@ -1,0 +1,1 @@
+"""Icons, sounds, the style sheet, example phrases and scenarios."""

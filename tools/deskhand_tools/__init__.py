@@ -1,0 +1,1 @@
+"""What the assistant can do: calendar, alarms, mail, contacts and network."""
