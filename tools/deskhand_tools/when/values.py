@@ -1,0 +1,74 @@
+"""What the grammar takes and gives back."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from enum import Enum, auto
+from zoneinfo import ZoneInfo
+
+from deskhand_tools.errors import ToolError
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a phrase is read against."""
+
+    now: datetime  # Aware, in the user's zone.
+    day_first: bool = False
+    week_start: int = 0  # Monday.
+
+
+class Lean(Enum):
+    """How to settle what the words leave open."""
+
+    EVENT = auto()  # Forward; a bare hour is one that people meet at.
+    ALARM = auto()  # Strictly after now; a bare time is its next occurrence, am or pm.
+    WAKE = auto()  # As ALARM, but a bare hour from 3 to 11 is in the morning.
+    PAST = auto()  # The latest such day, for searching.
+
+
+@dataclass(frozen=True)
+class When:
+    """A phrase, read."""
+
+    start: date | datetime | None = None  # A date for whole days; datetimes are aware.
+    end: date | datetime | None = None  # Exclusive.
+    length: timedelta | None = None
+    repeat: str | None = None  # An RRULE value; start is then its first occurrence.
+    has_day: bool = False
+    has_time: bool = False
+    vague: bool = False  # A part of the day or a period, not a set time.
+    zone: ZoneInfo | None = None
+    note: str = ""
+    hours: tuple[time | None, time | None] | None = None  # The daily window of a period.
+
+
+@dataclass(frozen=True)
+class Relative:
+    """A time given by its distance from an event."""
+
+    offset: timedelta  # Negative is before.
+    subject: str = ""
+    from_end: bool = False
+
+
+class Kind(Enum):
+    """Which reader a span is for."""
+
+    MOMENT = auto()
+    LENGTH = auto()
+    SHIFT = auto()
+    RELATIVE = auto()
+
+
+@dataclass(frozen=True)
+class Span:
+    """A time phrase inside a sentence: `sentence[start:end] == text`."""
+
+    start: int
+    end: int
+    text: str
+    kind: Kind
+
+
+class PhraseError(ToolError):
+    """A phrase that cannot be read whole, or that contradicts itself."""
