@@ -1,0 +1,5 @@
+"""Lets `python -m deskhand` stand for the `deskhand` command."""
+
+from deskhand.cli.main import main
+
+main()

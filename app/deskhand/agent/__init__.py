@@ -1,0 +1,1 @@
+"""The assistant: turns requests into tool calls, and checks them. No Qt."""

@@ -1,0 +1,108 @@
+"""What happens during a turn. The window, the quick box and the command line only render these."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from deskhand_models.messages import Call, Preparing, ReasoningDelta
+from deskhand_tools.action import Pending
+from deskhand_tools.result import Card
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The user's request, which opens every turn."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Loading:
+    """The model is being read into memory."""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class ToolFinished:
+    """`change_id` is the line in the activity log that the card's Undo takes back."""
+
+    call: Call
+    card: Card
+    change_id: int | None = None
+
+
+@dataclass(frozen=True)
+class ToolFailed:
+    """A call that failed or was refused. It is not for showing: what the user needs follows."""
+
+    call: Call
+    message: str
+
+
+@dataclass(frozen=True)
+class ApprovalNeeded:
+    """The turn waits for an `Answer`. No answer is a no."""
+
+    call: Call
+    pending: Pending
+
+
+@dataclass(frozen=True)
+class Declined:
+    call: Call
+    pending: Pending
+
+
+@dataclass(frozen=True)
+class LeftPending:
+    call: Call
+    pending: Pending
+
+
+@dataclass(frozen=True)
+class Question:
+    """Sending one of the choices as the next request answers it, and so do the user's own words."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Said:
+    """A reply. It arrives whole, because it is checked before it is shown."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The turn ended because the model or the database failed."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Stopped:
+    pass
+
+
+@dataclass(frozen=True)
+class Approved:
+    """`edits` holds the preview's fields that the user changed in the dialog, by key."""
+
+    action_id: int
+    edits: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Later:
+    """Leave the action waiting, and go on with the request."""
+
+
+# What a saved conversation keeps.
+Entry = (
+    Asked | ToolFinished | ToolFailed | Declined | LeftPending | Question | Said | Failed | Stopped
+)
+Event = Entry | Loading | Preparing | ReasoningDelta | ApprovalNeeded
+Answer = Approved | Later | None
+Turn = Generator[Event, Answer, None]

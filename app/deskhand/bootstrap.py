@@ -1,0 +1,87 @@
+"""Joins the parts. Each is made on first use, so that a command loads only what it needs."""
+
+from __future__ import annotations
+
+import os
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from deskhand.paths import Paths
+from deskhand.settings import SettingsFile
+from deskhand_tools.clock import Clock
+from deskhand_tools.errors import ToolError
+
+if TYPE_CHECKING:
+    from deskhand.agent.assistant import Assistant
+    from deskhand.agent.conversation import Conversations
+    from deskhand.agent.models import Models
+    from deskhand_tools.toolbox import Toolbox
+    from deskhand_tools.when import Setting
+    from deskhand_tools.workspace import Workspace
+
+
+class Services:
+    """`model` overrides the model in the settings, as `--model` does."""
+
+    def __init__(
+        self, paths: Paths | None = None, clock: Clock | None = None, model: str = ""
+    ) -> None:
+        self.paths = paths or Paths.from_environment()
+        self.clock = clock or Clock(_frozen_time())
+        self.settings = SettingsFile(self.paths.settings)
+        self._model = model or os.environ.get("DESKHAND_MODEL", "")
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        from deskhand_tools.storage.database import Database
+        from deskhand_tools.workspace import Workspace
+
+        database = Database(self.paths.database)
+        return Workspace(database, self.clock, lambda: self.settings.load().preferences)
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        from deskhand_tools.toolbox import Toolbox
+
+        return Toolbox(self.workspace)
+
+    @cached_property
+    def models(self) -> Models:
+        from deskhand.agent.models import Models
+
+        return Models(self.paths, self.settings, self._model)
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        from deskhand.agent.conversation import Conversations
+
+        return Conversations(self.workspace)
+
+    @cached_property
+    def assistant(self) -> Assistant:
+        from deskhand.agent.assistant import Assistant
+
+        return Assistant(self.toolbox, self.models)
+
+    def time_setting(self) -> Setting:
+        return self.settings.load().preferences.time_setting(self.clock.now())
+
+    def close(self) -> None:
+        if "models" in vars(self):
+            self.models.unload()
+        if "workspace" in vars(self):
+            self.workspace.database.close()
+
+
+def time_setting() -> Setting:
+    """What time phrases are read against, without opening the database."""
+    return Services().time_setting()
+
+
+def _frozen_time() -> datetime | None:
+    value = os.environ.get("DESKHAND_NOW")
+    try:
+        return datetime.fromisoformat(value) if value else None
+    except ValueError:
+        raise ToolError(f"DESKHAND_NOW is {value!r}, not a time like 2031-05-20T09:00.") from None

@@ -1,0 +1,81 @@
+"""The user's settings, in a JSON file that the window and the command line share."""
+
+import json
+import os
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from deskhand_tools.errors import StorageError
+from deskhand_tools.preferences import Preferences
+
+
+@dataclass(frozen=True)
+class Settings:
+    """An empty `model` means the default, or the fallback while only that is installed."""
+
+    model: str = ""
+    thinking: Literal["careful", "quick"] = "careful"
+    welcomed: bool = False
+    theme: Literal["system", "light", "dark"] = "system"
+    shortcut: str = "Ctrl+Alt+Space"
+    alarm_sound: str = "chime"
+    sync_minutes: int = 5
+    preferences: Preferences = field(default_factory=Preferences)
+
+
+class SettingsFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._cached: tuple[bytes, Settings] = (b"", Settings())
+
+    def load(self) -> Settings:
+        """The settings as they are on disk now."""
+        content = self._read()
+        if content != self._cached[0]:
+            self._cached = content, self._parse(content)
+        return self._cached[1]
+
+    def update(self, **changes: Any) -> Settings:
+        """Keys that a newer version wrote are kept."""
+        from pydantic import TypeAdapter
+
+        settings = replace(self.load(), **changes)
+        known = TypeAdapter(Settings).dump_python(settings, mode="json")
+        self._write(json.dumps(json.loads(self._read() or "{}") | known, indent=2))
+        return settings
+
+    def _read(self) -> bytes:
+        try:
+            return self.path.read_bytes().removeprefix(b"\xef\xbb\xbf").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            return b""
+        except OSError as error:
+            raise StorageError(f"{self.path} cannot be read: {error.strerror}.") from error
+
+    def _parse(self, content: bytes) -> Settings:
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            return TypeAdapter(Settings).validate_json(content or b"{}")
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"])) or "the file"
+            raise StorageError(
+                f"{self.path} has a fault in {place}: {fault['msg']}. Correct it or delete it."
+            ) from None
+
+    def _write(self, content: str) -> None:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.path.parent) as folder:
+                draft = Path(folder, self.path.name)
+                draft.touch(mode=0o600)
+                with draft.open("w", encoding="utf-8") as file:
+                    file.write(content + "\n")
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self.path)
+        except OSError as error:
+            raise StorageError(f"The settings were not saved: {error.strerror}.") from error

@@ -1,0 +1,74 @@
+"""Fixtures that every test can use. No test touches the user's own data."""
+
+import os
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from deskhand.bootstrap import Services
+from deskhand.paths import Paths
+from deskhand_tools.activity import Origin
+from deskhand_tools.clock import Clock
+from tests.support.scripted import use_scripted_model
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESKHAND_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DESKHAND_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
+    for name in ("DESKHAND_MODEL", "DESKHAND_NOW", "DESKHAND_SERVER"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def clock():
+    """Monday, six days before Europe's clocks go back. Assign `clock.frozen` to move it."""
+    return Clock(datetime(2026, 10, 19, 9, 0), ZoneInfo("Europe/Berlin"))
+
+
+@pytest.fixture
+def services(clock):
+    services = Services(Paths.from_environment(), clock)
+    yield services
+    services.close()
+
+
+@pytest.fixture
+def workspace(services):
+    return services.workspace
+
+
+@pytest.fixture
+def toolbox(services):
+    return services.toolbox
+
+
+@pytest.fixture
+def call(toolbox):
+    """Run a tool as a script would: `call("set_timer", length="5 min")`."""
+
+    def run(tool, /, recent=(), **arguments):
+        return toolbox.call(tool, arguments, Origin("command line"), recent)
+
+    return run
+
+
+@pytest.fixture
+def engine(services):
+    return use_scripted_model(services)

@@ -1,0 +1,1 @@
+"""The SQLite database: its tables, migrations and undo journal."""
