@@ -10,7 +10,9 @@ from rapidfuzz.distance import DamerauLevenshtein
 T = TypeVar("T")
 
 FILLER = frozenset(
-    ["a", "about", "all", "an", "and", "any", "are", "at", "be", "by", "called", "every", "for", "from", "had", "has", "have", "her", "him", "his", "i", "in", "is", "it", "me", "my", "named", "of", "on", "one", "ones", "our", "please", "regarding", "s", "set", "that", "the", "their", "them", "these", "this", "those", "titled", "to", "was", "with"]
+    """a about all an and any are at be by called every for from had has have her him his i in is
+    it me my named of on one ones our please regarding s set that the their them these this those
+    titled to was with""".split()
 )
 ENDINGS = ("ing", "ies", "es", "ed", "s", "y", "e")
 SHORT_FORMS = {"appt": "appointment", "bday": "birthday", "dr": "doctor", "mtg": "meeting"}
