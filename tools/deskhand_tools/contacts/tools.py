@@ -1,3 +1,73 @@
-"""Tools."""
+"""The tools for contacts."""
 
-TOOLS = ()
+from dataclasses import replace
+
+from deskhand_tools import matching
+from deskhand_tools.contacts import book, lookup
+from deskhand_tools.contacts.contact import Contact, is_email, is_phone
+from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Result
+from deskhand_tools.tool import Address, Effect, Person, tool
+from deskhand_tools.workspace import Context
+
+MAX_LISTED = 20
+MAX_WHOLE = 3
+
+
+@tool(Effect.READ)
+def find_contact(ctx: Context, name: Person = "") -> Result:
+    """Look up a person's email, phone, address or birthday.
+
+    Args:
+        name: Who to look up.
+    """
+    found = book.find(ctx, name) if name else []
+    if not found and matching.keywords(name, lookup.GENERIC):
+        raise NotFoundError(f"No contact matches {name!r}. Try another name, or add the contact.")
+    found = found or book.list_all(ctx)
+    if not found:
+        return Result(Card("You have no contacts yet"))
+    items = tuple(contact.item(whole=len(found) <= MAX_WHOLE) for contact in found[:MAX_LISTED])
+    more = len(found) - len(items)
+    notes = (f"And {more:,} more. Give a name to narrow it down.",) if more else ()
+    return Result(
+        Card("Contact" if len(found) == 1 else count(len(found), "contact"), items, notes)
+    )
+
+
+@tool(Effect.LOCAL)
+def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address = "") -> Result:
+    """Save a person's email or phone number.
+
+    Args:
+        name: The person's name.
+        email: Their email address.
+        phone: Their phone number.
+    """
+    email = email.removeprefix("mailto:").strip("<>.")
+    if is_phone(email) or is_email(phone):  # Each is plain from its shape, wherever it was put.
+        email, phone = phone, email
+    contact = _existing(ctx, name) or Contact(name)
+    if not (email or phone):
+        raise QuestionError(f"What is the email or phone number of {contact.name}?", "email")
+    emails, phones = (*contact.emails, email), (*contact.phones, phone)
+    return book.save(ctx, replace(contact, emails=emails, phones=phones))
+
+
+def _existing(ctx: Context, name: str) -> Contact | None:
+    """The contact of that very name. A first name alone may be someone new."""
+    found = book.find(ctx, name)
+    if book.REF.fullmatch(name) or not matching.keywords(name, book.PRONOUNS):
+        if found:
+            return found[0]
+        if book.REF.fullmatch(name) or set(matching.words(name)) <= book.PRONOUNS:
+            raise QuestionError("What is the contact's name?", "name")
+    same = [contact for contact in found if lookup.is_called(contact, name)]
+    if len(same) > 1:
+        choices = [contact.choice() for contact in same[: book.MAX_CHOICES]]
+        raise QuestionError(f"Several contacts are called {name}. Which one?", "name", choices)
+    return same[0] if same else None
+
+
+TOOLS = (find_contact, add_contact)

@@ -1,0 +1,78 @@
+"""A contact, and how it is shown."""
+
+import re
+from dataclasses import dataclass, field
+
+from deskhand_tools.phrasing import MONTHS
+from deskhand_tools.result import Item, Kind
+
+EMAIL = re.compile(r"[^\s@<>(),;:\"\\]+@[^\s@<>(),;:\"\\.]+(?:\.[^\s@<>(),;:\"\\.]+)+")
+BIRTHDAY = re.compile(r"(\d{4}|-)-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
+
+
+@dataclass(frozen=True)
+class Contact:
+    """One person or firm. Preferred emails and phones come first.
+
+    Attributes:
+        birthday: "1990-04-23", or "--04-23" without a year.
+        labels: The kind of an email, phone or address, such as "work", by its value.
+        id: Zero until it is saved.
+        foreign: It came from a file, so someone else may have written it.
+    """
+
+    name: str
+    emails: tuple[str, ...] = ()
+    phones: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
+    nicknames: tuple[str, ...] = ()
+    organisation: str = ""
+    job_title: str = ""
+    birthday: str = ""
+    note: str = ""
+    labels: dict[str, str] = field(default_factory=dict, compare=False)
+    id: int = 0
+    foreign: bool = False
+
+    @property
+    def ref(self) -> str:
+        return f"{Kind.CONTACT}{self.id}"
+
+    def choice(self) -> tuple[str, str]:
+        """An answer to "which one?"."""
+        mark = next(iter((*self.emails, *self.phones, self.organisation)))
+        return f"{self.name} ({mark})" if mark else self.name, self.ref
+
+    def item(self, whole: bool = True) -> Item:
+        reach = ", ".join(map(self._labelled, (*self.emails, *self.phones)))
+        facts = (
+            *(("Address", self._labelled(address)) for address in self.addresses),
+            ("Birthday", _spoken(self.birthday)),
+            ("Organisation", ", ".join(filter(None, (self.organisation, self.job_title)))),
+            ("Known as", ", ".join(self.nicknames)),
+        )
+        body = "\n".join(f"{label}: {value}" for label, value in facts if value and whole)
+        return Item(self.name, reach, body, self.ref, self.foreign)
+
+    def _labelled(self, value: str) -> str:
+        return f"{value} ({self.labels[value]})" if value in self.labels else value
+
+
+def digits(phone: str) -> str:
+    return re.sub(r"\D", "", phone)
+
+
+def is_phone(text: str) -> bool:
+    shape = r"\+?[\d\s().\-–/*#,;]+(?:(?:x|ext\.?)\s*\d+)?"
+    return len(text) < 60 and len(digits(text)) >= 3 and bool(re.fullmatch(shape, text, re.I))
+
+
+def is_email(text: str) -> bool:
+    return len(text) <= 254 and text.isprintable() and bool(EMAIL.fullmatch(text))
+
+
+def _spoken(birthday: str) -> str:
+    if not (match := BIRTHDAY.fullmatch(birthday)):
+        return birthday
+    year, month, day = match.groups()
+    return f"{int(day)} {MONTHS[int(month) - 1]} {year}".removesuffix(" -")

@@ -1,0 +1,104 @@
+"""Which contacts some words name, and how sure that is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from deskhand_tools import matching
+from deskhand_tools.contacts.contact import Contact, digits, is_phone
+
+RELATIONS = {
+    word: group[0]
+    for group in (
+        ("mother", "mom", "mum", "mommy", "mummy", "mama", "mam"),
+        ("father", "dad", "daddy", "papa"),
+        ("grandmother", "grandma", "granny", "gran", "nana"),
+        ("grandfather", "grandpa", "granddad", "grandad"),
+        ("brother", "bro"),
+        ("sister", "sis"),
+        ("husband", "hubby"),
+        ("aunt", "auntie", "aunty"),
+    )
+    for word in group
+}
+# Words around a name that say what is wanted of it, not who is meant.
+GENERIC = frozenset(
+    matching.words(
+        "address addresses birthday card cell contact contacts details e email emails home info"
+        " mail mobile number numbers people personal phone work everyone everybody"
+        " dr miss mr mrs ms prof professor"
+    )
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    """`sure` is false for a guess, such as a near spelling: enough to show, not to write to."""
+
+    contacts: list[Contact]
+    sure: bool = True
+
+
+def look_up(contacts: Sequence[Contact], text: str) -> Found:
+    """Every word must fit, so that "Sam Ortiz" never finds another Sam."""
+    text = text.strip()
+    if "@" in text:
+        return Found([c for c in contacts if text.casefold() in map(str.casefold, c.emails)])
+    if is_phone(text) and (owners := _with_number(contacts, digits(text))):
+        return Found(owners)
+    if same := [contact for contact in contacts if text and _is_exactly(contact, text)]:
+        return Found(same)
+    bare = _terms(matching.keywords(text, GENERIC))
+    for wanted in filter(None, (_terms(matching.keywords(text)), bare)):
+        for describe in (_names, _names_and_work):
+            if fitting := [c for c in contacts if set(wanted) <= set(_words(describe(c)))]:
+                return Found(fitting)
+    near = _near(contacts, bare, _names) or _near(contacts, bare, everything)
+    return Found(near, sure=False)
+
+
+def is_called(contact: Contact, text: str) -> bool:
+    """Whether the text is the whole name or a nickname, give or take "my"."""
+    return _is_exactly(contact, text) or _is_exactly(contact, " ".join(matching.keywords(text)))
+
+
+def everything(contact: Contact) -> str:
+    return " ".join((_names_and_work(contact), *contact.emails, contact.note[:200]))
+
+
+def _is_exactly(contact: Contact, text: str) -> bool:
+    def form(name: str) -> list[str] | str:
+        return _words(name) or name  # A name can be an emoji.
+
+    return form(text) in map(form, (contact.name, *contact.nicknames))
+
+
+def _near(
+    contacts: Sequence[Contact], wanted: list[str], describe: Callable[[Contact], str]
+) -> list[Contact]:
+    def fits(word: str, text: str) -> bool:
+        starts = any(known.startswith(word) for known in _words(text))
+        return starts or bool(matching.best(word, [(True, text)]))
+
+    return [c for c in contacts if wanted and all(fits(word, describe(c)) for word in wanted)]
+
+
+def _with_number(contacts: Sequence[Contact], number: str) -> list[Contact]:
+    """One number is written with and without its country code or leading zero."""
+    tail = number.lstrip("0")[-9:]
+    return [c for c in contacts if tail and any(digits(p).endswith(tail) for p in c.phones)]
+
+
+def _names(contact: Contact) -> str:
+    return " ".join((contact.name, *contact.nicknames))
+
+
+def _names_and_work(contact: Contact) -> str:
+    return f"{_names(contact)} {contact.organisation} {contact.job_title}"
+
+
+def _words(text: str) -> list[str]:
+    return _terms(matching.words(text))
+
+
+def _terms(words: list[str]) -> list[str]:
+    return [RELATIONS.get(word, word) for word in words]
