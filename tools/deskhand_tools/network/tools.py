@@ -1,3 +1,30 @@
-"""Tools."""
+"""The tools for the network."""
 
-TOOLS = ()
+from deskhand_tools.network.backend import Radio
+from deskhand_tools.network.operations import SET_WIFI, status_card
+from deskhand_tools.result import Proposal, Result
+from deskhand_tools.tool import Effect, tool
+from deskhand_tools.workspace import Context
+
+
+@tool(Effect.READ)
+def network_status(ctx: Context) -> Result:
+    """Check the internet connection and Wi-Fi."""
+    return Result(status_card(ctx.workspace.network.status()))
+
+
+@tool(Effect.ACCOUNT)
+def set_wifi(ctx: Context, on: bool) -> Result | Proposal:
+    """Turn Wi-Fi on or off.
+
+    Args:
+        on: True for on, false for off.
+    """
+    status = ctx.workspace.network.status()
+    if status.radio in ((Radio.ON,) if on else (Radio.OFF, Radio.BLOCKED)):
+        return Result(status_card(status, f"Wi-Fi is already {'on' if on else 'off'}"))
+    status.require_switch()
+    return Proposal(SET_WIFI, {"on": on})
+
+
+TOOLS = (network_status, set_wifi)

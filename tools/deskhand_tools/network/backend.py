@@ -1,0 +1,121 @@
+"""The state of the network, as the operating system reports it. Deskhand sends no probes."""
+
+import sys
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from deskhand_tools.errors import ToolError
+
+
+class State(StrEnum):
+    NO_ADAPTER = "no adapter"
+    RADIO_OFF = "radio off"
+    NO_NETWORK = "no network"
+    SIGN_IN = "sign-in page"
+    ONLINE = "online"
+    UNKNOWN = "unknown"
+
+
+class Radio(StrEnum):
+    ON = "on"
+    OFF = "off"
+    BLOCKED = "off by a hardware switch"
+    ABSENT = "no adapter"
+    UNKNOWN = "unknown"
+
+
+HEADLINES = {
+    State.NO_ADAPTER: "Offline, with no Wi-Fi adapter",
+    State.RADIO_OFF: "Offline: Wi-Fi is off",
+    State.NO_NETWORK: "Offline: no network reaches the internet",
+    State.SIGN_IN: "The network wants you to sign in",
+    State.ONLINE: "Online",
+    State.UNKNOWN: "The network's state is unknown",
+}
+ADVICE = {
+    State.NO_ADAPTER: "Plug in a network cable.",
+    State.RADIO_OFF: "Turn Wi-Fi on to connect.",
+    State.NO_NETWORK: "Choose a network in the system's settings.",
+    State.SIGN_IN: "Open a browser to sign in.",
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is about the internet and `radio` about Wi-Fi: a cable is online with Wi-Fi off.
+
+    Attributes:
+        joined: Connected to a Wi-Fi network.
+        name: That network's name; empty if the system hides it.
+        switchable: Whether this system lets Deskhand switch the radio.
+    """
+
+    state: State
+    radio: Radio = Radio.UNKNOWN
+    joined: bool = False
+    name: str = ""
+    switchable: bool = True
+
+    @property
+    def offline(self) -> bool:
+        """Known to be offline. In an unknown state it is worth trying."""
+        return self.state not in (State.ONLINE, State.UNKNOWN)
+
+    def headline(self) -> str:
+        return HEADLINES[self.state]
+
+    def wifi(self) -> str:
+        if self.joined:
+            return f"connected to {self.name}" if self.name else "connected, name hidden"
+        return "on, not connected" if self.radio is Radio.ON else self.radio.value
+
+    def advice(self) -> str:
+        """What gets the computer online; empty if it is."""
+        if self.state is State.RADIO_OFF and self.radio is Radio.BLOCKED:
+            return "Turn on the computer's Wi-Fi switch, or leave flight mode."
+        return ADVICE.get(self.state, "")
+
+    def require_switch(self) -> None:
+        if self.radio is Radio.ABSENT:
+            raise ToolError("This computer has no Wi-Fi adapter, so there is nothing to switch.")
+        if self.radio is Radio.BLOCKED:
+            raise ToolError("Wi-Fi is off by a hardware switch. Turn it on at the computer.")
+        if self.radio is Radio.UNKNOWN or not self.switchable:
+            raise ToolError("Deskhand cannot switch Wi-Fi here. Use the system's settings.")
+
+
+class Network(Protocol):
+    """Both calls may wait on the system for a few seconds: keep them off the window's thread."""
+
+    def status(self) -> Status:
+        """Never raises: what cannot be found out is unknown."""
+
+    def set_wifi(self, on: bool) -> None:
+        """Raises `ToolError` if the radio cannot be switched."""
+
+
+def offline_state(radio: Radio) -> State:
+    """Why a computer with no connection has none."""
+    if radio in (Radio.OFF, Radio.BLOCKED):
+        return State.RADIO_OFF
+    return State.NO_ADAPTER if radio is Radio.ABSENT else State.NO_NETWORK
+
+
+def system_network() -> Network:
+    from deskhand_tools.network.interfaces import Interfaces
+
+    platform: str = sys.platform
+    if platform == "win32":
+        from deskhand_tools.network.windows import WindowsNetwork
+
+        return WindowsNetwork(Interfaces())
+    if platform == "darwin":
+        from deskhand_tools.network.macos import MacNetwork
+
+        return MacNetwork(Interfaces())
+    if platform == "linux":
+        from deskhand_tools.network.network_manager import NetworkManager
+
+        return NetworkManager(Interfaces())
+    return Interfaces()
