@@ -1,0 +1,1 @@
+"""The window, the quick box and the tray."""

@@ -1,0 +1,105 @@
+"""The dialog that stands before every change to an account."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QTextEdit, QWidget
+
+from deskhand.agent.events import Approved
+from deskhand.ui.kit.dialogs import Dialog, form
+from deskhand.ui.kit.layout import STRETCH, column, scrolled
+from deskhand.ui.kit.panels import Banner
+from deskhand.ui.kit.text import Label
+from deskhand.visible import reveal
+from deskhand_tools.action import Field, Pending
+
+GUARD_MS = 900
+WIDTH = 600
+HIDDEN = "This holds hidden characters. Each is shown by its number, such as [U+200B]."
+
+
+class FieldView(QTextEdit):
+    """Grows to show its whole value, so that no recipient or line can sit out of sight."""
+
+    def __init__(self, field: Field) -> None:
+        super().__init__()
+        self.field = field
+        self.setAcceptRichText(False)
+        self.setTabChangesFocus(True)
+        self.setAccessibleName(field.label)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(1)
+        if not field.key:
+            self.setReadOnly(True)
+            self.setStyleSheet("background: transparent; border-color: transparent")
+        self.setPlainText(reveal(field.value))
+        self._original = self.toPlainText()
+        self.textChanged.connect(self._fit)
+
+    def edit(self) -> str | None:
+        """The text as it is shown, if the user changed it."""
+        return None if self.toPlainText() == self._original else self.toPlainText()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        least = 120 if self.field.long and self.field.key else 32
+        self.setFixedHeight(max(least, round(self.document().size().height()) + 12))
+
+
+class ApprovalDialog(Dialog):
+    """Emits `answered` exactly once: `Approved`, or None for any other way of closing."""
+
+    answered = Signal(object)
+
+    def __init__(self, parent: QWidget | None, pending: Pending) -> None:
+        preview = pending.preview
+        super().__init__(parent, reveal(preview.title), WIDTH)
+        self.pending = pending
+        self._answered = False
+        account = Field("Account", preview.account or "This computer")
+        self.fields = [FieldView(field) for field in (account, *preview.fields)]
+        rows = form(*((reveal(view.field.label), view) for view in self.fields))
+        self._area = scrolled(column(rows, STRETCH))
+        self._area.setMinimumHeight(32)
+        self.body.addWidget(self._area, 1)
+        hidden = reveal(preview.text()) != preview.text().replace("\r\n", "\n")
+        for warning in (*preview.warnings, *([HIDDEN] if hidden else [])):
+            self.body.addWidget(Banner(reveal(warning), "warning"))
+        self.buttons.insertWidget(0, Label("Nothing happens until you approve.", "caption"))
+        self.decline = self.add_button("Cancel", self.reject)
+        self.approve = self.add_button(preview.verb, self._approve, "primary")
+        self.decline.setFocus()
+        self._guard = QTimer(self, singleShot=True, interval=GUARD_MS)
+        self._guard.timeout.connect(lambda: self.approve.setEnabled(True))
+        self.approve.setEnabled(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._guard.start()
+        QTimer.singleShot(0, self, self._grow)
+
+    def done(self, result: int) -> None:
+        self._answer(None)
+        super().done(result)
+
+    def _grow(self) -> None:
+        """Show all the fields if the screen has room. Their heights are known only by now."""
+        content = self._area.widget()
+        assert content is not None
+        missing = content.sizeHint().height() - self._area.height()
+        limit = self.screen().availableGeometry().height() - 96
+        self.resize(self.width(), min(self.height() + missing, limit))
+
+    def _approve(self) -> None:
+        edits = ((view.field.key, view.edit()) for view in self.fields if view.field.key)
+        changed = tuple((key, text) for key, text in edits if text is not None)
+        self._answer(Approved(self.pending.id, changed))
+        self.accept()
+
+    def _answer(self, answer: Approved | None) -> None:
+        if not self._answered:
+            self._answered = True
+            self.hide()
+            self.answered.emit(answer)

@@ -1,0 +1,13 @@
+"""The look and the small parts that every view is built from.
+
+theme     colour tokens and fonts, for custom painting
+icons     icon(name), draw(...), Glyph
+text      Label, ElidedLabel, tooltip: never a bare QLabel, which would interpret markup
+controls  Button, IconButton, LineEdit, SearchField, Choice, Switch, Segmented
+layout    row, column, frame, divider, scrolled, centred, Flow
+panels    PageHeader, StateView, Banner, Spinner, ProgressBar
+dialogs   Dialog, form, confirm, pick_files, pick_destination
+
+Qt's own inputs, lists and menus are dressed by the style sheet. Views derive from `ui.page.Page`
+and reach the data through `ui.shell.Shell`.
+"""

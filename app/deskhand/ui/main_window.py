@@ -1,0 +1,116 @@
+"""The window: a rail of pages, each built when it is first shown."""
+
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QButtonGroup, QMainWindow, QStackedWidget, QToolButton, QWidget
+
+from deskhand.ui.kit import icons, theme
+from deskhand.ui.kit.controls import Action
+from deskhand.ui.kit.layout import column, frame, row
+from deskhand.ui.kit.toast import Toast
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+
+MINIMUM_SIZE = QSize(880, 580)
+USUAL_SIZE = QSize(1280, 800)
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    icon: str
+    page: str
+
+
+PLACES = {
+    "assistant": Place("Assistant", "chat-circle-dots", "deskhand.ui.chat.page:AssistantPage"),
+    "calendar": Place("Calendar", "calendar-blank", "deskhand.ui.calendar.page:CalendarPage"),
+    "mail": Place("Mail", "envelope-simple", "deskhand.ui.mail.page:MailPage"),
+    "alarms": Place("Alarms", "alarm", "deskhand.ui.alarms.page:AlarmsPage"),
+    "contacts": Place("Contacts", "users", "deskhand.ui.contacts.page:ContactsPage"),
+    "activity": Place(
+        "Activity", "clock-counter-clockwise", "deskhand.ui.activity.page:ActivityPage"
+    ),
+    "settings": Place("Settings", "gear-six", "deskhand.ui.settings.page:SettingsPage"),
+}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.shell = shell
+        shell.window = self
+        self.setWindowTitle("Deskhand")
+        self.setWindowIcon(theme.app_icon())
+        self.setMinimumSize(MINIMUM_SIZE)
+        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize()))
+        self._pages: dict[str, Page] = {}
+        self._buttons: dict[str, QToolButton] = {}
+        self._stack = QStackedWidget()
+        self.toast = Toast(self._stack)
+        self.setCentralWidget(frame(row(self._rail(), (self._stack, 1), spacing=0)))
+        shell.navigated.connect(self.go)
+        shell.noticed.connect(self.toast.present)
+        self._add_shortcuts()
+
+    def page(self, key: str) -> Page:
+        if key not in self._pages:
+            module, _, name = PLACES[key].page.partition(":")
+            self._pages[key] = getattr(import_module(module), name)(self.shell)
+            self._stack.addWidget(self._pages[key])
+        return self._pages[key]
+
+    def current(self) -> Page:
+        page = self._stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    def go(self, key: str, ref: str = "") -> None:
+        page = self.page(key)
+        self._stack.setCurrentWidget(page)
+        self._buttons[key].setChecked(True)
+        self.toast.raise_()
+        if not self._buttons[key].hasFocus():
+            page.setFocus()
+        if ref:
+            page.open(ref)
+
+    def _rail(self) -> QWidget:
+        layout = column(spacing=4, margins=(6, 12, 7, 8))
+        group = QButtonGroup(self)
+        for number, (key, place) in enumerate(PLACES.items(), 1):
+            button = self._buttons[key] = QToolButton()
+            button.setText(place.title)
+            button.setAccessibleName(place.title)
+            keys = QKeySequence(f"Ctrl+{number}")
+            button.setToolTip(keys.toString(QKeySequence.SequenceFormat.NativeText))
+            button.setIcon(icons.icon(place.icon, "muted", "accent_text"))
+            button.setIconSize(QSize(22, 22))
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setMinimumWidth(64)
+            button.setCheckable(True)
+            button.clicked.connect(lambda _=False, key=key: self.go(key))
+            self._shortcut(keys, partial(self.go, key))
+            group.addButton(button)
+            if key == "settings":
+                layout.addStretch(1)
+            layout.addWidget(button)
+        rail = frame(layout)
+        rail.setObjectName("rail")
+        return rail
+
+    def _add_shortcuts(self) -> None:
+        standard = QKeySequence.StandardKey
+        self._shortcut(standard.Undo, self.shell.undo)
+        self._shortcut(standard.Redo, self.shell.redo)
+        self._shortcut(standard.New, lambda: self.current().create_new())
+        self._shortcut(standard.Find, lambda: self.current().focus_search())
+        self._shortcut(standard.Open, self.shell.import_files)
+        self._shortcut(QKeySequence("Ctrl+,"), partial(self.go, "settings"))
+
+    def _shortcut(self, keys: QKeySequence | QKeySequence.StandardKey, action: Action) -> None:
+        QShortcut(keys, self).activated.connect(lambda: action())

@@ -1,0 +1,40 @@
+"""A themed window over a real database, and a user to work it."""
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from deskhand.ui import approval
+from deskhand.ui.kit import theme
+from deskhand.ui.main_window import USUAL_SIZE, MainWindow
+from deskhand.ui.shell import Shell
+from tests.support.user import User
+
+
+@pytest.fixture
+def shell(qapp, services, monkeypatch):
+    monkeypatch.setattr(approval, "GUARD_MS", 0)
+    theme.apply("light")
+    shell = Shell(services)
+    yield shell
+    shell.close()
+    for widget in QApplication.topLevelWidgets():
+        if widget.parent() is None:
+            widget.hide()
+            widget.deleteLater()
+    shell.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def window(shell):
+    window = MainWindow(shell)
+    window.resize(USUAL_SIZE)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def user(qtbot, shell, window):
+    """`page = user.visit("alarms")`, `user.click("New alarm")`, `user.approve()`."""
+    return User(qtbot, shell, window)
