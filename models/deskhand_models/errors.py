@@ -9,5 +9,13 @@ class ContextFullError(ModelError):
     """The prompt leaves no room for a reply."""
 
 
+class HubRefusedError(ModelError):
+    """The hub answered, and will not give out this model."""
+
+
+class HubUnreachableError(ModelError):
+    """The hub did not answer, or broke off. Trying again later may work."""
+
+
 class StoppedError(Exception):
     """The user asked to stop."""

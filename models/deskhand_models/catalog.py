@@ -1,0 +1,170 @@
+"""The models that Deskhand knows by name, and how each is to be run."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+DialectName = Literal["qwen3.5", "smollm2"]
+
+INTENDED_USE = (
+    "BotPsy is made by Tether AI Research for research and education. It is not intended for "
+    "safety-critical decisions, or for matters of money, health or personal information. "
+    "It makes mistakes, so check each result."
+)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """A temperature of 0 always takes the likeliest token."""
+
+    temperature: float = 0.0
+    top_p: float = 1.0
+    top_k: int = 20
+    presence_penalty: float = 0.0
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The crutches that the app may give a model.
+
+    Attributes:
+        examples: Worked exchanges precede the conversation.
+        narrowing: Only the tools whose descriptions resemble the request are allowed.
+        copies_values: Arguments are limited to spans of the request.
+        splits_requests: A request for several things is put to the model one part at a time.
+        speaks: The model's own prose is fit to show.
+    """
+
+    examples: bool = False
+    narrowing: bool = False
+    copies_values: bool = False
+    splits_requests: bool = False
+    speaks: bool = True
+
+
+@dataclass(frozen=True)
+class Model:
+    """A catalog entry, or a GGUF file of the user's own.
+
+    Attributes:
+        size: Bytes to download, roughly, with all that the model needs. The hub has the last word.
+        dialect: The format of its calls. None for a model that does not chat.
+        variant: The quantisation to pick among the repository's GGUF files. None if the
+            repository holds safetensors, which are converted on this computer.
+        file: The GGUF's name in the repository, where that is known.
+        context_size: Tokens of prompt and reply together.
+        thinking_budget: Tokens of reasoning, after which it is closed and the answer begins.
+        answer_budget: Tokens of prose and calls.
+        local_path: Set for a file of the user's own, which is never downloaded or removed.
+    """
+
+    name: str
+    title: str
+    size: int
+    repo: str = ""
+    dialect: DialectName | None = None
+    summary: str = ""
+    variant: str | None = None
+    file: str = ""
+    sampling: Sampling = Sampling()
+    context_size: int = 4096
+    thinking: bool = False
+    thinking_budget: int = 2048
+    answer_budget: int = 512
+    profile: Profile = Profile()
+    notice: str = ""
+    local_path: Path | None = None
+
+
+EMBEDDER = Model(
+    name="minilm-l6",
+    title="all-MiniLM-L6-v2",
+    size=91_400_000,
+    repo="sentence-transformers/all-MiniLM-L6-v2",
+    context_size=256,
+)
+
+_BOTPSY = Model(
+    name="botpsy-q8",
+    title="BotPsy-0.8B Q8_0",
+    size=810_000_000,
+    repo="qvac/BotPsy-0.8B-GGUFs",
+    dialect="qwen3.5",
+    summary="Trained to call tools. Recommended.",
+    variant="q8_0",
+    file="botpsy-0.8b-q8_0.gguf",
+    sampling=Sampling(temperature=0.3, top_p=0.95, top_k=20, presence_penalty=1.5),
+    context_size=16384,
+    thinking=True,
+    answer_budget=1024,
+    notice=INTENDED_USE,
+)
+
+_SMOLLM2 = Model(
+    name="smollm2-1.7b",
+    title="SmolLM2-1.7B",
+    size=3_425_000_000 + EMBEDDER.size,
+    repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    dialect="smollm2",
+    summary="A general model, for when BotPsy cannot be had. Takes 1.9 GB once converted.",
+    profile=Profile(
+        examples=True, narrowing=True, copies_values=True, splits_requests=True, speaks=False
+    ),
+)
+
+CATALOG: dict[str, Model] = {
+    model.name: model
+    for model in (
+        _BOTPSY,
+        replace(
+            _BOTPSY,
+            name="botpsy-q4",
+            title="BotPsy-0.8B Q4_K_M",
+            size=530_000_000,
+            summary="BotPsy in less memory, at lower precision.",
+            variant="q4_k_m",
+            file="",
+        ),
+        replace(
+            _BOTPSY,
+            name="botpsy-bf16",
+            title="BotPsy-0.8B BF16",
+            size=1_520_000_000,
+            summary="BotPsy at full precision, in twice the memory.",
+            variant="bf16",
+            file="",
+        ),
+        _SMOLLM2,
+        replace(
+            _SMOLLM2,
+            name="smollm2-360m",
+            title="SmolLM2-360M",
+            size=726_000_000 + EMBEDDER.size,
+            repo="HuggingFaceTB/SmolLM2-360M-Instruct",
+            summary="Quick, and often wrong. Takes 0.4 GB once converted.",
+        ),
+    )
+}
+
+DEFAULT = _BOTPSY.name
+FALLBACK = _SMOLLM2.name
+
+
+def own_model(path: Path, size: int, dialect: DialectName) -> Model:
+    """A user's file runs with the settings of its family, and with no crutches."""
+    family = _BOTPSY if dialect == _BOTPSY.dialect else _SMOLLM2
+    return Model(
+        name=str(path),
+        title=path.name,
+        size=size,
+        dialect=dialect,
+        sampling=family.sampling,
+        context_size=max(family.context_size, 8192),
+        thinking=family.thinking,
+        answer_budget=family.answer_budget,
+        local_path=path,
+    )
+
+
+def format_size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 995e6 else f"{max(size / 1e6, 1):.0f} MB"

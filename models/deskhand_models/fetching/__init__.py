@@ -1,0 +1,1 @@
+"""Bringing a model from the hub to the disk."""
