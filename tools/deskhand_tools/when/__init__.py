@@ -1,5 +1,30 @@
-"""English time phrases: days, times, ranges, lengths, repeats and shifts."""
+"""English time phrases: days, times, ranges, lengths, repeats and shifts.
 
+Text becomes `tokens`; the rules (`numbers`, `lengths`, `days`, `periods`, `holidays`, `clocks`,
+`zones`, `repeats`, `shifts`), written in the notation of `grammar`, turn tokens into `parts`;
+`phrases` cuts a phrase into parts; `resolving` and `series` work out what they mean together.
+"""
+
+from deskhand_tools.when.describing import describe_repeat
+from deskhand_tools.when.finding import find
+from deskhand_tools.when.locales import day_first
+from deskhand_tools.when.moving import move
+from deskhand_tools.when.reading import read, read_length, read_relative
 from deskhand_tools.when.values import Kind, Lean, PhraseError, Relative, Setting, Span, When
 
-__all__ = ["Kind", "Lean", "PhraseError", "Relative", "Setting", "Span", "When"]
+__all__ = [
+    "Kind",
+    "Lean",
+    "PhraseError",
+    "Relative",
+    "Setting",
+    "Span",
+    "When",
+    "day_first",
+    "describe_repeat",
+    "find",
+    "move",
+    "read",
+    "read_length",
+    "read_relative",
+]

@@ -1,0 +1,223 @@
+"""Rules for times on the clock and for parts of the day."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from deskhand_tools.when.grammar import Context, alias, rule, table
+from deskhand_tools.when.lengths import Length
+
+HOUR = timedelta(hours=1)
+HALF_DAY = 12 * HOUR
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A time as its distance from the start of a day, so that the day's end is 24 hours."""
+
+    offset: timedelta
+    open: bool = False  # Am or pm was not said; `offset` is the am reading.
+    fold: int | None = None  # Set for an exact moment, which is in the user's own zone.
+
+    @property
+    def readings(self) -> tuple[timedelta, ...]:
+        return (self.offset, self.offset + HALF_DAY) if self.open else (self.offset,)
+
+    def reading_from(self, earliest: timedelta) -> timedelta:
+        """The first reading at or after `earliest`."""
+        return earliest + (self.offset - earliest) % (HALF_DAY if self.open else 24 * HOUR)
+
+
+@dataclass(frozen=True)
+class DayPart:
+    start: timedelta
+    end: timedelta
+    earliest: timedelta  # Said with this part, a clock time lies in the 12 hours from here.
+
+
+def clock_of(moment: datetime) -> Clock:
+    offset = timedelta(hours=moment.hour, minutes=moment.minute, seconds=moment.second)
+    return Clock(offset, fold=moment.fold)
+
+
+def _part(start: float, end: float, earliest: float) -> DayPart:
+    return DayPart(start * HOUR, end * HOUR, earliest * HOUR)
+
+
+MORNING, AFTERNOON = _part(8, 12, 0.5), _part(12, 17, 12)
+EVENING, NIGHT, TONIGHT = _part(17, 22, 13), _part(20, 24, 17), _part(18, 24, 17)
+table("plain_part", {"morning": MORNING, "afternoon": AFTERNOON})
+table("plain_part", {"evening": EVENING, "night": NIGHT})
+table("day_parts", {"mornings": MORNING, "afternoons": AFTERNOON})
+table("day_parts", {"evenings": EVENING, "nights": NIGHT})
+alias("day_part", "<plain_part>")
+table(
+    "day_part",
+    {
+        "breakfast time": _part(7, 9, 1),
+        "at|over|during breakfast": _part(7, 9, 1),
+        "lunchtime": _part(12, 14, 10),
+        "lunch time": _part(12, 14, 10),
+        "at|over|during|around lunch": _part(12, 14, 10),
+        "before lunch": MORNING,
+        "after lunch": _part(13, 17, 12),
+        "dinnertime|suppertime": _part(18, 21, 13),
+        "dinner|supper time": _part(18, 21, 13),
+        "at|over|during dinner|supper": _part(18, 21, 13),
+        "after dinner|supper": _part(20, 23, 13),
+        "before work": _part(7, 9, 1),
+        "after work": _part(17, 20, 13),
+        "bedtime": _part(22, 24, 17),
+        "daytime": _part(8, 18, 7),
+        "during the day": _part(8, 18, 7),
+        "business|working|office|work hour": _part(9, 17, 7),
+        "first thing": _part(8, 9, 1),
+        "first thing in the morning": _part(8, 9, 1),
+    },
+)
+
+
+@rule("day_part", "(third:early|mid|late|later) <part:plain_part>")
+@rule("day_part", "(third:early|late|later) in|at the? <part:plain_part>")
+def narrowed(c: Context, third: str, part: DayPart) -> DayPart:
+    if third == "early" and part == MORNING:
+        return replace(part, start=6 * HOUR, end=9 * HOUR)
+    if third == "early":
+        return replace(part, end=part.start + 2 * HOUR)
+    if third == "mid":
+        return replace(part, start=part.start + HOUR, end=part.end - HOUR)
+    return replace(part, start=part.end - 2 * HOUR)
+
+
+def _face(hour: int, minute: int = 0, second: int = 0, padded: bool = False) -> Clock | None:
+    """A leading zero or an hour past 12 shows the 24-hour clock."""
+    offset = timedelta(hours=hour, minutes=minute, seconds=second)
+    if minute > 59 or second > 59 or offset > 24 * HOUR:
+        return None
+    if padded or not 1 <= hour <= 12:
+        return Clock(offset)
+    return Clock(offset % HALF_DAY, open=True)
+
+
+@rule("face", "<text:#time>", "<text:#decimal>")
+def _separated(c: Context, text: str) -> Clock | None:
+    hour, *rest = text.replace(".", ":").split(":")
+    if not hour or len(rest[0]) != 2:
+        return None
+    minute, second = (*map(int, rest), 0)[:2]
+    return _face(int(hour), minute, second, padded=hour[0] == "0")
+
+
+@rule("face", "<digits:#int>")
+def _run_together(c: Context, digits: str) -> Clock | None:
+    if len(digits) <= 2:
+        return _face(int(digits), padded=digits[0] == "0")
+    looks_like_year = 1900 <= int(digits) < 2100 and int(digits) % 15 not in (0, 5, 10)
+    if len(digits) > 4 or looks_like_year:
+        return None
+    return _face(int(digits[:-2]), int(digits[-2:]), padded=digits[0] == "0")
+
+
+@rule("minutes", "oh|o|zero <number:ones>")
+def _oh_minutes(c: Context, number: int) -> int:
+    return number
+
+
+@rule("minutes", "<number:spelled>")
+def _spelled_minutes(c: Context, number: int) -> int | None:
+    return number if number >= 10 else None
+
+
+@rule("minutes", "<digits:#int>")
+def _minutes_in_figures(c: Context, digits: str) -> int | None:
+    return int(digits) if len(digits) == 2 else None
+
+
+@rule("face", "<hour:spelled>", "<hour:number> <minutes>")
+def _spoken(c: Context, hour: int, minutes: int = 0) -> Clock | None:
+    return _face(hour, minutes)
+
+
+@rule("clock", "oh|zero? <hour:number> hundred hour?")
+def _military(c: Context, hour: int) -> Clock | None:
+    return _face(hour, padded=True)
+
+
+@rule("on_the_hour", "<hour:number>")
+def _on_the_hour(c: Context, hour: int) -> Clock | None:
+    return _face(hour)
+
+
+table("named_time", {"noon": Clock(HALF_DAY), "mid day": Clock(HALF_DAY)})
+table("named_time", {"midnight": Clock(24 * HOUR), "mid night": Clock(24 * HOUR)})
+table("clock", {"the? end of the? work|working|business? day": Clock(17 * HOUR)})
+table("clock", {"eod|cob": Clock(17 * HOUR), "close of business": Clock(17 * HOUR)})
+table("minutes_off", {"a? quarter": 15, "half": 30})
+alias("on_the_hour", "<named_time>")
+alias("clock", "<named_time>", "<face> oclock? ish?")
+
+
+@rule("clock", "<face> oclock? <named_time>")
+def _twelve(c: Context, face: Clock, named_time: Clock) -> Clock | None:
+    if face.offset % HALF_DAY >= HOUR:
+        return None
+    return Clock(named_time.offset + face.offset % HALF_DAY)
+
+
+@rule("minutes_off", "<number> minute")
+def _counted_minutes(c: Context, number: int) -> int | None:
+    return number if 0 < number < 60 else None
+
+
+@rule("face", "<minutes:minutes_off> (way:past|after|to|until|before|of) <hour:on_the_hour>")
+@rule("face", "<minutes:number> (way:past) <hour:on_the_hour>", "(minutes:half) <hour:on_the_hour>")
+def _off_the_hour(c: Context, minutes: int | str, hour: Clock, way: str = "past") -> Clock | None:
+    count = 30 if isinstance(minutes, str) else minutes
+    if count >= 60:
+        return None
+    offset = hour.offset + timedelta(minutes=count if way in ("past", "after") else -count)
+    return Clock(offset % HALF_DAY, open=True) if hour.open else Clock(offset)
+
+
+@rule("face", "<minutes:spelled> (way:to|after) <hour:on_the_hour>")
+def _spelled_off_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Clock | None:
+    return _off_the_hour(c, minutes, hour, way) if minutes in (5, 10, 20, 25) else None
+
+
+@rule("face", "<digits:#int> (way:to|after) <hour:on_the_hour>")
+def _figures_off_the_hour(c: Context, digits: str, way: str, hour: Clock) -> Clock | None:
+    # "10 to 5" is a range, and so is "20 to 22".
+    if digits in ("20", "25") and hour.open or way == "after" and digits in ("5", "10"):
+        return _off_the_hour(c, int(digits), hour, way)
+    return None
+
+
+@rule("clock", "<minutes:minutes_off> to|until|before|of <hour:number> (half:am|pm)")
+def _before_twelve(c: Context, minutes: int, hour: int, half: str) -> Clock | None:
+    """In "quarter to 12 pm", the pm belongs to the 12."""
+    whole = HALF_DAY if half == "pm" else 24 * HOUR
+    return Clock(whole - timedelta(minutes=minutes)) if hour == 12 else None
+
+
+@rule("clock", "<face> oclock? in? the? (half:am|pm) ish?")
+def _with_meridiem(c: Context, face: Clock, half: str) -> Clock | None:
+    if face.offset >= HALF_DAY:  # "15:00 pm" is merely redundant; "15:00 am" is wrong.
+        return face if half == "pm" and face.offset < 24 * HOUR else None
+    return Clock(face.offset + (HALF_DAY if half == "pm" else timedelta()))
+
+
+@rule("clock", "<text:#time> hour")
+@rule("hundred_hours", "<text:#int> hour")
+def _hours_suffix(c: Context, text: str) -> Clock | None:
+    digits = text.replace(":", "")
+    if len(digits) != 4 or int(digits) % 5:
+        return None
+    return _face(int(digits[:2]), int(digits[2:]), padded=True)
+
+
+alias("clock", "<hundred_hours>")
+
+
+@rule("clock", "<length> (way:before|after) <clock>")
+def _counted_from(c: Context, length: Length, way: str, clock: Clock) -> Clock | None:
+    offset = clock.offset + (length.delta if way == "after" else -length.delta)
+    return Clock(offset) if not clock.open and timedelta() <= offset <= 24 * HOUR else None

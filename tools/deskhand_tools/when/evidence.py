@@ -1,0 +1,177 @@
+"""Tell a time in a sentence from words that only look like one: "room 4", "may I", "sun cream"."""
+
+from dataclasses import dataclass
+
+from deskhand_tools.when.grammar import Parser
+from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.tokens import Token, is_number, is_ordinal
+from deskhand_tools.when.vocabulary import MONTHS, WEEKDAYS, words
+from deskhand_tools.when.zones import ABBREVIATIONS
+
+_JOINERS = frozenset(words("to - until through from after before ending starting since up oh o"))
+_PREPOSITIONS = _JOINERS | set(words("on at for by in during around over of"))
+_DETERMINERS = frozenset(words("the a my our your his her their that good"))
+# Words that can follow a time, but not a number that counts something.
+_FUNCTION_WORDS = (_PREPOSITIONS - {"of", "up", "-"}) | set(
+    words(
+        "with and or but so then instead please if because about as when i we is was will would"
+        " works sharp called named titled labelled labeled saying that too thanks ok okay"
+    )
+)
+_EVERYDAY_WORDS = frozenset(words("sun sat wed mon mar may march august jan april june dec"))
+_ADVERBS = frozenset(
+    words("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly everyday")
+)
+
+
+@dataclass(frozen=True)
+class _Scene:
+    """A part with its surroundings."""
+
+    core: list[Token]  # Without the prepositions that it starts with.
+    lead: str  # The word before the core.
+    next_text: str  # The word after it, as typed.
+    joins: bool  # It continues a phrase.
+    precedes_time: bool
+    ends_clause: bool
+
+    @property
+    def complete(self) -> bool:
+        """Whether what follows is no noun that the part could describe or count."""
+        return self.ends_clause or self.precedes_time or self.next_text.lower() in _FUNCTION_WORDS
+
+
+def is_convincing(
+    sentence: str, parser: Parser, at: int, end: int, part: Parts, so_far: Parts | None
+) -> bool:
+    tokens = parser.tokens
+    if part.zone:
+        return so_far is not None and _names_zone(tokens[at:end])
+    if part.count or part.excepted:
+        return so_far is not None or bool(part.count) and _stands_alone(tokens, end)
+    if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
+        return False
+    scene = _scene(sentence, parser, at, end, so_far is not None)
+    if all(is_number(t) or t.word in _JOINERS for t in scene.core):
+        if part.clock or part.end_clock or part.after or part.before:
+            return _is_hour(scene, tokens[:at])
+        return scene.complete
+    return _is_meant(scene, part)
+
+
+def _inner(parser: Parser, at: int, end: int) -> list[Token]:
+    """The weekdays and the like inside a part, whose possessive would have ended it."""
+    closing = (*WEEKDAYS, "today", "tomorrow")
+    return [token for token in parser.tokens[at : end - 1] if token.word in closing]
+
+
+def _stands_alone(tokens: list[Token], end: int) -> bool:
+    return end == len(tokens) or not tokens[end].text[0].isalnum()
+
+
+def _names_zone(tokens: list[Token]) -> bool:
+    """A bare city is where an event is, not its zone."""
+    marks = {"time", "timezone", "#zone", *ABBREVIATIONS} - {"central", "mountain"}
+    return any(token.word in marks for token in tokens)
+
+
+def _is_glued(tokens: list[Token], at: int, end: int) -> bool:
+    """Whether the part is a piece of a longer word, such as "B12" or "4x4"."""
+    before = at and tokens[at - 1].end == tokens[at].start and tokens[at - 1].text[-1].isalnum()
+    after = end < len(tokens) and tokens[end].start == tokens[end - 1].end
+    if before and tokens[at].text[0].isalnum() and tokens[at].word not in ABBREVIATIONS:
+        return True
+    return after and tokens[end].text[0].isalnum() and tokens[end].word not in ABBREVIATIONS
+
+
+def _scene(sentence: str, parser: Parser, at: int, end: int, joins: bool) -> _Scene:
+    tokens = parser.tokens
+    while at < end - 1 and tokens[at].word in _PREPOSITIONS:
+        at += 1
+    following = tokens[end] if end < len(tokens) else None
+    precedes_time = following is not None and any(
+        not is_number(following) and not (part.zone and not _names_zone(tokens[end:stop]))
+        for stop, part in parser.match("part", end).items()
+    )
+    return _Scene(
+        core=tokens[at:end],
+        lead=tokens[at - 1].word if at else "",
+        next_text=sentence[following.start : following.end] if following else "",
+        joins=joins,
+        precedes_time=precedes_time,
+        ends_clause=following is None or following.word in tuple(',.;:!?)"”'),
+    )
+
+
+def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:
+    """Whether bare numbers are a clock time or a range of them."""
+    core, lead = scene.core, scene.lead
+    long = any(token.word == "#int" and len(token.text) > 2 for token in core)
+    if long and any(token.word == "#int" and int(token.text) % 5 for token in core):
+        return lead == "at" and scene.complete and len(core) == 1
+    if lead == "at" and not scene.complete:  # "At 7 call Mum", but not "at 7 Elm Road".
+        word = scene.next_text
+        verb_like = word.isalpha() and word.islower() and not word.endswith("s")
+        return verb_like and not long and core[0].word != "one"
+    if not scene.complete:
+        return False
+    if lead in ("at", "to", "for", "by", "around", "until", "after", "before") or not lead:
+        return True
+    if scene.joins or [token.word for token in earlier[-2:]] in (["make", "it"], ["make", "that"]):
+        return True
+    if len(core) > 1:
+        spelled = all(token.text.isalpha() for token in core)
+        return lead == "from" or scene.precedes_time or spelled
+    padded = long and core[0].text[0] == "0"
+    return padded or lead in ("from", "about", "starting") and scene.precedes_time
+
+
+def _is_meant(scene: _Scene, part: Parts) -> bool:
+    core = [token for token in scene.core if token.word != "the"] or scene.core
+    first, single = core[0], len(core) == 1
+    introduced = scene.lead in _PREPOSITIONS
+    beside = scene.joins or scene.precedes_time
+    described = scene.lead in _DETERMINERS or scene.core[0].word == "the"
+    if part.days and all(is_ordinal(token) or is_number(token) for token in core):
+        in_figures = first.word == "#nth" and (described or not scene.lead)
+        return scene.complete and (beside or introduced or in_figures)
+    if part.length or part.run:
+        return _is_length(scene)
+    if single and first.word == "#slash":
+        return scene.complete and (introduced or beside or not scene.lead) or scene.lead == "on"
+    if single and first.word in MONTHS:
+        everyday = first.text in _EVERYDAY_WORDS and scene.lead not in ("in", "until", "during")
+        return (
+            scene.complete
+            and (introduced or scene.joins)
+            and not everyday
+            or not (scene.lead or scene.next_text)
+        )
+    if single and (first.text in _EVERYDAY_WORDS or first.word in _ADVERBS):
+        return not described and (beside or scene.complete and (introduced or scene.ends_clause))
+    if part.day_part and not part.days and not part.repeats:
+        preposition = introduced and scene.lead not in ("for", "of", "to") and scene.complete
+        return scene.joins or preposition or scene.precedes_time and not described
+    return _is_not_a_name(scene, core, part)
+
+
+def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
+    """Rule out "Christmas party", "the week", "now tell me" and "these 5 may help"."""
+    names = [token.word for token in core]
+    introduced = scene.lead in _PREPOSITIONS
+    if names in (["now"], ["immediately"], ["asap"], ["this", "time"]):
+        return scene.precedes_time or scene.ends_clause and names != ["this", "time"]
+    if names in (["week"], ["month"], ["year"], ["quarter"], ["weekend"]):
+        return scene.complete and (introduced and scene.lead != "of" or names == ["weekend"])
+    if names[-1] == "may" and is_number(core[0]) or names[0] == "may" and names[-1] == "one":
+        return scene.complete or introduced
+    if names[0] in ("christmas", "easter", "halloween", "thanksgiving", "valentines", "new"):
+        return scene.complete and scene.lead not in _DETERMINERS
+    return True
+
+
+def _is_length(scene: _Scene) -> bool:
+    names = [token.word for token in scene.core]
+    if names[0] in ("a", "another") and len(names) == 2 and names[1] != "hour":
+        return scene.lead in ("for", "by") and scene.complete  # Not "a second opinion".
+    return scene.next_text.lower() != "old"

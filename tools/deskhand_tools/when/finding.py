@@ -1,0 +1,100 @@
+"""Find the time phrases inside a sentence."""
+
+from deskhand_tools.when.evidence import is_convincing
+from deskhand_tools.when.grammar import Context, Parser
+from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.phrases import LEAD_INS, MAX_PHRASE, settled
+from deskhand_tools.when.series import resolve
+from deskhand_tools.when.tokens import tokenize
+from deskhand_tools.when.values import Kind, PhraseError, Setting, Span
+
+MAX_SENTENCE = 5000
+_LEAD_INS = LEAD_INS - {"of", "about"}
+_MOST_LEAD_INS = 3
+
+
+def find(sentence: str, setting: Setting) -> list[Span]:
+    """The longest phrases that do not overlap, in the first MAX_SENTENCE characters."""
+    return _Finder(sentence[:MAX_SENTENCE], Context(setting)).spans()
+
+
+class _Finder:
+    def __init__(self, sentence: str, context: Context) -> None:
+        self._sentence = sentence
+        self._tokens = tokenize(sentence)
+        self._parser = Parser(self._tokens, context)
+
+    def spans(self) -> list[Span]:
+        spans = []
+        at = 0
+        while at < len(self._tokens):
+            end, kind = self._phrase(at)
+            if end > at:
+                low, high = self._tokens[at].start, self._tokens[end - 1].end
+                spans.append(Span(low, high, self._sentence[low:high], kind))
+            at = max(end, at + 1)
+        return spans
+
+    def _phrase(self, at: int) -> tuple[int, Kind]:
+        shift_end, kind = self._shift(at)
+        end, parts = self._next_part(at, None)
+        if parts is None or shift_end >= end:
+            return shift_end, kind
+        end, parts = self._extended(at, end, parts)
+        only_length = parts == Parts(length=parts.length, run=parts.run, all_day=parts.all_day)
+        return end, Kind.LENGTH if only_length else Kind.MOMENT
+
+    def _shift(self, at: int) -> tuple[int, Kind]:
+        """Where a shift or a distance from an event ends; `at` if none starts there."""
+        shift = max(self._parser.match("shift", at), default=at)
+        distance = max(self._parser.match("distance", at), default=at)
+        if self._tokens[at].word == "-":  # In a sentence this is a dash, not a minus.
+            shift = at
+        # "15 minutes ahead of" is a distance, and "15 minutes ahead" a shift.
+        return (distance, Kind.RELATIVE) if distance > shift else (shift, Kind.SHIFT)
+
+    def _extended(self, start: int, end: int, parts: Parts) -> tuple[int, Parts]:
+        """Take in the following parts for as long as they all describe one time."""
+        tokens = self._tokens
+        while end < len(tokens) and not tokens[end - 1].possessive:
+            at = end + (tokens[end].word in (",", "of") and end + 1 < len(tokens))
+            further, more = self._next_part(at, parts)
+            if more is None or self._shift(at)[0] >= further:
+                break
+            if tokens[further - 1].end - tokens[start].start > MAX_PHRASE:
+                break
+            if tokens[at].word == "to" and not more.needs_start:  # "Move Friday to 4".
+                break
+            if (joined := self._joined(parts, more)) is None:
+                break
+            end, parts = further, joined
+        return end, parts
+
+    def _joined(self, parts: Parts, more: Parts) -> Parts | None:
+        try:
+            joined = parts + more
+            if joined.dangles:
+                return None
+            if not (parts.weekdays and not joined.repeats):  # "Every" may yet come.
+                resolve(settled(joined), self._parser.context)
+        except (PhraseError, OverflowError, ValueError):
+            return None
+        return joined
+
+    def _next_part(self, start: int, so_far: Parts | None) -> tuple[int, Parts | None]:
+        """The longest convincing part after any lead-in words, and where it ends."""
+        best: tuple[int, Parts | None] = (start, None)
+        for at in range(start, min(start + _MOST_LEAD_INS + 1, len(self._tokens))):
+            if at > start and self._shift(at)[0] > max(self._parser.match("part", at), default=at):
+                break
+            for end, part in sorted(self._parser.match("part", at).items(), reverse=True):
+                if end <= best[0]:
+                    break
+                if part.needs_start and so_far is None:
+                    continue
+                if is_convincing(self._sentence, self._parser, at, end, part, so_far):
+                    best = end, part
+                    break
+            if self._tokens[at].word not in _LEAD_INS:
+                break
+        return best

@@ -1,0 +1,65 @@
+"""Rules for holidays whose date is fixed or easily worked out."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from deskhand_tools.when.grammar import table
+from deskhand_tools.when.stretches import Days, dated, months_from, nth_weekday, one_day, yearly
+
+_MONDAY, _THURSDAY, _SUNDAY = 0, 3, 6
+
+
+def _from(anchor: Callable[[int], date], days: int = 0) -> Days:
+    return yearly(lambda year: one_day(anchor(year) + timedelta(days)))
+
+
+def _nth(nth: int, weekday: int, month: int) -> Callable[[int], date]:
+    return lambda year: nth_weekday(months_from(year, month), weekday, nth)
+
+
+def _easter(year: int) -> date:
+    from dateutil.easter import easter
+
+    return easter(year)
+
+
+# Where countries differ, these are the dates of the United States.
+table(
+    "holiday",
+    {
+        "new year day?": dated(1, 1),
+        "new year eve": dated(12, 31),
+        "nye": dated(12, 31),
+        "valentine|valentines day": dated(2, 14),
+        "valentines": dated(2, 14),
+        "st|saint .? patrick|patricks day": dated(3, 17),
+        "april fool|fools day?": dated(4, 1),
+        "earth day": dated(4, 22),
+        "may day": dated(5, 1),
+        "juneteenth": dated(6, 19),
+        "independence day": dated(7, 4),
+        "halloween": dated(10, 31),
+        "all saints day": dated(11, 1),
+        "veterans|veteran|remembrance day": dated(11, 11),
+        "christmas eve": dated(12, 24),
+        "christmas day?": dated(12, 25),
+        "boxing day": dated(12, 26),
+        "ash wednesday": _from(_easter, -46),
+        "palm sunday": _from(_easter, -7),
+        "good friday": _from(_easter, -2),
+        "easter sunday|day?": _from(_easter),
+        "easter monday": _from(_easter, 1),
+        "pentecost": _from(_easter, 49),
+        "mlk day": _from(_nth(3, _MONDAY, 1)),
+        "martin luther king jr? day": _from(_nth(3, _MONDAY, 1)),
+        "presidents|president day": _from(_nth(3, _MONDAY, 2)),
+        "mother|mothers day": _from(_nth(2, _SUNDAY, 5)),
+        "memorial day": _from(_nth(-1, _MONDAY, 5)),
+        "father|fathers day": _from(_nth(3, _SUNDAY, 6)),
+        "labor|labour day": _from(_nth(1, _MONDAY, 9)),
+        "columbus day": _from(_nth(2, _MONDAY, 10)),
+        "thanksgiving day?": _from(_nth(4, _THURSDAY, 11)),
+        "black friday": _from(_nth(4, _THURSDAY, 11), 1),
+        "cyber monday": _from(_nth(4, _THURSDAY, 11), 4),
+    },
+)

@@ -1,0 +1,162 @@
+"""Give an existing item a new time, keeping whatever the phrase does not change."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from deskhand_tools.when.clocks import HOUR, Clock, clock_of
+from deskhand_tools.when.grammar import Context, Parser
+from deskhand_tools.when.lengths import Length
+from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.phrases import explaining, parser_for, parts_of
+from deskhand_tools.when.resolving import named_days, resolve_once, stated_length, window
+from deskhand_tools.when.shifts import Shift
+from deskhand_tools.when.stretches import DAY, Days, on, weekday_from
+from deskhand_tools.when.values import Lean, PhraseError, Setting
+
+Times = tuple[date | datetime, date | datetime]
+
+
+def move(phrase: str, start: date | datetime, end: date | datetime, setting: Setting) -> Times:
+    """The new start and exclusive end. Floating times stay floating unless a zone is named."""
+    with explaining(phrase, '"Friday at 3pm" or "30 minutes later"'):
+        if isinstance(start, datetime) and isinstance(end, datetime) and not start.tzinfo:
+            zone = setting.now.tzinfo
+            first, last = _move(
+                phrase, start.replace(tzinfo=zone), end.replace(tzinfo=zone), setting
+            )
+            return _floating(first, setting), _floating(last, setting)
+        return _move(phrase, start, end, setting)
+
+
+def _floating(point: date | datetime, setting: Setting) -> date | datetime:
+    if isinstance(point, datetime) and point.tzinfo is setting.now.tzinfo:
+        return point.replace(tzinfo=None)
+    return point
+
+
+def _move(phrase: str, start: date | datetime, end: date | datetime, setting: Setting) -> Times:
+    c = Context(setting)
+    parser = parser_for(phrase, c)
+    shift, rest = _leading_shift(parser)
+    if shift:
+        start, end = _shifted(shift, start, end)
+    if rest:
+        parts = parts_of(phrase, Parser(parser.tokens[-rest:], c))
+        if parser.tokens[0].text == "from":
+            parts = _destination(parts, _local(start, c), c)
+        start, end = _placed(parts, _local(start, c), _local(end, c), c)
+    if _seconds_between(start, end) < 0 or shift and shift.end_only and start == end:
+        raise PhraseError("it would end before it starts")
+    return start, end
+
+
+def _leading_shift(parser: Parser) -> tuple[Shift | None, int]:
+    """The shift that the phrase starts with, and how many tokens follow it."""
+    words = [token.word for token in parser.tokens]
+    at = 0
+    while at < len(words) - 1 and words[at] in ("to", "push", "move", "it", "same", "time", ","):
+        at += 1
+    distances = {end: Shift(shift.by) for end, shift in parser.match("distance", at).items()}
+    shifts: dict[int, Shift] = distances | parser.match("shift", at)
+    if not shifts or max(shifts) < max(parser.match("part", at), default=0):
+        return None, len(words)
+    return shifts[max(shifts)], len(words) - max(shifts)
+
+
+def _shifted(shift: Shift, start: date | datetime, end: date | datetime) -> Times:
+    if shift.by.seconds and not isinstance(start, datetime):
+        raise PhraseError("an all-day item moves by whole days")
+    if shift.end_only:
+        return start, shift.by.after(end)
+    return _keeping_length(shift.by.after(start), start, end)
+
+
+def _local(point: date | datetime, c: Context) -> date | datetime:
+    return point.astimezone(c.setting.now.tzinfo) if isinstance(point, datetime) else point
+
+
+def _day_of(point: date | datetime) -> date:
+    return point.date() if isinstance(point, datetime) else point
+
+
+def _seconds_between(start: date | datetime, end: date | datetime) -> int:
+    if isinstance(start, datetime) and isinstance(end, datetime):
+        return round(end.timestamp() - start.timestamp())
+    return (_day_of(end) - _day_of(start)).days * 86400
+
+
+def _keeping_length(new: date | datetime, start: date | datetime, end: date | datetime) -> Times:
+    if isinstance(new, datetime) and not isinstance(start, datetime):
+        return new, Length(seconds=3600).after(new)
+    if isinstance(new, datetime):
+        return new, Length(seconds=_seconds_between(start, end)).after(new)
+    last = _day_of(end - timedelta(seconds=1)) + DAY if isinstance(end, datetime) else end
+    return new, new + max(DAY, last - _day_of(start))
+
+
+def _destination(parts: Parts, start: date | datetime, c: Context) -> Parts:
+    """In "from 3 to 4", said of an item at 3, the second half is where it goes."""
+    days = named_days(parts, c)
+    if not (parts.end_clock or parts.end_days) or not (days or parts.clock):
+        return parts
+    if days and days.pick(_day_of(start)).first != _day_of(start):
+        return parts
+    if parts.clock and not (
+        isinstance(start, datetime) and clock_of(start).offset in parts.clock.readings
+    ):
+        return parts
+    new_days = (parts.end_days,) if parts.end_days else ()
+    return Parts(new_days, parts.end_clock, parts.end_part, zone=parts.zone)
+
+
+def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Context) -> Times:
+    if parts.repeats:
+        raise PhraseError("it is a repeat, not a new time")
+    days = named_days(parts, c)
+    day = _new_day(days, _day_of(start), c) if days else _day_of(start)
+    clock = None if parts.all_day else _new_clock(parts, start)
+    if days and days.size == "days" and not clock and not isinstance(start, datetime):
+        return days.pick(c.today)
+    wanted = replace(parts, days=(on(day),), starting=None, clock=clock, same_time=False)
+    if clock:
+        wanted = replace(wanted, day_part=None, after=None, before=None)
+    if clock and parts.end_days and not (parts.end_clock or parts.end_part):
+        wanted = replace(wanted, end_clock=clock_of(end) if isinstance(end, datetime) else None)
+    length = stated_length(parts)
+    if not clock and (parts.end_clock or length and length.seconds):
+        raise PhraseError("an all-day item needs a starting time first")
+    when = resolve_once(wanted, c)
+    assert when.start is not None
+    return (when.start, when.end) if when.end else _keeping_length(when.start, start, end)
+
+
+def _new_day(days: Days, old: date, c: Context) -> date:
+    """In a week the item keeps its weekday, and in a month its number."""
+    stretch = days.pick(c.today)
+    if days.size == "week":
+        return weekday_from(stretch.first, old.weekday())
+    if days.size == "month":
+        return stretch.first.replace(day=min(old.day, stretch.last.day))
+    if days.size == "year":
+        return Length(12 * (stretch.first.year - old.year)).after(old)
+    return stretch.first
+
+
+def _new_clock(parts: Parts, start: date | datetime) -> Clock | None:
+    if isinstance(start, datetime) and parts.zone:
+        start = start.astimezone(parts.zone)
+    old = clock_of(start) if isinstance(start, datetime) else None
+    clock = parts.clock
+    if clock and clock.fold is not None:
+        return clock
+    settled = parts.day_part or parts.end_clock and not parts.end_clock.open
+    if clock and clock.open and old and not settled:
+        # Nobody moves a daytime item to the small hours without saying so.
+        awake = [at for at in clock.readings if at >= 6 * HOUR or old.offset < 7 * HOUR]
+        return Clock(min(awake, key=lambda at: abs(at - old.offset)))
+    if not (clock or parts.day_part or parts.after or parts.before):
+        return old if parts.days == () and not parts.zone else old and Clock(old.offset)
+    low, high = window(parts if clock else replace(parts, end_clock=None), Lean.EVENT)
+    if not clock and old and (low or timedelta()) <= old.offset < (high or DAY):
+        return Clock(old.offset)
+    return Clock(low if low is not None else max(timedelta(), (high or DAY) - HOUR))

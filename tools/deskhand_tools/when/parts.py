@@ -1,0 +1,298 @@
+"""The parts that a phrase is made of, which may come in any order."""
+
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from deskhand_tools.when.clocks import NIGHT, TONIGHT, Clock, DayPart, clock_of, narrowed
+from deskhand_tools.when.grammar import Context, alias, rule, table
+from deskhand_tools.when.lengths import Length
+from deskhand_tools.when.repeats import WORKDAYS, Numbers, Repeat
+from deskhand_tools.when.stretches import DAY, Days, Stretch, on, pinned
+from deskhand_tools.when.values import PhraseError
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What has been said so far. Each slot but `days` can be filled only once."""
+
+    days: tuple[Days, ...] = ()
+    clock: Clock | None = None
+    day_part: DayPart | None = None
+    end_days: Days | None = None
+    end_clock: Clock | None = None
+    end_part: DayPart | None = None
+    after: Clock | None = None
+    before: Clock | None = None
+    length: Length | None = None
+    run: Length | None = None  # A length in whole days, which may be that of a series.
+    zone: ZoneInfo | None = None
+    repeat: Repeat | None = None
+    weekdays: Numbers | None = None
+    excepted: Numbers | None = None
+    count: int | None = None
+    starting: Days | None = None
+    plural: bool = False  # "Mondays": the weekdays repeat even without "every".
+    daily: bool = False  # "Every morning": daily, unless days are named too.
+    all_day: bool = False
+    same_time: bool = False
+    onwards: bool = False
+    open_start: bool = False  # "Before Friday".
+    loose: bool = False  # The times only bound a search: "the next 2 hours".
+    needs_start: bool = False  # The end was introduced by "to", which may also just lead in.
+
+    def __add__(self, other: "Parts") -> "Parts":
+        merged: dict[str, Any] = {"days": self.days + other.days}
+        for field in fields(self)[1:]:
+            mine, theirs = getattr(self, field.name), getattr(other, field.name)
+            if field.name == "day_part" and mine and theirs:
+                mine = theirs = _shared(mine, theirs)
+            if mine and theirs and mine != theirs:
+                raise PhraseError(f"it names two {_PLURALS.get(field.name, 'ends')}")
+            merged[field.name] = mine or theirs
+        return Parts(**merged)
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.repeat or self.plural or self.daily)
+
+    @property
+    def dangles(self) -> bool:
+        """Whether "to" was read as the end of a range that has no start."""
+        if not self.needs_start or self.repeats and self.end_days:
+            return False
+        if self.end_days:
+            return not (self.days or self.starting or self.clock and self.end_clock)
+        return not self.clock
+
+
+_PLURALS = {
+    "clock": "times",
+    "after": "times",
+    "day_part": "parts of the day",
+    "length": "lengths",
+    "run": "lengths",
+    "zone": "time zones",
+    "repeat": "ways to repeat",
+    "weekdays": "sets of days",
+    "excepted": "sets of days",
+    "starting": "starts",
+}
+
+
+def _shared(one: DayPart, other: DayPart) -> DayPart:
+    start, end = max(one.start, other.start), min(one.end, other.end)
+    if start >= end:
+        raise PhraseError("it names two parts of the day")
+    return DayPart(start, end, min(one.earliest, other.earliest))
+
+
+def exactly(moment: datetime) -> Parts:
+    return Parts(days=(on(moment.date()),), clock=clock_of(moment))
+
+
+@rule("part", "from <clock> to|-|until|through <end:clock>")
+def _clock_range(c: Context, clock: Clock, end: Clock) -> Parts:
+    return Parts(clock=clock, end_clock=end)
+
+
+@rule("point", "<clock>")
+@rule("part", "<clock> sharp?")
+def _clock(c: Context, clock: Clock) -> Parts:
+    return Parts(clock=clock)
+
+
+# Without "from", the rule above comes first: "ten to five" is one time.
+rule("part", "<clock> to|-|until|through <end:clock>")(_clock_range)
+
+
+@rule("part", "<repeat>")
+def _repeat(c: Context, repeat: Repeat) -> Parts:
+    return Parts(repeat=repeat)
+
+
+@rule("part", "in|within|over|during? <reach>")
+def _reach(c: Context, reach: Length) -> Parts:
+    if reach.seconds:
+        first, last = sorted((c.setting.now, reach.after(c.setting.now)), key=datetime.timestamp)
+        return replace(exactly(first) + _as_end(exactly(last)), loose=True)
+    first_day, last_day = sorted((c.today, reach.after(c.today)))
+    return Parts(days=(pinned(Stretch(first_day, last_day + DAY), "days"),))
+
+
+@rule("point", "<days:day>", "<days:period>")
+@rule("part", "<days:day>", "in|during|over|throughout|all? of? <days:period>")
+@rule("part", "<days:period_of_year>", "all <days:bare_period> long?")
+def _days(c: Context, days: Days) -> Parts:
+    return Parts(days=(days,))
+
+
+@rule("instant", "<text:#iso>")
+def _iso(c: Context, text: str) -> Parts:
+    moment = datetime.fromisoformat(text.upper())
+    if moment.tzinfo:
+        return exactly(moment.astimezone(c.setting.now.tzinfo))
+    return Parts(days=(on(moment.date()),), clock=Clock(clock_of(moment).offset))
+
+
+@rule("instant", "right|just? now", "immediately|asap", "right|straight away")
+def _now(c: Context) -> Parts:
+    return exactly(c.setting.now)
+
+
+@rule(
+    "instant",
+    "in|after|+ about|around|exactly? <length> time?",
+    "in? <length> from now",
+    "in <length> from today",
+    "<length> later|hence",
+    "<length> (past:ago|earlier)",
+)
+def _from_now(c: Context, length: Length, past: str = "") -> Parts:
+    moment = (-length if past else length).after(c.setting.now)
+    return exactly(moment) if length.seconds else Parts(days=(on(moment.date()),))
+
+
+@rule("day_with_part", "(which:this|yesterday|last) <part:day_part>")
+@rule("day_with_part", "(third:early|late|later)? (which:tonight)")
+@rule("day_with_part", "(third:early|late|later|earlier) (which:this) <part:plain_part>")
+def _day_with_part(c: Context, which: str, part: DayPart = TONIGHT, third: str = "") -> Parts:
+    day = c.today - DAY if which in ("last", "yesterday") else c.today
+    if third in ("early", "late"):
+        part = narrowed(c, third, part)
+    return Parts(days=(on(day),), day_part=part)
+
+
+@rule("day_with_part", "(third:early|late) <day> <part:plain_part>")
+def _early_or_late(c: Context, third: str, day: Days, part: DayPart) -> Parts:
+    return Parts(days=(day,), day_part=narrowed(c, third, part))
+
+
+alias("part", "<instant>", "<day_with_part>")
+alias("point", "<instant>", "<day_with_part>")
+
+
+@rule("part", "in|during? the? <part:day_part>", "in|during? the? <part:day_parts>")
+def _day_part(c: Context, part: DayPart) -> Parts:
+    return Parts(day_part=part)
+
+
+@rule("part", "<every> <part:plain_part>")
+def _every_day_part(c: Context, every: int, part: DayPart) -> Parts:
+    return Parts(day_part=part, daily=True, repeat=Repeat("DAILY", every) if every > 1 else None)
+
+
+@rule("part", "the? rest|remainder of the|my|this? day|today", "later on? today")
+def _rest_of_day(c: Context) -> Parts:
+    return replace(exactly(c.setting.now), end_clock=Clock(DAY), loose=True)
+
+
+@rule("point", "<day> ,? at? <clock> in? the? <part:plain_part>?", "<clock> ,? on? <day>")
+@rule("point", "<day> <part:day_part> at? <clock>?", "<clock> on? <day> <part:plain_part>")
+@rule("point", "<clock> in|at the? <part:plain_part> on? <day>?")
+def _point(
+    c: Context, day: Days | None = None, clock: Clock | None = None, part: DayPart | None = None
+) -> Parts:
+    return Parts(days=(day,) if day else (), clock=clock, day_part=part)
+
+
+def _as_end(point: Parts) -> Parts:
+    days = point.days[0] if point.days else None
+    return Parts(end_days=days, end_clock=point.clock, end_part=point.day_part)
+
+
+@rule("part", "up? (word:until|through|to|-) <point>", "(word:ending) on|at|in? <point>")
+@rule("part", "up? (word:until|through|to) and including <point>")
+def _ending(c: Context, word: str, point: Parts) -> Parts:
+    return replace(_as_end(point), needs_start=word in ("to", "-"))
+
+
+@rule("part", "(side:after|before) <clock>", "(side:later|earlier) than <clock>")
+@rule("part", "(no:no|not) (side:after|before|later|earlier) than? <clock>")
+def _bound(c: Context, side: str, clock: Clock, no: str = "") -> Parts:
+    return Parts(after=clock) if (side in ("after", "later")) != bool(no) else Parts(before=clock)
+
+
+@rule("part", "(side:after|before) <days:day>", "(side:after|before) <days:period>")
+def _beside_days(c: Context, side: str, days: Days) -> Parts:
+    stretch = days.pick(c.today, c.back)
+    if side == "after":
+        return Parts(days=(on(stretch.after),), onwards=True)
+    return Parts(end_days=on(stretch.first - DAY), open_start=True)
+
+
+@rule("part", "since <point>")
+def _since(c: Context, point: Parts) -> Parts:
+    days = tuple(on(days.pick(c.today, back=True).first) for days in point.days)
+    if point.clock or point.day_part:
+        clock = point.clock or Clock((point.day_part or NIGHT).start)
+        start = replace(point, days=days or (on(c.today),), clock=clock, loose=True)
+        return start + _as_end(exactly(c.setting.now))
+    return Parts(days=days, end_days=on(c.today))
+
+
+@rule("part", "starting|beginning|commencing|effective on|from|in|at? <point>", "as of <point>")
+def _starting(c: Context, point: Parts) -> Parts:
+    return replace(point, days=(), starting=point.days[0] if point.days else None)
+
+
+@rule("part", "from <point> on|onwards|forward", "<point> onwards")
+def _onwards(c: Context, point: Parts) -> Parts | None:
+    if point.clock and not point.days:
+        return Parts(after=point.clock, day_part=point.day_part)
+    return replace(point, onwards=True)
+
+
+@rule("part", "from now on|onwards", "going forward", "from here on")
+def _from_now_on(c: Context) -> Parts:
+    return Parts(onwards=True)
+
+
+@rule("part", "lasting? <length> long?")
+def _length(c: Context, length: Length) -> Parts | None:
+    if not length.delta:
+        return None
+    return Parts(length=length) if length.seconds else Parts(run=length)
+
+
+@rule("part", "in? <zone>", "<zone:place>")
+def _zone(c: Context, zone: ZoneInfo) -> Parts:
+    return Parts(zone=zone)
+
+
+@rule("part", "<weekdays:plural_list>")
+def _plural_days(c: Context, weekdays: Numbers) -> Parts:
+    return Parts(weekdays=weekdays, plural=True)
+
+
+@rule("part", "<weekdays:several_days>")
+def _several_days(c: Context, weekdays: Numbers) -> Parts | None:
+    return Parts(weekdays=weekdays) if len(weekdays) > 1 else None
+
+
+@rule("part", "weekday|workday <part:day_parts>", "<weekday> <part:day_parts>")
+def _weekday_parts(c: Context, part: DayPart, weekday: int | None = None) -> Parts:
+    return Parts(weekdays=WORKDAYS if weekday is None else (weekday,), plural=True, day_part=part)
+
+
+@rule("part", "<excepted>")
+def _excepted(c: Context, excepted: Numbers) -> Parts:
+    return Parts(excepted=excepted)
+
+
+@rule("part", "<number> times|occurrences|sessions")
+def _count(c: Context, number: int) -> Parts | None:
+    return Parts(count=number) if number else None
+
+
+table(
+    "part",
+    {
+        "all|whole|full|entire day long?": Parts(all_day=True),
+        "for the day": Parts(all_day=True),
+        "the? same|this time": Parts(same_time=True),
+        "nightly": Parts(day_part=NIGHT, daily=True),
+        "weeknights": Parts(weekdays=WORKDAYS, plural=True, day_part=NIGHT),
+    },
+)

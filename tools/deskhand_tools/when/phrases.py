@@ -1,0 +1,114 @@
+"""Cut a whole phrase into parts, leaving no word out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+# Importing a module of rules is what adds them to the grammar.
+from deskhand_tools.when import days, holidays, numbers, periods, zones  # noqa: F401
+from deskhand_tools.when.grammar import Context, Parser
+from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.tokens import is_number, tokenize
+from deskhand_tools.when.values import PhraseError
+from deskhand_tools.when.vocabulary import words
+
+MAX_PHRASE = 200
+LEAD_INS = frozenset(words("on at for by to from the of around about exactly sometime anytime"))
+_FILLERS = LEAD_INS | set(words(", - repeat repeats repeating recurring"))
+_IGNORED = frozenset((*'.!?;"“”‘()[]', "please"))
+_MOST_CUTS = 32
+
+
+@contextmanager
+def explaining(phrase: str, example: str) -> Iterator[None]:
+    """Turn the bare cause of a failure into a message with the phrase and an example."""
+    if len(phrase) > MAX_PHRASE:
+        raise PhraseError(f"A time phrase can have at most {MAX_PHRASE} characters.")
+    shown = " ".join(phrase.split())
+    try:
+        yield
+    except (PhraseError, OverflowError, ValueError) as error:
+        cause = error if isinstance(error, PhraseError) else "it is outside the calendar"
+        raise PhraseError(f'Cannot use "{shown}": {cause}. Try something like {example}.') from None
+
+
+def parser_for(phrase: str, context: Context) -> Parser:
+    tokens = [token for token in tokenize(phrase) if token.word not in _IGNORED]
+    while tokens and tokens[-1].word in (",", ":", "'", "’"):
+        tokens.pop()
+    if tokens and tokens[0].word == "'":
+        del tokens[0]
+    if [token.word for token in tokens[:2]] == ["make", "it"]:
+        del tokens[:2]
+    if not tokens:
+        raise PhraseError("it names no time")
+    return Parser(tokens, context)
+
+
+def parts_of(phrase: str, parser: Parser) -> Parts:
+    """The phrase's parts together, from the simplest cut whose parts do not collide."""
+    costs = _costs(parser)
+    if 0 not in costs or parser.tokens[0].word == "-":
+        raise PhraseError(f'"{_unread(phrase, parser, costs)}" is not understood')
+    failures = []
+    for cut in islice(_cuts(parser, costs, 0), _MOST_CUTS):
+        try:
+            parts = sum(cut, Parts())
+        except PhraseError as error:
+            failures.append(error)
+            continue
+        if not parts.dangles:
+            return settled(parts)
+    raise failures[0] if failures else PhraseError("the range has no start")
+
+
+def settled(parts: Parts) -> Parts:
+    """In "Monday to Friday at 9" the time is not the end's alone."""
+    has_start = parts.days or parts.starting or parts.repeats
+    if has_start and parts.end_days and not parts.clock and not parts.day_part:
+        timed = replace(parts, clock=parts.end_clock, day_part=parts.end_part)
+        return replace(timed, end_clock=None, end_part=None)
+    return parts
+
+
+def _steps(parser: Parser, at: int) -> Iterator[tuple[int, int, Parts | None]]:
+    """Each way on from a position, longest first: where it ends, its cost and its part."""
+    tokens = parser.tokens
+    for end, part in sorted(parser.match("part", at).items(), reverse=True):
+        # A number is an hour only if nothing else wants it: "March 5", but "at 5 March 12".
+        bare = end == at + 1 and is_number(tokens[at]) and not (at and tokens[at - 1].word == "at")
+        yield end, 3 if bare else 2, part
+    if tokens[at].word in _FILLERS and at + 1 < len(tokens):
+        yield at + 1, 0, None
+
+
+def _costs(parser: Parser) -> dict[int, int]:
+    """The least cost of reading to the end, from each position where that can be done."""
+    costs = {len(parser.tokens): 0}
+    for at in reversed(range(len(parser.tokens))):
+        ways = [cost + costs[end] for end, cost, _ in _steps(parser, at) if end in costs]
+        if ways:
+            costs[at] = min(ways)
+    return costs
+
+
+def _cuts(parser: Parser, costs: dict[int, int], at: int) -> Iterator[tuple[Parts, ...]]:
+    if at == len(parser.tokens):
+        yield ()
+        return
+    for end, cost, part in _steps(parser, at):
+        if costs.get(end) == costs[at] - cost:
+            for rest in _cuts(parser, costs, end):
+                yield (part, *rest) if part else rest
+
+
+def _unread(phrase: str, parser: Parser, costs: dict[int, int]) -> str:
+    """The words between what can be read from the front and what can be read from the back."""
+    reached = {0}
+    for at in range(len(parser.tokens)):
+        if at in reached:
+            reached.update(end for end, _, _ in _steps(parser, at))
+    first = max(reached) % len(parser.tokens)
+    last = min(at for at in costs if at > first) - 1
+    return " ".join(phrase[parser.tokens[first].start : parser.tokens[last].end].split())

@@ -1,0 +1,200 @@
+"""Work out the RRULE and the first occurrence of a phrase that repeats."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+
+from deskhand_tools.when.grammar import Context
+from deskhand_tools.when.lengths import Length
+from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.repeats import ALL_DAYS, Repeat, weekdays_between
+from deskhand_tools.when.resolving import resolve_once, window
+from deskhand_tools.when.stretches import DAY, Days, agreed, on
+from deskhand_tools.when.values import Lean, PhraseError, When
+from deskhand_tools.when.wall import place
+
+_STEPS = {
+    "MINUTELY": Length(seconds=60),
+    "HOURLY": Length(seconds=3600),
+    "DAILY": Length(days=1),
+    "WEEKLY": Length(days=7),
+    "MONTHLY": Length(months=1),
+    "YEARLY": Length(months=12),
+}
+
+
+def resolve(parts: Parts, c: Context) -> When:
+    parts = _with_implied_repeat(parts, c)
+    return _series(parts, c) if parts.repeats else resolve_once(parts, c)
+
+
+def _with_implied_repeat(parts: Parts, c: Context) -> Parts:
+    """Read weekdays as a repeat where nothing else makes sense: an alarm "Mon-Fri at 7"."""
+    bounded = parts.run or parts.count or parts.end_days or parts.starting
+    if parts.weekdays and (bounded or parts.days or c.rings):
+        return replace(parts, plural=True)
+    first = parts.days[0].weekday if len(parts.days) == 1 else None
+    last = parts.end_days.weekday if parts.end_days else None
+    if first is None or last is None or not (parts.repeats or c.rings and parts.clock):
+        return parts
+    return replace(
+        parts, days=(), end_days=None, weekdays=weekdays_between(first, last), plural=True
+    )
+
+
+def _series(parts: Parts, c: Context) -> When:
+    c = replace(c, lean=Lean.EVENT) if c.back else c
+    repeat, days = _pattern(parts, c)
+    step = _STEPS[repeat.frequency]
+    origin = (parts.starting or days or on(c.today)).pick(c.today).first
+    if not parts.starting and days and days.size != "day":
+        origin = max(origin, c.today)
+    # "Every year for 3 days" says how long each time lasts.
+    each_run = parts.run if parts.run and parts.run.delta < step.delta else None
+    single = replace(
+        Parts(clock=parts.clock, end_clock=parts.end_clock, day_part=parts.day_part),
+        after=parts.after,
+        before=parts.before,
+        zone=parts.zone,
+        all_day=parts.all_day,
+        same_time=parts.same_time,
+        length=parts.length,
+        run=each_run,
+    )
+    if step.seconds:
+        return _within_days(parts, repeat, days, c)
+    first = _first(repeat, single, origin, bool(days or parts.starting), c)
+    bounds = replace(parts, run=None) if each_run else parts
+    ending = _ending(bounds, repeat, days, first, c)
+    return replace(first, repeat=f"{repeat}{ending}", has_day=True)
+
+
+def _pattern(parts: Parts, c: Context) -> tuple[Repeat, Days | None]:
+    """The repeat with the days that refine it, and the days that only place it."""
+    repeat = parts.repeat or Repeat("DAILY")
+    weekdays, placing = parts.weekdays, []
+    for days in parts.days:
+        if days.weekday is not None and repeat.frequency == "WEEKLY" and not repeat.weekdays:
+            weekdays = tuple(sorted({*(weekdays or ()), days.weekday}))
+        elif days.monthday and repeat == Repeat("MONTHLY", repeat.interval):
+            repeat = replace(repeat, monthdays=(days.monthday,))
+        else:
+            placing.append(days)
+    if weekdays and repeat.weekdays and weekdays != repeat.weekdays:
+        raise PhraseError("it names two sets of days")
+    if parts.excepted:
+        weekdays = tuple(
+            day for day in weekdays or repeat.weekdays or ALL_DAYS if day not in parts.excepted
+        )
+        if not weekdays:
+            raise PhraseError("it leaves no day")
+    if weekdays:
+        if repeat.frequency in ("MONTHLY", "YEARLY"):
+            raise PhraseError("it does not say which of those days in the month")
+        repeat = replace(repeat, weekdays=weekdays)
+        if repeat.frequency == "DAILY" and repeat.interval == 1:
+            repeat = replace(repeat, frequency="WEEKLY")
+    return repeat, agreed(placing, c.today, back=False)
+
+
+def _first(repeat: Repeat, single: Parts, origin: date, placed: bool, c: Context) -> When:
+    """The first occurrence from `origin` that is still to come."""
+    from dateutil.rrule import rrulestr
+
+    if repeat.month and repeat.monthdays:
+        date(2000, repeat.month, abs(repeat.monthdays[0]))  # Refuses 30 February at once.
+    if single.clock:  # Am or pm must not depend on how late it is today.
+        offset = window(single, c.lean)[0] or timedelta()
+        single = replace(single, clock=replace(single.clock, offset=offset, open=False))
+    named = repeat.weekdays or repeat.monthdays
+    # The interval counts from the first occurrence; with no day named, that may be any day.
+    search = replace(repeat, interval=1) if named or placed else Repeat("DAILY")
+    may_be_past = placed and not c.rings
+    origin = origin if may_be_past or not named else max(origin, c.today)
+    plain = replace(c, lean=Lean.EVENT)
+    if c.rings and not named and placed:
+        search = repeat
+    for moment in rrulestr(str(search), dtstart=datetime.combine(origin, time())):
+        if moment.date() < c.today - DAY and not may_be_past:
+            continue
+        when = resolve_once(replace(single, days=(on(moment.date()),)), plain)
+        if may_be_past and origin != c.today or _is_to_come(when, c):
+            return when
+    raise PhraseError("the calendar has no such day")
+
+
+def _is_to_come(when: When, c: Context) -> bool:
+    edge = when.end if when.vague and not c.rings else when.start
+    if isinstance(edge, datetime):
+        return edge.timestamp() - c.setting.now.timestamp() > (0 if c.rings else -60)
+    return edge is not None and edge >= c.today
+
+
+def _within_days(parts: Parts, repeat: Repeat, days: Days | None, c: Context) -> When:
+    """Every so many minutes or hours: from the time named, or else one step from now."""
+    if parts.day_part and not parts.clock or parts.after or parts.before or repeat.weekdays:
+        raise PhraseError("a repeat within the day cannot be limited to some hours or days")
+    start = parts.starting or days
+    if parts.clock:
+        named = (start,) if start else ()
+        first = resolve_once(
+            Parts(named, parts.clock, parts.day_part, zone=parts.zone, loose=True), c
+        ).start
+    elif start and start.pick(c.today).first > c.today:
+        raise PhraseError("it does not say at what time to start")
+    else:
+        step = Length(seconds=_STEPS[repeat.frequency].seconds * repeat.interval)
+        first = step.after(c.setting.now)
+    assert isinstance(first, datetime)
+    when = When(first, has_day=True, has_time=True, zone=parts.zone)
+    if parts.length:
+        last = parts.length.after(first if parts.clock else c.setting.now)
+    elif parts.end_clock:
+        ending = Parts(end_clock=parts.end_clock, end_days=parts.end_days, end_part=parts.end_part)
+        from_first = replace(c, setting=replace(c.setting, now=first))
+        end = resolve_once(ending, from_first).end
+        assert isinstance(end, datetime)
+        last = end
+    else:
+        bounds = replace(parts, end_days=parts.end_days or (None if parts.run else days))
+        return replace(when, repeat=f"{repeat}{_ending(bounds, repeat, None, when, c)}")
+    if last < first or parts.count:
+        raise PhraseError("its end does not fit its start")
+    return replace(when, repeat=f"{repeat};UNTIL={last.astimezone(UTC):%Y%m%dT%H%M%SZ}")
+
+
+def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Context) -> str:
+    """The COUNT or UNTIL field, if the series ends."""
+    assert first.start is not None
+    day = first.start.date() if isinstance(first.start, datetime) else first.start
+    if sum(map(bool, (parts.count, parts.run, parts.end_days))) > 1:
+        raise PhraseError("it names two ends")
+    count = parts.count or parts.run and _count(repeat, parts.run)
+    if count:
+        return f";COUNT={count}"
+    if parts.run:
+        last = parts.run.after(day) - DAY
+    elif parts.end_days:
+        last = parts.end_days.pick(day).last
+    elif days and days.size != "day" and not parts.onwards:
+        last = days.pick(c.today).last
+    else:
+        return ""
+    if last < day:
+        raise PhraseError("it ends before it starts")
+    if not isinstance(first.start, datetime):
+        return f";UNTIL={last:%Y%m%d}"
+    until = place(last, DAY, first.start.tzinfo).astimezone(UTC) - timedelta(seconds=1)
+    return f";UNTIL={until:%Y%m%dT%H%M%SZ}"
+
+
+def _count(repeat: Repeat, run: Length) -> int | None:
+    """How many occurrences fill a run, where that is a whole number of the repeat's steps."""
+    step = _STEPS[repeat.frequency]
+    if repeat.frequency == "WEEKLY" or repeat.frequency == "DAILY" and not repeat.weekdays:
+        steps, rest = divmod(run.days, step.days * repeat.interval)
+        return None if rest or run.months else steps * max(1, len(repeat.weekdays))
+    simple = len(repeat.positions + repeat.monthdays) <= 1 and max((0, *repeat.positions)) < 5
+    if step.months and simple and max((0, *repeat.monthdays)) <= 28:
+        steps, rest = divmod(run.months, step.months * repeat.interval)
+        return None if rest or run.days else steps
+    return None

@@ -1,0 +1,113 @@
+"""Cut text into tokens that remember where they came from."""
+
+import re
+from typing import NamedTuple
+
+from deskhand_tools.when.vocabulary import (
+    NUMBER_WORDS,
+    SMALL_ORDINALS,
+    TENS,
+    UNITS,
+    canonical,
+)
+
+
+class Token(NamedTuple):
+    word: str  # A word in the grammar's spelling, or a kind such as "#int".
+    text: str  # As typed, in lower case, without a possessive ending.
+    start: int
+    end: int
+    possessive: bool = False
+
+
+_SCANNER = re.compile(
+    r"""
+      (?P<iso> (?: \d{4}-\d\d-\d\d (?: t\d\d(?::?\d\d){0,2} | [ ]\d\d:\d\d(?::\d\d)? )
+                 | \d{8}t\d{4}(?:\d\d)? )
+               (?:\.\d+)? (?: z\b | \+\d\d(?::?\d\d)? | -(?:0\d|1[0-2]):?[03]0(?![:\d]) )? (?!\d) )
+    | (?P<duration> p(?=t?\d)(?:\d{1,6}[ymwd])*(?:t(?:\d{1,6}[hms])+)?\b )
+    | (?P<other> [\w.+-]{1,64}@[^\W\d][\w-]*\.[\w.]+ | https?://\S+
+               | [$€£\#]\d[\d.,]* | \d[\d.]{0,9}% | \(\d{3}\)[\d -]{7,9} | \+\d[\d -]{6,}\d
+               | \d{3}[-.]\d{3,4}[-.]\d{4} | \d{3}-\d{3}[1-46-9] | \d{1,3}(?:,\d{3})+\b )
+    | (?P<date> \d{1,4}(?P<mark>[/.-])\d{1,2}(?P=mark)(?:\d{4}|\d\d?)(?![\d:])
+              | \d{4}-(?:0\d|1[0-2])\b(?!-) | \d{4}-w\d\d(?:-\d)?\b | (?:19|20)\d{6}\b )
+    | (?P<slash> \d\d?/\d\d?(?![\d/]) )
+    | (?P<time> \d\d?:\d\d(?::\d\d)?(?!\d) )
+    | (?P<decimal> \d{1,6}\.\d{1,3}(?!\d) | (?<![\w.])\.\d{1,2}(?!\d) )
+    | (?P<nth> \d\d?(?:st|nd|rd|th)\b )
+    | (?P<zone> [a-z]{2,10}/[a-z_]+(?:[/-][a-z_]+)* )
+    | (?P<meridiem> [ap]\.\ ?m\b\.? | (?<=\d\ )[ap]\ m\b | (?<=\d)[ap]\b )
+    | (?P<oclock> o['’\ ]?\ ?clock\b )
+    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½]+(?:['’][^\W\d_]+)? )
+    | (?P<int> \d+ )
+    | (?P<symbol> -- | \S )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_AREAS = re.compile(
+    r"(africa|america|antarctica|arctic|asia|atlantic|australia|canada|etc|europe|indian|pacific"
+    r"|us)/"
+)
+_GLUED_BEFORE = frozenset((*TENS, "mid", "all", "half", "bi", "a", "and", "quarter", "past"))
+_GLUED_AFTER = frozenset((*UNITS, *TENS, "fifteen", "and", "ish", "end"))
+_LONGEST_NUMBER = 6
+
+
+def tokenize(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    for found in _SCANNER.finditer(text):
+        tokens.extend(_tokens_of(found))
+    kept = [token for at, token in enumerate(tokens) if not _is_spelling(tokens, at)]
+    return _plain_ranges(kept)
+
+
+def is_number(token: Token) -> bool:
+    return token.word in NUMBER_WORDS or token.word in ("#int", "#decimal")
+
+
+def is_ordinal(token: Token) -> bool:
+    return token.word == "#nth" or token.text in (*SMALL_ORDINALS, "thirtieth")
+
+
+def _tokens_of(found: re.Match[str]) -> list[Token]:
+    kind, text, (start, end) = found.lastgroup, found[0].lower(), found.span()
+    if kind == "zone" and not _AREAS.match(text):  # "mon/wed/fri"
+        return [
+            Token(canonical(piece[0].lower()), piece[0].lower(), *piece.span())
+            for piece in re.compile(r"\w+|.").finditer(found.string, start, end)
+        ]
+    if kind in ("word", "symbol"):
+        stem = re.sub(r"['’]s$", "", text)
+        return [Token(canonical(stem), stem, start, end, possessive=stem != text)]
+    if kind == "int" and len(text) > _LONGEST_NUMBER:
+        kind = "other"
+    word = {"meridiem": f"{text[0]}m", "oclock": "oclock"}.get(kind or "", f"#{kind}")
+    return [Token(word, text, start, end)]
+
+
+def _is_spelling(tokens: list[Token], at: int) -> bool:
+    """Whether a mark belongs to a word: "twenty-five", "20-minute", "Oct. 3", "hours' time"."""
+    mark = tokens[at]
+    if mark.word not in ("-", ".", "'", "’") or at == 0 or tokens[at - 1].end != mark.start:
+        return False
+    before = tokens[at - 1]
+    if mark.word != "-":
+        shortened = before.word.isalpha() and len(before.text) < len(before.word)
+        return shortened or mark.word != "."
+    if at + 1 == len(tokens) or tokens[at + 1].start != mark.end:
+        return False
+    return before.word in _GLUED_BEFORE or tokens[at + 1].word in _GLUED_AFTER
+
+
+def _plain_ranges(tokens: list[Token]) -> list[Token]:
+    """Respell "between A and B" and ISO 8601's "A/B" as "from A to B"."""
+    for at, token in enumerate(tokens):
+        if token.word == "between":
+            ahead = range(at + 2, min(at + 10, len(tokens)))
+            joint = next((i for i in ahead if tokens[i].word in ("and", "to", "-")), None)
+            if joint is not None:
+                tokens[at] = token._replace(word="from")
+                tokens[joint] = tokens[joint]._replace(word="to")
+        elif token.word == "/" and at and tokens[at - 1].word in ("#iso", "#date"):
+            tokens[at] = token._replace(word="to")
+    return tokens
