@@ -16,11 +16,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from deskhand.agent.events import Approved
 from deskhand.bootstrap import Services
+from deskhand.desktop.hotkey.base import Hotkey
 from deskhand.settings import Settings
 from deskhand.ui.approval import ApprovalDialog
 from deskhand.ui.jobs import Jobs, OnError, explain, is_alive
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.toast import Notice
+from deskhand.ui.models.manager import ModelManager
+from deskhand.ui.worker import Worker
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin, summarise
 from deskhand_tools.errors import StorageError
@@ -51,6 +54,7 @@ class Shell(QObject):
         minute_passed: It has reached another minute, or another zone.
         syncing: A sync began or ended. Emitted by whoever runs it.
         sync_requested: The user asked for a sync now.
+        conversation_dropped: Let go of the conversation with this id, or of any if it is None.
 
     Attributes:
         closing: Set on quitting. Long work should watch it and give up.
@@ -62,14 +66,18 @@ class Shell(QObject):
     minute_passed = Signal()
     syncing = Signal(bool)
     sync_requested = Signal()
+    conversation_dropped = Signal(object)
     noticed = Signal(Notice)
     navigated = Signal(str, str)
     import_requested = Signal(list)
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, hotkey: Hotkey | None = None) -> None:
         super().__init__()
         self.services = services
         self.jobs = Jobs(self)
+        self.worker = Worker(self.jobs)
+        self.models = ModelManager(services, self.jobs, self.worker)
+        self.hotkey = hotkey or Hotkey()
         self.window: QWidget | None = None
         self.closing = threading.Event()
         self.settings: Settings = services.settings.load()
@@ -80,6 +88,8 @@ class Shell(QObject):
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._timer.start()
+        self.settings_changed.connect(self.models.refresh)
+        self.minute_passed.connect(self.models.refresh)  # The command line fetches models too.
 
     def now(self) -> datetime:
         return self.services.clock.now()
@@ -252,6 +262,8 @@ class Shell(QObject):
     def close(self) -> None:
         self.closing.set()
         self._timer.stop()
+        self.worker.stop_all()
+        self.models.cancel()
         self.jobs.close()
 
     def _poll_clock(self) -> None:

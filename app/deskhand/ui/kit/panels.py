@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget, QWidget
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Action, Button
 from deskhand.ui.kit.icons import Glyph
-from deskhand.ui.kit.layout import GUTTER, STRETCH, Part, centred, column, frame, row
+from deskhand.ui.kit.layout import GUTTER, STRETCH, Part, centred, column, divider, frame, row
 from deskhand.ui.kit.text import ElidedLabel, Label, announce
 
 BANNERS = {
@@ -136,3 +136,18 @@ class StateView(QStackedWidget):
         self.button.set_label(button)
         self.button.setVisible(action is not None)
         self.setCurrentIndex(1)
+
+
+def setting(title: str, detail: str, *controls: Part) -> QWidget:
+    """A row of a `group`: what it is at the left, its controls at the right."""
+    words = column(STRETCH, Label(title, wrap=True), STRETCH, spacing=0)
+    if detail:
+        words.insertWidget(2, Label(detail, "caption", wrap=True))
+    return frame(row((words, 1), 8, *controls, margins=(16, 10, 16, 10)))
+
+
+def group(title: str, *rows: QWidget) -> QWidget:
+    """A titled card of rows."""
+    parts = [part for entry in rows for part in (divider(), entry)][1:]
+    heading = row(Label(title, "section"), margins=(4, 0, 0, 0))
+    return frame(column(heading, frame(column(*parts, spacing=0), "card")))

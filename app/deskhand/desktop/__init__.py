@@ -1,0 +1,1 @@
+"""What differs between desktops: shortcuts, start at login, sound and notifications."""

@@ -1,0 +1,192 @@
+"""Which models are here, and the one download. First run, Settings and the status strip show it."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from deskhand.agent.events import Turn
+from deskhand.bootstrap import Services
+from deskhand.ui.jobs import Jobs
+from deskhand.ui.worker import Task, Worker
+from deskhand_models.catalog import Model, format_size
+from deskhand_models.errors import HubRefusedError, ModelError, StoppedError
+from deskhand_models.progress import Progress
+
+REPORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Stock:
+    """`current` is None if the chosen file cannot be used, and `problem` then says why."""
+
+    current: Model | None
+    ready: bool
+    installed: frozenset[str]
+    problem: str = ""
+
+
+@dataclass
+class Download:
+    model: Model
+    progress: Progress | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def amounts(self) -> tuple[int, int]:
+        return (self.progress.done, self.progress.total) if self.progress else (0, 0)
+
+    def describe(self) -> str:
+        step = self.progress
+        if step is None:
+            return f"Asking for {self.model.title}…"
+        if step.stage == "waiting":
+            return f"Waiting for another download of {step.title}…"
+        if step.stage == "downloading":
+            return f"Downloading {step.title}, {format_size(step.done)} of {format_size(step.total)}"
+        return f"{step.stage.capitalize()} {step.title}, {step.done / max(step.total, 1):.0%}"
+
+
+class ModelManager(QObject):
+    """
+    Attributes:
+        stock: None until the disk has been looked at.
+        problem: Why the last download, choice or load failed.
+        refused: The model that the hub has just refused.
+        unfinished: The models whose download was cut off, and would resume.
+    """
+
+    changed = Signal()
+    chosen = Signal()
+
+    def __init__(self, services: Services, jobs: Jobs, worker: Worker) -> None:
+        super().__init__(jobs)
+        self._services, self._jobs, self._worker = services, jobs, worker
+        self.stock: Stock | None = None
+        self.download: Download | None = None
+        self.problem = ""
+        self.refused: Model | None = None
+        self.unfinished: set[str] = set()
+        self._warming: Task | None = None
+
+    def refresh(self) -> None:
+        self._jobs.start("read", self._take_stock, self._stocked, self._fail)
+
+    def warm_up(self) -> None:
+        """Load the model now, so that the first request need not wait for it."""
+        stop = threading.Event()
+
+        def steps() -> Turn:
+            try:
+                if self._services.models.is_installed():
+                    yield from self._services.assistant.warm_up(stop)
+            except StoppedError:
+                return
+
+        self._stop_warming()
+        self._warming = Task(steps(), lambda _: None, self._task_ended, stop)
+        self._worker.submit(self._warming)
+
+    def use(self, name_or_path: str) -> None:
+        self._clear()
+        choose = partial(self._services.models.choose, name_or_path)
+        self._jobs.start("write", choose, self._chosen, self._fail)
+
+    def get(self, model: Model) -> None:
+        """Use this model, fetching it first if need be."""
+        if self.stock and model.name in self.stock.installed:
+            self.use(model.name)
+        elif self.download is None:
+            self.download = download = Download(model)
+            self._clear()
+            self._jobs.start("slow", partial(self._fetch, download), self._fetched, self._broke_off)
+
+    def cancel(self) -> None:
+        if self.download:
+            self.download.stop.set()
+
+    def remove(self, model: Model) -> None:
+        models = self._services.models
+        in_use = self.stock is not None and model == self.stock.current
+
+        def delete() -> None:
+            if in_use:
+                models.unload()
+            models.library.remove(model)
+
+        self._clear()
+        self.unfinished.discard(model.name)
+        if in_use:
+            self._stop_warming()
+        self._worker.between_turns(delete, self._task_ended)
+
+    def _take_stock(self) -> Stock:
+        models = self._services.models
+        installed = frozenset(model.name for model in models.library.installed())
+        try:
+            return Stock(models.current(), models.is_installed(), installed)
+        except ModelError as error:
+            return Stock(None, False, installed, str(error))
+
+    def _stocked(self, stock: Stock) -> None:
+        if stock != self.stock:
+            self.stock = stock
+            self.changed.emit()
+
+    def _fetch(self, download: Download) -> ModelError | StoppedError | None:
+        reported = 0.0
+
+        def report(progress: Progress) -> None:
+            nonlocal reported
+            download.progress = progress
+            if time.monotonic() - reported > REPORT_SECONDS:
+                reported = time.monotonic()
+                self._jobs.post(self.changed.emit)
+
+        try:
+            self._services.models.library.fetch(download.model, report, download.stop)
+        except (HubRefusedError, StoppedError) as error:
+            return error
+        return None
+
+    def _fetched(self, setback: ModelError | StoppedError | None) -> None:
+        assert self.download is not None
+        model = self.download.model
+        if setback is None:
+            self.download = None
+            self.unfinished.discard(model.name)
+            self.use(model.name)
+        elif isinstance(setback, HubRefusedError):
+            self.download, self.refused = None, model
+            self._fail(str(setback))
+        else:
+            self._broke_off("")
+
+    def _broke_off(self, problem: str) -> None:
+        if self.download and self.download.progress:
+            self.unfinished.add(self.download.model.name)
+        self.download = None
+        self._fail(problem)
+
+    def _chosen(self, _model: Model) -> None:
+        self.refresh()
+        self.warm_up()
+        self.chosen.emit()
+
+    def _stop_warming(self) -> None:
+        if self._warming:
+            self._worker.stop(self._warming)
+
+    def _task_ended(self, problem: str) -> None:
+        self.refresh()
+        if problem:
+            self._fail(problem)
+
+    def _clear(self) -> None:
+        self.refused = None
+        self._fail("")
+
+    def _fail(self, problem: str) -> None:
+        self.problem = problem
+        self.changed.emit()

@@ -1,0 +1,77 @@
+"""The model manager in Settings."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from deskhand.ui.kit.controls import Button, IconButton, Segmented
+from deskhand.ui.kit.dialogs import confirm
+from deskhand.ui.kit.layout import clear, column
+from deskhand.ui.kit.panels import Banner, group, setting
+from deskhand.ui.kit.text import Label
+from deskhand.ui.models.manager import Stock
+from deskhand.ui.models.progress import DownloadPanel, pick_model_file
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+from deskhand_models.catalog import CATALOG, DEFAULT, INTENDED_USE, Model, format_size
+
+
+class ModelsSection(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._manager = shell.models
+        self._shown: object = None
+        back = Button("Go back to BotPsy", partial(self._manager.get, CATALOG[DEFAULT]))
+        self._back = Banner("", "info", back)
+        self._list = column()
+        self._thinking = Segmented("Thinking", {"careful": "Careful", "quick": "Quick"})
+        self._thinking.chosen.connect(lambda value: shell.update_settings(thinking=value))
+        thinking = setting(
+            "Thinking",
+            "Careful lets BotPsy reason before it acts. Quick skips that: sooner, and less sure.",
+            self._thinking,
+        )
+        parts = DownloadPanel(self._manager, self), self._back, self._list
+        notice = Label(INTENDED_USE, "caption", wrap=True)
+        self.setLayout(column(*parts, group("Answers", thinking), notice, spacing=16))
+        self._manager.changed.connect(self._show)
+
+    def refresh(self) -> None:
+        self._thinking.set_value(self.shell.settings.thinking)
+        self._manager.refresh()
+        self._show()
+
+    def _show(self) -> None:
+        stock = self._manager.stock
+        state = stock, bool(self._manager.download), frozenset(self._manager.unfinished)
+        if stock is None or state == self._shown:
+            return
+        self._shown, current = state, stock.current
+        away = current and stock.ready and not current.name.startswith("botpsy")
+        self._back.show_text(f"{current.title} is in use." if current and away else "")
+        own = [current] if current and current.name not in CATALOG else []
+        rows = [self._row(model, stock) for model in (*own, *CATALOG.values())]
+        choose = Button("Choose a file…", lambda: pick_model_file(self, self._manager))
+        rows.append(setting("A model of your own", "A GGUF file that is on this computer.", choose))
+        clear(self._list)
+        self._list.addWidget(group("Models", *rows))
+
+    def _row(self, model: Model, stock: Stock) -> QWidget:
+        here, unfinished = model.name in stock.installed, model.name in self._manager.unfinished
+        controls: list[QWidget] = []
+        if here or unfinished:
+            controls.append(IconButton("trash", f"Remove {model.title}", lambda: self._remove(model)))
+        if model == stock.current and stock.ready:
+            controls.append(Label("In use", "badge"))
+        else:
+            verb = "Use" if here else "Resume" if unfinished else "Download"
+            button = Button(verb, partial(self._manager.get, model))
+            button.setAccessibleName(f"{verb} {model.title}")
+            button.setEnabled(here or not self._manager.download)
+            controls.append(button)
+        size = "" if here or not model.repo else f" {format_size(model.size)} to download."
+        return setting(model.title, str(model.local_path or model.summary) + size, *controls)
+
+    def _remove(self, model: Model) -> None:
+        text = f"To use it again you would download {format_size(model.size)}. Your data stays."
+        confirm(self, f"Remove {model.title}?", text, "Remove", partial(self._manager.remove, model))

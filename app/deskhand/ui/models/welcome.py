@@ -1,0 +1,73 @@
+"""The first run: what Deskhand is, and getting a model."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from deskhand.ui.kit import theme
+from deskhand.ui.kit.controls import Choice
+from deskhand.ui.kit.dialogs import Dialog
+from deskhand.ui.kit.layout import column, row
+from deskhand.ui.kit.panels import Banner
+from deskhand.ui.kit.text import Label
+from deskhand.ui.models.progress import DownloadPanel, pick_model_file
+from deskhand.ui.shell import Shell
+from deskhand_models.catalog import CATALOG, DEFAULT, format_size
+
+PROMISE = (
+    "An assistant for your calendar, mail and alarms that runs on this computer. "
+    "What you ask stays here, and nothing changes an account until you approve it."
+)
+ONCE = "The model is downloaded once, from huggingface.co. Everything else works without one."
+
+
+class WelcomeDialog(Dialog):
+    """Closing it leaves a download running, which the status strip then shows."""
+
+    def __init__(self, parent: QWidget, shell: Shell) -> None:
+        super().__init__(parent, "Welcome to Deskhand", 620)
+        self._shell, self._manager = shell, shell.models
+        self.heading.hide()
+        logo = Label()
+        logo.setPixmap(theme.app_icon().pixmap(QSize(72, 72), self.devicePixelRatio()))
+        words = column(Label(self.windowTitle(), "title"), Label(PROMISE, "muted", True), spacing=4)
+        titles = {name: f"{m.title}  ·  {format_size(m.size)}" for name, m in CATALOG.items()}
+        self._choice = Choice("Model", titles, DEFAULT)
+        self._summary, self._notice = Label(role="caption", wrap=True), Banner()
+        choosing = column(Label("Choose a model", "strong"), self._choice, self._summary)
+        panel = DownloadPanel(self._manager, self)
+        self.body.addLayout(
+            column(row(logo, (words, 1), spacing=16), choosing, self._notice, panel, None, spacing=16)
+        )
+        self.add_button("Use a file…", lambda: pick_model_file(self, self._manager), "flat", left=True)
+        self._skip = self.add_button("Go on without", self.reject)
+        self._get = self.add_button("Download", self._start, "primary", default=True)
+        self._choice.chosen.connect(self._show)
+        self._manager.changed.connect(self._show)
+        self._manager.chosen.connect(self.accept)
+        self._show()
+
+    def done(self, result: int) -> None:
+        self._shell.update_settings(welcomed=True)
+        super().done(result)
+
+    def _start(self) -> None:
+        self._manager.get(CATALOG[self._choice.value()])
+
+    def _show(self) -> None:
+        manager = self._manager
+        if manager.download:
+            self._choice.set_value(manager.download.model.name)
+        model = CATALOG[self._choice.value()]
+        self._summary.setText(f"{model.summary} {ONCE}")
+        self._notice.show_text(model.notice)
+        if manager.stock and model.name in manager.stock.installed:
+            self._get.set_label("Use this model")
+        elif model == manager.refused:
+            self._get.set_label("Try again")
+        else:
+            self._get.set_label("Resume" if model.name in manager.unfinished else "Download")
+        self._skip.set_label("Go on meanwhile" if manager.download else "Go on without")
+        self._get.setEnabled(not manager.download)
+        self._choice.setEnabled(not manager.download)
+        if self.isVisible():
+            self.fit()
