@@ -4,7 +4,12 @@ from collections.abc import Iterable
 
 
 class ToolError(Exception):
-    """A call that cannot be carried out. The user and the model both read the message."""
+    """A call that cannot be carried out. The user and the model both read the message.
+
+    `leads_to` names the tools that would remedy it, in order.
+    """
+
+    leads_to: tuple[str, ...] = ()
 
 
 class NotFoundError(ToolError):

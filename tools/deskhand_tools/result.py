@@ -42,11 +42,15 @@ class Item:
 
 @dataclass(frozen=True)
 class Card:
-    """A receipt, such as "Event added" over one item. Other people's text goes in items only."""
+    """A receipt, such as "Event added" over one item. Other people's text goes in items only.
+
+    `leads_to` names the tools that the job still needs, in order.
+    """
 
     headline: str
     items: tuple[Item, ...] = ()
     notes: tuple[str, ...] = ()
+    leads_to: tuple[str, ...] = ()
 
     def text(self) -> str:
         if len(self.items) == 1:

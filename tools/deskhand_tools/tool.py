@@ -92,6 +92,13 @@ class Tool:
         }
 
     def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        values = self.convert(arguments)
+        for name, parameter in self.parameters.items():
+            if parameter.required and name not in values:
+                raise ToolError(f"{self.name} needs {name}: {parameter.description}")
+        return values
+
+    def convert(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments in their declared types. An empty optional value counts as left out."""
         values = {}
         for name, value in arguments.items():
@@ -100,9 +107,6 @@ class Tool:
                 raise ToolError(f"{self.name} has no parameter {name!r}. It takes {takes}.")
             if value not in (None, "") or (value == "" and self.parameters[name].required):
                 values[name] = self._convert(self.parameters[name], value)
-        for name, parameter in self.parameters.items():
-            if parameter.required and name not in values:
-                raise ToolError(f"{self.name} needs {name}: {parameter.description}")
         return values
 
     def _convert(self, parameter: Parameter, value: Any) -> Any:

@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+from itertools import takewhile
 from json import dumps, loads
 from typing import Any, get_args
 
 from pydantic import TypeAdapter
 from sqlalchemy import delete, select
 
-from deskhand.agent.events import Asked, Entry
+from deskhand.agent.events import Asked, Entry, card_of
 from deskhand_models.messages import Call, Message
 from deskhand_tools import activity
 from deskhand_tools.errors import NotFoundError
+from deskhand_tools.result import Card, Item
 from deskhand_tools.storage.tables.core import ConversationRow
 from deskhand_tools.workspace import Workspace
 
@@ -21,28 +23,28 @@ ENTRY_KINDS = {kind.__name__: kind for kind in get_args(Entry)}
 
 
 @dataclass(frozen=True)
+class Part:
+    """A piece of a request that asks for one thing. `tool` is set if it repeats the last verb."""
+
+    text: str
+    tool: str = ""
+
+
+@dataclass(frozen=True)
 class OpenQuestion:
-    """A call that waits for the value of its parameter `about`."""
+    """A call that waits for the value of its parameter `about`, and the parts still to come."""
 
     call: Call
     about: str
-    choices: tuple[tuple[str, str], ...]
-    request: str
+    choices: tuple[tuple[str, str], ...] = ()
+    rest: tuple[Part, ...] = ()
 
 
 @dataclass
 class Memory:
-    """What the assistant carries from one turn to the next.
-
-    Attributes:
-        turns: The messages of each turn, as the model reads them.
-        recent: The refs shown so far, the latest card's first.
-        foreign: Other people's text that the model has read.
-    """
+    """`turns` holds the messages of each turn, as the model reads them."""
 
     turns: list[list[Message]] = field(default_factory=list)
-    recent: tuple[str, ...] = ()
-    foreign: list[tuple[str, str]] = field(default_factory=list)
     question: OpenQuestion | None = None
 
 
@@ -56,6 +58,20 @@ class Conversation:
 
     def requests(self) -> list[str]:
         return [entry.text for entry in self.entries if isinstance(entry, Asked)]
+
+    def cards(self) -> list[Card]:
+        """The latest first."""
+        return [card for entry in reversed(self.entries) if (card := card_of(entry))]
+
+    def cards_since_request(self) -> list[Card]:
+        latest = takewhile(lambda entry: not isinstance(entry, Asked), reversed(self.entries))
+        return [card for entry in latest if (card := card_of(entry))]
+
+    def items(self) -> list[Item]:
+        return [item for card in self.cards() for item in card.items]
+
+    def recent(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(item.ref for item in self.items() if item.ref))
 
 
 @dataclass(frozen=True)

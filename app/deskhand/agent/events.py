@@ -1,6 +1,6 @@
 """What happens during a turn. The window, the quick box and the command line only render these."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 from deskhand_models.messages import Call, Preparing, ReasoningDelta
@@ -106,3 +106,45 @@ Entry = (
 Event = Entry | Loading | Preparing | ReasoningDelta | ApprovalNeeded
 Answer = Approved | Later | None
 Turn = Generator[Event, Answer, None]
+
+
+def driven(turn: Turn, answer: Callable[[ApprovalNeeded], Answer]) -> Iterator[Event]:
+    """The turn's events, for a caller that can answer approvals on the spot."""
+    reply: Answer = None
+    while True:
+        try:
+            event = turn.send(reply)
+        except StopIteration:
+            return
+        yield event
+        reply = answer(event) if isinstance(event, ApprovalNeeded) else None
+
+
+def card_of(event: Event) -> Card | None:
+    if isinstance(event, Declined | LeftPending):
+        return event.pending.card
+    return event.card if isinstance(event, ToolFinished) else None
+
+
+def shown(event: Event) -> str:
+    """What the user reads of an event, as plain text."""
+    match event:
+        case ToolFinished(card=card):
+            return card.text()
+        case Declined(pending=pending):
+            return _waiting(pending, f"Not done: {pending.preview.title}")
+        case LeftPending(pending=pending):
+            return _waiting(
+                pending, f"Waiting for approval ({pending.id}): {pending.preview.text()}"
+            )
+        case Question(text=text, choices=choices):
+            return "\n".join((text, *(f"{n}. {choice}" for n, choice in enumerate(choices, 1))))
+        case Said(text=text) | Failed(message=text):
+            return text
+        case Stopped():
+            return "Stopped."
+    return ""
+
+
+def _waiting(pending: Pending, text: str) -> str:
+    return f"{pending.card.text()}\n{text}" if pending.card else text

@@ -1,11 +1,19 @@
 """Which model is in use, and its engine while it is loaded."""
 
+from __future__ import annotations
+
 import os
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from deskhand_models.catalog import DEFAULT, FALLBACK, Model
+from deskhand_models.catalog import DEFAULT, EMBEDDER, FALLBACK, Model
 from deskhand_models.library import Library
+
+if TYPE_CHECKING:
+    from deskhand_models.local.embedder import Embedder
+
+    from deskhand.agent.coaching.intents import Intents
 
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
@@ -22,6 +30,7 @@ class Models:
         self._settings = settings
         self._override = override
         self._loaded: tuple[Model, Engine] | None = None
+        self._classifier: tuple[Embedder, Intents] | None = None
         self._lock = threading.RLock()
 
     def current(self) -> Model:
@@ -66,12 +75,29 @@ class Models:
                 self._loaded = model, open_engine(model, path, self._paths.snapshots, _threads())
             return self._loaded[1]
 
+    def intents(self) -> Intents:
+        """The classifier for a model whose profile narrows its tools."""
+        from deskhand_models.local.embedder import Embedder
+
+        from deskhand.agent import phrases
+        from deskhand.agent.coaching.intents import Intents
+
+        with self._lock:
+            if self._classifier is None:
+                embedder = Embedder(self.library.path(EMBEDDER))
+                cache = self._paths.cache / "intents.npz"
+                self._classifier = embedder, Intents(phrases.load(), embedder.embed, cache)
+            return self._classifier[1]
+
     def unload(self) -> None:
         """Call it only while no turn is running."""
         with self._lock:
             if self._loaded:
                 self._loaded[1].close()
                 self._loaded = None
+            if self._classifier:
+                self._classifier[0].close()
+                self._classifier = None
 
 
 def _threads() -> int | None:

@@ -1,0 +1,170 @@
+"""Guiding a weak model: a few likely tools, examples like the request, and values to pick from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deskhand.agent import prompt
+from deskhand.agent.coaching import spans
+from deskhand.agent.coaching.intents import Intents
+from deskhand.agent.coaching.parts import Splitter
+from deskhand.agent.coaching.values import Offer
+from deskhand.agent.conversation import Conversation, Part
+from deskhand.agent.evidence import POINTING, Evidence
+from deskhand.agent.guide import Step
+from deskhand.agent.phrases import Phrase
+from deskhand_models.catalog import Profile
+from deskhand_models.messages import Call, Constraint, Message, Prefix, Request, ToolSpec
+from deskhand_tools import when
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.result import Item, Kind
+from deskhand_tools.tool import Tool
+from deskhand_tools.workspace import Workspace
+
+SYSTEM = "Pick the tool that does what the user asks. Copy each value from the user's words."
+NO_TOOL = ("none", "chat")
+MARGIN = 0.1
+MAX_CANDIDATES = 3
+EXAMPLES = 3
+SIMILAR = 6
+SURE = 0.5
+FOLLOW_UP_BONUS = 0.25
+
+# The same words can mean an event or an alarm. Only the stored data can tell.
+TWINS = {
+    "change_event": "change_alarm",
+    "delete_events": "cancel_alarm",
+    "list_events": "list_alarms",
+}
+TWINS |= {twin: tool for tool, twin in TWINS.items()}
+FOLLOW_UPS = {
+    Kind.EVENT: ("change_event", "delete_events"),
+    Kind.ALARM: ("change_alarm", "cancel_alarm"),
+    Kind.MESSAGE: ("read_mail", "reply_email"),
+    Kind.DRAFT: ("send_email",),
+}
+
+
+@dataclass
+class Coach:
+    """The model reads one part at a time, and never a result: the cards speak for it."""
+
+    tools: Sequence[Tool]
+    profile: Profile
+    intents: Intents
+    conversation: Conversation
+    workspace: Workspace
+    _labels: dict[Part, list[str]] = field(default_factory=dict)
+
+    @cached_property
+    def prefix(self) -> Prefix:
+        return Prefix(SYSTEM, tuple(map(prompt.spec, self.tools)))
+
+    def parts(self, text: str) -> list[Part]:
+        if not self.profile.splits_requests:
+            return [Part(text)]
+        return Splitter(lambda words: self._ranked(words)[0], self._setting).split(text)
+
+    def next_request(self, part: Part, steps: Sequence[Step]) -> Request | None:
+        labels = self._after(part, steps) if steps else self._candidates(part)
+        names = [label.split()[0] for label in labels if label not in NO_TOOL]
+        if not names:
+            return None
+        specs = tuple(self._spec(self._by_name[name], part) for name in dict.fromkeys(names))
+        constraint = Constraint(specs, len(names) < len(labels), may_speak=False, max_calls=1)
+        has_choice = len(labels) > 1 or _has_choice(specs[0])
+        examples = self._examples(part, labels) if has_choice and self.profile.examples else []
+        return Request(self.prefix, (*examples, Message("user", part.text)), constraint, False)
+
+    def allowance(self, part: Part) -> list[str]:
+        names = [name for label in self._candidates(part) for name in label.split()]
+        return names + [TWINS[name] for name in names if name in TWINS]
+
+    def is_new_request(self, text: str, waiting_tool: str) -> bool:
+        label, score = self._ranked(text)[0]
+        return score > SURE and label not in NO_TOOL and len(text.split()) > 2
+
+    @cached_property
+    def _by_name(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in self.tools}
+
+    @cached_property
+    def _setting(self) -> when.Setting:
+        with self.workspace.reading() as ctx:
+            return ctx.setting
+
+    def _ranked(self, text: str) -> list[tuple[str, float]]:
+        scores = self.intents.scores(text)
+        recent = self.conversation.recent()
+        if recent and _follows_up(text, self._setting):
+            for name in FOLLOW_UPS.get(Kind(recent[0][0]), ()):
+                twin = scores.get(TWINS.get(name, name), 0)
+                scores[name] = max(scores[name], twin) + FOLLOW_UP_BONUS
+        known = {*self._by_name, *NO_TOOL}
+        usable = (entry for entry in scores.items() if known.issuperset(entry[0].split()))
+        return sorted(usable, key=lambda entry: -entry[1])
+
+    def _candidates(self, part: Part) -> list[str]:
+        if part.tool:
+            return [part.tool]
+        if part not in self._labels:
+            ranked = self._ranked(part.text)[:MAX_CANDIDATES]
+            self._labels[part] = [label for label, score in ranked if score > ranked[0][1] - MARGIN]
+        return self._labels[part]
+
+    def _after(self, part: Part, steps: Sequence[Step]) -> list[str]:
+        last, tried = steps[-1], [step.call.name for step in steps]
+        for index, step in reversed(list(enumerate(steps))):
+            remedies = [name for name in step.leads_to if name not in tried[index + 1 :]]
+            if remedies and (last is step or not last.error):
+                return [name for name in remedies[:1] if name in self._by_name]
+        if isinstance(last.error, NotFoundError):
+            twin = TWINS.get(last.call.name)
+            return [twin] if twin and twin not in tried else []
+        plans = (label.split() for label in self._candidates(part)[:1])
+        plan = next((plan for plan in plans if plan[: len(tried)] == tried), [])
+        return [] if last.error else plan[len(tried) :][:1]
+
+    def _spec(self, tool: Tool, part: Part) -> ToolSpec:
+        if not self.profile.copies_values:
+            return prompt.spec(tool)
+        requests, items = tuple(self.conversation.requests()), tuple(self.conversation.items())
+        evidence = Evidence(part.text, requests, items, self._setting)
+        similar = self.intents.nearest(part.text, [tool.name])[:SIMILAR]
+        with self.workspace.reading(self.conversation.recent()) as ctx:
+            return Offer(ctx, tool, evidence, similar, self._source(part)).spec()
+
+    def _source(self, part: Part) -> Item | None:
+        """The result that this part builds on: one from the same request, or one pointed at."""
+        cards = self.conversation.cards()
+        is_related = self.conversation.cards_since_request() or POINTING.search(part.text)
+        return cards[0].items[0] if cards and cards[0].items and is_related else None
+
+    def _examples(self, part: Part, labels: list[str]) -> list[Message]:
+        """At least one for each candidate, and the nearest last, where it weighs most."""
+        nearest = self.intents.nearest(part.text, labels)
+        firsts = [next(p for p in nearest if p.label == label) for label in labels]
+        chosen = (firsts + [phrase for phrase in nearest[:EXAMPLES] if phrase not in firsts])[
+            :EXAMPLES
+        ]
+        return [m for p in sorted(chosen, key=nearest.index, reverse=True) for m in self._shown(p)]
+
+    def _shown(self, phrase: Phrase) -> tuple[Message, Message]:
+        calls: tuple[Call, ...] = ()
+        if tool := self._by_name.get(phrase.label.split()[0]):
+            given = (name for name in tool.parameters if name in phrase.arguments)
+            values = tool.convert({name: phrase.arguments[name] for name in given})
+            calls = (Call(tool.name, values),)
+        return Message("user", phrase.text), Message("assistant", calls=calls)
+
+
+def _follows_up(text: str, setting: when.Setting) -> bool:
+    """Whether the words name nothing of their own, and so must be about the last result."""
+    return not spans.candidates(text, when.find(text, setting))
+
+
+def _has_choice(spec: ToolSpec) -> bool:
+    return any(
+        len(schema.get("enum", "..")) > 1 or name not in spec.parameters["required"]
+        for name, schema in spec.parameters["properties"].items()
+    )

@@ -1,0 +1,106 @@
+"""Which tools a request could be about, learnt from the example phrases.
+
+The classifier is kernel ridge regression over two views of a phrase: its sentence embedding,
+which knows synonyms, and its words and word pairs, which know "turn on" from "turn off".
+"""
+
+import hashlib
+import os
+import re
+import zlib
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deskhand.agent.phrases import Phrase
+from deskhand_tools.matching import words
+
+Matrix = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Matrix]
+
+BUCKETS = 1 << 15
+RIDGE = 0.2
+WORDS_WEIGHT = 0.7
+SHARPNESS = 1.5
+VERSION = "1"
+
+
+class Intents:
+    """`cache` keeps what was learnt, which depends on the shipped phrases alone."""
+
+    def __init__(self, phrases: Sequence[Phrase], embed: Embed, cache: Path | None) -> None:
+        self.phrases = phrases
+        self.labels = sorted({phrase.label for phrase in phrases})
+        self._embed = embed
+        self._seen: dict[str, Matrix] = {}
+        self._terms = [_terms(phrase.text) for phrase in phrases]
+        counts = np.bincount(np.concatenate(self._terms), minlength=BUCKETS)
+        self._rarity = np.log((1 + len(phrases)) / (1 + counts)).astype(np.float32)
+        self._flat = np.concatenate(self._terms)
+        self._owner = np.repeat(np.arange(len(phrases)), [len(terms) for terms in self._terms])
+        self._norms = np.sqrt(np.bincount(self._owner, self._rarity[self._flat] ** 2))
+        self._vectors, self._weights = self._learnt(cache)
+
+    def scores(self, text: str) -> dict[str, float]:
+        """Near 1 for a label that fits, near 0 for one that does not."""
+        return dict(zip(self.labels, (self._likeness(text) @ self._weights).tolist(), strict=True))
+
+    def nearest(self, text: str, labels: Collection[str]) -> list[Phrase]:
+        order = np.argsort(-self._likeness(text))
+        return [self.phrases[index] for index in order if self.phrases[index].label in labels]
+
+    def _likeness(self, text: str) -> Matrix:
+        if text not in self._seen:
+            self._seen = dict(list(self._seen.items())[-32:])
+            self._seen[text] = self._kernel(self._embed([_plain(text)])[0], _terms(text))
+        return self._seen[text]
+
+    def _kernel(self, vector: Matrix, terms: NDArray[np.int64]) -> Matrix:
+        weights = np.zeros(BUCKETS, np.float32)
+        weights[terms] = self._rarity[terms] ** 2
+        shared = np.bincount(self._owner, weights[self._flat]) / self._norms
+        by_words = shared / (np.sqrt(weights.sum()) or 1)
+        by_meaning = np.exp(SHARPNESS * (self._vectors @ vector - 1))
+        return np.asarray(by_meaning + WORDS_WEIGHT * by_words, np.float32)
+
+    def _learnt(self, cache: Path | None) -> tuple[Matrix, Matrix]:
+        content = repr([(p.label, p.text) for p in self.phrases]) + VERSION
+        key = hashlib.sha256(content.encode()).hexdigest()
+        if cache:
+            with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
+                with cache.open("rb") as file, np.load(file) as stored:
+                    if stored["key"] == key:
+                        return stored["vectors"], stored["weights"]
+        self._vectors = self._embed([_plain(phrase.text) for phrase in self.phrases])
+        kernel = np.array(list(map(self._kernel, self._vectors, self._terms)))
+        wanted = np.array([[p.label == label for label in self.labels] for p in self.phrases])
+        weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), wanted).astype(np.float32)
+        if cache:
+            _store(cache, key, self._vectors, weights)
+        return self._vectors, weights
+
+
+def _store(cache: Path, key: str, vectors: Matrix, weights: Matrix) -> None:
+    draft = cache.with_suffix(f".{os.getpid()}.npz")
+    try:
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(draft, key=key, vectors=vectors, weights=weights)
+        draft.replace(cache)
+    except OSError:  # It is only a cache: a full disk makes the next start slower, no more.
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\S+@\S+", "name@example.com", text)[:300]
+
+
+def _terms(text: str) -> NDArray[np.int64]:
+    tokens = ["^", *("0" if word[0].isdigit() else word[:6] for word in words(_plain(text))), "$"]
+    terms = [*tokens, *map(" ".join, pairwise(tokens))]
+    return np.unique([zlib.crc32(term.encode()) % BUCKETS for term in terms])

@@ -1,0 +1,85 @@
+"""What a value may rest on: the user's own words, and the results shown so far."""
+
+import re
+from dataclasses import dataclass
+
+from deskhand.agent import times
+from deskhand_tools import matching, when
+from deskhand_tools.result import Item
+from deskhand_tools.when import Setting, When
+
+# Words that say what to do, or name a kind of thing. They never tell one thing from another.
+COMMAND_WORDS = frozenset(
+    """add agenda alarm alarms alert also anything appointment appointments ask calendar calender
+    can cancel change check clear compose contact contacts could countdown create delete diary did
+    display do does draft drop e edit email emails entry erase event events find get give got hello
+    hey hi how inbox item just kindly know last latest let like list look m mail mails make me
+    message messages modify move need new next no notification notify now off ok okay open out
+    planned plans please put read recent remind reminder reminders remove rename reply reschedule
+    respond rid schedule scheduled see send set should show so some something start tell thanks
+    then there thing things timer timers turn unread up update want what whats when where which who
+    will would write you your ve ll d am up""".split()
+)
+POINTING = re.compile(
+    r"\b(?:it|that|this|them|those|these|both|one|ones|first|second|third|last|latest|next|other"
+    r"|him|her|all|everything)\b",
+    re.IGNORECASE,
+)
+
+
+def telling_words(text: str) -> list[str]:
+    return matching.keywords(text, COMMAND_WORDS)
+
+
+def shares_words(value: str, text: str) -> bool:
+    """Whether any telling word of the value is in the text, typos and endings aside."""
+    return any(matching.best(word, [(True, text)]) for word in telling_words(value))
+
+
+def is_within(value: str, text: str) -> bool:
+    """Whether every telling word of the value is in the text."""
+    return all(matching.best(word, [(True, text)]) for word in telling_words(value))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`words` is the part of the request being worked on; `requests` ends with the whole of it."""
+
+    words: str
+    requests: tuple[str, ...]
+    items: tuple[Item, ...]
+    setting: Setting
+
+    @property
+    def said(self) -> str:
+        return "\n".join(self.requests)
+
+    def item(self, ref: str) -> Item | None:
+        return next((item for item in self.items if item.ref and item.ref == ref), None)
+
+    def times_in(self, text: str) -> list[When]:
+        spans = when.find(text, self.setting)
+        phrases = [span.text for span in spans] + [" ".join(span.text for span in spans)]
+        return [found for phrase in phrases if (found := times.reading(phrase, self.setting))]
+
+    def item_with_time(self, value: When | None) -> Item | None:
+        """The latest result that names this time, or a stretch of time that holds it."""
+        for item in self.items:
+            sentences = re.split(r"(?<=[.!?])\s|\n", item.line())
+            named = (found for sentence in sentences for found in self.times_in(sentence))
+            if any(times.falls_within(value, found) for found in named):
+                return item
+        return None
+
+    def is_meant(self, item: Item) -> bool:
+        """Whether the user's latest words could mean this item: by name, time or pointing."""
+        request = self.requests[-1]
+        if shares_words(request, f"{item.title} {item.detail}"):
+            return True
+        named = self.times_in(request)
+        held = self.times_in(item.detail)
+        if any(times.falls_within(one, other) for one in held for other in named):
+            return True
+        if not any(shares_words(request, other.title) for other in self.items):
+            return bool(POINTING.search(request)) or not telling_words(request)
+        return False

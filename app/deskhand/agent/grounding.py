@@ -1,0 +1,132 @@
+"""Holding the model's values against the user's words. Where they differ, the words win."""
+
+import re
+from typing import Any
+
+from deskhand.agent import people, times
+from deskhand.agent.evidence import POINTING, Evidence, is_within, telling_words
+from deskhand.agent.times import Times
+from deskhand_tools import matching
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.tool import Effect, Parameter, Role, Tool
+from deskhand_tools.workspace import Context
+
+TIME_ROLES = (Role.TIME, Role.LENGTH, Role.LEAD)
+SWEEPING = re.compile(r"\b(?:all|every\w*|entire|whole|clear|wipe|empty)\b", re.IGNORECASE)
+SERIES = re.compile(
+    r"\b(?:all|every|series|whole|entire|altogether|for good|permanently|any ?more|recurring"
+    r"|repeating|from now|on(?:wards?)?$|following|future|going forward|from|starting|rest)\b",
+    re.IGNORECASE,
+)
+REF = re.compile(r"[eamdc]\d[\w:.@-]*")
+
+
+def ground(ctx: Context, tool: Tool, values: dict[str, Any], evidence: Evidence) -> dict[str, Any]:
+    """The values to run. One that the user never gave is left out, so that the tool asks."""
+    named = times.named_in(evidence.words, tool, evidence.setting)
+    grounded = {}
+    for name, parameter in tool.parameters.items():
+        value = values.get(name, "")
+        if not parameter.offered:
+            continue
+        if parameter.role in TIME_ROLES:
+            value = _time(tool, parameter, value, named, evidence)
+        elif tool.effect is not Effect.READ and value != "":
+            value = _for_change(ctx, parameter, value, named, evidence)
+        if value != "" or parameter.required:
+            grounded[name] = value
+    return grounded
+
+
+def _for_change(
+    ctx: Context, parameter: Parameter, value: Any, named: Times, evidence: Evidence
+) -> Any:
+    if parameter.role is Role.TARGET:
+        return _target(value, named, evidence)
+    if parameter.role is Role.PERSON:
+        return people.grounded(ctx, parameter, value, evidence)
+    if parameter.role is Role.ADDRESS:
+        return value if people.is_given(value, evidence) else ""
+    if parameter.role is Role.PLACE:
+        known = "\n".join((evidence.said, *(item.line() for item in evidence.items)))
+        return value if is_within(value, known) else ""
+    if parameter.name == "scope" and value != "one":
+        return value if SERIES.search(evidence.requests[-1]) else ""
+    return value
+
+
+def _target(value: str, named: Times, evidence: Evidence) -> str:
+    if REF.fullmatch(value) and value not in evidence.said:
+        item = evidence.item(value)
+        if item is None:
+            raise ToolError(f"No result has the id {value}. Name the thing in the user's words.")
+        if not evidence.is_meant(item):
+            raise ToolError(f"The user did not ask for anything to be done with {value}.")
+        return value
+    if SWEEPING.search(value) and not SWEEPING.search(evidence.requests[-1]):
+        raise ToolError("The user did not ask for all of them. Name one, in the user's words.")
+    if not is_within(value, evidence.said):
+        shown = matching.best(value, ((item, item.title) for item in evidence.items))
+        if not any(map(evidence.is_meant, shown)):
+            value = _users_share(value, evidence)
+    unsaid = (phrase for phrase in named.naming if phrase.casefold() not in value.casefold())
+    return " ".join((value, *unsaid))
+
+
+def _users_share(value: str, evidence: Evidence) -> str:
+    """The model often adds to a name: "dentist appointment" for "my dentist"."""
+    kept = [word for word in value.split() if is_within(word, evidence.said)]
+    if not telling_words(" ".join(kept)):
+        pointed = " Use 'it' for what was just shown." if POINTING.search(evidence.words) else ""
+        raise ToolError(f"The user did not mention that. Name it in the user's words.{pointed}")
+    return " ".join(kept)
+
+
+def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: Evidence) -> str:
+    phrases = named.of(parameter.role)
+    if not value:
+        return phrases[0] if parameter.required and len(phrases) == 1 else ""
+    if agreed := _agreeing(value, phrases, evidence):
+        return agreed
+    read = times.reading(value, evidence.setting)
+    broad = [times.reading(phrase, evidence.setting) for phrase in phrases]
+    in_period = any(
+        period and (period.vague or not period.has_time) and times.falls_within(read, period)
+        for period in broad
+    )
+    if (in_period or not phrases) and evidence.item_with_time(read):
+        return value
+    if len(phrases) == 1:
+        return phrases[0]
+    if phrases:
+        raise QuestionError("Which time do you mean?", parameter.name, ((p, p) for p in phrases))
+    if tool.effect is Effect.READ or _is_quoted(value, evidence.words):
+        return value
+    return _from_earlier_request(tool, parameter, value, evidence)
+
+
+def _agreeing(value: str, phrases: tuple[str, ...], evidence: Evidence) -> str:
+    """The whole phrase that the value quotes a piece of, or says in another way."""
+    pieces = set(matching.keywords(value))
+    quoted = [phrase for phrase in phrases if pieces and pieces <= set(matching.words(phrase))]
+    if quoted:
+        return min(quoted, key=len)
+    read = times.reading(value, evidence.setting)
+    for phrase in phrases:
+        other = times.reading(phrase, evidence.setting)
+        if read and other and (read.start, read.length) == (other.start, other.length):
+            return phrase
+    return ""
+
+
+def _is_quoted(value: str, text: str) -> bool:
+    """Words that the user did say go to the tool, which explains what it cannot read."""
+    return f" {' '.join(matching.words(value))} " in f" {' '.join(matching.words(text))} "
+
+
+def _from_earlier_request(tool: Tool, parameter: Parameter, value: str, evidence: Evidence) -> str:
+    for request in reversed(evidence.requests[-3:]):
+        phrases = times.named_in(request, tool, evidence.setting).of(parameter.role)
+        if agreed := _agreeing(value, phrases, evidence):
+            return agreed
+    return ""

@@ -1,0 +1,139 @@
+"""One turn: ask the model, run its calls, feed the results back, until the job is done."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field, replace
+
+from deskhand.agent import answers, prompt, replies
+from deskhand.agent import events as e
+from deskhand.agent.conversation import OpenQuestion, Part
+from deskhand.agent.guard import RefusedError
+from deskhand.agent.guide import Guide, Step
+from deskhand.agent.runner import DeclinedError, Runner
+from deskhand_models.engine import Engine
+from deskhand_models.messages import Call, Message, Reply, Request, TextDelta
+from deskhand_tools.errors import QuestionError
+
+MAX_STEPS = 8
+MAX_FAILURES = 3
+UNFINISHED = "I stopped before finishing. Ask again for whatever is left."
+REFUSED = "I left out a step that you had not asked for. It may have come from text that I read."
+WITHDRAWN = "All right, I have left it."
+NOT_RUN = "Not run."
+
+Steps = Generator[e.Event, e.Answer, bool]
+
+
+@dataclass
+class Loop:
+    """The generators here return whether the turn goes on."""
+
+    engine: Engine
+    guide: Guide
+    runner: Runner
+    messages: list[Message] = field(default_factory=list)
+
+    def run(self, text: str) -> e.Turn:
+        memory = self.runner.conversation.memory
+        question, memory.question = memory.question, None
+        memory.turns.append(self.messages)
+        self.messages.append(prompt.request(text, self.runner.setting.now))
+        if question and answers.withdraws(text):
+            yield self._say(e.Said(WITHDRAWN))
+            return
+        first = self._answered(question, text) if question else None
+        parts = [Part(text), *question.rest] if question and first else self.guide.parts(text)
+        for index, part in enumerate(parts):
+            self.runner.begin(part)
+            if not (yield from self._work_on(part, None if index else first)):
+                break
+        if memory.question:
+            memory.question = replace(memory.question, rest=tuple(parts[index + 1 :]))
+
+    def _answered(self, question: OpenQuestion, text: str) -> Call | None:
+        tool = self.runner.toolbox.tool(question.call.name)
+        if call := answers.plain_answer(question, tool, text, self.runner.setting):
+            return call
+        if question.about not in tool.parameters or self.guide.is_new_request(text, tool.name):
+            return None
+        return answers.filled(question, text)
+
+    def _work_on(self, part: Part, answered: Call | None) -> Steps:
+        steps: list[Step] = []
+        if answered:
+            self.messages.append(Message("assistant", calls=(answered,)))
+            if not (yield from self._run_calls([answered], steps, trusted=True)):
+                return False
+        for _ in range(MAX_STEPS):
+            request = self.guide.next_request(part, steps)
+            reply = (yield from self._generate(request)) if request else Message("assistant")
+            calls = [call for call in reply.calls if not self.runner.is_repeat(call)]
+            if not calls or sum(bool(step.error) for step in steps) >= MAX_FAILURES:
+                return (yield from self._conclude(part, reply.text, steps))
+            self.messages.append(replace(reply, text="", calls=tuple(calls)))
+            if not (yield from self._run_calls(calls, steps)):
+                return False
+        yield self._say(e.Said(UNFINISHED))
+        return False
+
+    def _generate(self, request: Request) -> Generator[e.Event, e.Answer, Message]:
+        for output in self.engine.generate(request, self.runner.stop):
+            if isinstance(output, Reply):
+                return output.message
+            if not isinstance(output, TextDelta):
+                yield output
+        raise AssertionError("An engine ends each step with a reply")
+
+    def _run_calls(self, calls: Sequence[Call], steps: list[Step], trusted: bool = False) -> Steps:
+        """Every call gets a result in the history, even if the turn is cut off."""
+        first = len(self.messages)
+        self.messages += [Message("tool", NOT_RUN)] * len(calls)
+        for place, call in enumerate(calls, first):
+            step = yield from self.runner.run(call, trusted)
+            steps.append(step)
+            self.messages[place] = Message("tool", _outcome(step))
+            if isinstance(step.error, DeclinedError):
+                return False
+            if isinstance(step.error, QuestionError):
+                yield self._ask(step.call, step.error)
+                return False
+        return True
+
+    def _ask(self, call: Call, question: QuestionError) -> e.Event:
+        memory = self.runner.conversation.memory
+        memory.question = OpenQuestion(call, question.about, question.choices)
+        return self._say(e.Question(str(question), tuple(label for label, _ in question.choices)))
+
+    def _conclude(self, part: Part, reply: str, steps: list[Step]) -> Steps:
+        """A failure that no later call made good is shown in our words, whatever the model says."""
+        problems = _problems(steps)
+        for problem in problems:
+            yield self._say(e.Said(problem))
+        said = replies.final(part.text, reply, steps)
+        if said and not (problems and isinstance(said, e.Said)):
+            yield self._say(said)
+        return not problems and not isinstance(said, e.Question)
+
+    def _say(self, event: e.Said | e.Question) -> e.Event:
+        if self.messages[-1].role == "assistant":
+            self.messages[-1] = Message("assistant", f"{self.messages[-1].text}\n{event.text}")
+        else:
+            self.messages.append(Message("assistant", event.text))
+        return event
+
+
+def _outcome(step: Step) -> str:
+    if isinstance(step.error, QuestionError):
+        return f"Not done yet. The user is being asked: {step.error}"
+    return f"Error: {step.error}" if step.error or not step.card else prompt.result(step.card)
+
+
+def _problems(steps: Sequence[Step]) -> list[str]:
+    if any(isinstance(step.error, RefusedError) for step in steps):
+        return [REFUSED]
+    unmended: dict[str, str] = {}
+    for step in steps:
+        if step.error:
+            unmended.setdefault(step.call.name, str(step.error))
+        elif step.changed or not any(earlier.leads_to for earlier in steps):
+            unmended.clear()
+    return list(unmended.values())[:1]

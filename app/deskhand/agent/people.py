@@ -1,0 +1,94 @@
+"""Who a call may be addressed to: only people whom the user named or pointed at."""
+
+import re
+
+from deskhand.agent.evidence import Evidence, is_within, telling_words
+from deskhand_tools import matching
+from deskhand_tools.contacts import book, lookup
+from deskhand_tools.errors import ToolError
+from deskhand_tools.result import Kind
+from deskhand_tools.tool import Parameter
+from deskhand_tools.workspace import Context
+
+ADDRESS = re.compile(r"[^\s@<>(),;:\"]+@[\w-]+(?:\.[\w-]+)+")
+PRONOUN = re.compile(r"\b(?:him|her|them|he|she|they)\b", re.IGNORECASE)
+SEPARATOR = re.compile(r"\s*(?:[,;&]|\band\b)\s*")
+
+
+def grounded(ctx: Context, parameter: Parameter, value: str, evidence: Evidence) -> str:
+    if is_within(value, evidence.said) and not ADDRESS.search(value):
+        return (referent(ctx, evidence) or value) if PRONOUN.fullmatch(value) else value
+    names = (_one(ctx, parameter, name, evidence) for name in SEPARATOR.split(value) if name)
+    return ", ".join(names)
+
+
+def is_given(value: str, evidence: Evidence) -> bool:
+    """Whether an address or number is in the user's words, or heads a result that they meant."""
+    heads = (f"{item.title} {item.detail}" for item in evidence.items if evidence.is_meant(item))
+    return any(_bare(value) in _bare(text) for text in (evidence.said, *heads))
+
+
+def named_in(ctx: Context, text: str) -> list[str]:
+    """The runs of words in the text that name someone in the address book, longest first."""
+    contacts = book.list_all(ctx)
+    tokens = re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", ADDRESS.sub(" ", text))
+    found: list[str] = []
+    start = 0
+    while start < len(tokens):
+        runs = (tokens[start:end] for end in range(min(start + 3, len(tokens)), start, -1))
+        run = next((run for run in runs if _names_someone(contacts, run)), [])
+        found += [" ".join(run)] if run else []
+        start += len(run) or 1
+    return list(dict.fromkeys(found))
+
+
+def referent(ctx: Context, evidence: Evidence) -> str:
+    """Whom "him" or "her" points back to."""
+    latest = evidence.items[0] if evidence.items else None
+    if latest and latest.ref.startswith(Kind.CONTACT):
+        return latest.ref
+    before = evidence.requests[-1].partition(evidence.words)[0]
+    shown = f"{latest.title} {latest.detail}" if latest else ""
+    for text in (before, *reversed(evidence.requests[-2:-1]), shown):
+        if names := named_in(ctx, text):
+            return names[-1]
+    return ""
+
+
+def _names_someone(contacts: list[book.Contact], run: list[str]) -> bool:
+    if any(not telling_words(word) for word in run) and not all(map(str.istitle, run)):
+        return False
+    text = " ".join(run)
+    found = lookup.look_up(contacts, text)
+    by_name = (f"{contact.name} {' '.join(contact.nicknames)}" for contact in found.contacts)
+    related = text.casefold() in lookup.RELATIONS
+    wanted = set(matching.words(text))
+    return found.sure and any(related or wanted <= set(matching.words(name)) for name in by_name)
+
+
+def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> str:
+    address = ADDRESS.search(name)
+    if address and address[0].casefold() in map(str.casefold, ADDRESS.findall(evidence.said)):
+        return name
+    if not address and is_within(name, evidence.said):
+        return name
+    # The model may spell out what the user shortened, but our own lookup decides who that is.
+    owners = book.find(ctx, address[0] if address else name)
+    mentions = named_in(ctx, evidence.said)
+    if PRONOUN.search(evidence.words):
+        mentions.append(referent(ctx, evidence))
+    for mention in filter(None, mentions):
+        meant = book.find(ctx, mention)
+        if chosen := [owner for owner in owners if owner in meant]:
+            was_shown = any(evidence.item(owner.ref) for owner in chosen)
+            return (
+                name if len(meant) == 1 or (was_shown and len(evidence.requests) > 1) else mention
+            )
+    said = [word for word in name.split() if not address and is_within(word, evidence.said)]
+    if telling_words(" ".join(said)):
+        return " ".join(said)
+    raise ToolError(f"The user did not name that person. Give {parameter.name} in their words.")
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s().+-]", "", text.casefold())

@@ -1,0 +1,119 @@
+"""Running one call: check its values, guard it, run it, and get approval if it needs any."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field, replace
+from threading import Event
+
+from deskhand.agent import events as e
+from deskhand.agent.conversation import Conversation, Part
+from deskhand.agent.evidence import Evidence
+from deskhand.agent.grounding import ground
+from deskhand.agent.guard import Guard
+from deskhand.agent.guide import Step
+from deskhand_models.errors import StoppedError
+from deskhand_models.messages import Call
+from deskhand_tools.action import Pending
+from deskhand_tools.activity import Origin
+from deskhand_tools.errors import ToolError
+from deskhand_tools.result import Card, Result
+from deskhand_tools.tool import Effect, Tool
+from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.when import Setting
+
+WAITING = Card("Not done yet: it waits for the user's approval. Go on with the rest.")
+Running = Generator[e.Event, e.Answer, Step]
+
+
+class DeclinedError(ToolError):
+    """The user said no."""
+
+
+@dataclass
+class Runner:
+    """Lives for one turn.
+
+    Attributes:
+        wanted: Lists the calls that a part needs, from the user's words alone.
+        checks_values: Off only to score a model with no help.
+    """
+
+    toolbox: Toolbox
+    conversation: Conversation
+    setting: Setting
+    stop: Event
+    wanted: Callable[[Part], list[str]]
+    checks_values: bool = True
+    _tried: list[Call] = field(default_factory=list)
+    _invited: set[str] = field(default_factory=set)
+
+    def begin(self, part: Part) -> None:
+        self._part = part
+        self._guard = Guard(lambda: self.wanted(part))
+
+    def is_repeat(self, call: Call) -> bool:
+        return call in self._tried
+
+    def run(self, call: Call, trusted: bool = False) -> Running:
+        """A `trusted` call was checked before, and has since been completed by the user."""
+        if self.stop.is_set():
+            raise StoppedError
+        self._tried.append(call)
+        try:
+            tool = self.toolbox.tool(call.name)
+            blanks = {n: "" for n, p in tool.parameters.items() if p.required and p.type is str}
+            call = Call(call.name, tool.validate(blanks | dict(call.arguments)))
+            notes: tuple[str, ...] = ()
+            if self.checks_values and not trusted:
+                call, notes = self._checked(tool, call)
+            step = yield from self._perform(tool, call, notes)
+        except ToolError as error:
+            step = Step(call, error=error, leads_to=error.leads_to)
+            if step.leads_to:
+                self._tried.pop()  # Worth another try once the remedy has run.
+            yield e.ToolFailed(call, str(error))
+        self._invited.update(step.leads_to)
+        return step
+
+    def _checked(self, tool: Tool, call: Call) -> tuple[Call, tuple[str, ...]]:
+        if tool.name in self._invited and tool.effect is Effect.ACCOUNT:
+            return call, ()  # Our own code proposed it, and the user will be asked.
+        requests = tuple(self.conversation.requests())
+        items = tuple(self.conversation.items())
+        evidence = Evidence(self._part.text, requests, items, self.setting)
+        with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
+            values = ground(ctx, tool, dict(call.arguments), evidence)
+        grounded = Call(call.name, values)
+        if grounded != call and tool.effect is not Effect.READ:
+            if grounded in self._tried[:-1]:
+                raise ToolError("That call has been made already. Do not repeat it.")
+            self._tried.append(grounded)
+        return grounded, self._guard.check(tool, values, evidence)
+
+    def _perform(self, tool: Tool, call: Call, notes: tuple[str, ...]) -> Running:
+        origin = Origin("assistant", self.conversation.requests()[-1])
+        outcome = self.toolbox.call(call.name, call.arguments, origin, self.conversation.recent())
+        self._guard.count(tool)
+        if isinstance(outcome, Result):
+            return (yield from self._finished(call, outcome, notes))
+        warnings = (*outcome.preview.warnings, *notes)
+        pending = replace(outcome, preview=replace(outcome.preview, warnings=warnings))
+        answer = yield e.ApprovalNeeded(call, pending)
+        if isinstance(answer, e.Later):
+            yield e.LeftPending(call, pending)
+            return Step(call, replace(WAITING, items=pending.card.items if pending.card else ()))
+        if not isinstance(answer, e.Approved) or answer.action_id != pending.id:
+            return (yield from self._declined(call, pending))
+        if answer.edits:
+            pending = self.toolbox.revise(pending.id, dict(answer.edits), origin)
+        return (yield from self._finished(call, self.toolbox.approve(pending.id, origin), ()))
+
+    def _finished(self, call: Call, result: Result, notes: tuple[str, ...]) -> Running:
+        card = replace(result.card, notes=(*result.card.notes, *notes))
+        yield e.ToolFinished(call, card, result.change_id)
+        return Step(call, card, leads_to=card.leads_to, changed=result.change_id is not None)
+
+    def _declined(self, call: Call, pending: Pending) -> Running:
+        if any(waiting.id == pending.id for waiting in self.toolbox.pending()):
+            self.toolbox.reject(pending.id)
+        yield e.Declined(call, pending)
+        return Step(call, error=DeclinedError("The user declined. It was not done."))

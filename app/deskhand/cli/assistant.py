@@ -1,0 +1,91 @@
+"""Commands that go through the model: `ask` and `chat`."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from deskhand.agent import events as e
+from deskhand.agent import screening
+from deskhand.agent.conversation import Conversation
+from deskhand.bootstrap import Services
+from deskhand.cli import transcript
+from deskhand.cli.models import ensure_model
+from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json
+from deskhand_models.errors import ModelError
+from deskhand_models.messages import Preparing
+
+ModelOption = Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")]
+NoDownload = Annotated[bool, typer.Option("--no-download", help="Never fetch a model.")]
+
+
+def ask(
+    context: typer.Context,
+    text: Annotated[list[str], typer.Argument(help="The request.")],
+    as_json: AsJson = False,
+    model: ModelOption = "",
+    no_download: NoDownload = False,
+) -> None:
+    """Carry out one request."""
+    with closing(Services(model=model or context.obj)) as services:
+        request = screening.checked(" ".join(text))
+        _begin(services, as_json, no_download)
+        _turn(services, Conversation(), request, as_json)
+
+
+def chat(
+    context: typer.Context,
+    as_json: AsJson = False,
+    model: ModelOption = "",
+    no_download: NoDownload = False,
+) -> None:
+    """Hold a conversation: one request a line, until the end of input."""
+    with closing(Services(model=model or context.obj)) as services:
+        services.toolbox.pending()  # A damaged database should not cost a download first.
+        _begin(services, as_json, no_download)
+        conversation = Conversation()
+        for line in _lines(prompt=can_ask() and not as_json):
+            _turn(services, conversation, line, as_json)
+
+
+def _begin(services: Services, as_json: bool, no_download: bool) -> None:
+    model = ensure_model(services.models, can_ask() and not as_json, not no_download)
+    if not as_json:
+        notice(f"Model: {model.title}")
+
+
+def _lines(prompt: bool) -> Iterator[str]:
+    while True:
+        if prompt:
+            print("> ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line:
+            return
+        if line.strip():
+            yield line
+
+
+def _turn(services: Services, conversation: Conversation, text: str, as_json: bool) -> None:
+    turn = services.assistant.ask(conversation, text, threading.Event())
+    events: list[e.Event] = []
+    for event in e.driven(turn, lambda needed: _answer(needed, as_json)):
+        if isinstance(event, Preparing) and not any(isinstance(x, Preparing) for x in events):
+            notice("Reading the tool list. This is slow only the first time with each model.")
+        if not as_json and not isinstance(event, e.Failed) and (words := e.shown(event)):
+            show(words)
+        events.append(event)
+    if as_json:
+        show_json(transcript.as_json(events, services.models.current().name))
+    transcript.warn_if_silent(events, services.paths)
+    if isinstance(events[-1], e.Failed):
+        raise ModelError(events[-1].message)
+    services.conversations.save(conversation)
+
+
+def _answer(needed: e.ApprovalNeeded, as_json: bool) -> e.Answer:
+    if as_json or not can_ask():
+        return e.Later()
+    return e.Approved(needed.pending.id) if confirm_action(needed.pending) else None

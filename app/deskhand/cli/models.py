@@ -1,0 +1,89 @@
+"""The `model` commands, and getting a model when a request needs one."""
+
+import threading
+from typing import Annotated
+
+import typer
+
+from deskhand.agent.models import Models
+from deskhand.bootstrap import Services
+from deskhand.cli.output import confirm, notice, progress_bar, show
+from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, Model, format_size
+from deskhand_models.errors import HubRefusedError, ModelError
+
+app = typer.Typer(help="List, fetch, choose and remove models.", rich_markup_mode=None)
+Name = Annotated[str, typer.Argument(help="A catalog name, or the path of a GGUF file.")]
+
+
+@app.command("list")
+def list_models() -> None:
+    """Show the catalog. A star marks the model in use."""
+    models = Services().models
+    current = models.current()
+    for model in dict.fromkeys((*CATALOG.values(), current)):
+        state = "installed" if models.library.has(model) else f"{format_size(model.size)} to fetch"
+        show(f"{'*' if model == current else ' '} {model.name:<13} {model.title:<19} {state}")
+
+
+@app.command()
+def get(name: Name) -> None:
+    """Download a model. Stop it at any time; it resumes."""
+    models = Services().models
+    model = models.library.resolve(name)
+    _fetch(models, model)
+    show(f"{model.title} is installed.")
+
+
+@app.command()
+def use(name: Name = DEFAULT) -> None:
+    """Use a model from now on, fetching it if need be. With no name, BotPsy."""
+    models = Services().models
+    _fetch(models, models.library.resolve(name))
+    show(f"Now using {models.choose(name).title}.")
+
+
+@app.command()
+def remove(name: Name) -> None:
+    """Delete a downloaded model."""
+    library = Services().models.library
+    model = library.resolve(name)
+    library.remove(model)
+    show(f"{model.title} was removed.")
+
+
+def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
+    """The model to use, fetched if it is missing. One that the user named is never replaced."""
+    model = models.current()
+    if models.library.has(model):
+        return model
+    if not may_download:
+        raise ModelError(
+            f"{model.title} is not on this computer, and --no-download forbids fetching it."
+            f" Run 'deskhand model get {model.name}', or name a GGUF file with --model."
+        )
+    try:
+        _fetch(models, model, can_ask)
+    except HubRefusedError as refusal:
+        if models.chosen():
+            raise
+        notice(str(refusal))
+        model = CATALOG[FALLBACK]
+        notice(f"{model.title} can stand in. 'deskhand model use' goes back to BotPsy.")
+        _fetch(models, model, can_ask)
+    return model
+
+
+def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:
+    if models.library.has(model):
+        return
+    offer = f"{model.title} ({format_size(model.size)}) from huggingface.co"
+    if model.notice:
+        notice(model.notice)
+    if not can_ask:
+        notice(f"Downloading {offer}.")
+    elif not confirm(f"Download {offer}?", default=True):
+        raise ModelError("No model was downloaded. 'deskhand model list' shows the choices.")
+    with progress_bar() as draw:
+        models.library.fetch(
+            model, lambda p: draw(f"{p.title}: {p.stage}", p.done, p.total), threading.Event()
+        )
