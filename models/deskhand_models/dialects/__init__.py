@@ -1,0 +1,1 @@
+"""Each model family's way of writing tools, calls and results."""

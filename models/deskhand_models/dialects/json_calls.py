@@ -1,0 +1,49 @@
+"""Reading calls that are written as JSON objects, alone or in a list."""
+
+import json
+import re
+from typing import Any
+
+from deskhand_models.dialects.markers import restore
+from deskhand_models.messages import Call
+
+# No tool has this name, so the model is told that its call failed and can write it again.
+UNREADABLE = Call("unreadable_call")
+
+_DECODER = json.JSONDecoder(strict=False)
+_BEFORE_OBJECT = re.compile(r"[\s\[\],]*")
+
+
+def read_json_calls(text: str, start: int, cut_short: bool) -> tuple[list[Call], int]:
+    """The calls from `start` on, and where they end. Missing list brackets do no harm."""
+    calls: list[Call] = []
+    while True:
+        gap = _BEFORE_OBJECT.match(text, start)
+        start = gap.end() if gap else start
+        if not text.startswith("{", start):
+            return calls, start
+        try:
+            body, start = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            return (calls if cut_short else [*calls, UNREADABLE]), start
+        calls.append(_call(body))
+
+
+def _call(body: dict[str, Any]) -> Call:
+    name = body.get("name")
+    arguments = body.get("arguments", body.get("parameters")) or {}
+    if isinstance(arguments, str):  # As OpenAI's interface has it.
+        try:
+            arguments = _DECODER.decode(arguments)
+        except (ValueError, RecursionError):
+            return UNREADABLE
+    if not isinstance(name, str) or not isinstance(arguments, dict):
+        return UNREADABLE
+    return Call(name, {key: _restored(value) for key, value in arguments.items()})
+
+
+def _restored(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # An escape such as \ud800 gives half a character, which no database stores.
+    return restore(value).encode(errors="replace").decode()

@@ -1,0 +1,67 @@
+"""Writing prompts with the chat template that the GGUF carries."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from jinja2 import TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from deskhand_models.catalog import DialectName
+from deskhand_models.dialects.base import ASSISTANT_HEADER, Dialect
+from deskhand_models.dialects.qwen import Qwen
+from deskhand_models.dialects.smollm import SmolLM
+from deskhand_models.errors import ModelError
+from deskhand_models.messages import Message, Prefix
+
+DIALECTS: dict[DialectName, Dialect] = {"qwen3.5": Qwen(), "smollm2": SmolLM()}
+
+
+class Prompter:
+    """A template is code from whoever made the file, so it runs in Jinja's sandbox."""
+
+    def __init__(self, template: str, dialect: Dialect) -> None:
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        environment.filters["tojson"] = _to_json
+        environment.globals["raise_exception"] = _raise
+        self._dialect = dialect
+        try:
+            self._template = environment.from_string(template)
+        except (TemplateError, RecursionError) as error:
+            raise _faulty(error) from error
+
+    def prompt(self, prefix: Prefix, messages: Sequence[Message], thinking: bool) -> str:
+        return self._render(prefix, messages, add_generation_prompt=True, enable_thinking=thinking)
+
+    def fixed_start(self, prefix: Prefix) -> str:
+        """What every prompt with this prefix starts with, up to the user's first word."""
+        probes = [self._render(prefix, [Message("user", text)]) for text in "ab"]
+        return os.path.commonprefix(probes)
+
+    def turn_start(self, prefix: Prefix, messages: Sequence[Message]) -> str:
+        """The part that the next turn's prompt shares; the template drops the reasoning after it."""
+        last = max((at for at, it in enumerate(messages) if it.role == "user"), default=-1)
+        return self._render(prefix, messages[: last + 1]) + ASSISTANT_HEADER
+
+    def _render(self, prefix: Prefix, messages: Sequence[Message], **options: bool) -> str:
+        variables = self._dialect.variables(prefix, messages)
+        try:
+            return self._template.render(variables | options)
+        except Exception as error:  # Foreign code can fail in any way.
+            raise _faulty(error) from error
+
+
+def _to_json(value: Any, **options: Any) -> str:
+    """As in training: Jinja's own filter sorts keys and escapes HTML."""
+    return json.dumps(value, **{"ensure_ascii": False, **options})
+
+
+def _raise(message: str) -> NoReturn:
+    raise TemplateError(message)
+
+
+def _faulty(error: Exception) -> ModelError:
+    return ModelError(f"The model's chat template failed: {' '.join(str(error).split())[:200]}")

@@ -1,0 +1,143 @@
+"""Qwen3.5, and so BotPsy: calls are tags, and values are bare text typed by the schema."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from deskhand_models.dialects.base import (
+    CLOSE_CALL,
+    OPEN_CALL,
+    Parameter,
+    Rules,
+    callable_tools,
+    literal,
+    one_of,
+    parameters,
+    plain,
+    repeated,
+)
+from deskhand_models.dialects.json_calls import UNREADABLE, read_json_calls
+from deskhand_models.dialects.markers import neutralise, restore
+from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
+
+_END_VALUE = "</parameter>"
+_FUNCTION = re.compile(r"\s*<function=([^<>\n]*)>")
+_PARAMETER = re.compile(r"\s*<parameter=([^<>\n]*)>")
+_END_FUNCTION = re.compile(r"\s*</function>")
+_AFTER_UNCLOSED_VALUE = re.compile(r"<parameter=|</function>|</tool_call>|</[a-z_]*\Z|\Z")
+_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
+
+
+class Qwen:
+    value_end = b"\n"
+
+    def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
+        system = {"role": "system", "content": neutralise(prefix.system)}
+        return {
+            "messages": [system, *map(_entry, (*prefix.examples, *messages))],
+            "tools": [_declaration(tool) for tool in prefix.tools],
+        }
+
+    def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str:
+        rules = Rules()
+        functions = [_function(rules, *tool) for tool in callable_tools(tools, constraint)]
+        calls = None
+        if functions:
+            calls = repeated(rules.rule(functions), f"\n{OPEN_CALL}", constraint.max_calls)
+        forms = rules.reply(calls, constraint)
+        if constraint.may_decline or not forms:
+            forms.append('""')
+        return rules.text(forms)
+
+    def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
+        kinds = {(tool.name, it.name): it.kind for tool in tools for it in parameters(tool)}
+        calls: list[Call] = []
+        at = 0
+        while (at := text.find(OPEN_CALL, at)) >= 0:
+            at += len(OPEN_CALL)
+            found, at = read_json_calls(text, at, cut_short)
+            while function := _FUNCTION.match(text, at):
+                name = _bare(function[1])
+                values, at = _read_values(text, function.end())
+                if closed := _END_FUNCTION.match(text, at):
+                    at = closed.end()
+                elif cut_short:
+                    return calls + found
+                typed = {key: _typed(it, kinds.get((name, key))) for key, it in values.items()}
+                found.append(Call(name, typed))
+            calls += found or ([] if cut_short else [UNREADABLE])
+        return calls
+
+
+def _declaration(tool: ToolSpec) -> dict[str, Any]:
+    function = {
+        "name": tool.name,
+        "description": neutralise(tool.description),
+        "parameters": plain(tool.parameters),
+    }
+    return {"type": "function", "function": function}
+
+
+def _entry(message: Message) -> dict[str, Any]:
+    entry: dict[str, Any] = {"role": message.role, "content": neutralise(message.text)}
+    if message.role == "assistant":
+        entry["reasoning_content"] = neutralise(message.reasoning)
+        entry["tool_calls"] = [_written_call(call) for call in message.calls]
+    return entry
+
+
+def _written_call(call: Call) -> dict[str, Any]:
+    arguments = {key: _written(value) for key, value in plain(call.arguments).items()}
+    return {"type": "function", "function": {"name": plain(call.name), "arguments": arguments}}
+
+
+def _written(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _function(rules: Rules, name: str, declared: list[Parameter]) -> str:
+    parts = [literal(f"\n<function={name}>")]
+    for parameter in declared:
+        opening = literal(f"\n<parameter={parameter.name}>\n")
+        parts.append(f"({opening} {_value(rules, parameter)}){'' if parameter.required else '?'}")
+    return " ".join([*parts, literal(f"\n</function>\n{CLOSE_CALL}")])
+
+
+def _value(rules: Rules, parameter: Parameter) -> str:
+    if parameter.choices:
+        pattern = one_of([_written(choice) for choice in parameter.choices])
+    elif parameter.kind == "boolean":
+        pattern = '("true" | "false" | "True" | "False")'  # Its template writes Python's.
+    elif scalar := parameter.scalar():
+        pattern = scalar
+    else:
+        return rules.until(rf"/(?s:.{parameter.repetition()})\n?/", _END_VALUE)
+    return rules.terminal(pattern + " " + literal(f"\n{_END_VALUE}"))
+
+
+def _read_values(text: str, at: int) -> tuple[dict[str, str], int]:
+    values = {}
+    while parameter := _PARAMETER.match(text, at):
+        start = parameter.end()
+        if (end := text.find(_END_VALUE, start)) >= 0:
+            at = end + len(_END_VALUE)
+        else:
+            after = _AFTER_UNCLOSED_VALUE.search(text, start)
+            at = end = after.start() if after else len(text)
+        values[_bare(parameter[1])] = text[start:end].removeprefix("\n").removesuffix("\n")
+    return values, at
+
+
+def _bare(name: str) -> str:
+    return name.strip(" \"'")
+
+
+def _typed(value: str, kind: str | None) -> str | int | float | bool:
+    """A value that is not of its type stays text, for the tool to refuse."""
+    word = value.strip().lower()
+    if kind == "boolean" and word in ("true", "false"):
+        return word == "true"
+    if kind in ("integer", "number") and (number := _NUMBER.fullmatch(word)):
+        return float(word) if number[1] else int(word)
+    return restore(value)

@@ -1,0 +1,79 @@
+"""Sorting a reply into reasoning, prose and calls while it is being written."""
+
+import re
+from collections.abc import Sequence
+
+from deskhand_models.dialects.base import CLOSE_THINK, OPEN_CALL, OPEN_THINK, Dialect
+from deskhand_models.dialects.markers import restore
+from deskhand_models.messages import Message, ReasoningDelta, TextDelta, ToolSpec
+
+Delta = ReasoningDelta | TextDelta
+
+_MARKERS = (OPEN_THINK, CLOSE_THINK, OPEN_CALL)
+_MARKER = re.compile("|".join(_MARKERS))
+
+
+class ReplyParser:
+    """The deltas add up to the message's reasoning and text, however the reply is cut into pieces.
+
+    `thinking` says whether the prompt has opened the reasoning.
+    """
+
+    def __init__(self, dialect: Dialect, tools: Sequence[ToolSpec], thinking: bool) -> None:
+        self.thinking = thinking
+        self._dialect = dialect
+        self._tools = tools
+        self._reasoning = ""
+        self._text = ""
+        self._unread = ""
+        self._space = ""
+        self._in_calls = False
+
+    def feed(self, piece: str) -> list[Delta]:
+        self._unread += piece
+        deltas: list[Delta] = []
+        while not self._in_calls and (marker := _MARKER.search(self._unread)):
+            deltas += self._take(marker.start())
+            if marker[0] == OPEN_CALL:
+                self._in_calls = True
+            else:
+                self._unread = self._unread.removeprefix(marker[0])
+            if marker[0] != OPEN_THINK:
+                self.thinking = False
+            elif not self._text:
+                self.thinking = True
+        if not self._in_calls:
+            deltas += self._take(_safe_length(self._unread))
+        return deltas
+
+    def flush(self) -> list[Delta]:
+        """At the end of output, what looked like the start of a marker is only text."""
+        return [] if self._in_calls else self._take(len(self._unread))
+
+    def message(self, cut_short: bool = False) -> Message:
+        calls = self._dialect.read_calls(self._unread, self._tools, cut_short)
+        return Message("assistant", self._text, self._reasoning, tuple(calls))
+
+    def _take(self, length: int) -> list[Delta]:
+        """White space is held back until more follows it, so both parts come out stripped."""
+        taken = self._space + restore(self._unread[:length])
+        self._unread = self._unread[length:]
+        if not (self._reasoning if self.thinking else self._text):
+            taken = taken.lstrip()
+        words = taken.rstrip()
+        self._space = taken[len(words) :]
+        if not words:
+            return []
+        if self.thinking:
+            self._reasoning += words
+            return [ReasoningDelta(words)]
+        self._text += words
+        return [TextDelta(words)]
+
+
+def _safe_length(text: str) -> int:
+    """How much of the text cannot turn out to be part of a marker."""
+    start = text.rfind("<")
+    if start >= 0 and any(marker.startswith(text[start:]) for marker in _MARKERS):
+        return start
+    return len(text)

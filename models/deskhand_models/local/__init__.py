@@ -1,0 +1,1 @@
+"""Running a GGUF in this process, on llama.cpp."""

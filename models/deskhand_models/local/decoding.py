@@ -1,0 +1,148 @@
+"""Writing one reply, token by token: first the reasoning, then the answer under its grammar."""
+
+import codecs
+from collections.abc import Callable, Iterator, Sequence
+from threading import Event
+
+import numpy as np
+
+from deskhand_models.dialects.base import CLOSE_THINK, OPEN_CALL
+from deskhand_models.dialects.stream import Delta, ReplyParser
+from deskhand_models.errors import ModelError, StoppedError
+from deskhand_models.local.context import Context
+from deskhand_models.local.grammar import Guide, is_text
+from deskhand_models.local.sampling import Logits, Sampler
+from deskhand_models.local.weights import Weights
+from deskhand_models.messages import Reply
+
+# The most that closing the reasoning and a last run of forced tokens add to the budgets.
+OVERRUN = 128
+
+_ENDS_OF_REASONING = (CLOSE_THINK.encode(), OPEN_CALL.encode())
+_MOST_RIVALS = 200
+
+
+class Decoding:
+    """Tokens wait in `_unfed` until a choice needs their logits.
+
+    So the prompt's end and the forced tokens go in as one batch, and the reply's last tokens
+    cost nothing.
+    """
+
+    def __init__(
+        self,
+        weights: Weights,
+        context: Context,
+        sampler: Sampler,
+        parser: ReplyParser,
+        unfed: Sequence[int],
+        stop: Event,
+    ) -> None:
+        self.tokens: list[int] = []
+        self.written = b""
+        self._weights = weights
+        self._context = context
+        self._sampler = sampler
+        self._parser = parser
+        self._unfed = list(unfed)
+        self._stop = stop
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def reason(self, budget: int, guided: bool) -> Iterator[Delta]:
+        """Out of budget, the reasoning is closed for the model, which then has to answer.
+
+        Before a guided answer it is closed the same way however the model tries to leave it,
+        so that no call escapes the grammar.
+        """
+        while self._parser.thinking:
+            token = self._free_choice() if len(self.tokens) < budget else None
+            if token is None or self._weights.ends_reply(token) or (guided and self._leaves(token)):
+                gap = "" if self.written.endswith(b"\n") else "\n"
+                yield from self._write(self._weights.tokenize(f"{gap}{CLOSE_THINK}\n\n"))
+                return
+            yield from self._write([token])
+
+    def answer(self, budget: int, guide: Guide | None, value_end: bytes) -> Iterator[Delta | Reply]:
+        limit = len(self.tokens) + budget
+        while True:
+            if guide:
+                yield from self._write(guide.forced())
+            ended = bool(guide and guide.is_finished())
+            if ended or len(self.tokens) >= limit or self._is_full():
+                break
+            token = self._guided_choice(guide, value_end) if guide else self._free_choice()
+            if ended := self._weights.ends_reply(token):
+                break
+            if guide:
+                guide.accept(token)
+            yield from self._write([token])
+        yield from self._parser.flush()
+        self._check_stop()
+        yield Reply(self._parser.message(cut_short=not ended), cut_short=not ended)
+
+    def _is_full(self) -> bool:
+        return len(self._context.tokens) + len(self._unfed) >= self._context.size
+
+    def _leaves(self, token: int) -> bool:
+        tail = self.written[-len(OPEN_CALL) :] + self._weights.piece(token)
+        return any(marker in tail for marker in _ENDS_OF_REASONING)
+
+    def _write(self, tokens: Sequence[int]) -> Iterator[Delta]:
+        data = b"".join(map(self._weights.piece, tokens))
+        self.tokens += tokens
+        self.written += data
+        self._unfed += tokens
+        yield from self._parser.feed(self._decoder.decode(data))
+
+    def _check_stop(self) -> None:
+        if self._stop.is_set():
+            raise StoppedError
+
+    def _logits(self) -> Logits:
+        self._context.feed(self._unfed, self._stop)
+        self._unfed.clear()
+        logits = self._sampler.penalised(self._context.logits())
+        if not np.isfinite(logits.max()):
+            raise ModelError(f"{self._weights.name} is damaged. Remove it and download it again.")
+        return logits
+
+    def _free_choice(self) -> int:
+        logits, weights = self._logits(), self._weights
+        while True:
+            token = self._sampler.pick(logits)
+            if weights.ends_reply(token) or is_text(weights, token, weights.piece(token)):
+                self._sampler.accept(token)
+                return token
+            logits[token] = -np.inf
+            self._check_stop()
+
+    def _guided_choice(self, guide: Guide, value_end: bytes) -> int:
+        logits = self._logits()
+        token = self._sampler.pick(logits)
+        if not guide.allows(token):
+            allowed = guide.allowed()
+            token = _second_choice(
+                token, allowed.tolist(), logits, self._sampler, self._starts_with(value_end)
+            )
+        self._sampler.accept(token)
+        return token
+
+    def _starts_with(self, start: bytes) -> Callable[[int], bool]:
+        return lambda token: self._weights.piece(token).startswith(start)
+
+
+def _second_choice(
+    refused: int,
+    allowed: list[int],
+    logits: Logits,
+    sampler: Sampler,
+    ends_value: Callable[[int], bool],
+) -> int:
+    """A model that wants `"}` where a comma must follow still wants the value to end there.
+
+    Left to the mask alone, it would often run on into a longer value instead.
+    """
+    if ends_value(refused):
+        rivals = np.array(allowed)[np.argsort(-logits[allowed])[:_MOST_RIVALS]].tolist()
+        allowed = list(filter(ends_value, rivals)) or allowed
+    return allowed[sampler.pick(logits[allowed])]

@@ -1,0 +1,42 @@
+"""Choosing a token from logits."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deskhand_models.catalog import Sampling
+
+Logits = NDArray[np.float32]
+
+
+class Sampler:
+    """Serves one reply. Only what it has generated is penalised, so the prompt can be copied."""
+
+    def __init__(self, settings: Sampling, random: np.random.Generator) -> None:
+        self._settings = settings
+        self._random = random
+        self._generated: set[int] = set()
+
+    def penalised(self, logits: Logits) -> Logits:
+        """A copy, which the caller may change."""
+        logits = logits.copy()
+        logits[list(self._generated)] -= self._settings.presence_penalty
+        return logits
+
+    def pick(self, logits: Logits) -> int:
+        settings = self._settings
+        if settings.temperature <= 0:
+            return int(logits.argmax())
+        count = min(settings.top_k, logits.size)
+        best = np.argpartition(logits, -count)[-count:]
+        best = best[np.argsort(-logits[best])]
+        scores = (logits[best] - logits[best[0]]).astype(np.float64)
+        if not np.isfinite(scores[0]):
+            return int(best[0])
+        # As in llama.cpp, the nucleus is chosen before the temperature applies.
+        mass = np.cumsum(np.exp(scores))
+        kept = int(np.searchsorted(mass, settings.top_p * mass[-1])) + 1
+        odds = np.exp(scores[:kept] / settings.temperature)
+        return int(self._random.choice(best[:kept], p=odds / odds.sum()))
+
+    def accept(self, token: int) -> None:
+        self._generated.add(token)

@@ -1,0 +1,95 @@
+"""A GGUF file mapped into memory by llama.cpp, with its vocabulary."""
+
+import ctypes
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+import psutil
+
+from deskhand_models.errors import ModelError
+from deskhand_models.header import check_magic, damaged
+
+# Does nothing with llama.cpp's log lines. A function written in Python would swallow Ctrl+C.
+_SILENCE = llama_cpp.llama_log_callback("".format)
+llama_cpp.llama_log_set(_SILENCE, ctypes.c_void_p())
+llama_cpp.llama_backend_init()
+
+# Beyond this, models this small wait on memory and more threads only get in the way.
+_MOST_THREADS = 8
+_LONGEST_PIECE = 4096
+_SPECIAL = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+
+
+def default_threads() -> int:
+    """The physical cores that this process may use."""
+    limits = [_MOST_THREADS, psutil.cpu_count(logical=False) or os.cpu_count() or 1]
+    with suppress(AttributeError):  # macOS has no affinity.
+        limits.append(len(psutil.Process().cpu_affinity()))
+    with suppress(OSError, ValueError):  # A container's share of the processor.
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        limits.append(math.ceil(quota / period))
+    return min(limits)
+
+
+class Weights:
+    """`identity` changes whenever the file or llama.cpp does."""
+
+    def __init__(self, path: Path) -> None:
+        check_magic(path)
+        status = path.stat()
+        self.name = path.name
+        self.identity = repr(
+            (str(path.resolve()), status.st_size, status.st_mtime_ns, llama_cpp.__version__)
+        )
+        settings = llama_cpp.llama_model_default_params()
+        settings.n_gpu_layers = 0
+        self.handle: Any = llama_cpp.llama_model_load_from_file(os.fsencode(path), settings)
+        if not self.handle:
+            raise damaged(path)
+        self.vocabulary: Any = llama_cpp.llama_model_get_vocab(self.handle)
+        self.token_count: int = llama_cpp.llama_vocab_n_tokens(self.vocabulary)
+        self.end_token: int = llama_cpp.llama_vocab_eos(self.vocabulary)
+
+    def new_context(self, threads: int | None, **options: int) -> Any:
+        settings = llama_cpp.llama_context_default_params()
+        settings.n_threads = settings.n_threads_batch = threads or default_threads()
+        for name, value in options.items():
+            setattr(settings, name, value)
+        if context := llama_cpp.llama_init_from_model(self.handle, settings):
+            return context
+        raise ModelError(f"There is not enough memory to run {self.name}. Close other programs.")
+
+    def template(self) -> str:
+        if template := llama_cpp.llama_model_chat_template(self.handle, None):
+            return template.decode(errors="replace")
+        raise ModelError(f"{self.name} has no chat template.")
+
+    def tokenize(self, text: str, as_sentence: bool = False) -> list[int]:
+        """Markers in the text become marker tokens, unless it is a sentence to be embedded."""
+        data = text.encode(errors="replace")
+        room = 2 * len(data) + 8
+        tokens = (llama_cpp.llama_token * room)()
+        count = llama_cpp.llama_tokenize(
+            self.vocabulary, data, len(data), tokens, room, as_sentence, not as_sentence
+        )
+        return list(tokens[:count])
+
+    def piece(self, token: int) -> bytes:
+        buffer = ctypes.create_string_buffer(_LONGEST_PIECE)
+        size = llama_cpp.llama_token_to_piece(self.vocabulary, token, buffer, len(buffer), 0, True)
+        return ctypes.string_at(buffer, max(size, 0))
+
+    def is_special(self, token: int) -> bool:
+        return bool(llama_cpp.llama_vocab_get_attr(self.vocabulary, token) & _SPECIAL)
+
+    def ends_reply(self, token: int) -> bool:
+        return bool(llama_cpp.llama_vocab_is_eog(self.vocabulary, token))
+
+    def close(self) -> None:
+        if self.handle:
+            llama_cpp.llama_model_free(self.handle)
+            self.handle = self.vocabulary = None
