@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QMainWindow, QStackedWidget, QToolButton, QWidget
 
+from deskhand.ui.dropping import DropZone
 from deskhand.ui.kit import icons, theme
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.layout import column, frame, row
 from deskhand.ui.kit.toast import Toast
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand.ui.status import StatusStrip
 
 MINIMUM_SIZE = QSize(880, 580)
 USUAL_SIZE = QSize(1280, 800)
@@ -40,6 +43,10 @@ PLACES = {
 
 
 class MainWindow(QMainWindow):
+    """Whoever hears `close_requested` may keep the window open by ignoring the event."""
+
+    close_requested = Signal(object)
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.shell = shell
@@ -52,7 +59,11 @@ class MainWindow(QMainWindow):
         self._buttons: dict[str, QToolButton] = {}
         self._stack = QStackedWidget()
         self.toast = Toast(self._stack)
-        self.setCentralWidget(frame(row(self._rail(), (self._stack, 1), spacing=0)))
+        self.status = StatusStrip(shell)
+        pages = row(self._rail(), (self._stack, 1), spacing=0)
+        self.setCentralWidget(frame(column((pages, 1), self.status, spacing=0)))
+        DropZone(self, shell)
+        shell.import_requested.connect(self._import)
         shell.navigated.connect(self.go)
         shell.noticed.connect(self.toast.present)
         self._add_shortcuts()
@@ -78,6 +89,20 @@ class MainWindow(QMainWindow):
             page.setFocus()
         if ref:
             page.open(ref)
+
+    def present(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.close_requested.emit(event)
+
+    def _import(self, paths: list[Path]) -> None:
+        from deskhand.ui.importing import start_import
+
+        start_import(self, self.shell, paths)
 
     def _rail(self) -> QWidget:
         layout = column(spacing=4, margins=(6, 12, 7, 8))

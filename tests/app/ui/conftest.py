@@ -8,6 +8,7 @@ from deskhand.ui import approval
 from deskhand.ui.kit import theme
 from deskhand.ui.main_window import USUAL_SIZE, MainWindow
 from deskhand.ui.shell import Shell
+from deskhand_tools.network.simulated import SimulatedNetwork
 from tests.support.user import User
 
 
@@ -15,6 +16,7 @@ from tests.support.user import User
 def shell(qapp, services, monkeypatch):
     monkeypatch.setattr(approval, "GUARD_MS", 0)
     theme.apply("light")
+    services.workspace.network = SimulatedNetwork()
     shell = Shell(services)
     yield shell
     shell.close()

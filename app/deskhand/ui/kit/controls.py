@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
+    QLayout,
     QLineEdit,
     QPushButton,
     QSizePolicy,
@@ -46,6 +47,23 @@ class Button(QPushButton):
         gap = "" if self.icon().isNull() else " "  # Style sheets cannot space an icon from text.
         self.setText(gap + literal(text))
         self.setAccessibleName(text)
+
+
+class Tile(Button):
+    """A button that holds a layout, for a row or a "card" that can be clicked."""
+
+    def __init__(self, name: str, content: QLayout, on_click: Action, role: str = "row") -> None:
+        super().__init__("", on_click, f"tile-{role}")
+        self._content = content
+        self.setAccessibleName(name)
+        self.setLayout(content)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
 
 
 class IconButton(QToolButton):

@@ -44,7 +44,9 @@ class Download:
         if step.stage == "waiting":
             return f"Waiting for another download of {step.title}…"
         if step.stage == "downloading":
-            return f"Downloading {step.title}, {format_size(step.done)} of {format_size(step.total)}"
+            return (
+                f"Downloading {step.title}, {format_size(step.done)} of {format_size(step.total)}"
+            )
         return f"{step.stage.capitalize()} {step.title}, {step.done / max(step.total, 1):.0%}"
 
 

@@ -60,7 +60,9 @@ class ModelsSection(Page):
         here, unfinished = model.name in stock.installed, model.name in self._manager.unfinished
         controls: list[QWidget] = []
         if here or unfinished:
-            controls.append(IconButton("trash", f"Remove {model.title}", lambda: self._remove(model)))
+            controls.append(
+                IconButton("trash", f"Remove {model.title}", lambda: self._remove(model))
+            )
         if model == stock.current and stock.ready:
             controls.append(Label("In use", "badge"))
         else:
@@ -74,4 +76,6 @@ class ModelsSection(Page):
 
     def _remove(self, model: Model) -> None:
         text = f"To use it again you would download {format_size(model.size)}. Your data stays."
-        confirm(self, f"Remove {model.title}?", text, "Remove", partial(self._manager.remove, model))
+        confirm(
+            self, f"Remove {model.title}?", text, "Remove", partial(self._manager.remove, model)
+        )

@@ -36,9 +36,13 @@ class WelcomeDialog(Dialog):
         choosing = column(Label("Choose a model", "strong"), self._choice, self._summary)
         panel = DownloadPanel(self._manager, self)
         self.body.addLayout(
-            column(row(logo, (words, 1), spacing=16), choosing, self._notice, panel, None, spacing=16)
+            column(
+                row(logo, (words, 1), spacing=16), choosing, self._notice, panel, None, spacing=16
+            )
         )
-        self.add_button("Use a file…", lambda: pick_model_file(self, self._manager), "flat", left=True)
+        self.add_button(
+            "Use a file…", lambda: pick_model_file(self, self._manager), "flat", left=True
+        )
         self._skip = self.add_button("Go on without", self.reject)
         self._get = self.add_button("Download", self._start, "primary", default=True)
         self._choice.chosen.connect(self._show)

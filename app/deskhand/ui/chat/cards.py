@@ -1,0 +1,134 @@
+"""A result as a card, with the buttons that fit it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from deskhand.ui.kit.controls import Button, IconButton
+from deskhand.ui.kit.icons import Glyph
+from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
+from deskhand.ui.kit.text import Label, shorten
+from deskhand.ui.shell import PAGE_OF, Shell
+from deskhand_tools.action import Pending
+from deskhand_tools.activity import Change
+from deskhand_tools.result import Card, Item, Kind
+
+FIRST_ITEMS = 6
+MORE_ITEMS = 20
+BODY_LENGTH = 1200
+# By a word in the tool's name, since a card may have no items to tell its subject by.
+ICONS = {
+    "undo": "arrow-counter-clockwise",
+    "timer": "timer",
+    "remind": "bell",
+    "alarm": "alarm",
+    "event": "calendar-blank",
+    "time": "calendar-blank",
+    "draft": "note-pencil",
+    "mail": "envelope-simple",
+    "contact": "user",
+    "wifi": "wifi-high",
+    "network": "wifi-high",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What has become of the things that cards show."""
+
+    changes: dict[int, Change]
+    waiting: frozenset[int]
+    drafts: frozenset[str]
+
+
+class CardView(QFrame):
+    def __init__(self, shell: Shell, tool: str, card: Card, change_id: int | None) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setAccessibleName(card.headline)
+        self.change_id = change_id
+        self._shell, self._card = shell, card
+        only = card.items[0].ref if len(card.items) == 1 else ""
+        self.ref = only if only[:1] in PAGE_OF else ""
+        editable = change_id is not None and not self.ref.startswith(Kind.MESSAGE)
+        self._open = Button("Edit" if editable else "Open", partial(shell.open, self.ref), "flat")
+        self._send = Button("Send", partial(shell.call, "send_email", {"draft": self.ref}), "flat")
+        self._undo = Button("Undo", partial(shell.undo, change_id), "flat")
+        self._undone = Label("Undone", "badge")
+        self._items = column(spacing=8)
+        self._more = Button("", partial(self._add_items, MORE_ITEMS), "flat")
+        self._shown = 0
+        self._content = frame(column(self._items, spacing=8))
+        headline = Label(card.headline, "section" if card.items else "strong", wrap=True)
+        headline.setMinimumHeight(28)
+        top = row((headline, 1), self._undone, self._send, self._open, self._undo, spacing=0)
+        notes = [Label(note, "muted", wrap=True, selectable=True) for note in card.notes]
+        words = column(top, self._content, row(self._more, STRETCH), *notes, spacing=4)
+        self.setLayout(row(tile(icon_for(tool)), (words, 1), spacing=12, margins=12))
+        self._content.setVisible(bool(card.items))
+        self._add_items(FIRST_ITEMS)
+        self._show_buttons(change_id is not None, False, self.ref.startswith(Kind.DRAFT))
+
+    def follow(self, standing: Standing) -> None:
+        change = standing.changes.get(self.change_id or 0)
+        can_undo, undone = bool(change and change.can_undo), bool(change and change.undone)
+        self._show_buttons(can_undo, undone, self.ref in standing.drafts)
+
+    def _show_buttons(self, can_undo: bool, undone: bool, is_draft: bool) -> None:
+        gone = undone or (self.ref.startswith(Kind.DRAFT) and not is_draft)
+        self._open.setVisible(bool(self.ref) and not gone)
+        self._send.setVisible(is_draft and not undone)
+        self._undo.setVisible(can_undo)
+        self._undone.setVisible(undone)
+        self._content.setEnabled(not undone)
+
+    def _add_items(self, number: int) -> None:
+        for item in self._card.items[self._shown : self._shown + number]:
+            if self._shown:
+                self._items.addWidget(divider())
+            self._items.addWidget(self._item(item))
+            self._shown += 1
+        left = len(self._card.items) - self._shown
+        self._more.set_label(f"Show {min(left, MORE_ITEMS)} more")
+        self._more.setVisible(left > 0)
+
+    def _item(self, item: Item) -> QWidget:
+        lines = (item.title, "strong"), (item.detail, "muted"), (item.body, "")
+        labels = (
+            Label(shorten(text, BODY_LENGTH), role, True, True) for text, role in lines if text
+        )
+        layout = row((column(*labels, spacing=2), 1))
+        if item.ref[:1] in PAGE_OF and not self.ref:
+            name = f"Open {shorten(item.title, 60)}"
+            layout.addWidget(IconButton("caret-right", name, partial(self._shell.open, item.ref)))
+        return frame(layout)
+
+
+class PendingView(QFrame):
+    """An action that waits for approval."""
+
+    def __init__(self, shell: Shell, pending: Pending) -> None:
+        super().__init__()
+        self.setProperty("role", "warning")
+        self._id = pending.id
+        self._review = Button("Review", partial(shell.review, pending))
+        self._state = Label("Waits for your approval", "caption", wrap=True)
+        words = column(Label(pending.preview.title, "strong", wrap=True), self._state, spacing=0)
+        self.setLayout(row((words, 1), self._review, margins=(12, 8, 8, 8)))
+
+    def follow(self, standing: Standing) -> None:
+        if self._id not in standing.waiting:
+            self._review.hide()
+            self._state.setText("No longer waiting")
+
+
+def icon_for(tool: str) -> str:
+    return next((icon for word, icon in ICONS.items() if word in tool), "check")
+
+
+def tile(icon: str) -> QWidget:
+    layout = column(Glyph(icon, "accent_text", 32, "accent_soft"))
+    layout.setAlignment(Qt.AlignmentFlag.AlignTop)
+    return frame(layout)

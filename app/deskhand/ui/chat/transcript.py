@@ -1,0 +1,191 @@
+"""A conversation's events, drawn one under another."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from deskhand.agent import events as e
+from deskhand.ui.chat.cards import CardView, PendingView, Standing
+from deskhand.ui.chat.chat import Chat
+from deskhand.ui.chat.rows import QuestionRow, ThinkingRow, remark_row, reply_row, request_row
+from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row
+from deskhand.ui.kit.panels import Banner
+from deskhand.ui.kit.text import announce
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+from deskhand_models.messages import ReasoningDelta
+from deskhand_tools import activity
+from deskhand_tools.result import Kind
+from deskhand_tools.workspace import Context
+
+FIRST_ENTRIES = 16
+
+
+class Transcript(Page):
+    """With `latest_only`, each request clears the one before it."""
+
+    begun = Signal()
+
+    def __init__(self, shell: Shell, chat: Chat, latest_only: bool = False) -> None:
+        super().__init__(shell)
+        self._chat, self._latest_only = chat, latest_only
+        self._rows = column(spacing=8)
+        self._earlier = Button("Show earlier messages", self._show_earlier, "flat")
+        self._unshown: list[e.Entry] = []
+        self._followers: list[CardView | PendingView] = []
+        self._question: QuestionRow | None = None
+        self._thinking: ThinkingRow | None = None
+        self.setLayout(column(row(STRETCH, self._earlier, STRETCH), self._rows, spacing=0))
+        self._earlier.hide()
+        chat.happened.connect(self._add)
+        chat.replaced.connect(self._restart)
+        chat.busy_changed.connect(self._show_work)
+        shell.worker.activity_changed.connect(self._show_work)
+
+    def is_empty(self) -> bool:
+        return self._rows.count() == 0
+
+    def refresh(self) -> None:
+        cards = [view for view in self._followers if isinstance(view, CardView)]
+        ids = [card.change_id for card in cards if card.change_id]
+        refs = {card.ref for card in cards if card.ref.startswith(Kind.DRAFT)}
+        followers = list(self._followers)
+
+        def query(ctx: Context) -> Standing:
+            changes = {number: line for number in ids if (line := activity.get(ctx, number))}
+            waiting = frozenset(pending.id for pending in self.shell.toolbox.pending())
+            return Standing(changes, waiting, _still_drafts(ctx, refs))
+
+        def follow(standing: Standing) -> None:
+            for view in followers:
+                if view in self._followers:
+                    view.follow(standing)
+
+        if followers:
+            self.shell.read(query, follow, owner=self)
+
+    def _restart(self) -> None:
+        self._clear()
+        self._unshown = list(self._chat.conversation.entries)
+        self._show_earlier()
+        self.begun.emit()
+
+    def _clear(self) -> None:
+        clear(self._rows)
+        self._followers, self._question, self._thinking = [], None, None
+
+    def _show_earlier(self) -> None:
+        """A long conversation is drawn a piece at a time, so that opening it is quick."""
+        batch, self._unshown = self._unshown[-FIRST_ENTRIES:], self._unshown[:-FIRST_ENTRIES]
+        for entry in reversed(batch):
+            for view in reversed(self._views(entry)):
+                if isinstance(view, QuestionRow) and self.is_empty():
+                    self._question = view
+                elif isinstance(view, QuestionRow):
+                    view.choices.hide()
+                self._rows.insertWidget(0, view)
+        self._earlier.setVisible(bool(self._unshown))
+        self.refresh()
+
+    def _add(self, event: e.Event) -> None:
+        if isinstance(event, ReasoningDelta) and self._thinking:
+            self._thinking.add(event.text)
+            return
+        if isinstance(event, e.Asked):
+            self._begin_turn()
+        if views := self._views(event):
+            self._end_thinking()
+            for view in views:
+                self._rows.addWidget(view)
+                self._question = view if isinstance(view, QuestionRow) else None
+            announce(self, e.shown(event))
+            self.refresh()
+        self._show_work()
+        if isinstance(event, e.Asked):
+            self.begun.emit()
+
+    def _begin_turn(self) -> None:
+        if self._latest_only:
+            self._clear()
+        elif self._question:
+            self._question.choices.hide()
+
+    def _views(self, event: e.Event) -> list[QWidget]:
+        match event:
+            case e.Asked(text=text):
+                return [request_row(text)]
+            case e.ToolFinished():
+                card = CardView(self.shell, event.call.name, event.card, event.change_id)
+                return [self._followed(card)]
+            case e.Declined() | e.LeftPending():
+                return self._unapproved(event)
+            case e.Question():
+                return [QuestionRow(event, self._chat.ask)]
+            case e.Said(text=text):
+                return [reply_row(text)]
+            case e.Failed(message=message):
+                return [frame(row(Banner(message, "danger")))]
+            case e.Stopped():
+                return [remark_row("stop-circle", "Stopped")]
+        return []
+
+    def _unapproved(self, event: e.Declined | e.LeftPending) -> list[QWidget]:
+        pending, views = event.pending, []
+        if pending.card:
+            card = CardView(self.shell, event.call.name, pending.card, pending.change_id)
+            views.append(self._followed(card))
+        if isinstance(event, e.LeftPending):
+            return [*views, self._followed(PendingView(self.shell, pending))]
+        return [*views, remark_row("prohibit", f"Not done: {pending.preview.verb}")]
+
+    def _followed(self, view: CardView | PendingView) -> QWidget:
+        self._followers.append(view)
+        return view
+
+    def _show_work(self) -> None:
+        if not self._chat.busy:
+            self._end_thinking()
+            return
+        if self._thinking is None:
+            self._thinking = ThinkingRow()
+            self._rows.addWidget(self._thinking)
+        self._thinking.set_doing(self._chat.doing())
+
+    def _end_thinking(self) -> None:
+        view, self._thinking = self._thinking, None
+        if view and view.reasoning.strip():
+            view.finish()
+        elif view:
+            self._rows.removeWidget(view)
+            view.hide()
+            view.deleteLater()
+
+
+class Tail(QObject):
+    """Keeps a scroll area at the transcript's end, unless the user has scrolled up to read."""
+
+    def __init__(self, area: QScrollArea, transcript: Transcript) -> None:
+        super().__init__(area)
+        self._bar, self._following = area.verticalScrollBar(), True
+        self._bar.rangeChanged.connect(self._grown)
+        self._bar.actionTriggered.connect(self._scrolled)
+        transcript.begun.connect(self._follow)
+
+    def _follow(self) -> None:
+        self._following = True
+        self._grown()
+
+    def _scrolled(self) -> None:
+        self._following = self._bar.sliderPosition() >= self._bar.maximum()
+
+    def _grown(self) -> None:
+        if self._following:
+            self._bar.setValue(self._bar.maximum())
+
+
+def _still_drafts(ctx: Context, refs: set[str]) -> frozenset[str]:
+    if not refs:
+        return frozenset()
+    from deskhand_tools.mail import drafts
+
+    return frozenset(refs & {draft.ref for draft in drafts.list_all(ctx)})

@@ -1,0 +1,60 @@
+"""Working hours, the week, and what a new event starts out as."""
+
+from datetime import date, datetime, time
+
+from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.layout import column, row
+from deskhand.ui.kit.panels import group, setting
+from deskhand.ui.kit.text import Label
+from deskhand.ui.settings.general import minutes
+from deskhand.ui.settings.section import Section
+from deskhand.ui.shell import Shell
+from deskhand_tools.phrasing import WEEKDAYS
+
+HALF_HOURS = [time(hour, minute) for hour in range(24) for minute in (0, 30)]
+FIRST_DAYS = {0: "Monday", 5: "Saturday", 6: "Sunday"}
+ORDERS = {None: "As the system", True: "3 April", False: "March 4"}
+
+
+class CalendarSection(Section):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        start = self.choice("Work starts", "work_start", HALF_HOURS, self._clock)
+        end = self.choice("Work ends", "work_end", HALF_HOURS, self._clock)
+        self._days = [Button(name, self._save_days) for name in WEEKDAYS]
+        for button in self._days:
+            button.setCheckable(True)
+            button.setStyleSheet("padding: 4px 8px")
+        first = self.choice("Week starts", "week_start", list(FIRST_DAYS), _day_name)
+        usual = self.choice("Event length", "event_minutes", [15, 30, 45, 60, 90, 120], minutes)
+        order = self.choice("Date order", "day_first", list(ORDERS), ORDERS.__getitem__)
+        hours = "Free time is looked for within these."
+        groups = (
+            group(
+                "Work",
+                setting("Working hours", hours, start, Label("to", "muted"), end),
+                setting("Working days", "", row(*self._days, spacing=4)),
+            ),
+            group(
+                "Dates and events",
+                setting("The week starts on", "", first),
+                setting("An event lasts", "Unless you say how long.", usual),
+                setting("Read 3/4 as", "", order),
+            ),
+        )
+        self.setLayout(column(*groups, spacing=24))
+
+    def refresh(self) -> None:
+        super().refresh()
+        for number, button in enumerate(self._days):
+            button.setChecked(number in self.value("work_days"))
+
+    def _save_days(self) -> None:
+        self.save("work_days", tuple(n for n, day in enumerate(self._days) if day.isChecked()))
+
+    def _clock(self, value: time) -> str:
+        return self.shell.phrasing.clock(datetime.combine(date.min, value))
+
+
+def _day_name(number: int) -> str:
+    return FIRST_DAYS.get(number, WEEKDAYS[number])

@@ -1,0 +1,78 @@
+"""Appearance, the quick box's shortcut, alarms and starting at login."""
+
+from datetime import timedelta
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QKeySequenceEdit
+
+from deskhand.desktop.autostart import autostart
+from deskhand.desktop.sound import SOUNDS, Player
+from deskhand.ui.jobs import explain
+from deskhand.ui.kit.controls import IconButton, Switch
+from deskhand.ui.kit.layout import column
+from deskhand.ui.kit.panels import Banner, group, setting
+from deskhand.ui.settings.section import Section
+from deskhand.ui.shell import Shell
+from deskhand_tools.phrasing import length
+
+THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
+RINGING = "Alarms ring only while Deskhand runs and the computer is awake."
+
+
+class GeneralSection(Section):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._player, self._autostart = Player(self), autostart()
+        self._login = Switch("Start at login")
+        self._login.clicked.connect(self._switch_login)
+        self._keys = QKeySequenceEdit(maximumSequenceLength=1)
+        self._keys.setAccessibleName("Quick box shortcut")
+        self._keys.setFixedWidth(168)
+        self._keys.editingFinished.connect(self._set_shortcut)
+        self._keys.installEventFilter(self)
+        off = IconButton("x", "Use no shortcut", lambda: self.save("shortcut", ""))
+        self._problem = Banner(shell.hotkey.problem, "warning")
+        shell.hotkey.problem_changed.connect(self._problem.show_text)
+        sound = self.choice("Alarm sound", "alarm_sound", list(SOUNDS), lambda v: SOUNDS.get(v, v))
+        play = IconButton("play", "Play the sound", lambda: self._player.play(sound.value()))
+        snooze = self.choice("Snooze", "snooze_minutes", [1, 5, 9, 10, 15, 30], minutes)
+        clock = self.segments("Clock", "twelve_hour", {False: "24 hours", True: "12 hours"})
+        look = setting("Theme", "", self.segments("Theme", "theme", THEMES))
+        keys = "Opens the quick box over any program. Click, then press the keys."
+        groups = (
+            group("Appearance", look, setting("Clock", "", clock)),
+            column(group("Quick box", setting("Shortcut", keys, self._keys, off)), self._problem),
+            group(
+                "Alarms",
+                setting("Sound", "", play, sound),
+                setting("Snooze for", "", snooze),
+                setting("Start at login", RINGING, self._login),
+            ),
+        )
+        self.setLayout(column(*groups, spacing=24))
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._login.setChecked(self._autostart.is_on())
+        self._keys.setKeySequence(QKeySequence(self.shell.settings.shortcut))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.refresh()  # Leaving halfway through keeps the shortcut as it was.
+        return False
+
+    def _set_shortcut(self) -> None:
+        if keys := self._keys.keySequence().toString():
+            self.save("shortcut", keys)
+
+    def _switch_login(self, on: bool) -> None:
+        try:
+            self._autostart.switch(on)
+        except OSError as error:
+            self.shell.fail(explain(error))
+        self.refresh()
+
+
+def minutes(number: int) -> str:
+    return length(timedelta(minutes=number))

@@ -1,0 +1,128 @@
+"""The strip along the foot of the window: the model, the network and the last sync."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from PySide6.QtCore import QTimer
+from sqlalchemy import select
+
+from deskhand.ui.kit import icons
+from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.layout import STRETCH, row
+from deskhand.ui.kit.text import Label, shorten, tooltip
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+from deskhand_tools.network.backend import State, Status
+from deskhand_tools.storage.tables.accounts import AccountRow
+from deskhand_tools.workspace import Context
+
+NETWORK_MS = 15_000
+
+
+@dataclass(frozen=True)
+class Synced:
+    name: str
+    at: datetime | None
+    problem: str
+
+
+class StatusStrip(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.setObjectName("status")
+        self._accounts: list[Synced] = []
+        self._syncing = self._asking = False
+        self.model = Button("", lambda: shell.go("settings", "models"), "quiet", "cpu")
+        self.sync = Button("", self._sync, "quiet", "arrows-clockwise")
+        self._signal = icons.Glyph("wifi-high", size=16)
+        self.network = Label(role="caption")
+        parts = self.model, STRETCH, self._signal, self.network, 8, self.sync
+        self.setLayout(row(*parts, spacing=4, margins=(8, 2, 8, 2)))
+        shell.models.changed.connect(self._show_model)
+        shell.worker.activity_changed.connect(self._show_model)
+        shell.syncing.connect(self._set_syncing)
+        shell.minute_passed.connect(self._show_sync)
+        timer = QTimer(self, interval=NETWORK_MS)
+        timer.timeout.connect(self._ask_network)
+        timer.start()
+        self._show_model()
+        self._show_sync()
+
+    def refresh(self) -> None:
+        self.shell.read(_accounts, self._set_accounts)
+        self._ask_network()
+
+    def _show_model(self) -> None:
+        models, tone = self.shell.models, "muted"
+        if models.download:
+            text = models.download.describe()
+        elif models.stock is None:
+            text = "Model"
+        elif models.stock.current and models.stock.ready:
+            text = self.shell.worker.activity or models.stock.current.title
+            tone = "warning" if models.problem else "muted"
+        else:
+            text, tone = "No model", "warning"
+        _dress(self.model, text, "cpu", tone, models.problem or "Choose a model")
+
+    def _ask_network(self) -> None:
+        if self.isVisible() and not self._asking:
+            self._asking = True
+            workspace = self.shell.services.workspace
+            self.shell.run(lambda: workspace.network.status(), self._show_network)
+
+    def _show_network(self, status: Status) -> None:
+        self._asking = False
+        known = status.state is not State.UNKNOWN
+        name = f", {shorten(status.name, 24)}" if status.name and not status.offline else ""
+        self.network.setText(status.headline() + name if known else "Network unknown")
+        self.network.setToolTip(tooltip(f"Wi-Fi: {status.wifi()}. {status.advice()}".strip()))
+        if status.offline:
+            self._signal.set_icon("wifi-slash", "warning")
+        else:
+            self._signal.set_icon("wifi-high" if status.joined else "globe-simple")
+
+    def _set_accounts(self, accounts: list[Synced]) -> None:
+        self._accounts = accounts
+        self._show_sync()
+
+    def _set_syncing(self, syncing: bool) -> None:
+        self._syncing = syncing
+        self._show_sync()
+
+    def _show_sync(self) -> None:
+        problems = "\n".join(f"{one.name}: {one.problem}" for one in self._accounts if one.problem)
+        times = [one.at for one in self._accounts if one.at]
+        if not self._accounts:
+            _dress(self.sync, "No accounts", "cloud-slash", "muted", "Connect an account")
+        elif self._syncing:
+            _dress(self.sync, "Syncing…", "arrows-clockwise", "accent_text", "")
+        elif problems:
+            _dress(self.sync, "Sync needs a look", "warning", "warning", problems)
+        else:
+            whole = len(times) == len(self._accounts)
+            text = f"Synced {self._age(min(times))}" if whole else "Not synced yet"
+            _dress(self.sync, text, "arrows-clockwise", "muted", "Sync now")
+
+    def _age(self, moment: datetime) -> str:
+        minutes = (self.shell.now() - moment) // timedelta(minutes=1)
+        if minutes < 60:
+            return f"{minutes} min ago" if minutes > 0 else "just now"
+        return self.shell.phrasing.moment(moment)
+
+    def _sync(self) -> None:
+        if self._accounts and not any(one.problem for one in self._accounts):
+            self.shell.sync_requested.emit()
+        else:
+            self.shell.go("settings", "accounts")
+
+
+def _accounts(ctx: Context) -> list[Synced]:
+    query = select(AccountRow.name, AccountRow.last_sync, AccountRow.problem)
+    return [Synced(*values) for values in ctx.db.execute(query)]
+
+
+def _dress(button: Button, text: str, icon: str, tone: str, hint: str) -> None:
+    button.setIcon(icons.icon(icon, tone))
+    button.set_label(shorten(text, 64))
+    button.setToolTip(tooltip(hint))
