@@ -1,1 +1,1 @@
-"""The mail."""
+"""Mail: the searchable local copy, drafts, and what is sent or changed after approval."""

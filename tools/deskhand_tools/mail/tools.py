@@ -1,3 +1,206 @@
-"""Tools."""
+"""The mail tools."""
 
-TOOLS = ()
+import re
+from dataclasses import replace
+
+from deskhand_tools import matching
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.mail import account, drafts, finding, messages, people, sending
+from deskhand_tools.mail.address import joined
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.messages import Filter, clipped
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Proposal, Result
+from deskhand_tools.tool import Effect, Person, Prose, Target, Time, Title, tool
+from deskhand_tools.workspace import Context
+
+LISTED = 6
+READ_LENGTH = 2000
+SUBJECT_WORDS = 8
+GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)\b[^\n,.!]{0,30}[\n,.!]\s*")
+NO_MAIL = "There is no mail here yet. Connect a mail account, or import an .mbox or .eml file."
+
+
+@tool(Effect.READ)
+def search_mail(
+    ctx: Context, query: Target = "", sender: Person = "", when: Time = "", unread: bool = False
+) -> Result:
+    """List or search the user's email.
+
+    Args:
+        query: Words to look for.
+        sender: Who it is from.
+        when: When it came, such as "yesterday".
+        unread: Only unread mail.
+    """
+    if matching.keywords(query, finding.GENERIC) in (["draft"], ["drafts"]):
+        saved = drafts.list_all(ctx)
+        items = tuple(draft.item(messages.SNIPPET) for draft in saved[:LISTED])
+        return Result(Card(count(len(saved), "draft"), items, _more(len(saved))))
+    named = matching.keywords(sender, finding.GENERIC | {"everyone", "anybody"})
+    senders = people.senders(ctx, sender) if named or sender.lower() in ("him", "her") else None
+    start, end = finding.period(ctx, when)
+    found, exact = finding.search(ctx, query, Filter((), senders, start, end, unread), LISTED)
+    if not found.total:
+        empty = not messages.page(ctx, limit=0).total
+        return Result(Card("No mail found", notes=(NO_MAIL,) if empty else ()))
+    headline = count(found.total, "unread message" if unread else "message")
+    near = () if exact else ("No mail has all of those words; this is the nearest.",)
+    items = tuple(message.item(ctx, message.snippet) for message in found.messages)
+    return Result(Card(headline, items, (*near, *_more(found.total))))
+
+
+@tool(Effect.READ)
+def read_mail(ctx: Context, message: Target = "") -> Result:
+    """Read one email in full.
+
+    Args:
+        message: Its sender or subject.
+    """
+    if drafts.REF.fullmatch(message) or "draft" in matching.keywords(message, finding.GENERIC)[:1]:
+        draft = drafts.get(ctx, finding.draft_ref(ctx, message))
+        return Result(Card("Draft", (draft.item(READ_LENGTH),)))
+    (found, *_), exact = finding.matches(ctx, message)
+    body = clipped(found.body, READ_LENGTH)
+    if found.attachments:
+        body += f"\nAttached: {clipped(', '.join(found.attachments), 300)}"
+    notes = {
+        "No mail has all of those words; this is the nearest.": not exact,
+        "It is longer; the Mail view shows all of it.": len(found.body) > READ_LENGTH,
+    }
+    item = found.item(ctx, body.strip(), whole=True)
+    return Result(Card("Message", (item,), tuple(note for note, holds in notes.items() if holds)))
+
+
+@tool(Effect.LOCAL)
+def draft_email(
+    ctx: Context, to: Person, subject: Title = "", body: Prose = "", *, draft: Target = ""
+) -> Result:
+    """Write an email and save it as a draft, without sending it.
+
+    Args:
+        to: Names or addresses.
+        subject: The subject.
+        body: The text of the email.
+        draft: A draft to change instead.
+    """
+    earlier = drafts.get(ctx, finding.draft_ref(ctx, draft)) if draft else Draft()
+    return drafts.save(ctx, _written(ctx, earlier, to, subject, body))
+
+
+@tool(Effect.ACCOUNT)
+def reply_email(ctx: Context, message: Target, body: Prose) -> Result | Proposal:
+    """Reply to an email.
+
+    Args:
+        message: Its sender or subject.
+        body: The text of the reply.
+    """
+    original = finding.to_answer(ctx, message)
+    if not body:
+        raise QuestionError("What should the reply say?", "body")
+    reply = drafts.reply_to(original, body)
+    if not reply.to:
+        raise ToolError("That message has no address to answer. Call draft_email with one.")
+    saved, notes = drafts.put(ctx, reply), sending.reply_warnings(ctx, reply)
+    if account.connected(ctx):
+        return sending.propose(ctx, saved.id)
+    return Result(Card("Reply saved as a draft", (saved.item(),), (*notes, sending.NO_ACCOUNT)))
+
+
+@tool(Effect.ACCOUNT)
+def send_email(
+    ctx: Context, to: Person = "", subject: Title = "", body: Prose = "", draft: Target = ""
+) -> Result | Proposal:
+    """Send a new email, or a saved draft.
+
+    Args:
+        to: Names or addresses.
+        subject: The subject.
+        body: The text of the email.
+        draft: Only to send a saved draft: which one.
+    """
+    if not (to or subject or body or draft or drafts.list_all(ctx) or ctx.recent):
+        raise QuestionError("Who is it for?", "to")
+    earlier = Draft()
+    # A small model fills every parameter: with a whole mail given, only a ref names a draft.
+    whole = to and (subject or body) and not drafts.REF.fullmatch(draft)
+    if not whole and (draft or not (to or subject or body)):
+        ref = finding.draft_ref(ctx, draft)
+        if done := sending.already_sent(ctx, ref):
+            return done
+        earlier = drafts.get(ctx, ref)
+    return sending.propose(ctx, drafts.put(ctx, _written(ctx, earlier, to, subject, body)).id)
+
+
+@tool(Effect.READ, available=account.connected)
+def mailbox_usage(ctx: Context) -> Result:
+    """Show how full the mailbox is and what could be cleared."""
+    from deskhand_tools.mail import tidying
+
+    return Result(tidying.usage(ctx))
+
+
+@tool(Effect.ACCOUNT, available=account.connected)
+def archive_mail(ctx: Context, message: Target) -> Result | Proposal:
+    """Move email to the archive.
+
+    Args:
+        message: Its sender or subject.
+    """
+    from deskhand_tools.mail import tidying
+
+    return tidying.archive(ctx, tidying.named(ctx, message))
+
+
+@tool(Effect.ACCOUNT, available=account.connected)
+def delete_mail(ctx: Context, message: Target, forever: bool = False) -> Result | Proposal:
+    """Delete email.
+
+    Args:
+        message: Its sender or subject, or "trash" or "junk" to empty that.
+        forever: Skip the trash, to free space.
+    """
+    from deskhand_tools.mail import tidying
+
+    if drafts.REF.fullmatch(message) or "draft" in matching.keywords(message, finding.GENERIC)[:1]:
+        return drafts.delete(ctx, finding.draft_ref(ctx, message))
+    return tidying.delete(ctx, tidying.named(ctx, message), forever)
+
+
+TOOLS = (
+    search_mail,
+    read_mail,
+    draft_email,
+    reply_email,
+    send_email,
+    mailbox_usage,
+    archive_mail,
+    delete_mail,
+)
+
+
+def _written(ctx: Context, earlier: Draft, to: str, subject: str, body: str) -> Draft:
+    """The earlier draft, with whatever is given in place of its own."""
+    recipients = earlier.to if to in ("", joined(earlier.to)) else people.recipients(ctx, to)
+    draft = replace(
+        earlier, to=recipients, subject=subject or earlier.subject, body=body or earlier.body
+    )
+    if not draft.recipients:
+        raise QuestionError("Who is it for?", "to")
+    if not (draft.subject or draft.body):
+        raise QuestionError("What should the email say?", "body")
+    return draft if draft.subject or earlier.id else replace(draft, subject=_subject(draft.body))
+
+
+def _subject(body: str) -> str:
+    """The start of the first sentence after the greeting."""
+    greeting = GREETING.match(body)
+    text = (body[greeting.end() :] if greeting else "") or body
+    words = re.split(r"\n|(?<=\w{3})\.\s|(?<=[!?])\s", text, maxsplit=1)[0].split()
+    subject = " ".join(words[:SUBJECT_WORDS]).rstrip(".,;:") + "…" * (len(words) > SUBJECT_WORDS)
+    return clipped(subject[:1].upper() + subject[1:], 80)
+
+
+def _more(total: int) -> tuple[str, ...]:
+    return (f"These are the newest {LISTED}.",) if total > LISTED else ()

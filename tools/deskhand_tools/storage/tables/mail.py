@@ -1,1 +1,105 @@
-"""Tables: mail."""
+"""Mail: the local copy, drafts and the outbox. Migration 0005 adds the full-text index."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from deskhand_tools.storage.tables.base import Base, Undoable
+
+
+class Folder(StrEnum):
+    """What a folder is for, whatever the server calls it."""
+
+    INBOX = "inbox"
+    SENT = "sent"
+    ARCHIVE = "archive"
+    JUNK = "junk"
+    TRASH = "trash"
+
+
+class Delivery(StrEnum):
+    WAITING = "waiting"  # Approved, and certainly not yet with the server.
+    SENDING = "sending"
+    SENT = "sent"
+    NOT_SENT = "not sent"
+    UNKNOWN = "unknown"
+    CLOSED = "closed"  # Cancelled, dismissed, or replaced by a newer approval.
+
+
+class MessageRow(Undoable):
+    """An imported message has no account. A fetched one is (mailbox, uid_validity, uid) there.
+
+    `people` holds the lists "to", "cc" and "reply_to" of [name, address]. `keywords` is what the
+    index holds besides subject and body. `seen` is the server's flag when it was last read.
+    """
+
+    __tablename__ = "messages"
+
+    fingerprint: Mapped[str] = mapped_column(index=True)
+    message_id: Mapped[str]
+    thread: Mapped[list[str]]
+    sender_name: Mapped[str]
+    sender_address: Mapped[str] = mapped_column(index=True)
+    people: Mapped[dict[str, Any]]
+    subject: Mapped[str]
+    date: Mapped[datetime | None] = mapped_column(index=True)
+    attachments: Mapped[list[str]]
+    unread: Mapped[bool]
+    size: Mapped[int]
+    folder: Mapped[str]
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
+    mailbox: Mapped[str | None]
+    uid_validity: Mapped[int | None]
+    uid: Mapped[int | None]
+    seen: Mapped[bool | None]
+    keywords: Mapped[str]
+    body: Mapped[str]
+
+
+class SourceRow(Undoable):
+    """A message's original bytes, under its id. A very large one on a server has none."""
+
+    __tablename__ = "message_sources"
+
+    content: Mapped[bytes]
+
+
+class DraftRow(Undoable):
+    """`people` holds "to", "cc" and "bcc". `thread` ends with the Message-ID that it answers."""
+
+    __tablename__ = "drafts"
+
+    people: Mapped[dict[str, Any]]
+    subject: Mapped[str]
+    body: Mapped[str]
+    thread: Mapped[list[str]]
+    foreign: Mapped[bool]
+    account_id: Mapped[int | None]
+    updated: Mapped[datetime]
+
+
+class OutboxRow(Base):
+    """One approval to send. It is outside the undo journal, so no undo can send it again.
+
+    `letter` is the draft as approved, and `content` its bytes until they are filed in Sent.
+    """
+
+    __tablename__ = "outbox"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"))
+    draft_id: Mapped[int] = mapped_column(index=True)
+    message_id: Mapped[str]
+    state: Mapped[str] = mapped_column(index=True)
+    problem: Mapped[str]
+    refused: Mapped[list[str]]
+    approved: Mapped[datetime]
+    attempts: Mapped[int]
+    not_before: Mapped[datetime | None]
+    fingerprint: Mapped[str] = mapped_column(index=True)
+    letter: Mapped[dict[str, Any]]
+    content: Mapped[bytes | None]

@@ -1,0 +1,1 @@
+"""Connected accounts: their passwords, connecting to them, and syncing."""

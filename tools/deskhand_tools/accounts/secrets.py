@@ -1,0 +1,88 @@
+"""Passwords: in the system keyring, or else in memory until the program ends. Never in a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from deskhand_tools.errors import ToolError
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+if TYPE_CHECKING:
+    from deskhand_tools.accounts.book import Account
+
+SERVICE = "Deskhand"
+VARIABLE = "DESKHAND_PASSWORD"
+
+
+class PasswordNeededError(ToolError):
+    """Answer it with `secrets.store(error.account.secret_key, password)`, and try again."""
+
+    def __init__(self, account: Account) -> None:
+        super().__init__(
+            f"The password for {account.name} is needed, because no keyring holds it."
+            f" Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}."
+        )
+        self.account = account
+
+
+class Secrets:
+    """A keyring may show its own prompt, so use this outside any database transaction.
+
+    Attributes:
+        ask: Set by a front end that can prompt for an account's password.
+    """
+
+    def __init__(self) -> None:
+        self.ask: Callable[[Account], str] | None = None
+        self._memory: dict[str, str] = {}
+
+    def password(self, account: Account) -> str:
+        """From memory, the keyring, the environment or `ask`; else `PasswordNeededError`."""
+        password = self._at_hand(account)
+        if not password and self.ask and (password := self.ask(account)):
+            self._memory[account.secret_key] = password
+        if not password:
+            raise PasswordNeededError(account)
+        return password
+
+    def needs_password(self, account: Account) -> bool:
+        return bool(account.secret_key) and not self._at_hand(account)
+
+    def get(self, key: str) -> str | None:
+        return self._memory.get(key) or _read(key)
+
+    def store(self, key: str, secret: str) -> bool:
+        """Whether the keyring has it now. If not, it lasts until the program ends."""
+        import keyring
+
+        with suppress(Exception):  # Each backend raises its own platform's errors.
+            keyring.set_password(SERVICE, key, secret)
+        # Some backends take a write and drop it.
+        if _read(key) == secret:
+            self._memory.pop(key, None)
+            return True
+        self._memory[key] = secret
+        return False
+
+    def delete(self, key: str) -> None:
+        import keyring
+
+        self._memory.pop(key, None)
+        with suppress(Exception):
+            keyring.delete_password(SERVICE, key)
+
+    def _at_hand(self, account: Account) -> str:
+        shared = "" if account.kind == AccountKind.SUBSCRIPTION else os.environ.get(VARIABLE, "")
+        return self.get(account.secret_key) or os.environ.get(f"{VARIABLE}_{account.id}", shared)
+
+
+def _read(key: str) -> str | None:
+    import keyring
+
+    try:
+        return keyring.get_password(SERVICE, key)
+    except Exception:  # None there, locked, or its service is gone.
+        return None

@@ -1,0 +1,65 @@
+"""A mail account's settings, read from the list of accounts."""
+
+from dataclasses import dataclass
+
+from deskhand_tools.accounts import book
+from deskhand_tools.accounts.server import Server
+from deskhand_tools.mail.address import Party
+from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.workspace import Context
+
+FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
+
+
+@dataclass(frozen=True)
+class MailAccount:
+    """What the server last said of itself is here too.
+
+    Attributes:
+        mailboxes: The server's name for each folder that it has.
+        quota: Bytes used and allowed, if the server tells.
+        full: The server refused mail for lack of space, and nothing was cleared since.
+    """
+
+    entry: book.Account
+    sender: Party
+    imap: Server
+    smtp: Server
+    mailboxes: dict[Folder, str]
+    quota: tuple[int, int] | None
+    full: bool
+
+    @property
+    def id(self) -> int:
+        return self.entry.id
+
+    @property
+    def address(self) -> str:
+        return self.sender.address
+
+
+def list_all(ctx: Context) -> list[MailAccount]:
+    return [_account(entry) for entry in book.list_all(ctx, AccountKind.MAIL)]
+
+
+def get(ctx: Context, account_id: int) -> MailAccount:
+    return _account(book.get(ctx, account_id))
+
+
+def connected(ctx: Context) -> bool:
+    return bool(book.list_all(ctx, AccountKind.MAIL))
+
+
+def _account(entry: book.Account) -> MailAccount:
+    config = entry.config
+    quota = config.get("quota")
+    return MailAccount(
+        entry=entry,
+        sender=Party(config["display_name"], entry.name),
+        imap=Server(**config["imap"]),
+        smtp=Server(**config["smtp"]),
+        mailboxes={Folder(folder): name for folder, name in config.get("mailboxes", {}).items()},
+        quota=(quota[0], quota[1]) if quota else None,
+        full=config.get("full", False),
+    )

@@ -1,0 +1,222 @@
+"""Drafts: mail that the user has written and not sent."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from sqlalchemy import select
+
+from deskhand_tools.contacts.contact import is_email
+from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.mail import decoding
+from deskhand_tools.mail.address import Party, joined, one_line, parties
+from deskhand_tools.mail.messages import Folder, Message, clipped
+from deskhand_tools.result import Card, Item, Kind, Result
+from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
+from deskhand_tools.workspace import Context
+
+REF = re.compile(rf"{Kind.DRAFT}([0-9]{{1,15}})")
+MAX_RECIPIENTS = 500
+MAX_SUBJECT = 1000
+MAX_THREAD = 20
+SHOWN_BODY = 1500
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Two drafts are equal if they would send the same mail.
+
+    Attributes:
+        thread: For a reply, the Message-IDs before it; the last is the one that it answers.
+        id: Zero until it is saved.
+        foreign: Its subject or names came from someone else's mail, or from a file.
+        account_id: The account to send from; by default the first.
+    """
+
+    to: tuple[Party, ...] = ()
+    subject: str = ""
+    body: str = ""
+    cc: tuple[Party, ...] = ()
+    bcc: tuple[Party, ...] = ()
+    thread: tuple[str, ...] = ()
+    id: int = field(default=0, compare=False)
+    foreign: bool = field(default=False, compare=False)
+    account_id: int | None = field(default=None, compare=False)
+    updated: datetime | None = field(default=None, compare=False)
+
+    @property
+    def ref(self) -> str:
+        return f"{Kind.DRAFT}{self.id}"
+
+    @property
+    def recipients(self) -> tuple[Party, ...]:
+        return (*self.to, *self.cc, *self.bcc)
+
+    def item(self, length: int = SHOWN_BODY) -> Item:
+        lists = (("to", self.to), ("cc", self.cc), ("bcc", self.bcc))
+        detail = ", ".join(f"{label} {joined(people)}" for label, people in lists if people)
+        title, body = self.subject or "(no subject)", clipped(self.body, length)
+        return Item(title, detail or "no recipient yet", body, self.ref, self.foreign)
+
+    def columns(self) -> dict[str, Any]:
+        """Its stored form, which `from_columns` reads."""
+        people = {"to": self.to, "cc": self.cc, "bcc": self.bcc}
+        text = {"subject": self.subject, "body": self.body}
+        return {"people": people, **text, "thread": list(self.thread), "foreign": self.foreign}
+
+    def fingerprint(self) -> str:
+        content = (self.to, self.cc, self.bcc, self.subject, self.body, self.thread)
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def list_all(ctx: Context) -> list[Draft]:
+    """The latest first."""
+    query = select(DraftRow).order_by(DraftRow.updated.desc(), DraftRow.id.desc())
+    return [_draft(row) for row in ctx.db.scalars(query)]
+
+
+def get(ctx: Context, draft: int | str) -> Draft:
+    """By id or ref."""
+    return _draft(_row(ctx, draft))
+
+
+def save(ctx: Context, draft: Draft) -> Result:
+    """Add a draft that has no id, or change the one that has. The card's item has its ref."""
+    return Result(Card("Draft changed" if draft.id else "Draft saved", (put(ctx, draft).item(),)))
+
+
+def put(ctx: Context, draft: Draft) -> Draft:
+    """As `save`. A new draft that equals a stored one is that one, so a retry doubles nothing."""
+    draft = cleaned(draft)
+    if draft.id:
+        row = _row(ctx, draft.id)
+        if _draft(row) == draft and row.account_id == draft.account_id:
+            return _draft(row)
+        _refuse_if_on_its_way(ctx, row.id)
+    elif twin := twin_of(ctx, draft):
+        return twin
+    else:
+        row = DraftRow()
+    changes = draft.columns() | {"account_id": draft.account_id, "updated": ctx.now}
+    for name, value in changes.items():
+        setattr(row, name, value)
+    ctx.db.add(row)
+    ctx.db.flush()
+    return _draft(row)
+
+
+def twin_of(ctx: Context, draft: Draft) -> Draft | None:
+    query = select(DraftRow).where(DraftRow.subject == draft.subject, DraftRow.body == draft.body)
+    return next((twin for twin in map(_draft, ctx.db.scalars(query)) if twin == draft), None)
+
+
+def delete(ctx: Context, draft: int | str) -> Result:
+    row = _row(ctx, draft)
+    _refuse_if_on_its_way(ctx, row.id)
+    ctx.db.delete(row)
+    return Result(Card("Draft deleted", (replace(_draft(row).item(), body="", ref=""),)))
+
+
+def reply_to(message: Message, body: str = "") -> Draft:
+    """An unsaved answer in the message's thread. One's own mail is followed up, not answered."""
+    to = message.to if message.folder == Folder.SENT else message.reply_to or (message.sender,)
+    subject = message.subject if re.match(r"(?i)re:", message.subject) else f"Re: {message.subject}"
+    thread = (*message.thread, message.message_id) if message.message_id else ()
+    return Draft(
+        to=tuple(party for party in to if is_email(party.address)),
+        subject=subject[:MAX_SUBJECT],
+        body=body,
+        thread=thread[:1] + thread[1:][-MAX_THREAD:],
+        foreign=True,
+        account_id=message.account_id,
+    )
+
+
+def mailto_url(draft: Draft) -> str:
+    """Opens the draft in the user's own mail program (RFC 6068)."""
+
+    def addresses(people: Iterable[Party]) -> str:
+        return ",".join(party.address for party in people)
+
+    fields = {
+        "cc": addresses(draft.cc),
+        "bcc": addresses(draft.bcc),
+        "subject": one_line(draft.subject),
+        "in-reply-to": "".join(draft.thread[-1:]),
+        "body": draft.body.replace("\n", "\r\n"),
+    }
+    query = urlencode({key: value for key, value in fields.items() if value}, quote_via=quote)
+    return f"mailto:{quote(addresses(draft.to), safe='@,')}?{query}".removesuffix("?")
+
+
+def cleaned(draft: Draft) -> Draft:
+    """With no line break where a header is made, and each recipient named once."""
+    if len(draft.recipients) > MAX_RECIPIENTS:
+        raise ToolError(f"A mail can have {MAX_RECIPIENTS} recipients at most. Split the list.")
+    if len(draft.subject) > MAX_SUBJECT:
+        raise ToolError(f"The subject is over {MAX_SUBJECT:,} characters. Shorten it.")
+    if not all(is_email(party.address) for party in draft.recipients):
+        raise QuestionError("A recipient's email address is not whole. What is it?", "to")
+    seen: set[str] = set()
+
+    def distinct(people: Iterable[Party]) -> tuple[Party, ...]:
+        kept = []
+        for name, address in people:
+            if address.casefold() not in seen:
+                seen.add(address.casefold())
+                kept.append(Party(_header_text(name)[:200].strip(), address))
+        return tuple(kept)
+
+    return replace(
+        draft,
+        to=distinct(draft.to),
+        cc=distinct(draft.cc),
+        bcc=distinct(draft.bcc),
+        subject=_header_text(draft.subject),
+        body=re.sub(r"\r\n?", "\n", decoding.storable(draft.body)).strip("\n").rstrip(),
+    )
+
+
+def from_columns(columns: dict[str, Any], **more: Any) -> Draft:
+    return Draft(
+        to=parties(columns["people"]["to"]),
+        cc=parties(columns["people"]["cc"]),
+        bcc=parties(columns["people"]["bcc"]),
+        subject=columns["subject"],
+        body=columns["body"],
+        thread=tuple(columns["thread"]),
+        foreign=columns["foreign"],
+        **more,
+    )
+
+
+def _header_text(text: str) -> str:
+    """An encoded word would be decoded on the way out, line breaks and all, so it is parted."""
+    return one_line(decoding.storable(text)).replace("=?", "= ?")
+
+
+def _refuse_if_on_its_way(ctx: Context, draft_id: int) -> None:
+    under_way = OutboxRow.state.in_((Delivery.WAITING, Delivery.SENDING))
+    if entry := ctx.db.scalar(select(OutboxRow.id).filter_by(draft_id=draft_id).where(under_way)):
+        raise ToolError(
+            "That draft is approved and waits in the outbox."
+            f" Cancel it there first: deskhand outbox cancel {entry}"
+        )
+
+
+def _row(ctx: Context, draft: int | str) -> DraftRow:
+    match = REF.fullmatch(draft if isinstance(draft, str) else f"{Kind.DRAFT}{draft}")
+    row = ctx.db.get(DraftRow, int(match[1])) if match else None
+    if row is None:
+        raise NotFoundError("That draft is no longer there: it was sent or deleted.")
+    return row
+
+
+def _draft(row: DraftRow) -> Draft:
+    columns = {column.key: getattr(row, column.key) for column in DraftRow.__table__.columns}
+    return from_columns(columns, id=row.id, account_id=row.account_id, updated=row.updated)

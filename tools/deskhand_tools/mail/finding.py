@@ -1,0 +1,191 @@
+"""Which messages or which draft some words name."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+
+from deskhand_tools import matching
+from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.mail import drafts, messages, people
+from deskhand_tools.mail.address import Party, joined
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.messages import Filter, Folder, Message, Page, clipped
+from deskhand_tools.workspace import Context
+
+MAX_CHOICES = 6
+MAX_COMPARED = 500
+NEWEST = frozenset(matching.words("last latest most new newest recent recently"))
+FOLDERS = {
+    "archive": Folder.ARCHIVE,
+    "archived": Folder.ARCHIVE,
+    "bin": Folder.TRASH,
+    "inbox": Folder.INBOX,
+    "junk": Folder.JUNK,
+    "sent": Folder.SENT,
+    "spam": Folder.JUNK,
+    "trash": Folder.TRASH,
+}
+ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
+# Words that say that mail is wanted, not which.
+GENERIC = NEWEST | frozenset(
+    matching.words(
+        "anyone anything check did do e email emails everything folder get got inbox mail mailbox"
+        " mails me message messages re read received said say says show some subject there unread"
+        " what which wrote"
+    )
+)
+
+
+def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, bool]:
+    """The newest that fit, and whether they have every word or are only the nearest."""
+    said, terms = matching.words(words), _terms(words)
+    wanted = replace(wanted, unread=wanted.unread or "unread" in said)
+    if len(terms) == 1 and terms[0].lower() in FOLDERS:
+        wanted, terms = replace(wanted, folders=(FOLDERS[terms[0].lower()],)), []
+    elif not terms and wanted.senders is None:
+        wanted = replace(wanted, folders=(Folder.INBOX,))
+    if terms and wanted.senders is None:
+        wanted, terms = _with_sender(ctx, said, wanted, terms)
+    found = messages.page(ctx, replace(wanted, terms=terms), limit)
+    if found.total or not terms:
+        return found, True
+    near = _nearest(ctx, terms, wanted)
+    return Page(near[:limit], len(near)), False
+
+
+def period(ctx: Context, phrase: str) -> tuple[datetime | None, datetime | None]:
+    """The stretch of the past that a phrase means. Words such as "recently" set no bounds."""
+    from deskhand_tools import when
+
+    if not matching.keywords(phrase, GENERIC | {"anytime", "ever", "lately", "now", "time"}):
+        return None, None
+    edge, _, rest = phrase.strip().partition(" ")
+    edge = edge.lower() if edge.lower() in ("since", "before") else ""
+    read = when.read(rest if edge else phrase, ctx.setting, when.Lean.PAST)
+    if read.start is None:
+        return ctx.now - (read.length or timedelta()), None
+    start = _instant(ctx, read.start)
+    if edge:
+        return (start, None) if edge == "since" else (None, start)
+    if read.end:
+        return start, _instant(ctx, read.end)
+    # Nobody recalls the minute at which a mail came: a time means from then to the day's end.
+    return start, _instant(ctx, start.date() + timedelta(days=1))
+
+
+def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[Message], bool]:
+    """The messages that fit best, the newest first, and whether they have every word."""
+    if refs := _refs(ctx, words):
+        return [messages.get(ctx, ref) for ref in refs], True
+    found, exact = search(ctx, words, Filter(), limit)
+    if not found.messages:
+        raise NotFoundError("No mail matches that. Call search_mail with fewer or other words.")
+    # Words in the sender or subject say more than the same words somewhere in a body.
+    headings = ((one, _heading(one)) for one in found.messages)
+    terms = " ".join(_terms(words))
+    best = (matching.best(terms, headings) if terms else []) or found.messages
+    return [one for one in best if one.folder != Folder.SENT] or best, exact
+
+
+def to_answer(ctx: Context, words: str) -> Message:
+    """Only one sender's mail may fit, since an answer must not go to the wrong person."""
+    found, exact = matches(ctx, words)
+    if wants_newest(words) and exact:
+        return found[0]
+    if len({one.sender.address.casefold() for one in found}) > 1 or not exact:
+        raise which(ctx, found)
+    return found[0]
+
+
+def which(ctx: Context, found: list[Message]) -> QuestionError:
+    choices = ((one.item(ctx).line(), one.ref) for one in found[:MAX_CHOICES])
+    return QuestionError("Which message do you mean?", "message", choices)
+
+
+def wants_newest(words: str) -> bool:
+    return bool(NEWEST & set(matching.words(words)))
+
+
+def draft_ref(ctx: Context, words: str) -> str:
+    """The ref of the draft, which may be gone by now if it was named by ref or as "it"."""
+    if ref := re.search(rf"\b{drafts.REF.pattern}\b", words.lower()):
+        return ref[0]
+    terms = matching.keywords(words, GENERIC | {"draft", "drafts", "reply", "send"})
+    if not terms and (recent := next(filter(drafts.REF.fullmatch, ctx.recent), "")):
+        return recent
+    found = drafts.list_all(ctx)
+    if terms:
+        found = _fitting(" ".join(terms), found)
+    if not found:
+        raise NotFoundError("No draft matches that. Give to and body to write a new mail.")
+    if len(found) > 1 and not wants_newest(words):
+        choices = ((clipped(d.item(0).line().split("\n")[0], 120), d.ref) for d in found)
+        raise QuestionError("Which draft do you mean?", "draft", list(choices)[:MAX_CHOICES])
+    return found[0].ref
+
+
+def _fitting(words: str, candidates: list[Draft]) -> list[Draft]:
+    headings = [(draft, f"{joined(draft.to)} {draft.subject}") for draft in candidates]
+    wholes = ((draft, f"{heading} {draft.body[:2000]}") for draft, heading in headings)
+    return matching.best(words, headings) or matching.best(words, wholes)
+
+
+def _refs(ctx: Context, words: str) -> list[str]:
+    """Those that the words give outright, or that they point to in the conversation."""
+    terms = [term.lower() for term in _terms(words)]
+    if terms and all(map(messages.REF.fullmatch, terms)):
+        return list(dict.fromkeys(terms))
+    shown = list(filter(messages.REF.fullmatch, ctx.recent))
+    if len(terms) == 1 and ORDINALS.get(terms[0], len(shown)) < len(shown):
+        return [shown[ORDINALS[terms[0]]]]
+    pointing = not (terms or wants_newest(words) or "unread" in matching.words(words))
+    return shown[:1] if pointing else []
+
+
+def _terms(words: str) -> list[str]:
+    bare = (word.strip(".:;!?\"'()[]“”") for word in re.split(r"[\s,]+", words))
+    telling = (word for word in bare if matching.keywords(word, GENERIC))
+    return [re.sub(r"['’]s$", "", word) for word in telling][: messages.MAX_TERMS]
+
+
+def _with_sender(
+    ctx: Context, said: list[str], wanted: Filter, terms: list[str]
+) -> tuple[Filter, list[str]]:
+    """A word may be what the user calls a sender, such as "mum", which is nowhere in the mail."""
+    for term in terms:
+        after_from = ("from", *matching.words(term)[:1]) in pairwise(said)
+        if not (after_from or not messages.page(ctx, Filter([term]), 0).total or len(terms) == 1):
+            continue
+        senders = people.senders(ctx, term, guess=False)
+        if senders and (after_from or not _in_names(term, senders)):
+            return replace(wanted, senders=senders), [other for other in terms if other != term]
+    return wanted, terms
+
+
+def _in_names(term: str, senders: list[Party]) -> bool:
+    return set(matching.words(term)) <= set(matching.words(joined(senders)))
+
+
+def _nearest(ctx: Context, terms: list[str], wanted: Filter) -> list[Message]:
+    """Mail with at least half of the words, or else with near spellings in its heading."""
+    hits = Counter(
+        one
+        for term in terms
+        for one in messages.page(ctx, replace(wanted, terms=[term]), MAX_COMPARED).messages
+    )
+    most = max(hits.values(), default=0)
+    if 2 * most >= len(terms):
+        best = (one for one, number in hits.items() if number == most)
+        return sorted(best, key=lambda one: -one.date.timestamp() if one.date else 0)
+    latest = messages.page(ctx, wanted, MAX_COMPARED).messages
+    return matching.best(" ".join(terms), ((one, _heading(one)) for one in latest))
+
+
+def _heading(message: Message) -> str:
+    return f"{message.sender} {message.subject}"[:500]
+
+
+def _instant(ctx: Context, moment: date) -> datetime:
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time(), ctx.zone)

@@ -1,0 +1,216 @@
+"""The local copy of the user's mail: listing, searching and storing messages."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, func, literal_column, or_, select, table
+
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.mail.address import Party, joined, parties
+from deskhand_tools.mail.parsing import Parsed
+from deskhand_tools.result import Card, Item, Kind, Result
+from deskhand_tools.storage.tables.mail import Folder as Folder
+from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
+from deskhand_tools.workspace import Context
+
+REF = re.compile(rf"{Kind.MESSAGE}([0-9]{{1,15}})")
+KEPT = (Folder.INBOX, Folder.SENT, Folder.ARCHIVE)
+SNIPPET = 100
+MAX_TERMS = 20
+# Thai, kana and Chinese put no spaces between words, so the index cannot find a word in them.
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Message:
+    """All of its text is someone else's. One that was imported has no `account_id`."""
+
+    id: int
+    sender: Party
+    to: tuple[Party, ...]
+    cc: tuple[Party, ...]
+    reply_to: tuple[Party, ...]
+    subject: str
+    date: datetime | None
+    body: str
+    attachments: tuple[str, ...]
+    unread: bool
+    size: int
+    folder: Folder
+    account_id: int | None
+    message_id: str
+    thread: tuple[str, ...]
+
+    @property
+    def ref(self) -> str:
+        return f"{Kind.MESSAGE}{self.id}"
+
+    @property
+    def title(self) -> str:
+        return self.subject or "(no subject)"
+
+    @property
+    def snippet(self) -> str:
+        own = (line for line in self.body[:2000].splitlines() if not line.startswith(">"))
+        return clipped(" ".join(" ".join(own).split()), SNIPPET)
+
+    def item(self, ctx: Context, body: str = "", whole: bool = False) -> Item:
+        sender = str(self.sender) if whole else self.sender.name or self.sender.address
+        facts = (
+            f"to {clipped(joined(self.to), 100)}"
+            if self.folder == Folder.SENT
+            else f"from {clipped(sender, 150) or 'an unknown sender'}",
+            ctx.phrasing.moment(self.date) if self.date else "",
+            "unread" if self.unread else "",
+        )
+        return Item(clipped(self.title, 150), ", ".join(filter(None, facts)), body, self.ref, True)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Every part that is given must hold. `end` is exclusive; `terms` are words or their starts."""
+
+    terms: Sequence[str] = ()
+    senders: Collection[Party] | None = None
+    start: datetime | None = None
+    end: datetime | None = None
+    unread: bool = False
+    folders: Collection[Folder] = KEPT
+
+
+@dataclass(frozen=True)
+class Page:
+    messages: list[Message]
+    total: int
+
+
+def page(ctx: Context, wanted: Filter | None = None, limit: int = 50, offset: int = 0) -> Page:
+    """The newest first."""
+    conditions = _conditions(wanted or Filter())
+    query = select(MessageRow).where(*conditions)
+    newest = query.order_by(MessageRow.date.desc(), MessageRow.id.desc())
+    rows = ctx.db.scalars(newest.limit(limit).offset(offset))
+    total = ctx.db.scalar(select(func.count(MessageRow.id)).where(*conditions))
+    return Page([from_row(row) for row in rows], total or 0)
+
+
+def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
+    """For a search box: mail in which each typed word starts a word."""
+    return page(ctx, Filter(text.split()), limit, offset)
+
+
+def list_all(ctx: Context) -> list[Message]:
+    """Of every folder, in the order in which they were stored."""
+    return [from_row(row) for row in ctx.db.scalars(select(MessageRow).order_by(MessageRow.id))]
+
+
+def get(ctx: Context, message: int | str) -> Message:
+    """By id or ref."""
+    return from_row(row_of(ctx, message))
+
+
+def source(ctx: Context, message_id: int) -> bytes | None:
+    """The original bytes, unless the message was too large to fetch whole."""
+    return ctx.db.scalar(select(SourceRow.content).where(SourceRow.id == message_id))
+
+
+def mark_read(ctx: Context, message: int | str, read: bool = True) -> Result:
+    """On this computer only. Under `workspace.writing()` it leaves no line in the activity log."""
+    row = row_of(ctx, message)
+    row.unread = not read
+    return Result(Card(f"Marked as {'read' if read else 'unread'}", (from_row(row).item(ctx),)))
+
+
+def store(ctx: Context, parsed: Parsed, content: bytes | None, **columns: Any) -> MessageRow:
+    """`columns` give the folder and size, and for fetched mail its place on the server."""
+    people = {name: parsed.people[name] for name in ("to", "cc", "reply_to")}
+    names = (word for party in (parsed.sender, *people["to"], *people["cc"]) for word in party)
+    row = MessageRow(
+        fingerprint=parsed.fingerprint(),
+        message_id=parsed.message_id,
+        thread=list(parsed.thread),
+        sender_name=parsed.sender.name,
+        sender_address=parsed.sender.address,
+        people=people,
+        subject=parsed.subject,
+        date=parsed.date,
+        attachments=list(parsed.attachments),
+        unread=parsed.unread,
+        keywords=" ".join((*names, *parsed.attachments)),
+        body=parsed.body,
+        **columns,
+    )
+    ctx.db.add(row)
+    ctx.db.flush()
+    if content is not None:
+        ctx.db.add(SourceRow(id=row.id, content=content))
+    return row
+
+
+def discard(ctx: Context, *conditions: ColumnElement[bool]) -> None:
+    """Remove messages from the local copy."""
+    ids = select(MessageRow.id).where(*conditions)
+    ctx.db.execute(delete(SourceRow).where(SourceRow.id.in_(ids)))
+    ctx.db.execute(delete(MessageRow).where(*conditions))
+
+
+def row_of(ctx: Context, message: int | str) -> MessageRow:
+    match = REF.fullmatch(message if isinstance(message, str) else f"{Kind.MESSAGE}{message}")
+    row = ctx.db.get(MessageRow, int(match[1])) if match else None
+    if row is None:
+        raise NotFoundError("That message is no longer there. Find it with search_mail.")
+    return row
+
+
+def from_row(row: MessageRow) -> Message:
+    return Message(
+        id=row.id,
+        sender=Party(row.sender_name, row.sender_address),
+        to=parties(row.people["to"]),
+        cc=parties(row.people["cc"]),
+        reply_to=parties(row.people["reply_to"]),
+        subject=row.subject,
+        date=row.date,
+        body=row.body,
+        attachments=tuple(row.attachments),
+        unread=row.unread,
+        size=row.size,
+        folder=Folder(row.folder),
+        account_id=row.account_id,
+        message_id=row.message_id,
+        thread=tuple(row.thread),
+    )
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
+    terms = [term for term in wanted.terms if any(map(str.isalnum, term))][:MAX_TERMS]
+    conditions = [MessageRow.folder.in_(wanted.folders), *map(_contains, terms)]
+    if wanted.senders is not None:
+        addresses = {party.address for party in wanted.senders if party.address}
+        names = {party.name for party in wanted.senders if not party.address}
+        conditions.append(
+            MessageRow.sender_address.in_(addresses) | MessageRow.sender_name.in_(names)
+        )
+    if wanted.start:
+        conditions.append(MessageRow.date >= wanted.start)
+    if wanted.end:
+        conditions.append(MessageRow.date < wanted.end)
+    if wanted.unread:
+        conditions.append(MessageRow.unread.is_(True))
+    return conditions
+
+
+def _contains(term: str) -> ColumnElement[bool]:
+    if UNSPACED.search(term):
+        columns = (MessageRow.subject, MessageRow.keywords, MessageRow.body)
+        return or_(*(column.contains(term[:200], autoescape=True) for column in columns))
+    phrase = '"{}"*'.format(term.replace('"', " ").replace("\0", " "))  # Never query syntax.
+    hits = select(literal_column("rowid")).select_from(table("message_index"))
+    return MessageRow.id.in_(hits.where(literal_column("message_index").op("MATCH")(phrase)))
