@@ -1,0 +1,1 @@
+"""The Activity page: what waits for approval, and what has changed."""
