@@ -39,10 +39,10 @@ class Prompter:
     def fixed_start(self, prefix: Prefix) -> str:
         """What every prompt with this prefix starts with, up to the user's first word."""
         probes = [self._render(prefix, [Message("user", text)]) for text in "ab"]
-        return os.path.commonprefix(probes)
+        return os.path.commonprefix(probes)  # noqa: RUF071 (they are not paths)
 
     def turn_start(self, prefix: Prefix, messages: Sequence[Message]) -> str:
-        """The part that the next turn's prompt shares; the template drops the reasoning after it."""
+        """What the next turn's prompt shares: the template drops the reasoning that follows."""
         last = max((at for at, it in enumerate(messages) if it.role == "user"), default=-1)
         return self._render(prefix, messages[: last + 1]) + ASSISTANT_HEADER
 

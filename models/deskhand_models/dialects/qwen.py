@@ -25,7 +25,9 @@ _END_VALUE = "</parameter>"
 _FUNCTION = re.compile(r"\s*<function=([^<>\n]*)>")
 _PARAMETER = re.compile(r"\s*<parameter=([^<>\n]*)>")
 _END_FUNCTION = re.compile(r"\s*</function>")
-_AFTER_UNCLOSED_VALUE = re.compile(r"<parameter=|</function>|</tool_call>|</[a-z_]*\Z|\Z")
+_AFTER_UNCLOSED_VALUE = re.compile(
+    r"<parameter=|</function>|</tool_call>|</[a-z_]*\Z|(?<=\n)<\Z|\Z"
+)
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 
 

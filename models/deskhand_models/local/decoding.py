@@ -1,7 +1,7 @@
 """Writing one reply, token by token: first the reasoning, then the answer under its grammar."""
 
 import codecs
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from threading import Event
 
 import numpy as np
@@ -120,29 +120,17 @@ class Decoding:
         logits = self._logits()
         token = self._sampler.pick(logits)
         if not guide.allows(token):
-            allowed = guide.allowed()
-            token = _second_choice(
-                token, allowed.tolist(), logits, self._sampler, self._starts_with(value_end)
-            )
+            allowed = guide.allowed().tolist()
+            if self._weights.piece(token).startswith(value_end):
+                allowed = self._ending_value(allowed, logits, value_end) or allowed
+            token = allowed[self._sampler.pick(logits[allowed])]
         self._sampler.accept(token)
         return token
 
-    def _starts_with(self, start: bytes) -> Callable[[int], bool]:
-        return lambda token: self._weights.piece(token).startswith(start)
+    def _ending_value(self, allowed: list[int], logits: Logits, value_end: bytes) -> list[int]:
+        """A model that wants `"}` where a comma must follow still wants the value to end there.
 
-
-def _second_choice(
-    refused: int,
-    allowed: list[int],
-    logits: Logits,
-    sampler: Sampler,
-    ends_value: Callable[[int], bool],
-) -> int:
-    """A model that wants `"}` where a comma must follow still wants the value to end there.
-
-    Left to the mask alone, it would often run on into a longer value instead.
-    """
-    if ends_value(refused):
-        rivals = np.array(allowed)[np.argsort(-logits[allowed])[:_MOST_RIVALS]].tolist()
-        allowed = list(filter(ends_value, rivals)) or allowed
-    return allowed[sampler.pick(logits[allowed])]
+        Left to the mask alone, it would often run on into a longer value instead.
+        """
+        rivals = (allowed[at] for at in np.argsort(-logits[allowed])[:_MOST_RIVALS])
+        return [token for token in rivals if self._weights.piece(token).startswith(value_end)]

@@ -21,7 +21,7 @@ from deskhand_models.local.sampling import Sampler
 from deskhand_models.local.snapshots import Snapshots, Tokens
 from deskhand_models.local.store import Store
 from deskhand_models.local.weights import Weights
-from deskhand_models.messages import Output, Prefix, Preparing, Request
+from deskhand_models.messages import Output, Prefix, Preparing, Reply, Request
 
 # No real text averages this many characters a token, so a longer one is refused unread.
 _MOST_CHARACTERS_PER_TOKEN = 12
@@ -109,11 +109,11 @@ class LocalEngine:
         decoding = Decoding(self.weights, self.context, sampler, parser, unfed, stop)
         yield from decoding.reason(self._model.thinking_budget, guided=constraint is not None)
         guide = constraint and self._grammars.start(self._dialect.grammar(tools, constraint))
-        try:
-            yield from decoding.answer(self._model.answer_budget, guide, self._dialect.value_end)
-        finally:
-            written = decoding.written.decode(errors="surrogateescape")
-            self._last_step = (text + written, (*prompt, *decoding.tokens))
+        for output in decoding.answer(self._model.answer_budget, guide, self._dialect.value_end):
+            if isinstance(output, Reply) and not self.context.rewinds:
+                written = decoding.written.decode(errors="surrogateescape")
+                self._last_step = (text + written, (*prompt, *decoding.tokens))
+            yield output
 
     def _read(self, request: Request) -> tuple[str, Tokens, int]:
         """The prompt as text and as tokens, and how many of those are the prefix."""
@@ -126,17 +126,20 @@ class LocalEngine:
         if not text.startswith(fixed):
             fixed = ""
         prefix = tuple(self._tokenize_prefix(fixed))
-        # A model does not always spell its words with the tokens that the tokenizer would pick.
-        # Going on from the last step's own tokens keeps the state that it left.
-        known, tokens = self._last_step
-        if not (text.startswith(known) and len(fixed) < len(known) < len(text)) or (
-            tokens[: len(prefix)] != prefix
-        ):
-            known, tokens = fixed, prefix
+        known, tokens = self._known_start(text, fixed, prefix)
         tokens += tuple(self.weights.tokenize(text[len(known) :]))
         if len(tokens) > room:
             raise self._too_long()
         return text, tokens, len(prefix)
+
+    def _known_start(self, text: str, fixed: str, prefix: Tokens) -> tuple[str, Tokens]:
+        """A model does not always spell its words with the tokens that the tokenizer would pick.
+
+        Going on from the last step's own tokens saves a hybrid model from reading them again.
+        """
+        known, tokens = self._last_step
+        continues = text.startswith(known) and len(fixed) < len(known) < len(text)
+        return (known, tokens) if continues and tokens[: len(prefix)] == prefix else (fixed, prefix)
 
     def _turn_start(self, request: Request, text: str, prompt: Tokens) -> Tokens:
         start = self._prompter.turn_start(request.prefix, request.messages)

@@ -79,7 +79,9 @@ class Store:
                 status = path.stat()
                 if path.suffix == ".snapshot":
                     files.append((status.st_mtime_ns, status.st_size, path))
-                elif path.suffix == ".partial" and status.st_mtime < time.time() - _ABANDONED_SECONDS:
+                elif (
+                    path.suffix == ".partial" and status.st_mtime < time.time() - _ABANDONED_SECONDS
+                ):
                     path.unlink()
         for _, size, path in sorted(files, reverse=True):
             room -= size
