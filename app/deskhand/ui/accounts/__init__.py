@@ -1,0 +1,1 @@
+"""Connected accounts: their settings, their dialogs and the background sync."""

@@ -1,0 +1,90 @@
+"""What the Alarms page lists, section by section. It is gathered on the reading thread."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from deskhand_tools import phrasing, when
+from deskhand_tools.alarms import store
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.rows import Occurrence
+from deskhand_tools.workspace import Context
+
+EVENTS = "events"
+EVENTS_AHEAD = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Line:
+    """An event's reminder has no `alarm`. `figure` is the time of day at which it rings."""
+
+    key: str
+    ref: str
+    section: str
+    title: str
+    figure: str
+    detail: str
+    rings_at: datetime | None
+    alarm: Alarm | None = None
+
+
+def gather(ctx: Context) -> list[Line]:
+    """Alarms keep the order of their clock times, so that a switch never moves its own row."""
+    lines = [_of_alarm(ctx, alarm) for alarm in sorted(store.list_all(ctx), key=_order)]
+    rings = reminders.ringing_between(ctx, ctx.now, ctx.now + EVENTS_AHEAD)
+    return lines + [_of_event(ctx, at, event) for at, event in rings]
+
+
+def clock_face(left: timedelta) -> str:
+    """Such as "4:05" or "1:04:05"."""
+    minutes, seconds = divmod(round(left.total_seconds()), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def countdown(left: timedelta) -> str:
+    """Such as "in 2 h 5 min": the further off, the coarser."""
+    seconds = round(left.total_seconds())
+    if seconds < 60:
+        return f"in {seconds} s" if seconds > 0 else "now"
+    hours, minutes = divmod(-(-seconds // 60), 60)
+    if hours >= 48:
+        return f"in {hours // 24:,} days"
+    return " ".join(("in", *(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)))
+
+
+def time_left(until: datetime, now: datetime) -> timedelta:
+    """Elapsed time, which a clock change does not alter."""
+    return timedelta(seconds=max(0, until.timestamp() - now.timestamp()))
+
+
+def _order(alarm: Alarm) -> tuple[str, int]:
+    by_clock = alarm.kind is AlarmKind.ALARM
+    return (alarm.time.time() if by_clock else alarm.time).isoformat(), alarm.id
+
+
+def _of_alarm(ctx: Context, alarm: Alarm) -> Line:
+    say = ctx.phrasing
+    if alarm.length:
+        facts = [phrasing.length(alarm.length), alarm.next and f"ends {say.moment(alarm.next)}"]
+    else:
+        facts = [alarm.repeat and when.describe_repeat(alarm.repeat, ctx.zone)]
+        facts += [alarm.next and ("next " if alarm.repeat else "") + say.day(alarm.next)]
+    if alarm.zone and alarm.zone.key not in (store.ELAPSED.key, ctx.zone.key):
+        place = alarm.zone.key.rpartition("/")[2].replace("_", " ")
+        facts.append(f"{say.clock(alarm.time.astimezone(alarm.zone))} in {place}")
+    facts += [
+        "skipping until then" if alarm.skipping and alarm.next else "",
+        alarm.snoozed_until and f"snoozed until {say.time(alarm.snoozed_until)}",
+    ]
+    detail = " · ".join(filter(None, facts)) or "Once"
+    detail, figure = detail[0].upper() + detail[1:], say.time(alarm.time)
+    return Line(
+        alarm.ref, alarm.ref, alarm.kind, alarm.title, figure, detail, alarm.rings_at, alarm
+    )
+
+
+def _of_event(ctx: Context, at: datetime, event: Occurrence) -> Line:
+    detail = " · ".join(filter(None, (ctx.phrasing.span(event.start, event.end), event.location)))
+    key = f"{event.ref} {at.timestamp()}"
+    return Line(key, event.ref, EVENTS, event.title, ctx.phrasing.time(at), detail, at)

@@ -1,0 +1,119 @@
+"""The dialog that adds or changes a contact."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from deskhand.ui.kit.controls import LineEdit
+from deskhand.ui.kit.dialogs import form
+from deskhand.ui.kit.layout import STRETCH, column, row, scrolled
+from deskhand.ui.listing.editor import Editor, TextBox
+from deskhand.ui.shell import Shell
+from deskhand_tools.contacts import book
+from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.result import Result
+from deskhand_tools.toolbox import Work
+from deskhand_tools.workspace import Context
+
+TALLEST_FORM = 470
+
+
+class Values(QWidget):
+    """A field for each value, and an empty one for the next. Emptying a field removes its value."""
+
+    def __init__(self, name: str, values: tuple[str, ...], example: str) -> None:
+        super().__init__()
+        self._name, self._example = name, example
+        self._fields: list[tuple[LineEdit, str]] = []
+        self._column = column(spacing=4)
+        self.setLayout(self._column)
+        self.setAccessibleName(f"{name} fields")
+        for value in (*values, ""):
+            self._add(value)
+
+    def values(self) -> tuple[str, ...]:
+        """An untouched value keeps its line breaks, which its field cannot show."""
+        texts = (old if box.text() == _flat(old) else box.text() for box, old in self._fields)
+        return tuple(filter(None, texts))
+
+    def _add(self, value: str) -> None:
+        number = len(self._fields) + 1
+        name = self._name if number == 1 else f"{self._name} {number}"
+        box = LineEdit(name, _flat(value), self._example if number == 1 else "Add another")
+        box.setCursorPosition(0)
+        box.textEdited.connect(self._keep_one_empty)
+        self._column.addWidget(box)
+        if self._fields:
+            QWidget.setTabOrder(self._fields[-1][0], box)
+        self._fields.append((box, value))
+
+    def _keep_one_empty(self) -> None:
+        if self._fields[-1][0].text():
+            self._add("")
+
+
+class ContactEditor(Editor):
+    def __init__(self, shell: Shell, contact: Contact) -> None:
+        super().__init__(
+            shell, "Edit contact" if contact.id else "New contact", "save_contact", 540
+        )
+        self._contact = contact
+        self._name = LineEdit("Name", contact.name, "First and last name")
+        self._organisation = LineEdit("Organisation", contact.organisation, "Organisation")
+        self._job = LineEdit("Job title", contact.job_title, "Job title")
+        self._emails = Values("Email", contact.emails, "name@example.org")
+        self._phones = Values("Phone", contact.phones, "+44 20 7946 0000")
+        self._addresses = Values("Address", contact.addresses, "Street, town, postcode")
+        self._birthday = LineEdit("Birthday", contact.birthday, "1990-04-23, or --04-23")
+        self._nicknames = LineEdit("Known as", ", ".join(contact.nicknames), "Mum, my dentist")
+        self._note = TextBox("Note", contact.note)
+        self._note.setFixedHeight(64)
+        fields = form(
+            ("Name", self._name),
+            ("Work", row(self._organisation, self._job)),
+            ("Email", self._emails),
+            ("Phone", self._phones),
+            ("Address", self._addresses),
+            ("Birthday", self._birthday),
+            ("Known as", self._nicknames),
+            ("Note", self._note),
+        )
+        self._form = column(fields, STRETCH, spacing=0, margins=(0, 0, 4, 0))
+        self._area = scrolled(self._form)
+        self.body.addWidget(self._area)
+        self._shown = self._typed()
+        self._name.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._area.setMinimumHeight(min(self._form.sizeHint().height() + 36, TALLEST_FORM))
+        super().showEvent(event)
+
+    def work(self) -> Work:
+        """Only what was edited is written, so a change made elsewhere meanwhile survives."""
+        typed, shown, contact_id = vars(self._typed()), vars(self._shown), self._contact.id
+        edits = {name: value for name, value in typed.items() if value != shown[name]}
+        start = self._contact
+
+        def save(ctx: Context) -> Result:
+            current = book.get(ctx, contact_id) if contact_id else start
+            return book.save(ctx, replace(current, **edits))
+
+        return save
+
+    def _typed(self) -> Contact:
+        return Contact(
+            name=self._name.text(),
+            emails=self._emails.values(),
+            phones=self._phones.values(),
+            addresses=self._addresses.values(),
+            nicknames=tuple(self._nicknames.text().split(",")),
+            organisation=self._organisation.text().strip(),
+            job_title=self._job.text().strip(),
+            birthday=self._birthday.text().strip(),
+            note=self._note.toPlainText().strip(),
+        )
+
+
+def _flat(value: str) -> str:
+    return ", ".join(value.splitlines())

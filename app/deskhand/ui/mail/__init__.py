@@ -1,0 +1,1 @@
+"""The Mail page and the composer."""

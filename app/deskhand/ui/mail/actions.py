@@ -1,0 +1,58 @@
+"""What the reader's buttons and the composer do with mail."""
+
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from deskhand.ui.kit.toast import Notice
+from deskhand.ui.mail.letters import outcome
+from deskhand.ui.shell import Shell
+from deskhand_tools.mail import drafts, messages, outbox, sending
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.outbox import Entry
+from deskhand_tools.toolbox import Work
+
+NO_MAIL_APP = "This computer has no mail app set up. The text is kept in Drafts."
+
+
+def send(shell: Shell, draft: Draft) -> None:
+    _propose(shell, draft, lambda ctx: sending.propose(ctx, draft.id))
+
+
+def retry(shell: Shell, entry: Entry) -> None:
+    _propose(shell, entry.letter, lambda ctx: sending.retry(ctx, entry.id))
+
+
+def hand_over(shell: Shell, draft: Draft) -> None:
+    """The user's own mail program sends it, so there is nothing here to approve."""
+    if QDesktopServices.openUrl(QUrl.fromEncoded(drafts.mailto_url(draft).encode())):
+        shell.toast("Opened in your mail app. A copy stays in Drafts.")
+    else:
+        shell.fail(NO_MAIL_APP)
+
+
+def mark_read(shell: Shell, ref: str, read: bool) -> None:
+    """Reading is no change to undo, so it leaves no line in the activity log."""
+
+    def mark() -> None:
+        with shell.services.workspace.writing() as ctx:
+            messages.mark_read(ctx, ref, read)
+
+    shell.jobs.start("write", mark, lambda _: shell.poll(), shell.fail)
+
+
+def _propose(shell: Shell, draft: Draft, work: Work) -> None:
+    show, asked = partial(shell.open, draft.ref), shell.now()
+
+    def explain(message: str, entry: Entry | None) -> None:
+        """The library's own line tells the model which tool to call, which is no use here."""
+        tried = entry and (entry.approved >= asked or entry.state in outbox.UNDER_WAY)
+        text = outcome(entry) if entry and tried and entry.problem else message
+        shell.noticed.emit(Notice(text, "Show", show, failed=True))
+
+    def failed(message: str) -> None:
+        shell.read(lambda ctx: outbox.latest_for(ctx, draft.id), partial(explain, message))
+
+    declined = partial(shell.toast, "Not approved. It is kept in Drafts.", "Show", show)
+    shell.perform("send_email", work, on_error=failed, on_declined=declined)

@@ -1,0 +1,169 @@
+"""The dialog in which mail is written. It saves as the user types, and however it is closed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from deskhand.ui.kit.controls import Button, Choice, IconButton, LineEdit
+from deskhand.ui.kit.dialogs import Dialog, form
+from deskhand.ui.kit.layout import row
+from deskhand.ui.kit.text import Label
+from deskhand.ui.listing.editor import TextBox
+from deskhand.ui.mail import actions
+from deskhand.ui.mail.keeping import Keeper, Typed
+from deskhand.ui.mail.recipients import RecipientField
+from deskhand.ui.shell import Shell
+from deskhand_tools.mail import account, drafts
+from deskhand_tools.mail.account import MailAccount
+from deskhand_tools.mail.address import joined
+from deskhand_tools.mail.drafts import Draft
+
+AUTOSAVE_MS = 1000
+WIDTH, HEIGHT = 660, 540
+
+
+class Composer(Dialog):
+    def __init__(self, shell: Shell, draft: Draft) -> None:
+        title = "Reply" if draft.thread else "Edit draft" if draft.id else "New email"
+        super().__init__(shell.dialog_parent(), title, WIDTH)
+        # It outlives its closing until the text is stored, and comes back if that fails.
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+        self.shell = shell
+        self._keeper = Keeper(shell.services.workspace, draft)
+        self._account_id = draft.account_id
+        self._stored = bool(draft.id)
+        self._build_fields(draft)
+        self._build_buttons()
+        self._start = self._typed()
+        self._autosave = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
+        self._autosave.timeout.connect(self._keep)
+        for field in (self.to, self._cc, self._bcc, self._subject, self._text):
+            field.textChanged.connect(self._edited)
+        (self.to if not draft.to else self._text if draft.subject else self._subject).setFocus()
+        self.resize(WIDTH, HEIGHT)
+        shell.read(account.list_all, self._show_accounts, self.show_error)
+
+    def reject(self) -> None:
+        if self._typed() == self._start and not self._status.text():
+            self._leave()
+        else:
+            self._finish(lambda draft: self.shell.toast("Saved in Drafts"))
+
+    def _build_fields(self, draft: Draft) -> None:
+        self._from = Choice("From", {})
+        self.to = RecipientField(self.shell, "To", joined(draft.to))
+        self._more = Button("Cc, Bcc", partial(self._show_copies, True), "flat")
+        self._cc = RecipientField(self.shell, "Cc", joined(draft.cc))
+        self._bcc = RecipientField(self.shell, "Bcc", joined(draft.bcc))
+        self._subject = LineEdit("Subject", draft.subject)
+        self._subject.setMaxLength(drafts.MAX_SUBJECT)
+        self._text = TextBox("Message", draft.body, "Write your message")
+        self._form = form(
+            ("From", self._from),
+            ("To", row(self.to, self._more)),
+            ("Cc", self._cc),
+            ("Bcc", self._bcc),
+            ("Subject", self._subject),
+        )
+        self.body.addLayout(self._form)
+        self.body.addWidget(self._text, 1)
+        self._form.setRowVisible(self._from, False)
+        self._show_copies(bool(draft.cc or draft.bcc))
+
+    def _build_buttons(self) -> None:
+        self._status = Label(role="caption")
+        self.buttons.insertWidget(0, IconButton("trash", "Discard", self._discard))
+        self.buttons.insertWidget(1, self._status)
+        self.add_button("Close", self.reject)
+        self._hand_over = self.add_button("Open in my mail app", self._open_elsewhere)
+        self._send_button = Button("Send", self._send, "primary", "paper-plane-tilt")
+        self._send_button.hide()
+        self.buttons.addWidget(self._send_button)
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self._send)
+
+    def _show_accounts(self, accounts: list[MailAccount]) -> None:
+        self._from.set_options({own.id: str(own.sender) for own in accounts}, self._account_id)
+        self._form.setRowVisible(self._from, len(accounts) > 1)
+        self._send_button.setVisible(bool(accounts))
+        if not accounts:
+            self._hand_over.setProperty("role", "primary")
+            self._hand_over.setStyle(self._hand_over.style())
+        self._start = replace(self._start, account_id=self._typed().account_id)
+
+    def _show_copies(self, shown: bool) -> None:
+        if shown and self.isVisible():
+            self._cc.setFocus()
+        self._more.setVisible(not shown)
+        for field in (self._cc, self._bcc):
+            self._form.setRowVisible(field, shown)
+
+    def _typed(self) -> Typed:
+        lines = (field.text() for field in (self.to, self._cc, self._bcc, self._subject))
+        to, cc, bcc, subject = lines
+        sender = self._from.value() or self._account_id
+        return Typed(to, cc, bcc, subject, self._text.toPlainText(), sender)
+
+    def _edited(self) -> None:
+        self._status.setText("Saving…")
+        if not self._autosave.isActive():  # Not restarted: steady typing must be saved too.
+            self._autosave.start()
+
+    def _keep(self) -> None:
+        work = partial(self._keeper.keep, self._typed())
+        self.shell.jobs.start("write", work, self._kept, self._not_kept)
+
+    def _kept(self, draft: Draft) -> None:
+        if not self._autosave.isActive():
+            self._status.setText("Saved in Drafts")
+
+    def _not_kept(self, message: str) -> None:
+        self._status.setText("Not saved")
+        self.show_error(message)
+
+    def _send(self) -> None:
+        typed = self._typed()
+        if not f"{typed.to}{typed.cc}{typed.bcc}".strip(" ,;"):
+            self.show_error("Who is it for? Add a recipient.")
+            self.to.setFocus()
+        else:
+            self._finish(partial(actions.send, self.shell))
+
+    def _open_elsewhere(self) -> None:
+        self._finish(partial(actions.hand_over, self.shell))
+
+    def _discard(self) -> None:
+        """It is stored first, so that Undo brings back every word."""
+        self._autosave.stop()
+        if self._stored or self._status.text():
+            keeper = self._keeper
+            self.shell.jobs.start(
+                "write", partial(keeper.keep, self._typed()), None, self.shell.fail
+            )
+            self.shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, keeper.draft.id))
+        self._leave()
+
+    def _finish(self, then: Callable[[Draft], object]) -> None:
+        """It hides at once, since a dialog that lingers would stop the application quitting."""
+
+        def stored(draft: Draft) -> None:
+            self._leave()
+            self.shell.poll()
+            then(draft)
+
+        self._autosave.stop()
+        self.hide()
+        work = partial(self._keeper.finish, self._typed())
+        self.shell.jobs.start("write", work, stored, self._come_back)
+
+    def _come_back(self, message: str) -> None:
+        self._stored = True
+        self._status.setText(" ")
+        self.open()
+        self.show_error(message)
+
+    def _leave(self) -> None:
+        super().reject()
+        self.deleteLater()

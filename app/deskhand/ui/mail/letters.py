@@ -1,0 +1,161 @@
+"""A message, a draft or an outbox entry, as the reader shows it and with what can be done to it."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from deskhand.ui.accounts.wording import for_window
+from deskhand.ui.mail.lists import OUTBOX_MARK, names
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.mail import account, delivery, drafts, messages, outbox
+from deskhand_tools.mail.address import joined
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.messages import Folder, Message
+from deskhand_tools.mail.outbox import Delivery, Entry
+from deskhand_tools.result import Kind
+from deskhand_tools.workspace import Context
+
+
+class Verb(StrEnum):
+    REPLY = "Reply"
+    REPLY_ALL = "Reply to all"
+    FORWARD = "Forward"
+    SEND = "Send"
+    RETRY = "Try again"
+    RESEND = "Send again"
+    WIFI = "Turn Wi-Fi on"
+    EDIT = "Edit"
+    HAND_OVER = "Open in my mail app"
+    CANCEL = "Cancel sending"
+    DISMISS = "Dismiss"
+    MARK_READ = "Mark as read"
+    MARK_UNREAD = "Mark as unread"
+    ARCHIVE = "Archive"
+    DELETE = "Delete"
+
+
+# The kind of banner, what it says, and what the user can do.
+OUTCOMES = {
+    Delivery.WAITING: (
+        "info",
+        "Waiting to be sent.",
+        (Verb.RETRY, Verb.CANCEL),
+    ),
+    Delivery.SENDING: ("info", "It is being handed to the server now.", ()),
+    Delivery.SENT: ("info", "Sent. The server accepted it.", ()),
+    Delivery.NOT_SENT: ("danger", "Not sent.", (Verb.RETRY, Verb.EDIT, Verb.DISMISS)),
+    Delivery.UNKNOWN: (
+        "warning",
+        "It is not known whether this was sent, and Deskhand will not send it again by itself.",
+        (Verb.RESEND, Verb.DISMISS),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Letter:
+    """`notice` is the kind of a banner and its text."""
+
+    key: str
+    subject: str
+    who: str
+    lines: tuple[str, ...]
+    date: str
+    body: str
+    verbs: tuple[Verb, ...]
+    attachments: tuple[str, ...] = ()
+    notice: tuple[str, str] = ("", "")
+
+
+def letter(ctx: Context, key: str) -> Letter:
+    if key.startswith(OUTBOX_MARK):
+        return _of_entry(ctx, key)
+    if not key.startswith(Kind.DRAFT):
+        return _of_message(ctx, messages.get(ctx, key))
+    draft = drafts.get(ctx, key)
+    entry = outbox.latest_for(ctx, draft.id)
+    if entry and entry.state in outbox.UNDER_WAY:
+        raise NotFoundError("That draft is in the outbox.")
+    send = (Verb.SEND,) if account.connected(ctx) else ()
+    date = ctx.phrasing.moment(draft.updated) if draft.updated else ""
+    shown = _of_draft(key, draft, date, (*send, Verb.EDIT, Verb.HAND_OVER, Verb.DELETE))
+    if entry and entry.state in (Delivery.NOT_SENT, Delivery.UNKNOWN):
+        return replace(shown, notice=(OUTCOMES[entry.state][0], outcome(entry)))
+    return shown
+
+
+def locate(ctx: Context, ref: str) -> tuple[str, str]:
+    """The list that holds the thing, and its key there. An approved draft is in the outbox."""
+    if ref.startswith(OUTBOX_MARK):
+        return "outbox", ref
+    if not (match := drafts.REF.fullmatch(ref)):
+        folder = messages.get(ctx, ref).folder
+        return folder if folder in messages.KEPT else Folder.INBOX, ref
+    entry = outbox.latest_for(ctx, int(match[1]))
+    if entry and entry.state != Delivery.CLOSED:
+        return "outbox", f"{OUTBOX_MARK}{entry.id}"
+    return "drafts", drafts.get(ctx, ref).ref
+
+
+def draft_to_write(ctx: Context, key: str, verb: Verb) -> Draft:
+    """What the composer starts from for an edit, a reply or a forward."""
+    if key.startswith(OUTBOX_MARK):
+        approved = outbox.get(ctx, int(key[1:])).letter
+        stored = (draft for draft in drafts.list_all(ctx) if draft.id == approved.id)
+        return next(stored, replace(approved, id=0))
+    if key.startswith(Kind.DRAFT):
+        return drafts.get(ctx, key)
+    message = messages.get(ctx, key)
+    date = f"On {ctx.phrasing.moment(message.date)}, " if message.date else ""
+    quoted = "\n".join(f"> {line}".rstrip() for line in message.body.splitlines())
+    reply = drafts.reply_to(message, f"\n\n{date}{message.sender} wrote:\n{quoted}")
+    if verb is Verb.FORWARD:
+        return replace(reply, to=(), thread=(), subject=f"Fwd: {message.subject}")
+    if verb is Verb.REPLY_ALL:
+        known = (*reply.to, *(own.sender for own in account.list_all(ctx)))
+        taken = {party.address.casefold() for party in known}
+        others = (p for p in (*message.to, *message.cc) if p.address.casefold() not in taken)
+        return replace(reply, cc=tuple(others))
+    return reply
+
+
+def outcome(entry: Entry) -> str:
+    """What became of an approved mail, and why."""
+    if entry.refused and entry.state == Delivery.SENT:
+        return f"Sent, but the server refused {', '.join(entry.refused)}."
+    return f"{OUTCOMES[entry.state][1]} {for_window(entry.problem)}".strip()
+
+
+def _of_message(ctx: Context, message: Message) -> Letter:
+    lists = (("To", message.to), ("Cc", message.cc), ("Replies go to", message.reply_to))
+    lines = (f"{label} {joined(people)}" for label, people in lists if people)
+    verbs = [Verb.REPLY, Verb.FORWARD, Verb.MARK_READ if message.unread else Verb.MARK_UNREAD]
+    verbs += [Verb.REPLY_ALL] if len(message.to + message.cc) > 1 else []
+    verbs += [Verb.ARCHIVE] if message.folder == Folder.INBOX else []
+    verbs += [Verb.DELETE] if message.folder != Folder.TRASH else []
+    return Letter(
+        key=message.ref,
+        subject=message.title,
+        who=names([message.sender]) or "Unknown sender",
+        lines=(*([message.sender.address] if all(message.sender) else []), *lines),
+        date=ctx.phrasing.moment(message.date) if message.date else "",
+        body=message.body,
+        verbs=tuple(verbs),
+        attachments=message.attachments,
+    )
+
+
+def _of_entry(ctx: Context, key: str) -> Letter:
+    entry = outbox.get(ctx, int(key[1:]))
+    if entry.state == Delivery.CLOSED:
+        raise NotFoundError("That mail has left the outbox.")
+    role, _, verbs = OUTCOMES[entry.state]
+    verbs += (Verb.WIFI,) if entry.problem == delivery.WIFI_OFF else ()
+    shown = _of_draft(key, entry.letter, ctx.phrasing.moment(entry.approved), verbs)
+    return replace(shown, notice=("warning" if entry.refused else role, outcome(entry)))
+
+
+def _of_draft(key: str, draft: Draft, date: str, verbs: tuple[Verb, ...]) -> Letter:
+    lists = (("To", draft.to), ("Cc", draft.cc), ("Bcc", draft.bcc))
+    lines = tuple(f"{label} {joined(people)}" for label, people in lists if people)
+    who = names(draft.recipients) or "No recipient"
+    return Letter(key, draft.subject or "(no subject)", who, lines, date, draft.body, verbs)

@@ -1,0 +1,93 @@
+"""The rows of each of the Mail page's lists. All of this runs on the reading thread."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import partial
+
+from deskhand.ui.listing.browser import Listing, Query
+from deskhand.ui.listing.rows import Row
+from deskhand_tools import matching
+from deskhand_tools.mail import drafts, messages, outbox
+from deskhand_tools.mail.address import Party, joined
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.messages import Filter, Folder, Message
+from deskhand_tools.mail.outbox import Delivery
+from deskhand_tools.phrasing import MONTHS, count
+from deskhand_tools.workspace import Context
+
+OUTBOX_MARK = "o"
+STATES = {
+    Delivery.WAITING: ("Waiting", "accent_text"),
+    Delivery.SENDING: ("Sending", "accent_text"),
+    Delivery.SENT: ("Sent", "success"),
+    Delivery.NOT_SENT: ("Not sent", "danger"),
+    Delivery.UNKNOWN: ("Unknown", "warning"),
+}
+
+
+def query_for(box: str) -> Query:
+    return {"drafts": _drafts, "outbox": _outbox}.get(box) or partial(_messages, Folder(box))
+
+
+def names(people: Iterable[Party]) -> str:
+    return ", ".join(party.name or party.address for party in people)
+
+
+def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) -> Listing:
+    wanted = Filter(text.split()) if text else Filter(folders=(folder,))
+    page = messages.page(ctx, wanted, limit, offset)
+    caption = f"{page.total:,} found in all mail" if text else count(page.total, "message")
+    if not text and (unread := messages.page(ctx, Filter(unread=True, folders=(folder,)), 0).total):
+        caption += f" · {unread:,} unread"
+    rows = [_message_row(ctx, message) for message in page.messages]
+    return Listing(rows, caption, offset + len(rows) < page.total)
+
+
+def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
+    """A draft that is on its way is in the outbox instead."""
+    leaving = {e.letter.id for e in outbox.list_all(ctx) if e.state in outbox.UNDER_WAY}
+    rows = [
+        _draft_row(draft.ref, draft, _short_date(ctx, draft.updated))
+        for draft in drafts.list_all(ctx)
+        if draft.id not in leaving and _mentions(draft, text)
+    ]
+    return Listing(rows, count(len(rows), "draft"))
+
+
+def _outbox(ctx: Context, text: str, offset: int, limit: int) -> Listing:
+    rows = [
+        _draft_row(f"{OUTBOX_MARK}{entry.id}", entry.letter, *STATES[entry.state])
+        for entry in outbox.list_all(ctx)
+        if _mentions(entry.letter, text)
+    ]
+    return Listing(rows, count(len(rows), "email"))
+
+
+def _message_row(ctx: Context, message: Message) -> Row:
+    people = message.to if message.folder == Folder.SENT else (message.sender,)
+    date = _short_date(ctx, message.date)
+    who = names(people) or "Unknown"
+    return Row(message.ref, who, message.title, message.snippet, date, unread=message.unread)
+
+
+def _draft_row(key: str, draft: Draft, aside: str, tone: str = "muted") -> Row:
+    who = names(draft.recipients) or "No recipient"
+    return Row(key, who, draft.subject or "(no subject)", draft.body[:200], aside, tone)
+
+
+def _mentions(draft: Draft, text: str) -> bool:
+    if not text:
+        return True
+    whole = " ".join(matching.words(f"{joined(draft.recipients)} {draft.subject} {draft.body}"))
+    return all(word in whole for word in matching.words(text))
+
+
+def _short_date(ctx: Context, moment: datetime | None) -> str:
+    if moment is None:
+        return ""
+    local = ctx.phrasing.local(moment)
+    age = (ctx.now.date() - local.date()).days
+    if age in (0, 1):
+        return "Yesterday" if age else ctx.phrasing.time(local)
+    year = "" if local.year == ctx.now.year else f" {local.year}"
+    return f"{local.day} {MONTHS[local.month - 1]}{year}"

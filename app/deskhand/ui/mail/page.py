@@ -1,0 +1,140 @@
+"""Mail: the folders, drafts and outbox, each as a list beside the reader."""
+
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from deskhand.ui.kit.controls import Button, Segmented
+from deskhand.ui.listing.browser import Browser, Query
+from deskhand.ui.mail import actions, letters, lists
+from deskhand.ui.mail.composer import Composer
+from deskhand.ui.mail.letters import Verb
+from deskhand.ui.mail.reader import Reader
+from deskhand.ui.shell import Shell
+from deskhand_tools.mail import account, drafts, outbox, tidying
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.result import Kind
+
+BOXES = {
+    "inbox": "Inbox",
+    "drafts": "Drafts",
+    "outbox": "Outbox",
+    "sent": "Sent",
+    "archive": "Archive",
+}
+EMPTY = {
+    "inbox": ("tray", "Your inbox is empty", "New mail is fetched in the background."),
+    "drafts": ("note-pencil", "No drafts", "What you or the assistant write is kept here."),
+    "outbox": ("paper-plane-tilt", "Nothing to send", "Approved mail waits here while offline."),
+    "sent": ("paper-plane-tilt", "No sent mail", "Mail that you have sent appears here."),
+    "archive": ("archive", "Nothing archived", "Archived mail leaves the inbox, and is kept."),
+}
+NO_ACCOUNT = (
+    "envelope-simple",
+    "No mail yet",
+    "Connect an account to read and send mail here. Without one, you can still write drafts and"
+    " open them in your mail app.",
+    "Connect an account",
+)
+SHORTCUTS = {
+    "Ctrl+R": Verb.REPLY,
+    "Ctrl+Shift+R": Verb.REPLY_ALL,
+    "Ctrl+Shift+F": Verb.FORWARD,
+    "Ctrl+E": Verb.ARCHIVE,
+}
+
+
+class MailPage(Browser):
+    """`open` takes the ref of a message or draft, or a key of `BOXES`."""
+
+    def __init__(self, shell: Shell) -> None:
+        reader = Reader()
+        super().__init__(shell, "Mail", 3, reader)
+        self.reader = reader
+        self.boxes = Segmented("Folder", BOXES)
+        self.arrange((self.boxes,), Button("New email", self.create_new, "primary", "plus"))
+        self.boxes.chosen.connect(self.open)
+        reader.acted.connect(self._act)
+        self.list.picked.connect(self._note_read)
+        self.list.entered.connect(self._enter)
+        self.list.delete_pressed.connect(partial(self._offer, Verb.DELETE, Verb.DISMISS))
+        for keys, verb in SHORTCUTS.items():
+            QShortcut(QKeySequence(keys), self).activated.connect(partial(self._offer, verb))
+
+    def open(self, ref: str) -> None:
+        if ref in BOXES:
+            self._go((ref, ""))
+        else:
+            self.shell.read(lambda ctx: letters.locate(ctx, ref), self._go)
+
+    def create_new(self) -> None:
+        self._compose(Draft())
+
+    def query(self) -> Query:
+        return lists.query_for(self.boxes.value())
+
+    def show_detail(self, key: str) -> None:
+        self.load_detail(key, lambda ctx: letters.letter(ctx, key), self.reader.show_letter)
+
+    def show_nothing(self) -> None:
+        def show(connected: bool) -> None:
+            box = self.boxes.value()
+            if self.selected:
+                return
+            if box == "inbox" and not connected:
+                self.state.show_empty(*NO_ACCOUNT, partial(self.shell.go, "settings", "accounts"))
+            else:
+                self.state.show_empty(*EMPTY[box])
+
+        self.load(account.connected, show, self.state)
+
+    def _go(self, place: tuple[str, str]) -> None:
+        box, key = place
+        self.boxes.set_value(box)
+        super().open(key)
+        if key.startswith(Kind.MESSAGE):
+            actions.mark_read(self.shell, key, True)
+
+    def _note_read(self, key: str) -> None:
+        """Only a message that the user chose: one that merely came first stays unread."""
+        if any(row.unread and row.key == key for row in self.list.rows):
+            actions.mark_read(self.shell, key, True)
+
+    def _enter(self) -> None:
+        self._note_read(self.selected)
+        self.reader.body.setFocus()
+        self._offer(Verb.EDIT)
+
+    def _offer(self, *verbs: Verb) -> None:
+        """A key does only what a button in the reader would."""
+        letter = self.reader.letter
+        for verb in verbs:
+            if letter.key == self.selected and verb in letter.verbs:
+                self._act(verb)
+
+    def _act(self, verb: Verb) -> None:
+        shell, key = self.shell, self.reader.letter.key
+        number = int(key[1:])
+        match verb:
+            case Verb.REPLY | Verb.REPLY_ALL | Verb.FORWARD | Verb.EDIT:
+                shell.read(lambda ctx: letters.draft_to_write(ctx, key, verb), self._compose)
+            case Verb.SEND | Verb.HAND_OVER:
+                action = actions.send if verb == Verb.SEND else actions.hand_over
+                shell.read(lambda ctx: drafts.get(ctx, key), partial(action, shell))
+            case Verb.RETRY | Verb.RESEND:
+                shell.read(lambda ctx: outbox.get(ctx, number), partial(actions.retry, shell))
+            case Verb.WIFI:
+                shell.call("set_wifi", {"on": True}, lambda _: shell.sync_requested.emit())
+            case Verb.CANCEL | Verb.DISMISS:
+                shell.perform("cancel_email", lambda ctx: outbox.cancel(ctx, number))
+            case Verb.MARK_READ | Verb.MARK_UNREAD:
+                actions.mark_read(shell, key, verb == Verb.MARK_READ)
+            case Verb.DELETE if key.startswith(Kind.DRAFT):
+                shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, key))
+            case Verb.DELETE:
+                shell.perform("delete_mail", lambda ctx: tidying.delete(ctx, [number]))
+            case Verb.ARCHIVE:
+                shell.perform("archive_mail", lambda ctx: tidying.archive(ctx, [number]))
+
+    def _compose(self, draft: Draft) -> None:
+        Composer(self.shell, draft).open()

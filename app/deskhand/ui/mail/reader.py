@@ -1,0 +1,103 @@
+"""Shows one letter as plain text. Nothing in it is a link, and nothing is loaded for it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from deskhand.ui.kit.controls import Button, IconButton
+from deskhand.ui.kit.icons import Glyph
+from deskhand.ui.kit.layout import GUTTER, STRETCH, column, divider, frame, row
+from deskhand.ui.kit.panels import BANNERS, Banner
+from deskhand.ui.kit.text import ElidedLabel, Label, shorten, tooltip
+from deskhand.ui.listing.avatar import Avatar
+from deskhand.ui.listing.editor import TextBox
+from deskhand.ui.mail.letters import Letter, Verb
+from deskhand.visible import printable
+
+FIRST_PART = 50_000
+BUTTONS = {
+    Verb.REPLY: "arrow-bend-up-left",
+    Verb.REPLY_ALL: "arrow-bend-double-up-left",
+    Verb.FORWARD: "arrow-bend-up-right",
+    Verb.SEND: "paper-plane-tilt",
+    Verb.RETRY: "arrow-clockwise",
+    Verb.RESEND: "paper-plane-tilt",
+    Verb.WIFI: "wifi-high",
+    Verb.EDIT: "pencil-simple",
+    Verb.HAND_OVER: "arrow-square-out",
+    Verb.CANCEL: "x",
+    Verb.DISMISS: "x",
+}
+ICON_BUTTONS = {
+    Verb.MARK_READ: "envelope-open",
+    Verb.MARK_UNREAD: "envelope-simple",
+    Verb.ARCHIVE: "archive",
+    Verb.DELETE: "trash",
+}
+
+
+class Reader(QWidget):
+    acted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.letter = Letter("", "", "", (), "", "", ())
+        self._buttons: dict[Verb, QAbstractButton] = {}
+        self._subject = Label(role="title", wrap=True, selectable=True)
+        self._avatar = Avatar(40)
+        self._who, self._date = ElidedLabel(role="strong"), Label(role="caption")
+        self._lines = Label(role="caption", wrap=True, selectable=True)
+        self._banners = {role: Banner(role=role) for role in BANNERS}
+        self._files = Label(role="muted", wrap=True, selectable=True)
+        self._attached = frame(row(Glyph("paperclip"), (self._files, 1), margins=10), "card")
+        self.body = TextBox("Message text")
+        self.body.setProperty("role", "bare")
+        self.body.setReadOnly(True)
+        self.body.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse
+            | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
+        self._rest = Button("Show the whole message", self._show_whole, "flat")
+        people = column(row((self._who, 1), self._date), self._lines, STRETCH, spacing=2)
+        head = row(column(self._avatar, STRETCH), (people, 1), spacing=12)
+        parts = *self._banners.values(), self._subject, head, self._attached, (self.body, 1)
+        page = column(*parts, self._rest, spacing=16, margins=(GUTTER, 20, GUTTER, 8))
+        self._bar = self._toolbar()
+        self.setLayout(column(self._bar, (page, 1), spacing=0))
+
+    def show_letter(self, letter: Letter) -> None:
+        before, self.letter = self.letter, letter
+        for verb, button in self._buttons.items():
+            button.setVisible(verb in letter.verbs)
+        self._bar.setVisible(bool(letter.verbs))
+        self._subject.setText(printable(shorten(letter.subject, 140)))
+        self._avatar.set_name(letter.who)
+        self._who.setText(printable(letter.who))
+        self._date.setText(letter.date)
+        self._lines.setText(printable("\n".join(shorten(line, 160) for line in letter.lines)))
+        self._lines.setToolTip(tooltip(shorten("\n".join(letter.lines), 4000)))
+        self._files.setText(printable(shorten(", ".join(letter.attachments), 200)))
+        self._attached.setVisible(bool(letter.attachments))
+        if before.notice != letter.notice:
+            for role, banner in self._banners.items():
+                banner.show_text(letter.notice[1] if role == letter.notice[0] else "")
+        if (before.key, before.body) != (letter.key, letter.body):  # Or it would lose its place.
+            self.body.setPlainText(letter.body[:FIRST_PART])
+            self._rest.setVisible(len(letter.body) > FIRST_PART)
+
+    def _toolbar(self) -> QWidget:
+        for verb, icon in BUTTONS.items():
+            self._buttons[verb] = Button(verb, partial(self.acted.emit, verb), "flat", icon)
+        left = list(self._buttons.values())
+        for verb, icon in ICON_BUTTONS.items():
+            self._buttons[verb] = IconButton(icon, verb, partial(self.acted.emit, verb))
+        right = (self._buttons[verb] for verb in ICON_BUTTONS)
+        buttons = row(*left, STRETCH, *right, spacing=4, margins=(16, 8, 16, 8))
+        return frame(column(buttons, divider(), spacing=0))
+
+    def _show_whole(self) -> None:
+        position = self.body.verticalScrollBar().value()
+        self.body.setPlainText(self.letter.body)
+        self.body.verticalScrollBar().setValue(position)
+        self._rest.hide()
