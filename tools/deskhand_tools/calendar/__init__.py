@@ -1,1 +1,6 @@
-"""The calendar."""
+"""Calendars and their events.
+
+An *item* is all that is stored under one UID. Each VEVENT in it is an *entry*: the *master*, and
+an *override* for each changed occurrence. A *slot* is the time, on the master's own clock, that
+the series gives an occurrence; it names the occurrence wherever that has been moved to.
+"""

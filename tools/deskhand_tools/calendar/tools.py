@@ -1,3 +1,115 @@
-"""Tools."""
+"""The calendar's tools. Those that write load their code, and icalendar, on first use."""
 
-TOOLS = ()
+from typing import Literal
+
+from deskhand_tools import when as phrases
+from deskhand_tools.calendar import free, listing, periods
+from deskhand_tools.result import Proposal, Result
+from deskhand_tools.tool import Effect, Lead, Length, Place, Prose, Target, Time, Title, tool
+from deskhand_tools.workspace import Context
+
+Reach = Literal["", "one", "following", "all"]
+
+
+@tool(Effect.READ)
+def list_events(ctx: Context, when: Time = "", query: Target = "") -> Result:
+    """Show what is on the calendar, or look up an event.
+
+    Args:
+        when: The day or period.
+        query: Words from the event's name.
+    """
+    return Result(listing.answer(ctx, when, query))
+
+
+@tool(Effect.LOCAL)
+def create_event(
+    ctx: Context,
+    title: Title,
+    when: Time,
+    location: Place = "",
+    remind: Lead = "",
+    calendar: str = "",
+    *,
+    notes: Prose = "",
+    attendees: str = "",
+) -> Result | Proposal:
+    """Add an event, meeting or appointment to the calendar.
+
+    Args:
+        title: What it is.
+        when: Day, time and any repeat, in the user's words.
+        location: Where it is.
+        remind: How long before to remind.
+        calendar: A calendar's name, if one was given.
+        notes: Text to keep with it.
+        attendees: Names or addresses, with commas between.
+    """
+    from deskhand_tools.calendar import requests
+
+    return requests.create(ctx, title, when, location, remind, calendar, notes, attendees)
+
+
+@tool(Effect.LOCAL)
+def change_event(
+    ctx: Context,
+    event: Target,
+    when: Time = "",
+    title: Title = "",
+    location: Place = "",
+    remind: Lead = "",
+    scope: Reach = "",
+    *,
+    notes: Prose = "",
+    attendees: str = "",
+    calendar: str = "",
+) -> Result | Proposal:
+    """Move, rename or change an event that is on the calendar.
+
+    Args:
+        event: Which event.
+        when: The new time.
+        title: The new name.
+        location: The new place.
+        remind: How long before to remind.
+        scope: How much of a repeating event.
+        notes: The new notes, or "none".
+        attendees: The new attendees, with commas between, or "none".
+        calendar: The calendar to move it to.
+    """
+    from deskhand_tools.calendar import requests
+
+    extras = {"notes": notes, "attendees": attendees, "calendar": calendar}
+    return requests.change(ctx, event, when, title, location, remind, scope, extras)
+
+
+@tool(Effect.LOCAL)
+def delete_events(
+    ctx: Context, event: Target = "", when: Time = "", scope: Reach = ""
+) -> Result | Proposal:
+    """Cancel or delete events from the calendar.
+
+    Args:
+        event: Which event.
+        when: Its day, or the period to clear.
+        scope: How much of a repeating event.
+    """
+    from deskhand_tools.calendar import clearing
+
+    return clearing.clear(ctx, event, when, scope)
+
+
+@tool(Effect.READ)
+def find_free_time(ctx: Context, when: Time = "", length: Length = "") -> Result:
+    """Find free time, or check whether a time is free.
+
+    Args:
+        when: The time, day or period.
+        length: How long is needed.
+    """
+    wanted = phrases.read_length(length) if length else None
+    period = periods.read(ctx, when) if when else periods.coming(ctx)
+    return Result(free.answer(ctx, period, wanted))
+
+
+TOOLS = (list_events, create_event, change_event, delete_events, find_free_time)

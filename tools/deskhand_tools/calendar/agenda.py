@@ -1,0 +1,180 @@
+"""Reading the calendar: what happens in a range, and all that is known of one occurrence."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import or_, select
+
+from deskhand_tools import matching
+from deskhand_tools.calendar import rows
+from deskhand_tools.calendar.plan import DAWN, DUSK, Entry, Instance, load
+from deskhand_tools.calendar.reminders import lead_of
+from deskhand_tools.calendar.rows import Attendee, Occurrence, Stored, in_utc
+from deskhand_tools.calendar.zones import zone_of
+from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
+from deskhand_tools.workspace import Context
+
+__all__ = ["Attendee", "Details", "Occurrence", "between", "clashing", "details", "get", "search"]
+
+GENERIC = frozenset(
+    ("appointment", "appointments", "calendar", "entry", "event", "events", "meeting", "meetings")
+) | {"next", "schedule", "series", "session", "thing", "upcoming"}
+MAX_KEYWORDS = 30
+
+
+@dataclass(frozen=True)
+class Details:
+    """What an agenda leaves out. Notes are always someone else's text.
+
+    Attributes:
+        reminders: How long before the start each rings.
+        zone: The event's own; None if it is floating or lasts all day.
+    """
+
+    occurrence: Occurrence
+    notes: str
+    attendees: tuple[Attendee, ...]
+    reminders: tuple[timedelta, ...]
+    rrule: str
+    zone: ZoneInfo | None
+
+
+@dataclass(frozen=True)
+class Match:
+    """An item that some words name, with those of its entries that they fit."""
+
+    item: Stored
+    entries: frozenset[Entry]
+
+    def occurrences(self, ctx: Context, start: datetime, end: datetime) -> Iterator[Occurrence]:
+        if self.item.plan.master not in self.entries:  # An endless series need not be walked.
+            latest = max(entry.start for entry in self.entries) + timedelta(days=2)
+            end = min(end, latest.replace(tzinfo=ctx.zone))
+        for instance in self.item.plan.instances(ctx.zone, in_utc(start), in_utc(end)):
+            if instance.entry in self.entries:
+                yield self.item.occurrence(instance, ctx.zone)
+
+    def current(self, ctx: Context) -> Occurrence | None:
+        """The occurrence that is running or comes next; failing that, the last one."""
+        coming = next(self.occurrences(ctx, ctx.now, DUSK), None)
+        earlier = self.occurrences(ctx, DAWN, ctx.now)
+        return coming or max(earlier, key=order, default=None)
+
+
+def between(ctx: Context, start: datetime, end: datetime, hidden: bool = False) -> list[Occurrence]:
+    """The occurrences that touch the range, in order. `hidden` includes hidden calendars."""
+    start, end, local = in_utc(start), in_utc(end), ctx.zone
+    left_out = () if hidden else set(ctx.db.scalars(select(CalendarRow.id).filter_by(shown=False)))
+    found = [
+        item.occurrence(instance, local)
+        for item in rows.stored(ctx, rows.near(start, end))
+        if item.calendar_id not in left_out
+        for instance in item.plan.instances(local, start, end)
+    ]
+    return sorted(found, key=order)
+
+
+def search(ctx: Context, words: str) -> list[Occurrence]:
+    """One occurrence of each best match: the coming ones in order, then the past, latest first."""
+    found = sorted(filter(None, (one.current(ctx) for one in matches(ctx, words))), key=order)
+    past = [one for one in found if is_over(ctx, one)]
+    return [one for one in found if not is_over(ctx, one)] + past[::-1]
+
+
+def matches(
+    ctx: Context, words: str, within: tuple[datetime, datetime] | None = None
+) -> list[Match]:
+    """The items whose title, place and attendees fit the words best."""
+    keys = (matching.keywords(words) or matching.words(words))[:MAX_KEYWORDS]
+    if not keys:
+        return []
+    # A word with one slip still has one end right, so SQLite can rule out most rows.
+    ends = {end for key in keys for end in (key[:3], key[-3:], key[:2] + "_" + key[3:4])}
+    query = select(EventRow.id, EventRow.plan, EventRow.extras)
+    query = query.where(or_(*(EventRow.words.like(f"%{end}%") for end in ends | set(keys))))
+    if within:
+        query = query.where(rows.near(*within))
+    owners: dict[str, list[tuple[int, Entry]]] = {}
+    for number, dumped, extras in ctx.db.execute(query):
+        for entry, text in _texts(ctx, dumped, extras, within):
+            owners.setdefault(text, []).append((number, entry))
+    entries: dict[int | str, set[Entry]] = {}
+    for text in matching.best(words, ((text, text) for text in owners), GENERIC):
+        for number, entry in owners[text]:
+            entries.setdefault(number, set()).add(entry)
+    return [Match(item, frozenset(entries[item.id])) for item in _items(ctx, list(entries))]
+
+
+def get(ctx: Context, ref: str) -> Occurrence:
+    """Raises `NotFoundError` if the event or the occurrence is gone."""
+    item, instance = rows.locate(ctx, ref)
+    return item.occurrence(instance, ctx.zone)
+
+
+def details(ctx: Context, ref: str) -> Details:
+    item, instance = rows.locate(ctx, ref)
+    extras = ctx.db.scalars(select(EventRow.extras).where(EventRow.id == item.id)).one()
+    return details_of(item, instance, extras, ctx.zone)
+
+
+def details_of(item: Stored, instance: Instance, extras: str, local: ZoneInfo) -> Details:
+    entry = instance.entry
+    notes, attendees = rows.read_extras(extras, instance.slot)
+    leads = sorted({lead_of(alarm, entry, local) for alarm in entry.alarms})
+    zone = zone_of(entry.zone) if entry.zone else None
+    occurrence = item.occurrence(instance, local)
+    return Details(occurrence, notes, attendees, tuple(leads), item.plan.rrule, zone)
+
+
+def clashing(occurrences: Iterable[Occurrence]) -> dict[str, Occurrence]:
+    """For each ref whose time is also taken by another of these occurrences, one such other."""
+    found: dict[str, Occurrence] = {}
+    longest: Occurrence | None = None
+    for one in sorted(filter(takes_time, occurrences), key=order):
+        if longest and one.begins < longest.ends:
+            found[one.ref] = longest
+            found.setdefault(longest.ref, one)
+        if longest is None or one.ends > longest.ends:
+            longest = one
+    return found
+
+
+def takes_time(occurrence: Occurrence) -> bool:
+    return occurrence.busy and not occurrence.all_day and occurrence.ends > occurrence.begins
+
+
+def is_over(ctx: Context, occurrence: Occurrence) -> bool:
+    return occurrence.ends <= ctx.now and occurrence.begins < ctx.now
+
+
+def order(occurrence: Occurrence) -> tuple[datetime, datetime, str]:
+    return occurrence.begins, occurrence.ends, occurrence.ref
+
+
+def moment_of(ctx: Context, value: date) -> datetime:
+    """A day as its first moment in the user's zone."""
+    return value if isinstance(value, datetime) else datetime.combine(value, time(), ctx.zone)
+
+
+def _texts(
+    ctx: Context, dumped: str, extras: str, within: tuple[datetime, datetime] | None
+) -> Iterator[tuple[Entry, str]]:
+    plan = load(dumped)
+    if plan.master and plan.master.cancelled:
+        return
+    slots = {plan.master: None} | {entry: slot for slot, entry in plan.overrides.items()}
+    if within:
+        present = {one.entry for one in plan.instances(ctx.zone, *map(in_utc, within))}
+        slots = {entry: slot for entry, slot in slots.items() if entry in present}
+    for entry, slot in slots.items():
+        if entry and not entry.cancelled:
+            _, people = rows.read_extras(extras, slot)
+            names = (f"{one.name} {one.address.partition('@')[0]}" for one in people)
+            yield entry, " ".join((entry.title, entry.location, *names))
+
+
+def _items(ctx: Context, numbers: list[int | str]) -> Iterator[Stored]:
+    for start in range(0, len(numbers), 10_000):  # SQLite limits a statement's parameters.
+        yield from rows.stored(ctx, EventRow.id.in_(numbers[start : start + 10_000]))

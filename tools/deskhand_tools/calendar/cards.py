@@ -1,0 +1,86 @@
+"""How events are written on cards."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from deskhand_tools import when
+from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.agenda import Details, Occurrence
+from deskhand_tools.phrasing import length
+from deskhand_tools.result import Item
+from deskhand_tools.workspace import Context
+
+MAX_ITEMS = 25
+MAX_NOTES = 600
+MAX_PEOPLE = 12
+MAX_TEXT = 200
+
+
+def item(ctx: Context, one: Occurrence, *more: str) -> Item:
+    detail = ", ".join(filter(None, (span(ctx, one), brief(one.location), *more)))
+    return Item(brief(one.title), detail, ref=one.ref, foreign=one.foreign)
+
+
+def full_item(ctx: Context, details: Details, *more: str, body: bool = False) -> Item:
+    """With its own zone, repeat and reminders; with `body`, also its people and notes."""
+    one = details.occurrence
+    repeat = when.describe_repeat(details.rrule, details.zone or ctx.zone) if details.rrule else ""
+    leads = (f"reminder {lead(before)}" for before in details.reminders)
+    plain = item(ctx, one, _own_time(ctx, details), repeat, *leads, *more)
+    if not body:
+        return plain
+    people = [brief(person.name or person.address) for person in details.attendees]
+    if len(people) > MAX_PEOPLE:
+        people[MAX_PEOPLE:] = [f"{len(people) - MAX_PEOPLE} more"]
+    lines = [f"With {', '.join(people)}"] if people else []
+    if details.notes:
+        lines.append(f"Notes: {brief(details.notes, MAX_NOTES)}")
+    foreign = one.foreign or bool(details.notes)
+    return Item(plain.title, plain.detail, "\n".join(lines), one.ref, foreign)
+
+
+def span(ctx: Context, one: Occurrence) -> str:
+    text = ctx.phrasing.span(one.start, one.end)
+    return f"{text}, all day" if one.all_day else text
+
+
+def label(ctx: Context, one: Occurrence) -> str:
+    return f"{brief(one.title)}, {ctx.phrasing.moment(one.start)}"
+
+
+def lead(before: timedelta) -> str:
+    if not before:
+        return "at the start"
+    return f"{length(before)} {'before' if before > timedelta() else 'after the start'}"
+
+
+def clashes(one: Occurrence, others: Iterable[Occurrence]) -> list[Occurrence]:
+    if not agenda.takes_time(one):
+        return []
+    return [
+        other
+        for other in others
+        if agenda.takes_time(other) and other.begins < one.ends and one.begins < other.ends
+    ]
+
+
+def more(total: int, advice: str = "") -> tuple[str, ...]:
+    """The note under a list that was cut to `MAX_ITEMS`."""
+    return (f"And {total - MAX_ITEMS:,} more. {advice}".strip(),) if total > MAX_ITEMS else ()
+
+
+def brief(text: str, most: int = MAX_TEXT) -> str:
+    """On one line, so that an event's text cannot pass for another row of the card."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _own_time(ctx: Context, details: Details) -> str:
+    start, zone = details.occurrence.start, details.zone
+    if zone is None or zone.key in ("UTC", "Etc/UTC") or not isinstance(start, datetime):
+        return ""
+    own = start.astimezone(zone)
+    if own.utcoffset() == start.utcoffset():
+        return ""
+    place = brief(zone.key.rpartition("/")[2].replace("_", " "), 40)
+    return f"{ctx.phrasing.clock(own)} in {place}"

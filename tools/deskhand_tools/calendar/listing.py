@@ -1,0 +1,99 @@
+"""Answering "what is on?" and "when is it?"."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from deskhand_tools import matching
+from deskhand_tools.calendar import agenda, cards, finding, periods, rows
+from deskhand_tools.calendar.agenda import GENERIC, Occurrence
+from deskhand_tools.calendar.periods import Period
+from deskhand_tools.phrasing import count, length
+from deskhand_tools.result import Card, Item
+from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
+from deskhand_tools.workspace import Context
+
+ANYTHING = GENERIC | {"agenda", "anything", "everything", "plans"}
+
+
+def answer(ctx: Context, when: str, query: str) -> Card:
+    card = _answer(ctx, when, query)
+    return replace(card, notes=card.notes + _sync_notes(ctx))
+
+
+def _answer(ctx: Context, when: str, query: str) -> Card:
+    if rows.REF.fullmatch(query):
+        return _single(ctx, "Event", finding.find_one(ctx, query, when))
+    name, period = finding.split(ctx, query, when)
+    if matching.keywords(name, ANYTHING):
+        return _matching(ctx, name.strip(), period)
+    if period:
+        return _period(ctx, period)
+    pointed = (
+        next(finding.recent(ctx), None) if matching.words(name) in (["it"], ["that"]) else None
+    )
+    if pointed:
+        return _single(ctx, "Event", pointed)
+    if "next" in matching.words(name) and (found := finding.candidates(ctx, "next", None)):
+        return _single(ctx, "Next event", found[0])
+    card = _period(ctx, periods.coming(ctx))
+    if not card.items and (later := finding.next_ones(ctx)):
+        return _single(ctx, "Nothing in the coming week. Next event", later[0])
+    return card
+
+
+def _period(ctx: Context, period: Period) -> Card:
+    found, during = period.occurrences(ctx), period.describe(ctx)
+    if not found:
+        return Card(f"No events on {during}")
+    return _listed(ctx, f"{count(len(found), 'event')} on {during}", found)
+
+
+def _matching(ctx: Context, name: str, period: Period | None) -> Card:
+    found = finding.in_period(ctx, name, period) if period else []
+    headline = ""
+    if not found:
+        found = agenda.search(ctx, name)
+        found = [one for one in found if not agenda.is_over(ctx, one)] or found
+        if found and period:
+            headline = f"None on {period.describe(ctx)}. Other matches"
+    if not found:
+        return Card(f"No event matches {cards.brief(name)!r}")
+    if len(found) == 1:
+        past = agenda.is_over(ctx, found[0])
+        return _single(ctx, headline or ("Past event" if past else "Event"), found[0])
+    return _listed(ctx, headline or count(len(found), "matching event"), found)
+
+
+def _single(ctx: Context, headline: str, one: Occurrence) -> Card:
+    others = agenda.between(ctx, one.begins, one.ends, hidden=True)
+    clashes = cards.clashes(one, (other for other in others if other.ref != one.ref))
+    mark = "clashes with another event" if clashes else ""
+    return Card(headline, (cards.full_item(ctx, agenda.details(ctx, one.ref), mark, body=True),))
+
+
+def _listed(ctx: Context, headline: str, found: list[Occurrence]) -> Card:
+    clashes = agenda.clashing(found)
+    items = tuple(_item(ctx, one, clashes.get(one.ref)) for one in found[: cards.MAX_ITEMS])
+    return Card(headline, items, cards.more(len(found), "Name a shorter period to see them."))
+
+
+def _item(ctx: Context, one: Occurrence, clash: Occurrence | None) -> Item:
+    if clash is None:
+        return cards.item(ctx, one)
+    item = cards.item(ctx, one, f"clashes with {cards.brief(clash.title)}")
+    return replace(item, foreign=one.foreign or clash.foreign)
+
+
+def _sync_notes(ctx: Context) -> tuple[str, ...]:
+    kinds = (AccountKind.CALDAV, AccountKind.SUBSCRIPTION)
+    times = list(ctx.db.scalars(select(AccountRow.last_sync).where(AccountRow.kind.in_(kinds))))
+    if not times:
+        return ()
+    if None in times:
+        return ("A connected calendar has not been synced yet.",)
+    age = ctx.now - min(filter(None, times))
+    units = (timedelta(days=1), timedelta(hours=1), timedelta(minutes=1))
+    rounded = next((age // unit * unit for unit in units if age >= unit), None)
+    return (f"Last synced {length(rounded)} ago." if rounded else "Synced just now.",)

@@ -1,0 +1,86 @@
+"""When events' own reminders ring. Those of hidden calendars ring too."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from deskhand_tools.calendar import rows
+from deskhand_tools.calendar.plan import CLOCK_CHANGE, DUSK, Alarm, Entry, Instance, Plan, place
+from deskhand_tools.calendar.rows import Occurrence, in_utc
+from deskhand_tools.calendar.zones import EPOCH, instant
+from deskhand_tools.storage.tables.calendar import EventRow
+from deskhand_tools.workspace import Context
+
+Ring = tuple[datetime, Occurrence]
+
+
+def ringing_between(ctx: Context, start: datetime, end: datetime) -> list[Ring]:
+    """The rings after `start`, up to and including `end`, in order and in the user's zone."""
+    start, end = in_utc(start), in_utc(end)
+    found = {
+        (at, item.occurrence(instance, ctx.zone))
+        for item in rows.stored(ctx, rows.near(start, end), EventRow.rings.is_(True))
+        for alarm in _alarms(item.plan)
+        for at, instance in _rings(item.plan, alarm, start, end, ctx.zone)
+    }
+    return _in_order(ctx, found)
+
+
+def upcoming(ctx: Context) -> list[Ring]:
+    """The next ring of each reminder, soonest first."""
+    now, found = in_utc(ctx.now), set()
+    for item in rows.stored(ctx, rows.near(now, DUSK), EventRow.rings.is_(True)):
+        for alarm in _alarms(item.plan):
+            if ring := next(_rings(item.plan, alarm, now, DUSK, ctx.zone), None):
+                found.add((ring[0], item.occurrence(ring[1], ctx.zone)))
+    return _in_order(ctx, found)
+
+
+def lead_of(alarm: Alarm, entry: Entry, local: ZoneInfo) -> timedelta:
+    """How long before the entry's start the alarm rings."""
+    offset = timedelta(seconds=alarm.seconds)
+    if alarm.after == "epoch":
+        return instant(entry.start, entry.clock(local)) - EPOCH.replace(tzinfo=UTC) - offset
+    return -offset - (entry.length if alarm.after == "end" else timedelta())
+
+
+def _in_order(ctx: Context, rings: set[Ring]) -> list[Ring]:
+    ordered = sorted(rings, key=lambda ring: (ring[0], ring[1].ref))
+    return [(at.astimezone(ctx.zone), occurrence) for at, occurrence in ordered]
+
+
+def _alarms(plan: Plan) -> set[Alarm]:
+    return {alarm for entry in plan.entries() for alarm in entry.alarms}
+
+
+def _rings(
+    plan: Plan, alarm: Alarm, start: datetime, end: datetime, local: ZoneInfo
+) -> Iterator[tuple[datetime, Instance]]:
+    for instance in _candidates(plan, alarm, start, end, local):
+        if alarm in instance.entry.alarms and start < (at := _time(alarm, instance, local)) <= end:
+            yield at, instance
+
+
+def _candidates(
+    plan: Plan, alarm: Alarm, start: datetime, end: datetime, local: ZoneInfo
+) -> Iterator[Instance]:
+    master = plan.master
+    if master and alarm in master.alarms and alarm.after != "epoch":
+        offset = timedelta(seconds=alarm.seconds)
+        low, high = start - offset - CLOCK_CHANGE, end - offset + CLOCK_CHANGE
+        return plan.instances(local, in_utc(low), in_utc(high))
+    # A set time rings once, and one occurrence's own reminder needs no walk along the series.
+    slots = [*([master.start] if master else []), *plan.overrides]
+    found = filter(None, (plan.at(slot, local) for slot in slots))
+    return iter(sorted(found, key=lambda instance: instance.begins))
+
+
+def _time(alarm: Alarm, instance: Instance, local: ZoneInfo) -> datetime:
+    offset, entry = timedelta(seconds=alarm.seconds), instance.entry
+    if alarm.after == "epoch":
+        return EPOCH.replace(tzinfo=UTC) + offset
+    if alarm.after == "end":
+        return instance.ends + offset
+    if entry.all_day or not offset.seconds:  # "A day before" keeps the time across a clock change.
+        return place(entry, instance.slot, instance.wall + offset, local).begins
+    return instance.begins + offset
