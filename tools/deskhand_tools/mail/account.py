@@ -4,12 +4,21 @@ from dataclasses import dataclass
 
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.server import Server
+from deskhand_tools.errors import ToolError
 from deskhand_tools.mail.address import Party
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import Folder
 from deskhand_tools.workspace import Context
 
+FULL = "The mailbox is full."
 FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
+
+
+class FullError(ToolError):
+    """The user's own mailbox has no room."""
+
+    def __init__(self) -> None:
+        super().__init__(FULL)
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,7 @@ class MailAccount:
         mailboxes: The server's name for each folder that it has.
         quota: Bytes used and allowed, if the server tells.
         full: The server refused mail for lack of space, and nothing was cleared since.
+        labels: Its folders are labels, as in Gmail, where only the trash erases mail.
     """
 
     entry: book.Account
@@ -29,6 +39,7 @@ class MailAccount:
     mailboxes: dict[Folder, str]
     quota: tuple[int, int] | None
     full: bool
+    labels: bool
 
     @property
     def id(self) -> int:
@@ -62,4 +73,5 @@ def _account(entry: book.Account) -> MailAccount:
         mailboxes={Folder(folder): name for folder, name in config.get("mailboxes", {}).items()},
         quota=(quota[0], quota[1]) if quota else None,
         full=config.get("full", False),
+        labels=config.get("labels", False),
     )

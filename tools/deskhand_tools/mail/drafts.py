@@ -85,6 +85,10 @@ def get(ctx: Context, draft: int | str) -> Draft:
     return _draft(_row(ctx, draft))
 
 
+def exists(ctx: Context, draft_id: int) -> bool:
+    return ctx.db.get(DraftRow, draft_id) is not None
+
+
 def save(ctx: Context, draft: Draft) -> Result:
     """Add a draft that has no id, or change the one that has. The card's item has its ref."""
     return Result(Card("Draft changed" if draft.id else "Draft saved", (put(ctx, draft).item(),)))

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
-from deskhand_tools import matching
+from deskhand_tools import matching, when
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.mail import drafts, messages, people
 from deskhand_tools.mail.address import Party, joined
@@ -51,14 +52,14 @@ def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, 
     found = messages.page(ctx, replace(wanted, terms=terms), limit)
     if found.total or not terms:
         return found, True
+    if not (wanted.start or wanted.end) and (dated := _dated(ctx, words, wanted)):
+        return search(ctx, *dated, limit)
     near = _nearest(ctx, terms, wanted)
     return Page(near[:limit], len(near)), False
 
 
 def period(ctx: Context, phrase: str) -> tuple[datetime | None, datetime | None]:
     """The stretch of the past that a phrase means. Words such as "recently" set no bounds."""
-    from deskhand_tools import when
-
     if not matching.keywords(phrase, GENERIC | {"anytime", "ever", "lately", "now", "time"}):
         return None, None
     edge, _, rest = phrase.strip().partition(" ")
@@ -155,13 +156,24 @@ def _with_sender(
 ) -> tuple[Filter, list[str]]:
     """A word may be what the user calls a sender, such as "mum", which is nowhere in the mail."""
     for term in terms:
-        after_from = ("from", *matching.words(term)[:1]) in pairwise(said)
+        after_from = ("from", matching.words(term)[0]) in pairwise(said)
         if not (after_from or not messages.page(ctx, Filter([term]), 0).total or len(terms) == 1):
             continue
         senders = people.senders(ctx, term, guess=False)
         if senders and (after_from or not _in_names(term, senders)):
             return replace(wanted, senders=senders), [other for other in terms if other != term]
     return wanted, terms
+
+
+def _dated(ctx: Context, words: str, wanted: Filter) -> tuple[str, Filter] | None:
+    """The words without their time phrase, and the filter with it, as in "Ines yesterday"."""
+    for span in when.find(words, ctx.setting):
+        with suppress(when.PhraseError):
+            start, end = period(ctx, span.text)
+            if start or end:
+                rest = f"{words[: span.start]} {words[span.end :]}"
+                return rest, replace(wanted, start=start, end=end)
+    return None
 
 
 def _in_names(term: str, senders: list[Party]) -> bool:

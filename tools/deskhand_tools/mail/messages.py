@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, literal_column, or_, select, table
+from sqlalchemy import ColumnElement, Integer, delete, func, literal_column, or_, select, table
 
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail.address import Party, joined, parties
@@ -212,5 +212,5 @@ def _contains(term: str) -> ColumnElement[bool]:
         columns = (MessageRow.subject, MessageRow.keywords, MessageRow.body)
         return or_(*(column.contains(term[:200], autoescape=True) for column in columns))
     phrase = '"{}"*'.format(term.replace('"', " ").replace("\0", " "))  # Never query syntax.
-    hits = select(literal_column("rowid")).select_from(table("message_index"))
+    hits = select(literal_column("rowid", Integer)).select_from(table("message_index"))
     return MessageRow.id.in_(hits.where(literal_column("message_index").op("MATCH")(phrase)))

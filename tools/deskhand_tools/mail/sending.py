@@ -8,7 +8,7 @@ from functools import partial
 from sqlalchemy import select, update
 
 from deskhand_tools.action import Field, Operation, Preview
-from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import account, composing, drafts, outbox, people
 from deskhand_tools.mail.account import MailAccount
 from deskhand_tools.mail.address import joined
@@ -49,17 +49,17 @@ def retry(ctx: Context, entry_id: int) -> Result | Proposal:
     entry = outbox.get(ctx, entry_id)
     if entry.state == Delivery.SENT:
         raise ToolError("That mail was sent. Write a new one to send it again.")
-    try:
-        draft = drafts.get(ctx, entry.letter.id)
-    except NotFoundError:
-        draft = drafts.put(ctx, replace(entry.letter, id=0))
-    return propose(ctx, draft.id)
+    if drafts.exists(ctx, entry.letter.id):
+        return propose(ctx, entry.letter.id)
+    if entry.state in outbox.UNDER_WAY:
+        return _on_its_way(entry.id, entry.letter)
+    return propose(ctx, drafts.put(ctx, replace(entry.letter, id=0)).id)
 
 
 def already_sent(ctx: Context, ref: str) -> Result | None:
     """For a draft that is gone because it went out, perhaps in the background."""
     entry = outbox.latest_for(ctx, int(ref[1:]))
-    if entry is None or entry.state != Delivery.SENT:
+    if entry is None or entry.state != Delivery.SENT or drafts.exists(ctx, entry.letter.id):
         return None
     return Result(Card("Already sent", (replace(entry.letter.item(), ref=""),)))
 

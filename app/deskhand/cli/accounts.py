@@ -1,0 +1,155 @@
+"""Commands that connect, list, remove and sync accounts."""
+
+import sys
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from deskhand.bootstrap import Services
+from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
+from deskhand_tools.accounts import book, presets
+from deskhand_tools.accounts.book import Account
+from deskhand_tools.errors import ToolError
+from deskhand_tools.phrasing import Phrasing
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+NO_ACCOUNTS = "No account is connected. Use 'deskhand account add'."
+
+app = typer.Typer(help="Connect, list and remove accounts.")
+add = typer.Typer(help="Connect an account. Deskhand then fetches from it at each sync.")
+app.add_typer(add, name="add")
+
+PasswordStdin = Annotated[
+    bool, typer.Option("--password-stdin", help="Read the password from standard input.")
+]
+NoTls = Annotated[bool, typer.Option("--no-tls", help="Only for a server on this computer.")]
+Preset = Annotated[str, typer.Option(help=", ".join(preset.key for preset in presets.PRESETS))]
+Host = Annotated[str, typer.Option(metavar="HOST:PORT", help="Discovered if left out.")]
+
+
+@add.command("caldav")
+def add_caldav(
+    url: Annotated[str, typer.Argument(help="The server's URL, or icloud or fastmail.")],
+    user: Annotated[str, typer.Option(help="The name to sign in with.")],
+    password_stdin: PasswordStdin = False,
+    preset: Preset = "",
+    no_tls: NoTls = False,
+) -> None:
+    """Connect a calendar account."""
+    from deskhand_tools.accounts.caldav.api import connect_caldav
+
+    url = presets.caldav_url(url, preset)
+    password = _new_password(user, password_stdin)
+    with closing(Services()) as services:
+        show(connect_caldav(services.workspace, url, user, password, allow_plain=no_tls).text())
+
+
+@add.command("mail")
+def add_mail(
+    address: str,
+    user: Annotated[str, typer.Option(help="The name to sign in with, if not the address.")] = "",
+    name: Annotated[str, typer.Option(help="Your name, as recipients see it.")] = "",
+    password_stdin: PasswordStdin = False,
+    imap: Host = "",
+    smtp: Host = "",
+    preset: Preset = "",
+    no_tls: NoTls = False,
+) -> None:
+    """Connect a mail account."""
+    from deskhand_tools.accounts.connecting import connect_mail
+
+    provider = presets.get(preset) if preset else presets.for_address(address)
+    if provider and not password_stdin:
+        notice(provider.password_help)
+    password = _new_password(address, password_stdin)
+    with closing(Services()) as services:
+        card = connect_mail(
+            services.workspace,
+            address,
+            password,
+            user=user,
+            display_name=name,
+            imap=imap,
+            smtp=smtp,
+            preset=preset,
+            allow_plain=no_tls,
+        )
+    show(card.text())
+
+
+@add.command("subscription")
+def add_subscription(
+    url: Annotated[str, typer.Argument(help="The address of an .ics file.")],
+    name: Annotated[str, typer.Option(help="What to call the calendar.")] = "",
+) -> None:
+    """Follow a calendar read-only, such as Google's or Outlook's."""
+    from deskhand_tools.accounts.caldav.api import subscribe
+
+    with closing(Services()) as services:
+        show(subscribe(services.workspace, url, name).text())
+
+
+@app.command("list")
+def list_accounts(as_json: AsJson = False) -> None:
+    """List the accounts, with how their last sync went."""
+    with closing(Services()) as services, services.workspace.reading() as ctx:
+        accounts, phrasing = book.list_all(ctx), ctx.phrasing
+    if as_json:
+        show_json([_as_json(account, phrasing) for account in accounts])
+    else:
+        show("\n".join(_line(account, phrasing) for account in accounts) or NO_ACCOUNTS)
+
+
+@app.command()
+def remove(account: Annotated[str, typer.Argument(help="Its number or name.")]) -> None:
+    """Forget an account, its local copy and its password. Its server is not touched."""
+    with closing(Services()) as services:
+        with services.workspace.reading() as ctx:
+            account_id = book.find(ctx, account).id
+        show(book.remove(services.workspace, account_id).text())
+
+
+def sync(password_stdin: PasswordStdin = False) -> None:
+    """Fetch from every account, and deliver what was approved."""
+    from deskhand_tools.accounts.syncing import sync_all
+
+    with closing(Services()) as services:
+        offer_passwords(services, password_stdin)
+        reports = sync_all(services.workspace, eager=True)
+    for line in [report.text() for report in reports if report.card] if reports else [NO_ACCOUNTS]:
+        show(line)
+    if failed := [report.text() for report in reports if report.problem]:
+        raise ToolError(" ".join(failed))
+
+
+def offer_passwords(services: Services, from_stdin: bool = False) -> None:
+    """Let the user give a password that no keyring holds, once it is needed."""
+    if from_stdin:
+        password = _new_password("", from_stdin)
+        services.workspace.secrets.ask = lambda account: (
+            "" if account.kind == AccountKind.SUBSCRIPTION else password
+        )
+    elif can_ask():
+        services.workspace.secrets.ask = lambda account: _prompt(account.name)
+
+
+def _new_password(name: str, from_stdin: bool) -> str:
+    if not (from_stdin or can_ask()):
+        raise ToolError("There is no terminal to ask for the password on. Use --password-stdin.")
+    return sys.stdin.readline().rstrip("\r\n") if from_stdin else _prompt(name)
+
+
+def _prompt(name: str) -> str:
+    return str(typer.prompt(f"Password for {name}", hide_input=True, err=True))
+
+
+def _as_json(account: Account, phrasing: Phrasing) -> dict[str, object]:
+    synced = account.last_sync and f"{phrasing.local(account.last_sync):%Y-%m-%dT%H:%M:%S}"
+    facts = {"id": account.id, "kind": account.kind, "name": account.name, "user": account.user}
+    return facts | {"last_sync": synced, "problem": account.problem}
+
+
+def _line(account: Account, phrasing: Phrasing) -> str:
+    synced = f"synced {phrasing.moment(account.last_sync)}" if account.last_sync else "never synced"
+    return f"{account.id:>3}  {account.kind}  {account.name}, {synced}. {account.problem}".rstrip()

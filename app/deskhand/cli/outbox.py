@@ -1,0 +1,82 @@
+"""Commands for approved mail: what became of it, and cancelling or retrying it."""
+
+from contextlib import closing
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from deskhand.bootstrap import Services
+from deskhand.cli.accounts import PasswordStdin, offer_passwords
+from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
+from deskhand.visible import reveal
+from deskhand_tools.action import Pending
+from deskhand_tools.activity import Origin
+from deskhand_tools.mail import outbox, sending
+from deskhand_tools.mail.outbox import Entry
+from deskhand_tools.phrasing import Phrasing
+from deskhand_tools.result import Result
+
+ORIGIN = Origin(WHO)
+EntryId = Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand outbox'.")]
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def list_entries(context: typer.Context, as_json: AsJson = False) -> None:
+    """List approved mail: waiting, sent, not sent or unknown."""
+    if context.invoked_subcommand:
+        return
+    with closing(Services()) as services, services.workspace.reading() as ctx:
+        entries, phrasing = outbox.list_all(ctx), ctx.phrasing
+    if as_json:
+        show_json([_as_json(entry, phrasing) for entry in entries])
+    else:
+        show("\n".join(_line(entry, phrasing) for entry in entries) or "The outbox is empty.")
+
+
+@app.command()
+def cancel(entry_id: EntryId) -> None:
+    """Withdraw a mail that waits, or dismiss one that failed. Its draft stays."""
+    with closing(Services()) as services:
+        work = partial(outbox.cancel, entry_id=entry_id)
+        result = services.toolbox.perform("cancel_email", work, ORIGIN)
+    assert isinstance(result, Result)
+    show(result.card.text())
+
+
+@app.command()
+def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
+    """Try a waiting mail now. One that failed or is unknown needs a new approval."""
+    with closing(Services()) as services:
+        offer_passwords(services, password_stdin)
+        work = partial(sending.retry, entry_id=entry_id)
+        outcome = services.toolbox.perform("send_email", work, ORIGIN)
+        if not isinstance(outcome, Pending):
+            show(outcome.card.text())
+        elif not can_ask():
+            show(f"{reveal(outcome.preview.text())}\nTo send it: deskhand approve {outcome.id}")
+        elif confirm_action(outcome):
+            show(services.toolbox.approve(outcome.id, ORIGIN).card.text())
+        else:
+            services.toolbox.reject(outcome.id)
+
+
+def _as_json(entry: Entry, phrasing: Phrasing) -> dict[str, object]:
+    return {
+        "id": entry.id,
+        "state": entry.state,
+        "to": [party.address for party in entry.letter.recipients],
+        "subject": entry.letter.subject,
+        "approved": f"{phrasing.local(entry.approved):%Y-%m-%dT%H:%M:%S}",
+        "problem": entry.problem,
+        "refused": entry.refused,
+    }
+
+
+def _line(entry: Entry, phrasing: Phrasing) -> str:
+    item = entry.letter.item()
+    refused = f"Refused: {', '.join(entry.refused)}." if entry.refused else ""
+    what = f"{item.title}, {item.detail}, approved {phrasing.moment(entry.approved)}."
+    return f"{entry.id:>4}  {entry.state:<8}  {what} {entry.problem or refused}".rstrip()

@@ -1,0 +1,66 @@
+"""Finding a mail address's servers: by preset, by the domain's DNS records, or by custom."""
+
+from collections.abc import Callable
+
+from deskhand_tools.accounts import presets
+from deskhand_tools.accounts.server import Security, Server
+from deskhand_tools.errors import ToolError
+
+# Takes a name and "MX" or "SRV", and gives hosts with their ports, the preferred first.
+Lookup = Callable[[str, str], list[tuple[str, int]]]
+
+LOOKUP_SECONDS = 4.0
+# RFC 6186 and RFC 8314.
+IMAP_SERVICES = (("_imaps", Security.TLS, 993), ("_imap", Security.STARTTLS, 143))
+SMTP_SERVICES = (("_submissions", Security.TLS, 465), ("_submission", Security.STARTTLS, 587))
+
+
+def dns_lookup(name: str, kind: str) -> list[tuple[str, int]]:
+    import dns.exception
+    import dns.resolver
+
+    try:
+        records = sorted(dns.resolver.resolve(name, kind, lifetime=LOOKUP_SECONDS))
+    except dns.exception.DNSException:
+        return []
+    hosts = ((r.exchange, 25) if kind == "MX" else (r.target, r.port) for r in records)
+    return [(str(host).rstrip(".").lower(), port) for host, port in hosts]
+
+
+def discover(address: str, lookup: Lookup = dns_lookup) -> tuple[list[Server], list[Server]]:
+    """The IMAP servers to try, and the SMTP servers."""
+    domain = address.rpartition("@")[2].lower()
+    preset = presets.for_address(address)
+    hosts = [] if preset or domain in presets.MICROSOFT_DOMAINS else lookup(domain, "MX")
+    names = [domain, *(host for host, _ in hosts[:1])]
+    if any(_within(name, presets.MICROSOFT_DOMAINS) for name in names):
+        raise ToolError(presets.MICROSOFT_NOTICE)
+    hosting = (known for known in presets.PRESETS if hosts and _within(names[1], known.exchangers))
+    preset = preset or next(hosting, None)
+    if preset and preset.imap and preset.smtp:
+        return [preset.imap], [preset.smtp]
+    return (
+        _candidates(domain, "imap", IMAP_SERVICES, lookup),
+        _candidates(domain, "smtp", SMTP_SERVICES, lookup),
+    )
+
+
+def _candidates(
+    domain: str, protocol: str, services: tuple[tuple[str, Security, int], ...], lookup: Lookup
+) -> list[Server]:
+    """DNS answers can be forged, so a host outside the user's domain never gets the password."""
+    announced = [
+        Server(host, port, security)
+        for service, security, _ in services
+        for host, port in lookup(f"{service}._tcp.{domain}", "SRV")
+        if _within(host, (domain,))
+    ]
+    return announced or [
+        Server(f"{prefix}.{domain}", port, security)
+        for prefix in (protocol, "mail")
+        for _, security, port in services
+    ]
+
+
+def _within(host: str, domains: tuple[str, ...]) -> bool:
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)

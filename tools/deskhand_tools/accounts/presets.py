@@ -1,0 +1,103 @@
+"""Well-known providers, as their help pages describe them."""
+
+from dataclasses import dataclass
+
+from deskhand_tools.accounts.server import Security, Server
+from deskhand_tools.errors import ToolError
+
+OAUTH_NOTICE = (
+    "Changing a Google or Outlook calendar needs OAuth, which Deskhand does not offer yet."
+    " To see one here, read-only, subscribe to its private .ics address."
+)
+MICROSOFT_NOTICE = (
+    "Outlook.com and Microsoft 365 mail need OAuth, which Deskhand does not offer yet."
+    " You can import exported mail, and open drafts in your own mail program."
+)
+MICROSOFT_DOMAINS = ("outlook.com", "hotmail.com", "live.com", "msn.com", "office365.com")
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A provider. What it does not offer is empty.
+
+    Attributes:
+        caldav: The calendar's URL. "{host}" stands for the user's own server.
+        domains: Of its users' addresses.
+        exchangers: Domains of the servers that receive its mail, which tell a custom domain's host.
+    """
+
+    key: str
+    name: str
+    password_help: str
+    caldav: str = ""
+    imap: Server | None = None
+    smtp: Server | None = None
+    domains: tuple[str, ...] = ()
+    exchangers: tuple[str, ...] = ()
+
+
+PRESETS = (
+    Preset(
+        "icloud",
+        "iCloud",
+        "Use an app-specific password, made under Sign-In and Security in your Apple Account.",
+        "https://caldav.icloud.com/",
+        Server("imap.mail.me.com", 993),
+        Server("smtp.mail.me.com", 587, Security.STARTTLS),
+        ("icloud.com", "me.com", "mac.com"),
+        ("icloud.com",),
+    ),
+    Preset(
+        "fastmail",
+        "Fastmail",
+        "Use an app password, made under Privacy & Security in Fastmail's settings.",
+        "https://caldav.fastmail.com/",
+        Server("imap.fastmail.com", 993),
+        Server("smtp.fastmail.com", 465),
+        ("fastmail.com", "fastmail.fm"),
+        ("messagingengine.com",),
+    ),
+    Preset(
+        "nextcloud",
+        "Nextcloud",
+        "Use an app password, made under Security in your Nextcloud's personal settings.",
+        "https://{host}/remote.php/dav",
+    ),
+    Preset(
+        "gmail",
+        "Gmail",
+        "Use an app password from your Google Account; it needs 2-Step Verification.",
+        "",
+        Server("imap.gmail.com", 993),
+        Server("smtp.gmail.com", 465),
+        ("gmail.com", "googlemail.com"),
+        ("google.com", "googlemail.com"),
+    ),
+)
+
+
+def get(key: str) -> Preset:
+    for preset in PRESETS:
+        if preset.key == key.lower():
+            return preset
+    raise ToolError(f"There is no preset {key!r}. Use {', '.join(p.key for p in PRESETS)}.")
+
+
+def for_address(address: str) -> Preset | None:
+    domain = address.rpartition("@")[2].lower()
+    return next((preset for preset in PRESETS if domain in preset.domains), None)
+
+
+def caldav_url(text: str, preset: str = "") -> str:
+    """From a URL, a preset's key, or with the Nextcloud preset the name of its server."""
+    if not preset and text.lower() not in (known.key for known in PRESETS):
+        return text
+    chosen = get(preset or text)
+    if not chosen.caldav:
+        raise ToolError(OAUTH_NOTICE)
+    if "{host}" in chosen.caldav and not preset:
+        raise ToolError(f"Give your server's name too: cloud.example.org --preset {chosen.key}")
+    if text.startswith("http://"):
+        raise ToolError("A preset uses HTTPS. Give the whole URL without --preset.")
+    host = text.removeprefix("https://").partition("/remote.php")[0].rstrip("/")
+    return chosen.caldav.format(host=host)

@@ -1,0 +1,102 @@
+"""Moving and erasing mail on its server, once that was approved. It is tried once, not queued."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from imapclient import IMAPClient
+from sqlalchemy import update
+
+from deskhand_tools.accounts import book, locks
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import account, fetching, filing, imap, messages, outbox
+from deskhand_tools.mail.account import FULL, FullError
+from deskhand_tools.mail.fetching import Place
+from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
+from deskhand_tools.workspace import Context, Workspace
+
+MOVED_ON = "That mail has changed on the server, so it was left alone. Sync, then ask again."
+
+
+def carry_out(workspace: Workspace, ids: Sequence[int], to: Folder | None) -> tuple[str, ...]:
+    """Move the messages of one account, or with no `to` erase them. Returns notes for the card."""
+    with locks.holding(workspace, "mailbox"):
+        with workspace.reading() as ctx:
+            places = _places(ctx, ids)
+            own = account.get(ctx, next(iter(places)).account_id)
+        try:
+            with imap.signed_in(workspace, own) as client:
+                _change(workspace, client, places, to)
+                fetching.note_quota(workspace, client, own.id)
+        except FullError:
+            with workspace.writing() as ctx:
+                book.configure(ctx, own.id, full=True)
+            raise ToolError(f"Nothing was moved. {FULL} Call delete_mail to free space.") from None
+    return () if to else _carry_on(workspace, own.id)
+
+
+def _places(ctx: Context, ids: Sequence[int]) -> dict[Place, list[int]]:
+    places = defaultdict(list)
+    for row in (messages.row_of(ctx, message_id) for message_id in ids):
+        if not (row.account_id and row.mailbox and row.uid_validity and row.uid):
+            raise ToolError(MOVED_ON)
+        place = Place(row.account_id, Folder(row.folder), row.mailbox, row.uid_validity)
+        places[place].append(row.uid)
+    return places
+
+
+def _change(
+    workspace: Workspace, client: IMAPClient, places: dict[Place, list[int]], to: Folder | None
+) -> None:
+    for place, uids in places.items():
+        _select(client, place, uids)  # Every one is checked before any is touched.
+    for place, uids in places.items():
+        if to:
+            _move(workspace, client, place, uids, to)
+        else:
+            _erase(workspace, client, place, uids)
+
+
+def _select(client: IMAPClient, place: Place, uids: list[int]) -> None:
+    """Under a new UIDVALIDITY the same numbers are other people's mail."""
+    same = client.select_folder(place.mailbox)[b"UIDVALIDITY"] == place.validity
+    if not same or not set(uids) <= set(client.fetch(uids, ["FLAGS"])):
+        raise ToolError(MOVED_ON)
+
+
+def _move(
+    workspace: Workspace, client: IMAPClient, place: Place, uids: list[int], to: Folder
+) -> None:
+    """The rows stay, so that refs and Undo still find them, and get their new UIDs by a fetch."""
+    destination = imap.mailboxes(client).get(to) or imap.create(client, to)
+    _select(client, place, uids)
+    imap.move(client, uids, destination)
+    with workspace.writing() as ctx:
+        rows = update(MessageRow).where(place.rows(), MessageRow.uid.in_(uids))
+        moved = rows.values(folder=to, mailbox=destination, uid=None, uid_validity=None)
+        names = list(ctx.db.scalars(moved.returning(MessageRow.message_id)))
+    all_mail = to == Folder.ARCHIVE and imap.is_gmail(client)
+    also = [
+        uid
+        for name in names
+        if all_mail and name
+        for uid in imap.holding(client, destination, name)
+    ]
+    fetching.fetch_folder(workspace, client, place.account_id, to, destination, also)
+
+
+def _erase(workspace: Workspace, client: IMAPClient, place: Place, uids: list[int]) -> None:
+    _select(client, place, uids)
+    imap.erase(client, uids)
+    with workspace.writing() as ctx:
+        messages.discard(ctx, place.rows(), MessageRow.uid.in_(uids))
+        book.configure(ctx, place.account_id, full=False)
+
+
+def _carry_on(workspace: Workspace, account_id: int) -> tuple[str, ...]:
+    """With space freed, file what waited for it, and point to the mail that it stopped."""
+    with locks.holding(workspace, "outbox"):
+        notes = filing.file_waiting(workspace, account_id)
+    with workspace.reading() as ctx:
+        stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
+        entries = outbox.entries(ctx, OutboxRow.account_id == account_id, *stopped)
+    return (*notes, *(f"Now call send_email with draft {e.letter.ref}." for e in entries[:1]))

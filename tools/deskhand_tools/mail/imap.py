@@ -1,0 +1,153 @@
+"""A signed-in IMAP connection, and the few things that Deskhand does over it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+
+from deskhand_tools.accounts.server import (
+    TIMEOUT_SECONDS,
+    HandshakeError,
+    Security,
+    Server,
+    tls_context,
+)
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail.account import FullError, MailAccount
+from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.workspace import Workspace
+
+# Each folder's special-use flags (RFC 6154), and its usual names where a server has no flags.
+MARKS = {
+    Folder.SENT: ((b"\\Sent",), ("sent", "sent items", "sent messages", "sent mail")),
+    Folder.ARCHIVE: ((b"\\Archive", b"\\All"), ("archive", "archives")),
+    Folder.JUNK: ((b"\\Junk",), ("junk", "spam", "junk email", "junk e-mail")),
+    Folder.TRASH: ((b"\\Trash",), ("trash", "deleted items", "deleted messages")),
+}
+SEEN, DELETED = b"\\Seen", b"\\Deleted"
+
+
+@contextmanager
+def signed_in(workspace: Workspace, own: MailAccount) -> Iterator[IMAPClient]:
+    with session(own.imap, own.entry.user, workspace.secrets.password(own.entry)) as client:
+        yield client
+
+
+@contextmanager
+def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
+    """Failures, inside the block too, become `ToolError`s without the server's own words."""
+    client = None
+    try:
+        tls = server.security == Security.TLS
+        context = tls_context() if tls else None
+        client = IMAPClient(
+            server.host, server.port, ssl=tls, ssl_context=context, timeout=TIMEOUT_SECONDS
+        )
+        _sign_in(client, server, user, password)
+        yield client
+        with suppress(OSError, IMAPClientError):
+            client.logout()
+    except OSError as error:
+        raise server.failure(error) from None
+    except IMAPClientAbortError:
+        raise server.failure(ConnectionResetError()) from None
+    except IMAPClientError as error:
+        if "quota" in str(error).lower():
+            raise FullError() from None
+        raise ToolError(f"{server} refused a request. Sync, then try again.") from None
+    finally:
+        if client:
+            with suppress(OSError):
+                client.shutdown()
+
+
+def mailboxes(client: IMAPClient) -> dict[Folder, str]:
+    """The server's name for each folder that it has."""
+    listed = [entry for entry in client.list_folders() if b"\\Noselect" not in entry[0]]
+    found = {Folder.INBOX: "INBOX"}
+    for folder, (marks, names) in MARKS.items():
+        flagged = [str(name) for mark in marks for flags, _, name in listed if mark in flags]
+        named = [str(name) for _, _, name in listed if _plain(str(name)) in names]
+        if flagged or named:
+            found[folder] = (flagged or named)[0]
+    return found
+
+
+def create(client: IMAPClient, folder: Folder) -> str:
+    """Make a folder that the server lacks, and return its name."""
+    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+    name = f"{personal[0][0] if personal else ''}{folder.capitalize()}"
+    client.create_folder(name)
+    client.subscribe_folder(name)
+    return name
+
+
+def quota(client: IMAPClient) -> tuple[int, int] | None:
+    """Bytes used and allowed."""
+    if client.has_capability("QUOTA"):
+        with suppress(IMAPClientError):
+            for root in client.get_quota_root("INBOX")[1]:
+                if root.resource.upper() == "STORAGE" and root.limit:
+                    return root.usage * 1024, root.limit * 1024
+    return None
+
+
+def is_gmail(client: IMAPClient) -> bool:
+    """There, folders are labels: the archive holds all mail, and only the trash erases any."""
+    return bool(client.has_capability("X-GM-EXT-1"))
+
+
+def holding(client: IMAPClient, mailbox: str, message_id: str) -> list[int]:
+    """The UIDs of the messages there with that Message-ID."""
+    client.select_folder(mailbox, readonly=True)
+    return list(client.search(["HEADER", "Message-ID", message_id]))
+
+
+def file(client: IMAPClient, mailbox: str, content: bytes, date: datetime) -> None:
+    client.append(mailbox, content, [SEEN], date)
+
+
+def move(client: IMAPClient, uids: Sequence[int], destination: str) -> None:
+    """From the selected mailbox."""
+    if client.has_capability("MOVE"):
+        client.move(uids, destination)
+    else:
+        _require_exact_expunge(client)
+        client.copy(uids, destination)
+        erase(client, uids)
+
+
+def erase(client: IMAPClient, uids: Sequence[int]) -> None:
+    """From the selected mailbox, for good."""
+    _require_exact_expunge(client)
+    client.add_flags(uids, [DELETED], silent=True)
+    client.uid_expunge(uids)
+
+
+def _require_exact_expunge(client: IMAPClient) -> None:
+    """A plain EXPUNGE would also remove whatever other programs have flagged."""
+    if not client.has_capability("UIDPLUS"):
+        raise ToolError("This server cannot remove single messages safely. Use your webmail.")
+
+
+def _sign_in(client: IMAPClient, server: Server, user: str, password: str) -> None:
+    if server.security == Security.STARTTLS:
+        if not client.has_capability("STARTTLS"):
+            raise HandshakeError(f"{server} offers no encryption, so the password was not sent.")
+        client.starttls(tls_context())
+    try:
+        if (user + password).isascii() and (user + password).isprintable():
+            client.login(user, password)
+        else:
+            client.plain_login(user, password)
+    except LoginError as error:
+        # The library reports a dropped connection as a refused sign-in too.
+        if isinstance(error.__context__, IMAPClientAbortError) or "UNAVAILABLE" in str(error):
+            raise server.failure(ConnectionResetError()) from None
+        raise server.sign_in_refused() from None
+
+
+def _plain(name: str) -> str:
+    return name.lower().removeprefix("inbox.").removeprefix("inbox/")

@@ -1,0 +1,160 @@
+"""Handing one mail to an SMTP server, a stage at a time, so that its fate is known.
+
+The server's own words are never passed on: they are someone else's text, and may echo a password.
+"""
+
+import re
+import smtplib
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from deskhand_tools.accounts.server import (
+    TIMEOUT_SECONDS,
+    HandshakeError,
+    Security,
+    Server,
+    tls_context,
+)
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail.account import FullError
+
+# Not the computer's name, which is private and slow to look up.
+GREETING_NAME = "[127.0.0.1]"
+FINAL_REPLY_SECONDS = 120.0
+NO_SPACE = re.compile(rb"(?i)\b[45]\.2\.2\b|quota|mailbox (?:is )?full|storage")
+TOO_LARGE = re.compile(rb"(?i)\b5\.3\.4\b|\b5\.2\.3\b|message size|too (?:large|big)")
+# Providers also call their limit on mails a day a quota; no deleting helps with that.
+SENDING_LIMIT = re.compile(rb"(?i)\b5\.4\.5\b|daily|sending (?:quota|limit)|rate limit")
+
+
+class LaterError(ToolError):
+    """The server asked to be tried again later."""
+
+
+class UnknownOutcomeError(ToolError):
+    """The server may have the mail."""
+
+
+@contextmanager
+def session(server: Server, user: str, password: str) -> Iterator[smtplib.SMTP]:
+    """Signed in. Failures of the connection, inside the block too, become `ToolError`."""
+    client = None
+    try:
+        client = _open(server)
+        _secure(client, server)
+        _sign_in(client, server, user, password)
+        yield client
+        with suppress(OSError):  # After its 250, the server has the mail whatever follows.
+            client.quit()
+    except smtplib.SMTPResponseException as error:
+        raise _refusal(error.smtp_code, b"", "the connection") from None
+    except OSError as error:
+        raise server.failure(error) from None
+    finally:
+        if client:
+            client.close()
+
+
+def transmit(
+    client: smtplib.SMTP,
+    sender: str,
+    recipients: Sequence[str],
+    content: bytes,
+    commit: Callable[[list[str]], None],
+) -> None:
+    """Send to every recipient that the server takes.
+
+    `commit` is given the refused ones just before the step that cannot be taken back, and may
+    raise to stop it. Only `UnknownOutcomeError` leaves it open whether the mail went.
+    """
+    options = [] if content.isascii() and "".join(recipients).isascii() else ["SMTPUTF8"]
+    if options and not client.has_extn("smtputf8"):
+        raise ToolError("The server cannot take an address with such letters. Use another address.")
+    _expect(client.mail(sender, options), 250)
+    refused = _name_recipients(client, recipients)
+    _expect(client.docmd("DATA"), 354)
+    client.send(re.sub(rb"(?m)^\.", b"..", content))
+    commit(refused)
+    try:
+        client.send(b".\r\n")
+        if client.sock:
+            client.sock.settimeout(FINAL_REPLY_SECONDS)
+        code, text = client.getreply()
+    except OSError:
+        code, text = 0, b""
+    if 400 <= code < 600:
+        raise _refusal(code, text, "the mail")
+    if not 200 <= code < 300:
+        raise UnknownOutcomeError("The connection broke just as the server took the mail.")
+
+
+def _open(server: Server) -> smtplib.SMTP:
+    address = (server.host, server.port, GREETING_NAME)
+    if server.security == Security.TLS:
+        return smtplib.SMTP_SSL(*address, timeout=TIMEOUT_SECONDS, context=tls_context())
+    return smtplib.SMTP(*address, timeout=TIMEOUT_SECONDS)
+
+
+def _secure(client: smtplib.SMTP, server: Server) -> None:
+    client.ehlo_or_helo_if_needed()
+    if server.security == Security.STARTTLS:
+        if not client.has_extn("starttls"):
+            raise HandshakeError(f"{server} offers no encryption, so the password was not sent.")
+        client.starttls(context=tls_context())
+        client.ehlo_or_helo_if_needed()
+
+
+def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> None:
+    """By hand, because smtplib cannot send a password that is not ASCII."""
+    if not client.has_extn("auth"):
+        return  # Such as a relay on this computer.
+
+    def encoded(text: str) -> str:
+        return b64encode(text.encode()).decode()
+
+    methods = client.esmtp_features["auth"].upper().split()
+    if "PLAIN" in methods:
+        code, _ = client.docmd("AUTH PLAIN", encoded(f"\0{user}\0{password}"))
+    elif "LOGIN" in methods:
+        code, _ = client.docmd("AUTH LOGIN")
+        for answer in (user, password):
+            code = client.docmd(encoded(answer))[0] if code == 334 else code
+    else:
+        raise ToolError(f"{server} takes no password, and Deskhand does not offer OAuth yet.")
+    if 400 <= code < 500:
+        raise _refusal(code, b"", "the sign-in")
+    if code != 235:
+        raise server.sign_in_refused()
+
+
+def _name_recipients(client: smtplib.SMTP, recipients: Sequence[str]) -> list[str]:
+    """A recipient who is only put off delays the mail for all, so that nobody gets it twice."""
+    codes = {address: client.docmd("RCPT", f"TO:<{address}>")[0] for address in recipients}
+    refused = [address for address, code in codes.items() if code not in (250, 251)]
+    if later := [codes[address] for address in refused if codes[address] < 500]:
+        raise _refusal(later[0], b"", "a recipient")
+    if len(refused) == len(codes):
+        raise ToolError(
+            f"The server refused the recipient (code {codes[refused[0]]}). Check the address."
+        )
+    return refused
+
+
+def _expect(reply: tuple[int, bytes], code: int) -> None:
+    if reply[0] != code:
+        raise _refusal(*reply, "the mail")
+
+
+def _refusal(code: int, text: bytes, what: str) -> ToolError:
+    if TOO_LARGE.search(text):
+        return ToolError("The server finds the mail too large. Shorten it.")
+    if SENDING_LIMIT.search(text) and code >= 500:
+        return ToolError("The account has reached its limit for sending. Try again tomorrow.")
+    if code == 552 or (code >= 500 and NO_SPACE.search(text)) or b"4.2.2" in text:
+        return FullError()
+    if code < 500:
+        return LaterError(f"The server put off {what} (code {code}).")
+    return ToolError(
+        f"The server refused {what} (code {code}). Check the account with its provider."
+    )
