@@ -1,3 +1,193 @@
-"""Tools."""
+"""The tools for alarms, timers and reminders."""
 
-TOOLS = ()
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from deskhand_tools import matching
+from deskhand_tools.alarms import events, finding, listing, moving, rows, store, timing
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.alarms.operations import DELETE
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.result import Card, Proposal, Result
+from deskhand_tools.tool import Effect, Length, Target, Time, Title, tool
+from deskhand_tools.workspace import Context
+
+MOST_WITHOUT_ASKING = 3
+
+
+@tool(Effect.LOCAL)
+def set_alarm(ctx: Context, when: Time, label: Title = "") -> Result:
+    """Set an alarm for a time of day.
+
+    Args:
+        when: The time and any repeat, in the user's words.
+        label: What it is for.
+    """
+    if anchor := events.anchor(ctx, when, label):
+        return events.ring_near(ctx, anchor, AlarmKind.ALARM, label)
+    return _create(ctx, AlarmKind.ALARM, when, label)
+
+
+@tool(Effect.LOCAL)
+def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
+    """Start a countdown timer.
+
+    Args:
+        length: How long, in the user's words.
+        label: What it is for.
+    """
+    span = timing.length_in(length)
+    if span is None and not length.isdigit() and (read := timing.reading_of(ctx, length)):
+        end = read.end if read.has_time and read.end else read.start  # "Until half past".
+        if read.has_time and isinstance(end, datetime) and not read.repeat:
+            span = end.astimezone(UTC) - ctx.now.astimezone(UTC)
+    if span is None:
+        raise QuestionError("How long should the timer run? For example, 10 minutes.", "length")
+    return store.start_timer(ctx, span, label)
+
+
+@tool(Effect.LOCAL)
+def set_reminder(ctx: Context, text: Title, when: Time) -> Result | Proposal:
+    """Remind the user of something at a time.
+
+    Args:
+        text: What to remind them of.
+        when: The time and any repeat, in the user's words.
+    """
+    if anchor := events.anchor(ctx, when, text):
+        return events.remind(ctx, anchor, text)
+    if not text:
+        raise QuestionError("What should the reminder say?", "text")
+    return _create(ctx, AlarmKind.REMINDER, when, text)
+
+
+@tool(Effect.READ)
+def list_alarms(ctx: Context, query: Target = "", when: Time = "") -> Result:
+    """List alarms, timers and reminders.
+
+    Args:
+        query: Which ones, if not all.
+        when: The day or time to look at.
+    """
+    return Result(listing.card(ctx, query, when))
+
+
+@tool(Effect.LOCAL)
+def change_alarm(
+    ctx: Context,
+    alarm: Target,
+    when: Time = "",
+    label: Title = "",
+    action: Literal["", "on", "off", "snooze", "skip"] = "",
+    *,
+    enabled: bool = True,
+    skip_next: bool = False,
+) -> Result | Proposal:
+    """Change an existing alarm, timer or reminder.
+
+    Args:
+        alarm: Which one.
+        when: The new time, in the user's words.
+        label: The new name.
+        action: Switch it on or off, snooze it, or skip it once.
+        enabled: False switches it off; with nothing else to change, true switches it on.
+        skip_next: Skip its next ring.
+    """
+    action = action or ("skip" if skip_next else "" if enabled else "off")
+    if action == "snooze":
+        return _snooze(ctx, alarm, when)
+    pool = _pool(ctx, alarm)
+    # To these actions a time says which ring is meant, not where it goes.
+    picks = action in ("off", "skip")
+    wanted = finding.describe(ctx, pool, alarm, when if picks else "")
+    if not action and when and (event := events.with_reminder(ctx, pool, wanted)):
+        return events.move_reminder(ctx, event, when)
+    found = finding.pick(ctx, pool, wanted, off_first=action == "on" and not wanted.several)
+    results = []
+    for one in found:
+        steps = [store.rename(ctx, one.id, label)] if label else []
+        if when and not picks:
+            steps.append(_move(ctx, store.get(ctx, one.id), when, wanted))
+        elif picks and (action == "skip" or wanted.window):
+            steps.append(store.skip(ctx, one.id, wanted.window))
+        elif action or not (label or one.next):
+            steps.append(store.switch(ctx, one.id, action != "off"))
+        if not steps:
+            raise QuestionError(f"When should the {one.kind} ring instead?", "when")
+        results.append(steps[-1])
+    return _together(results)
+
+
+@tool(Effect.LOCAL)
+def cancel_alarm(ctx: Context, alarm: Target = "", when: Time = "") -> Result | Proposal:
+    """Cancel alarms, timers or reminders.
+
+    Args:
+        alarm: Which one, or all of a kind.
+        when: The day or time that it rings.
+    """
+    pool = _pool(ctx, alarm)
+    wanted = finding.describe(ctx, pool, alarm, when)
+    if event := events.with_reminder(ctx, pool, wanted):
+        return events.cancel_reminder(ctx, event, wanted)
+    found = finding.pick(ctx, pool, wanted)
+    skipped = [one for one in found if one.repeat and one.next and wanted.window]
+    results = [store.skip(ctx, one.id, wanted.window) for one in skipped]
+    refs = [one.ref for one in found if one not in skipped]
+    if len(refs) > MOST_WITHOUT_ASKING:
+        return Proposal(DELETE, {"refs": refs}, _together(results).card if results else None)
+    return _together([*results, store.delete(ctx, refs)] if refs else results)
+
+
+def _create(ctx: Context, kind: AlarmKind, phrase: str, label: str) -> Result:
+    found = timing.resolve(ctx, phrase, kind, label)
+    result = store.create(ctx, kind, found.at, label, found.repeat, found.zone)
+    return Result(replace(result.card, notes=(found.note,) if found.note else ()))
+
+
+def _pool(ctx: Context, words: str) -> list[Alarm]:
+    """What is listed, and a timer or reminder that has only just rung unless all are meant."""
+    listed = store.list_all(ctx)
+    if (finding.EVERY | finding.PLURALS) & set(matching.words(words)):
+        return listed
+    return listed + [alarm for alarm in store.just_rang(ctx) if alarm not in listed]
+
+
+def _move(ctx: Context, alarm: Alarm, phrase: str, wanted: finding.Wanted) -> Result:
+    if anchor := events.anchor(ctx, phrase, "", named_only=True):
+        return store.reschedule(ctx, alarm.id, anchor.at, None)
+    return moving.move(ctx, alarm, phrase, wanted.window)
+
+
+def _snooze(ctx: Context, words: str, phrase: str) -> Result:
+    """One that has not rung yet is put off instead."""
+    usual = timedelta(minutes=ctx.preferences.snooze_minutes)
+    length = moving.amount_in(phrase) if phrase else usual
+    if length is None:
+        until = timing.resolve(ctx, phrase, AlarmKind.REMINDER, "").at
+    rang, pool = store.just_rang(ctx), _pool(ctx, words)
+    wanted = finding.describe(ctx, pool, words)
+    by_ref = rows.REF.fullmatch(words.lower())
+    found = [] if by_ref else finding.matches(ctx, rang, wanted)
+    alarm = (found or finding.pick(ctx, pool, wanted))[0]
+    if alarm in rang:
+        return store.snooze(ctx, alarm.id, length or until.astimezone(UTC) - ctx.now)
+    if alarm.next is None:
+        raise ToolError("That alarm is off, so it cannot be snoozed. Switch it on first.")
+    new = alarm.next.astimezone(UTC) + length if length else until
+    if alarm.repeat:
+        return moving.one_ring(ctx, alarm, alarm.next, new)
+    return store.reschedule(ctx, alarm.id, new, None, alarm.zone)
+
+
+def _together(results: list[Result]) -> Result:
+    if len(results) == 1:
+        return results[0]
+    cards = [result.card for result in results]
+    headline = "; ".join(dict.fromkeys(card.headline for card in cards))
+    items = tuple(item for card in cards for item in card.items)
+    return Result(Card(headline, items, tuple(note for card in cards for note in card.notes)))
+
+
+TOOLS = (set_alarm, set_timer, set_reminder, list_alarms, change_alarm, cancel_alarm)

@@ -49,6 +49,12 @@ class Line:
     def group(self) -> str:
         return (self._parts[3] or "").lower()
 
+    def is_property(self) -> bool:
+        try:
+            return bool(self.name)
+        except CardError:
+            return False
+
     def parameter(self, name: str) -> list[str]:
         values = (value for key, *values in self.parameters if key == name for value in values)
         return [part.lower() for value in values for part in value.split(",")]

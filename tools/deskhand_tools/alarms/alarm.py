@@ -1,0 +1,87 @@
+"""An alarm, timer or reminder, and how it is shown."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from deskhand_tools import phrasing, when
+from deskhand_tools.result import Item, Kind
+from deskhand_tools.workspace import Context
+
+
+class AlarmKind(StrEnum):
+    ALARM = "alarm"
+    TIMER = "timer"
+    REMINDER = "reminder"
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """All times are in the user's zone.
+
+    Attributes:
+        time: When it rings next or, if it is off or over, when it would or did.
+        next: When it rings next, snoozing aside; None if it is off or over.
+        repeat: An RRULE value, for a series that begins at `time`.
+        length: A timer's.
+        zone: The zone that it keeps to; None if it follows the user.
+        skipping: Whether it passes over a ring before `next`.
+        rang: When it last rang.
+    """
+
+    id: int
+    kind: AlarmKind
+    label: str
+    time: datetime
+    next: datetime | None
+    repeat: str | None
+    enabled: bool
+    length: timedelta | None
+    zone: ZoneInfo | None
+    skipping: bool
+    rang: datetime | None
+    snoozed_until: datetime | None
+    foreign: bool
+
+    @property
+    def ref(self) -> str:
+        return f"{Kind.ALARM}{self.id}"
+
+    @property
+    def title(self) -> str:
+        return self.label or self.kind.capitalize()
+
+    @property
+    def rings_at(self) -> datetime | None:
+        """When it will next make a sound."""
+        times = filter(None, (self.next, self.snoozed_until))
+        return min(times, key=datetime.timestamp, default=None)
+
+    def left(self, now: datetime) -> timedelta:
+        """Elapsed time, which a clock change does not alter."""
+        return max((self.rings_at or now).astimezone(UTC) - now.astimezone(UTC), timedelta())
+
+    def item(self, ctx: Context, with_kind: bool = False) -> Item:
+        kind = self.kind.value if with_kind and self.label else ""
+        detail = ", ".join(filter(None, (kind, *self._facts(ctx))))
+        return Item(self.title, detail, ref=self.ref, foreign=self.foreign)
+
+    def _facts(self, ctx: Context) -> list[str]:
+        say = ctx.phrasing
+        if self.snoozed_until and not self.repeat:
+            return [f"snoozed until {say.moment(self.snoozed_until)}"]
+        if self.kind is AlarmKind.TIMER and self.next:
+            ends = (
+                say.time(self.next) if self.next.date() == ctx.now.date() else say.moment(self.next)
+            )
+            return [f"{phrasing.length(self.left(ctx.now))} left", f"ends {ends}"]
+        there = self.zone and self.zone.key not in ("UTC", ctx.zone.key) and self.zone
+        place = there.key.rpartition("/")[2].replace("_", " ") if there else ""
+        return [
+            say.moment(self.time) if self.next else say.time(self.time),
+            f"{say.clock(self.time.astimezone(there))} in {place}" if there else "",
+            when.describe_repeat(self.repeat, ctx.zone) if self.repeat else "",
+            f"snoozed until {say.time(self.snoozed_until)}" if self.snoozed_until else "",
+            "" if self.next else "off",
+        ]

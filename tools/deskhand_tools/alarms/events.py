@@ -1,0 +1,231 @@
+"""Where alarms meet the calendar: times relative to an event, and events' own reminders."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from deskhand_tools import matching, phrasing, when
+from deskhand_tools.alarms import finding, rows, store, timing
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import agenda, reminders
+from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.calendar.rows import REF
+from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.result import Card, Item, Proposal, Result
+from deskhand_tools.storage.tables.calendar import CalendarRow
+from deskhand_tools.workspace import Context
+
+LONGEST_WINDOW = timedelta(days=62)
+# Words in a reminder's text that add nothing to the event's own title.
+IDLE = agenda.GENERIC | frozenset(
+    matching.words(
+        "attend before coming day days don forget go hour hours minute minutes remember remind"
+        " reminder soon start starting starts t time today tomorrow up you your"
+    )
+)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A moment that is given by its distance from an event."""
+
+    event: Occurrence
+    at: datetime
+    from_end: bool
+    subject: str
+
+    @property
+    def lead(self) -> timedelta:
+        return self.event.begins - self.at
+
+
+def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> Anchor | None:
+    """None if the phrase is not relative to an event."""
+    relative = when.read_relative(phrase) if phrase and not timing.length_in(phrase) else None
+    if relative is None or (named_only and not relative.subject):
+        return None
+    found = _named(ctx, relative.subject) if relative.subject else _implied(ctx, text)
+    if not found and timing.reading_of(ctx, phrase):  # "After lunch", with no lunch booked.
+        return None
+    if not found:
+        named = f"matches {relative.subject!r}" if relative.subject else "is named"
+        raise QuestionError(f"No coming event {named}. At what time should it ring?", "when")
+    if len({event.title for event in found}) > 1:
+        side = "before" if relative.offset <= timedelta() else "after"
+        distance = f"{phrasing.length(relative.offset) if relative.offset else 'right'} {side}"
+        edge = "the end of" if relative.from_end else "the start of"
+        choices = [(_line(ctx, event), f"{distance} {edge} {event.ref}") for event in found]
+        raise QuestionError("Which event do you mean?", "when", choices[: finding.MAX_CHOICES])
+    return _anchored(ctx, found[0], relative)
+
+
+def ring_near(ctx: Context, near: Anchor, kind: AlarmKind, label: str) -> Result:
+    """An alarm or reminder of its own, which stays put if the event moves."""
+    title, foreign = near.event.title[: store.MAX_LABEL], near.event.foreign and not label
+    result = store.create(ctx, kind, near.at, label or title, foreign=foreign)
+    note = f"The event is on {ctx.phrasing.moment(near.event.start)}. If it moves, this stays."
+    return Result(replace(result.card, notes=(note,)))
+
+
+def remind(ctx: Context, near: Anchor, text: str) -> Result | Proposal:
+    """The event's own reminder shows only its title, so a text that says more stays apart."""
+    event = near.event
+    known = f"{event.title} {event.location} {near.subject}"
+    says_more = not _covers(known, text)
+    if says_more or near.from_end or near.lead < timedelta() or not _is_local(ctx, event):
+        return ring_near(ctx, near, AlarmKind.REMINDER, text)
+    leads = agenda.details(ctx, event.ref).reminders
+    return _remind_at(ctx, near, leads, "Reminder set")
+
+
+def with_reminder(ctx: Context, pool: Sequence[Alarm], wanted: finding.Wanted) -> Occurrence | None:
+    """The event whose own reminder the words name, if they name no alarm."""
+    if rows.REF.fullmatch(wanted.words.lower()):
+        return None
+    rings = matching_rings(ctx, wanted)
+    latest = [event for _, event in rings if event.ref in ctx.recent[:1]]
+    if latest and not (wanted.label or wanted.timed or wanted.several):
+        return latest[0]
+    if finding.matches(ctx, pool, wanted) or not (wanted.label or wanted.timed or wanted.kind):
+        return None
+    found = list({event.series_ref: event for _, event in reversed(rings)}.values())[::-1]
+    if len(found) > 1:
+        choices = [(_line(ctx, event), event.ref) for event in found[: finding.MAX_CHOICES]]
+        raise QuestionError("Which event's reminder do you mean?", "alarm", choices)
+    return found[0] if found else None
+
+
+def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Proposal:
+    leads = agenda.details(ctx, event.ref).reminders
+    relative = when.read_relative(phrase)
+    if relative is None and (length := timing.length_in(phrase)):
+        relative = when.Relative(-length)
+    if relative:
+        near = _anchored(ctx, event, relative)
+    else:
+        old = (event.begins - min(leads, default=timedelta())).astimezone(ctx.zone)
+        new = agenda.moment_of(ctx, when.move(phrase, old, old, ctx.setting)[0])
+        near = Anchor(event, new.astimezone(UTC), False, "")
+    if near.lead < timedelta():
+        raise QuestionError("That is after the event starts. When should it ring?", "when")
+    return _remind_at(ctx, near, leads[1:], "Reminder changed")
+
+
+def cancel_reminder(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> Result | Proposal:
+    """A clock time picks one of several reminders, and a day one occurrence of a series."""
+    leads = agenda.details(ctx, event.ref).reminders
+    rings = ((lead, (event.begins - lead).astimezone(ctx.zone)) for lead in leads)
+    kept = [lead for lead, at in rings if not wanted.at_this_hour(at)]
+    card = Card("Reminder cancelled", (_item(event, ctx.phrasing.moment(event.start)),))
+    return _set_leads(
+        ctx, event, kept, replace(card, notes=("The event stays.",)), not wanted.window
+    )
+
+
+def matching_rings(ctx: Context, wanted: finding.Wanted) -> list[reminders.Ring]:
+    if wanted.kind not in (None, AlarmKind.REMINDER) or wanted.length or wanted.repeat:
+        return []
+    if wanted.window:
+        start = max(wanted.window[0] - timedelta(seconds=1), ctx.now)
+        end = min(wanted.window[1] - timedelta(seconds=1), start + LONGEST_WINDOW)
+        rings = reminders.ringing_between(ctx, start, end)
+    else:
+        rings = reminders.upcoming(ctx)
+    if REF.fullmatch(wanted.words):
+        series = wanted.words.lower().partition("-")[0]
+        return [ring for ring in rings if ring[1].series_ref == series]
+    rings = [ring for ring in rings if wanted.at_this_hour(ring[0])]
+    if wanted.label:
+        return matching.best(
+            wanted.label, ((ring, ring[1].title) for ring in rings), agenda.GENERIC
+        )
+    return rings
+
+
+def item(ctx: Context, at: datetime, event: Occurrence) -> Item:
+    say = ctx.phrasing
+    return _item(event, f"{say.moment(at)}, for the event on {say.moment(event.start)}")
+
+
+def _item(event: Occurrence, detail: str) -> Item:
+    return Item(event.title, detail, ref=event.ref, foreign=event.foreign)
+
+
+def _line(ctx: Context, event: Occurrence) -> str:
+    return f"{event.title}, {ctx.phrasing.moment(event.start)}"
+
+
+def _anchored(ctx: Context, event: Occurrence, relative: when.Relative) -> Anchor:
+    edge = (event.ends if relative.from_end else event.begins).astimezone(ctx.zone)
+    at = edge.astimezone(UTC) + relative.offset
+    if not relative.offset % timing.DAY:  # Whole days keep the time of day, and avoid midnight.
+        at = edge + relative.offset
+        if event.all_day:
+            at = datetime.combine(at, ctx.preferences.work_start, ctx.zone)
+    return Anchor(event, at.astimezone(UTC), relative.from_end, relative.subject)
+
+
+def _named(ctx: Context, subject: str) -> list[Occurrence]:
+    if not matching.keywords(subject):
+        return _recent(ctx)
+    if REF.fullmatch(subject):
+        return [agenda.get(ctx, subject)]
+    words, window = finding.without_day(ctx, subject)
+    if not matching.keywords(words, agenda.GENERIC):  # "My next meeting".
+        start, end = window or (ctx.now, ctx.now + LONGEST_WINDOW)
+        coming = [one for one in agenda.between(ctx, start, end) if one.begins > ctx.now]
+        timed = [one for one in coming if not one.all_day]
+        if "next" in matching.words(words) or window:
+            return timed if window and "next" not in matching.words(words) else timed[:1]
+        if recent := _recent(ctx):
+            return recent
+    if window:
+        found = agenda.between(ctx, *window)
+        return matching.best(words, ((one, one.title) for one in found), agenda.GENERIC)
+    return [one for one in agenda.search(ctx, subject) if not agenda.is_over(ctx, one)]
+
+
+def _implied(ctx: Context, text: str) -> list[Occurrence]:
+    """The event just spoken of, unless the text plainly names another."""
+    recent, named = _recent(ctx), _named(ctx, text) if matching.keywords(text, IDLE) else []
+    plain = [event for event in named if _covers(event.title, text)]
+    if recent and (not plain or _covers(recent[0].title, text)):
+        return recent
+    return plain or named
+
+
+def _recent(ctx: Context) -> list[Occurrence]:
+    for ref in filter(REF.fullmatch, ctx.recent):
+        try:
+            return [agenda.get(ctx, ref)]
+        except NotFoundError:
+            continue
+    return []
+
+
+def _covers(known: str, text: str) -> bool:
+    return all(matching.best(word, [(True, known)]) for word in matching.keywords(text, IDLE))
+
+
+def _is_local(ctx: Context, event: Occurrence) -> bool:
+    return not (event.read_only or ctx.db.get_one(CalendarRow, event.calendar_id).account_id)
+
+
+def _remind_at(
+    ctx: Context, near: Anchor, kept: Iterable[timedelta], headline: str
+) -> Result | Proposal:
+    if near.at <= ctx.now and not near.event.repeats:
+        raise QuestionError(
+            f"{ctx.phrasing.moment(near.at)} has passed. When should it ring?", "when"
+        )
+    card = Card(headline, (item(ctx, near.at, near.event),), ("It moves with the event.",))
+    return _set_leads(ctx, near.event, sorted({*kept, near.lead}), card, False)
+
+
+def _set_leads(
+    ctx: Context, event: Occurrence, leads: Sequence[timedelta], card: Card, series: bool
+) -> Result | Proposal:
+    from deskhand_tools.calendar import editing
+
+    outcome = editing.change(ctx, event.ref, reminders=leads)
+    return Result(card) if isinstance(outcome, Result) else outcome

@@ -1,0 +1,132 @@
+"""Alarms as JSON: the list that `export` writes and `import` reads."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from deskhand_tools.alarms import rows, store
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import reminders
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.files import reading
+from deskhand_tools.files.report import Progress, Report
+from deskhand_tools.files.stamps import stamp
+from deskhand_tools.storage.tables.alarms import AlarmRow
+from deskhand_tools.workspace import Context
+
+MAX_MEGABYTES = 20
+MAX_ALARMS = 2000
+FIELDS = ("kind", "label", "next", "repeat")
+FORM = 'a list such as [{"kind": "alarm", "label": "", "next": "2031-05-20T07:00", "repeat": null}]'
+
+Entry = dict[str, str | None]
+
+
+def entries(ctx: Context) -> list[Entry]:
+    """All that will ring, events' own reminders included."""
+    events = [
+        dict(zip(FIELDS, (AlarmKind.REMINDER.value, event.title, stamp(at), None), strict=True))
+        for at, event in reminders.upcoming(ctx)
+    ]
+    return sorted((*_own(ctx), *events), key=_identity)
+
+
+def export_json(ctx: Context) -> str:
+    """Without events' reminders, which travel with their events. Empty if there are none."""
+    own = _own(ctx)
+    return json.dumps(own, indent=2, ensure_ascii=False) + "\n" if own else ""
+
+
+def import_json(ctx: Context, path: Path, progress: Progress) -> Report:
+    report = Report("alarm")
+    listed = _load(path, report)
+    # Those that are switched off count too, or importing again would switch them back on.
+    known = set(map(_identity, (*entries(ctx), *map(_entry, store.list_all(ctx)))))
+    for number, value in enumerate(listed, 1):
+        try:
+            row = _row(ctx, value, f"Alarm {number}", report)
+        except QuestionError:
+            report.skipped.append(f"Alarm {number}: its time has passed.")
+        except ToolError as error:
+            report.skipped.append(f"Alarm {number}: {error}")
+        else:
+            identity = _identity(_entry(rows.Stored(ctx, row, []).alarm()))
+            report.unchanged += identity in known
+            if identity not in known:
+                ctx.db.add(row)
+                known.add(identity)
+                report.added += 1
+        progress(number, len(listed))
+    return report
+
+
+def _load(path: Path, report: Report) -> list[Any]:
+    text = reading.decode(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    try:
+        data = json.loads(text, object_pairs_hook=_fields)
+    except json.JSONDecodeError as error:
+        raise ToolError(f"Line {error.lineno} is not JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise ToolError(
+            f"It is nested too deeply, or has too long a number. Give {FORM}."
+        ) from None
+    if isinstance(data, dict) and "alarms" in data:
+        if any(value for key, value in data.items() if key != "alarms"):
+            report.warnings.append(
+                "Only its alarms were read. The rest comes as .ics, .vcf or .eml."
+            )
+        data = data["alarms"]
+    if not isinstance(data, list) or (data and not any(isinstance(one, dict) for one in data)):
+        raise ToolError(f"It holds no alarms. Give {FORM}.")
+    if len(data) > MAX_ALARMS:
+        raise ToolError(f"It has over {MAX_ALARMS:,} alarms, which is the limit.")
+    return data
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if fields.setdefault(key.strip().lower(), value) != value:
+            raise ToolError(f"One entry gives {key[:40]!r} twice, with different values.")
+    return fields
+
+
+def _row(ctx: Context, value: Any, which: str, report: Report) -> AlarmRow:
+    if not isinstance(value, dict) or not all(isinstance(value.get(f), str | None) for f in FIELDS):
+        raise ToolError("kind, label, next and repeat must each be text or null.")
+    kind, label, written, repeat = ((value.get(field) or "").strip() for field in FIELDS)
+    if kind.lower() not in tuple(AlarmKind):
+        raise ToolError(f"its kind is {kind[:40]!r}, not alarm, timer or reminder.")
+    try:
+        at = datetime.fromisoformat(written if ":" in written else "")
+    except ValueError:
+        raise ToolError(f"next is {written[:40]!r}, not a time like 2031-05-20T07:00.") from None
+    row = store.new_row(ctx, AlarmKind(kind.lower()), at, label, repeat or None, None)
+    row.imported = True
+    if repeat and not at.tzinfo and row.start[:16] != stamp(at)[:16]:
+        report.warnings.append(
+            f"{which}: {written} does not fit its repeat; it starts {row.start}."
+        )
+    if unknown := sorted(set(value) - set(FIELDS)):
+        report.warnings.append(f"{which}: {', '.join(unknown)[:80]} was not read.")
+    return row
+
+
+def _own(ctx: Context) -> list[Entry]:
+    return [_entry(alarm) for alarm in store.list_all(ctx) if alarm.rings_at]
+
+
+def _entry(alarm: Alarm) -> Entry:
+    at = stamp(alarm.next or alarm.snoozed_until or alarm.time)
+    values = (
+        alarm.kind.value,
+        alarm.label,
+        at,
+        alarm.repeat if alarm.next or not alarm.enabled else None,
+    )
+    return dict(zip(FIELDS, values, strict=True))
+
+
+def _identity(entry: Entry) -> tuple[str, ...]:
+    return tuple(entry[field] or "" for field in ("next", "kind", "label", "repeat"))

@@ -1,0 +1,44 @@
+"""The card that lists alarms, timers, reminders and events' own reminders."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from deskhand_tools.alarms import events, finding, rows, store
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Item
+from deskhand_tools.workspace import Context
+
+MAX_LISTED = 25
+
+
+def card(ctx: Context, query: str, phrase: str) -> Card:
+    pool = store.list_all(ctx)
+    wanted = finding.describe(ctx, pool, query, phrase)
+    if rows.REF.fullmatch(query.lower()):
+        own, rings = [store.get(ctx, query.lower())], []
+    else:
+        own, rings = finding.matches(ctx, pool, wanted), events.matching_rings(ctx, wanted)
+    kinds = {alarm.kind for alarm in own} | ({AlarmKind.REMINDER} if rings else set())
+    entries = [_entry(ctx, alarm, wanted, len(kinds) > 1) for alarm in own]
+    entries += [(at, events.item(ctx, at, event)) for at, event in rings]
+    entries.sort(key=lambda entry: (entry[0] is None, entry[0] and entry[0].timestamp()))
+    if not entries:
+        what = f"{wanted.kind}s" if wanted.kind else "alarms, timers or reminders"
+        narrowed = wanted.label or wanted.timed
+        others = (f"{len(pool):,} set otherwise. List them all to see.",) if pool else ()
+        return Card(f"No {what} {'match' if narrowed else 'are set'}", notes=others)
+    total, more = len(entries), len(entries) - MAX_LISTED
+    headline = count(total, kinds.pop()) if len(kinds) == 1 else f"{total:,} alarms and reminders"
+    notes = (f"And {more:,} more. Give a day or a name to narrow it down.",) if more > 0 else ()
+    return Card(headline, tuple(item for _, item in entries[:MAX_LISTED]), notes)
+
+
+def _entry(
+    ctx: Context, alarm: Alarm, wanted: finding.Wanted, with_kind: bool
+) -> tuple[datetime | None, Item]:
+    """Asked about a day, a repeat shows its ring on that day."""
+    if wanted.window and alarm.next and alarm.repeat:
+        at = next(iter(finding.rings_within(ctx, alarm, wanted.window)), alarm.next)
+        alarm = replace(alarm, time=at, next=at)
+    return alarm.rings_at, alarm.item(ctx, with_kind)

@@ -1,0 +1,110 @@
+"""Giving an alarm a new time from a phrase, keeping whatever the phrase does not change."""
+
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from deskhand_tools import when
+from deskhand_tools.alarms import finding, store, timing
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import agenda, rule
+from deskhand_tools.errors import QuestionError
+from deskhand_tools.result import Card, Result
+from deskhand_tools.workspace import Context
+
+MORE = re.compile(
+    r"^(by\b|\+)|\b(add|additional|another|extend|extra|longer|later|more|plus)\b", re.I
+)
+LESS = re.compile(
+    r"^-|\b(earlier|fewer|less|minus|off|reduce|shorten|shorter|subtract|take)\b", re.I
+)
+ONCE = re.compile(r"(just |only )?once( only)?|(no|never|do not|don't|stop) repeat(s|ing)?", re.I)
+DAY_PARTS = ("BYDAY", "BYMONTHDAY", "BYMONTH", "BYSETPOS", "BYYEARDAY", "BYWEEKNO")
+
+
+def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = None) -> Result:
+    """With a `day`, an alarm that rings on several days a week moves on that day alone."""
+    if alarm.kind is AlarmKind.TIMER and (length := _new_length(ctx, alarm, phrase)) is not None:
+        return store.restart_timer(ctx, alarm.id, length)
+    if ONCE.fullmatch(phrase):
+        return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
+    read = timing.reading_of(ctx, phrase, timing.lean_for(alarm.label))
+    if read and read.repeat:
+        return _repeated(ctx, alarm, phrase, read)
+    rings = finding.rings_within(ctx, alarm, day) if day else []
+    old = rings[0] if rings else alarm.time
+    new = _moved(ctx, alarm, phrase, old, read)
+    if _is_frequent(alarm) and (rings or (read and read.has_day)):
+        same_day = finding.rings_within(ctx, alarm, _day_of(ctx, new))
+        return one_ring(ctx, alarm, (rings or same_day or [old])[0], new)
+    zone = (read and read.zone) or (None if alarm.zone is store.ELAPSED else alarm.zone)
+    days = (new.astimezone(ctx.zone).date() - old.date()).days
+    return store.reschedule(ctx, alarm.id, new, _followed(alarm.repeat, days), zone)
+
+
+def one_ring(ctx: Context, alarm: Alarm, old: datetime, new: datetime) -> Result:
+    """The repeat skips that ring, and a single alarm takes its place."""
+    single = store.create(ctx, alarm.kind, new, alarm.label).card
+    skipped = store.skip(ctx, alarm.id, (old, old + timedelta(seconds=1))).card
+    headline = f"{alarm.kind.capitalize()} changed for that day only"
+    return Result(Card(headline, single.items + skipped.items))
+
+
+def amount_in(phrase: str) -> timedelta | None:
+    """The length in "another five minutes" or "take off a minute"."""
+    return timing.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()))
+
+
+def _new_length(ctx: Context, alarm: Alarm, phrase: str) -> timedelta | None:
+    amount = amount_in(phrase)
+    if amount and LESS.search(phrase):
+        return alarm.left(ctx.now) - amount
+    return alarm.left(ctx.now) + amount if amount and MORE.search(phrase) else amount
+
+
+def _moved(
+    ctx: Context, alarm: Alarm, phrase: str, old: datetime, read: when.When | None
+) -> datetime:
+    if read and read.start is None:
+        raise QuestionError(f"Should it ring {phrase} earlier or later?", "when")
+    if read and read.vague and not read.has_day and alarm.kind is AlarmKind.ALARM:
+        return timing.resolve(ctx, phrase, alarm.kind, alarm.label).at
+    new = agenda.moment_of(ctx, when.move(phrase, old, old, ctx.setting)[0])
+    if new <= ctx.now and not alarm.repeat and read and not read.has_day:
+        daily = new.replace(year=ctx.now.year, month=ctx.now.month, day=ctx.now.day)
+        return timing.first_ahead(ctx, daily, "FREQ=DAILY")
+    return new
+
+
+def _repeated(ctx: Context, alarm: Alarm, phrase: str, read: when.When) -> Result:
+    if isinstance(read.start, datetime):
+        new = timing.resolve(ctx, phrase, AlarmKind.REMINDER, alarm.label)
+        if read.has_time or not read.vague:
+            return store.reschedule(ctx, alarm.id, new.at, new.repeat, new.zone)
+        read = replace(read, start=read.start.date())
+    at = datetime.combine(read.start or ctx.now, alarm.time.time(), ctx.zone)
+    return store.reschedule(ctx, alarm.id, timing.first_ahead(ctx, at, read.repeat), read.repeat)
+
+
+def _is_frequent(alarm: Alarm) -> bool:
+    parts = rule.parts_of(alarm.repeat or "")
+    return parts.get("FREQ") == "DAILY" or "," in parts.get("BYDAY", "")
+
+
+def _followed(repeat: str | None, days: int) -> str | None:
+    """The rule for a series whose start has moved by so many days."""
+    parts = rule.parts_of(repeat or "")
+    for name in ("BYHOUR", "BYMINUTE"):
+        if "," not in parts.get(name, ","):  # A single time is the start's to give.
+            del parts[name]
+    if days and parts.get("FREQ") in ("MONTHLY", "YEARLY"):
+        parts = {name: value for name, value in parts.items() if name not in DAY_PARTS}
+    elif days and "BYDAY" in parts:
+        places = (rule.DAY_NAMES.index(day[-2:]) + days for day in parts["BYDAY"].split(","))
+        parts["BYDAY"] = ",".join(rule.DAY_NAMES[place % 7] for place in places)
+    return rule.joined(parts) or None
+
+
+def _day_of(ctx: Context, moment: datetime) -> finding.Window:
+    start = agenda.moment_of(ctx, moment.astimezone(ctx.zone).date())
+    return start, start + timing.DAY

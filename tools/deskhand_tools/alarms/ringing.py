@@ -1,0 +1,211 @@
+"""Deciding what rings now, by comparing stored times with the wall clock.
+
+Ringing writes only to its own table, outside the undo journal.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import delete, func, select
+
+from deskhand_tools.alarms import rows
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.calendar import agenda, reminders
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.result import Kind
+from deskhand_tools.storage.tables.alarms import RingRow, RingState
+from deskhand_tools.storage.tables.calendar import EventRow
+from deskhand_tools.storage.tables.core import ChangeRow, ImageRow
+from deskhand_tools.workspace import Context, Workspace
+
+GRACE = timedelta(minutes=5)  # Any later, and a ring is missed.
+EVENT_MEMORY = timedelta(days=7)
+LOOK_AHEAD = timedelta(minutes=5)
+KEPT_FOR_AN_ALARM = 20
+KEPT_FOR_EVENTS = 5000
+OPEN = (RingState.RINGING, RingState.SNOOZED)
+
+
+@dataclass(frozen=True)
+class Ring:
+    """One ring of an alarm, or of an event's reminder; `ref` names the alarm or the event.
+
+    Attributes:
+        detail: An event's time and place.
+        due: When it was first meant to ring, in the user's zone.
+    """
+
+    ref: str
+    turn: str
+    kind: AlarmKind
+    title: str
+    detail: str
+    due: datetime
+
+
+@dataclass(frozen=True)
+class Due:
+    rings: tuple[Ring, ...] = ()
+    missed: tuple[Ring, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rings or self.missed)
+
+
+@dataclass
+class _Plan:
+    """What is to be claimed, with the state that each takes, and when to look again."""
+
+    quiet_until: datetime
+    claims: list[tuple[Ring, RingState]] = field(default_factory=list)
+    premature: bool = False
+
+
+class Ringer:
+    """Each ring is handed out once, however many processes ask. Use one from one thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._started = self._polled = workspace.clock.now().astimezone(UTC)
+        self._quiet: tuple[int, str, datetime] | None = None
+        self._newest_event: int | None = None
+
+    def due(self) -> Due:
+        """Cheap enough for every second. After a `StorageError` nothing is lost: ask again."""
+        zoned, version = self._workspace.clock.now(), self._workspace.database.version()
+        now, due = zoned.astimezone(UTC), Due()
+        unchanged = self._quiet and self._quiet[:2] == (version, str(zoned.tzinfo))
+        if not (self._quiet and unchanged and self._polled <= now < self._quiet[2]):
+            with self._workspace.reading() as ctx:
+                plan, newest = self._plan(ctx), ctx.db.scalar(select(func.max(EventRow.id)))
+            if plan.claims or plan.premature:
+                with self._workspace.writing() as ctx:
+                    due = _claim(ctx, self._plan(ctx))  # Again, now that no one else can claim.
+            self._quiet = version, str(zoned.tzinfo), plan.quiet_until
+            self._newest_event = newest or 0
+        self._polled = now
+        return due
+
+    def snooze(self, ring: Ring, minutes: int | None = None) -> datetime:
+        """By default for as long as the settings say. Returns when it rings again."""
+        with self._workspace.writing() as ctx:
+            length = timedelta(minutes=minutes or ctx.preferences.snooze_minutes)
+            until = ctx.now.astimezone(UTC) + length
+            _record(ctx, ring, RingState.SNOOZED, until)
+            return until.astimezone(ctx.zone)
+
+    def dismiss(self, ring: Ring) -> None:
+        with self._workspace.writing() as ctx:
+            _record(ctx, ring, RingState.DISMISSED, ctx.now)
+
+    def is_ringing(self, ring: Ring) -> bool:
+        """False once it is answered, changed or cancelled, by whatever means."""
+        with self._workspace.reading() as ctx:
+            claim = ctx.db.get(RingRow, (ring.ref, ring.turn))
+            return bool(claim and claim.state == RingState.RINGING and _reopened(ctx, claim))
+
+    def _plan(self, ctx: Context) -> _Plan:
+        now = ctx.now.astimezone(UTC)
+        plan = _Plan(now + LOOK_AHEAD)
+        plan.premature = bool(ctx.db.scalars(select(RingRow).where(rows.premature(ctx))).first())
+        for at, ring in (*_alarm_rings(ctx), *self._event_rings(ctx, plan), *self._open(ctx)):
+            if at > now:
+                plan.quiet_until = min(plan.quiet_until, at)
+            else:
+                plan.claims.append(
+                    (ring, RingState.MISSED if now - at > GRACE else RingState.RINGING)
+                )
+        return plan
+
+    def _event_rings(self, ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
+        start = ctx.now.astimezone(UTC) - EVENT_MEMORY
+        claimed = select(RingRow.source, RingRow.turn).where(RingRow.due >= start)
+        taken = set(map(tuple, ctx.db.execute(claimed.where(~rows.premature(ctx)))))
+        for at, event in reminders.ringing_between(ctx, start, plan.quiet_until):
+            ring, at = _event_ring(ctx, event, at), at.astimezone(UTC)
+            if (ring.ref, ring.turn) in taken:
+                continue
+            number = int(event.series_ref[1:])
+            # What a server sends leaves no line in the activity log, but it has a new id.
+            arrived = self._newest_event is not None and number > self._newest_event
+            if (arrived and at < self._polled) or _edited_since(ctx, number, at):
+                plan.claims.append((ring, RingState.DISMISSED))
+            else:
+                yield at, ring
+
+    def _open(self, ctx: Context) -> Iterator[tuple[datetime, Ring]]:
+        """Snoozed rings, and those that were left unanswered when an earlier run ended."""
+        for claim in ctx.db.scalars(select(RingRow).where(RingRow.state.in_(OPEN))):
+            snoozed = claim.state == RingState.SNOOZED
+            left = claim.at < self._started and ctx.now - claim.at > GRACE
+            if (snoozed or left) and (ring := _reopened(ctx, claim)):
+                yield claim.at, ring
+
+
+def _alarm_rings(ctx: Context) -> Iterator[tuple[datetime, Ring]]:
+    for stored in rows.current(ctx):
+        turns = (stored.overdue(), next(stored.coming(), None)) if stored.row.enabled else ()
+        for turn in filter(None, turns):
+            at = stored.schedule.instant(turn)
+            yield at, _alarm_ring(stored, stored.key(turn), at)
+
+
+def _alarm_ring(stored: rows.Stored, turn: str, due: datetime) -> Ring:
+    kind = AlarmKind(stored.row.kind)
+    title = stored.row.label or kind.capitalize()
+    return Ring(stored.ref, turn, kind, title, "", due.astimezone(stored.ctx.zone))
+
+
+def _event_ring(ctx: Context, event: agenda.Occurrence, due: datetime) -> Ring:
+    detail = ", ".join(filter(None, (ctx.phrasing.span(event.start, event.end), event.location)))
+    turn = f"{due.timestamp():.0f}"
+    return Ring(event.ref, turn, AlarmKind.REMINDER, event.title, detail, due.astimezone(ctx.zone))
+
+
+def _reopened(ctx: Context, claim: RingRow) -> Ring | None:
+    """The ring of a claim, unless its alarm or event has since gone or moved."""
+    if claim.source.startswith(Kind.EVENT):
+        found = reminders.ringing_between(ctx, claim.due - timedelta(seconds=1), claim.due)
+        events = (event for _, event in found if event.ref == claim.source)
+        return next((_event_ring(ctx, event, claim.due) for event in events), None)
+    try:
+        stored = rows.one(ctx, claim.source)
+    except NotFoundError:
+        return None
+    return _alarm_ring(stored, claim.turn, claim.due) if claim in stored.own_claims() else None
+
+
+def _edited_since(ctx: Context, event_id: int, moment: datetime) -> bool:
+    """Whether the event was made, imported or moved only after that moment."""
+    query = select(ChangeRow.id).join(ImageRow, ImageRow.change_id == ChangeRow.id)
+    query = query.where(ImageRow.table_name == EventRow.__tablename__, ImageRow.row_id == event_id)
+    return bool(ctx.db.scalar(query.where(ChangeRow.at > moment, ChangeRow.at <= ctx.now).limit(1)))
+
+
+def _claim(ctx: Context, plan: _Plan) -> Due:
+    ctx.db.execute(delete(RingRow).where(rows.premature(ctx)))
+    plan.claims.sort(key=lambda claim: claim[0].due.timestamp())
+    for ring, state in plan.claims:
+        _record(ctx, ring, state, ctx.now)
+    for ref in {ring.ref if ring.ref.startswith(Kind.ALARM) else "" for ring, _ in plan.claims}:
+        _forget_old(ctx, ref)
+    return Due(
+        tuple(ring for ring, state in plan.claims if state is RingState.RINGING),
+        tuple(ring for ring, state in plan.claims if state is RingState.MISSED),
+    )
+
+
+def _record(ctx: Context, ring: Ring, state: RingState, at: datetime) -> None:
+    ctx.db.merge(RingRow(source=ring.ref, turn=ring.turn, due=ring.due, at=at, state=state))
+
+
+def _forget_old(ctx: Context, alarm_ref: str) -> None:
+    """By number as well as age, so that a clock set far ahead cannot wipe the record."""
+    own = RingRow.source == alarm_ref if alarm_ref else RingRow.source.startswith(Kind.EVENT.value)
+    kept = KEPT_FOR_AN_ALARM if alarm_ref else KEPT_FOR_EVENTS
+    query = select(RingRow.due).where(own).order_by(RingRow.due.desc()).offset(kept).limit(1)
+    if oldest := ctx.db.scalar(query):
+        ctx.db.execute(
+            delete(RingRow).where(own, RingRow.due < min(oldest, ctx.now - EVENT_MEMORY))
+        )

@@ -1,0 +1,86 @@
+"""Finding the table in a CSV file, however a spreadsheet or a mail program saved it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from deskhand_tools.contacts import columns
+from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.errors import ToolError
+from deskhand_tools.files import reading
+from deskhand_tools.files.report import Report
+
+MAX_MEGABYTES = 50
+MAX_COLUMNS = 1000
+HEADER_WITHIN = 30
+DELIMITERS = ",;\t|"
+
+Row = tuple[int, list[str]]
+
+
+def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[int, list[Line]]]:
+    """Each row as a vCard, with the line at which it starts."""
+    text = reading.decode(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    text = re.sub(r"\r*\n|\r", "\n", text).replace("\0", "").rstrip("\x1a")
+    if not text.strip():
+        return
+    delimiter, (start, header) = _header(text)
+    try:
+        rows = [row for row in _rows(text, delimiter, start) if row[1] != header]
+    except csv.Error as error:
+        raise ToolError(f"{error}. Correct it, or export the file again.") from None
+    layout = columns.Layout(header, [cells for _, cells in rows], day_first, report.warnings)
+    for number, cells in rows:
+        if any(cells[len(header) :]):
+            reason = "it has more cells than the header; put quotes around the one with a separator"
+        elif len(cells) == 1 < len(header):
+            reason = "it is a line of text, not a row of the table"
+        else:
+            yield number, layout.card(number, cells)
+            continue
+        report.skipped.append(f"Line {number}: {reason}.")
+
+
+def _header(text: str) -> tuple[str, Row]:
+    """The early row, and the way to split it, that gives the most columns we know."""
+    candidates: list[tuple[int, str, Row]] = []
+    for delimiter in DELIMITERS:
+        for number, line in enumerate(islice(io.StringIO(text), HEADER_WITHIN), 1):
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            except csv.Error:
+                continue
+            if len(cells) > MAX_COLUMNS:
+                raise ToolError(f"It has over {MAX_COLUMNS:,} columns.")
+            candidates.append((columns.score(cells), delimiter, (number, list(map(_clean, cells)))))
+    score, delimiter, row = max(candidates, key=lambda found: found[0], default=(0, "", (0, [])))
+    if not score:
+        raise ToolError(
+            "It has no header with a column such as Name, First Name or E-mail Address."
+            " Export the contacts as .vcf, or as CSV with English column names."
+        )
+    return delimiter, row
+
+
+def _rows(text: str, delimiter: str, after: int) -> Iterator[Row]:
+    lines = islice(io.StringIO(text), after, None)
+    # Spaces between a closing quote and the end of the line do no harm, but strict mode objects.
+    tidy = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in lines)
+    reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = after + 1
+    try:
+        for cells in reader:
+            if any(cleaned := list(map(_clean, cells))):
+                yield number, cleaned
+            number = after + reader.line_num + 1
+    except csv.Error:
+        raise csv.Error(f"The row at line {number} has a stray or unclosed quote") from None
+
+
+def _clean(cell: str) -> str:
+    """Spreadsheets guard a phone number as '+49 or as ="0301"."""
+    cell = cell.strip().strip("\ufeff\u200b\u202a\u202c")
+    return re.sub(r"""^="(.*)"$|^'([+\d].*)""", lambda match: match[1] or match[2] or "", cell)

@@ -1,0 +1,116 @@
+"""Bringing contacts in from .vcf and .csv files, and writing them out as .vcf."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import select
+
+from deskhand_tools.contacts import book, cards, csv_file, vcard, vcf_file
+from deskhand_tools.contacts.contact import Contact, digits
+from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.errors import ToolError
+from deskhand_tools.files.report import Progress, Report
+from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.workspace import Context
+
+MAX_CONTACTS = 50_000
+
+
+def import_vcf(ctx: Context, path: Path, progress: Progress) -> Report:
+    report = Report("contact")
+    return _store(ctx, vcf_file.read_cards(path, report), report, progress)
+
+
+def import_csv(ctx: Context, path: Path, progress: Progress) -> Report:
+    report = Report("contact")
+    return _store(ctx, csv_file.read_cards(path, report, ctx.setting.day_first), report, progress)
+
+
+def export_vcf(ctx: Context) -> str:
+    stored = ctx.db.scalars(select(ContactRow.vcard).order_by(ContactRow.id))
+    return "".join(map(vcard.write, stored))
+
+
+def _store(
+    ctx: Context, source: Iterable[tuple[int, list[Line]]], report: Report, progress: Progress
+) -> Report:
+    found = list(islice(source, MAX_CONTACTS + 1))
+    if len(found) > MAX_CONTACTS:
+        raise ToolError(f"It has over {MAX_CONTACTS:,} contacts. Split it into smaller files.")
+    incoming = [(number, _named(lines)) for number, lines in found]
+    rows = ctx.db.scalars(select(ContactRow).order_by(ContactRow.id)).all()
+    texts = {row.vcard for row in rows}
+    known = _Known(rows, {vcard.dump(lines) for _, lines in incoming})
+    for done, (number, lines) in enumerate(incoming, 1):
+        contact, text = cards.read(lines), vcard.dump(lines)
+        if not contact.name:
+            report.skipped.append(f"The contact at line {number}: it has no name, email or phone.")
+        elif text in texts:
+            report.unchanged += 1
+        elif not known.update(lines, contact, report):
+            row = ContactRow(imported=True)
+            book.fill(row, lines)
+            ctx.db.add(row)
+            report.added += 1
+        texts.add(text)
+        progress(done, len(incoming))
+    ctx.db.flush()
+    return report
+
+
+class _Known:
+    """The contacts from before this file. Two different cards in one file stay two people."""
+
+    def __init__(self, rows: Iterable[ContactRow], incoming: set[str]) -> None:
+        self._by_uid: dict[str, list[ContactRow]] = defaultdict(list)
+        self._by_mark: dict[tuple[str, str], list[ContactRow]] = defaultdict(list)
+        for row in rows:
+            lines = vcard.load(row.vcard)
+            if (uid := vcard.first(lines, "UID")) and row.vcard not in incoming:
+                self._by_uid[uid].append(row)
+            for mark in _marks(cards.read(lines)):
+                self._by_mark[mark].append(row)
+
+    def update(self, lines: list[Line], contact: Contact, report: Report) -> bool:
+        """Bring the same person's card up to date; false if this is someone new."""
+        uid = vcard.first(lines, "UID")
+        if self._by_uid.get(uid):
+            row = self._by_uid[uid].pop(0)
+            ours = vcard.load(row.vcard)
+            new = ours if _revision(ours) > _revision(lines) else lines
+            if new is ours:
+                report.warnings.append(f"{contact.name}: your copy is newer, and was kept.")
+        else:
+            alike = [row for mark in _marks(contact) for row in self._by_mark.get(mark, ())]
+            if not alike:
+                return False
+            row = min(alike, key=lambda row: row.id)
+            ours = vcard.load(row.vcard)
+            new = cards.merged(ours, lines)
+        if new == ours:
+            report.unchanged += 1
+        else:
+            book.fill(row, new)
+            row.imported = True
+            report.updated += 1
+        return True
+
+
+def _marks(contact: Contact) -> list[tuple[str, str]]:
+    """A name alone does not tell two people apart, and a family can share a number."""
+    reach = [*map(str.casefold, contact.emails), *(digits(p)[-9:] for p in contact.phones)]
+    return [(contact.name.casefold(), value) for value in reach or [""]]
+
+
+def _revision(lines: list[Line]) -> str:
+    return digits(vcard.first(lines, "REV"))[:14]
+
+
+def _named(lines: list[Line]) -> list[Line]:
+    """Other programs refuse a card without FN."""
+    if vcard.first(lines, "FN"):
+        return lines
+    name = vcard.line("FN", cards.read(lines).name)
+    return [*(entry for entry in lines if entry.name != "FN"), name]

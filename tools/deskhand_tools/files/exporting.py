@@ -1,0 +1,83 @@
+"""The user's data as standard files, and as JSON for scripts."""
+
+import tempfile
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from deskhand_tools.alarms import importing as alarms
+from deskhand_tools.calendar import agenda
+from deskhand_tools.contacts import book
+from deskhand_tools.errors import ToolError
+from deskhand_tools.files.stamps import stamp
+from deskhand_tools.mail import drafts, messages
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Item
+from deskhand_tools.workspace import Context
+
+MAX_YEARS = 100
+
+
+def as_json(ctx: Context, start: date, end: date) -> dict[str, list[Any]]:
+    """The range, whose end is exclusive, applies to events alone."""
+    if end <= start:
+        raise ToolError(f"The range must end after it starts; {end} itself is not included.")
+    if end.year - start.year > MAX_YEARS:
+        raise ToolError(f"The range is over {MAX_YEARS} years. Choose a shorter one.")
+    edges = (agenda.moment_of(ctx, day) for day in (start, end))
+    return {
+        "events": [_event(one) for one in agenda.between(ctx, *edges, hidden=True)],
+        "alarms": alarms.entries(ctx),
+        "drafts": [
+            {"to": [to.address for to in draft.to], "subject": draft.subject, "body": draft.body}
+            for draft in drafts.list_all(ctx)
+        ],
+        "contacts": [{"name": one.name, "emails": list(one.emails)} for one in book.list_all(ctx)],
+        "messages": [
+            {"from": message.sender.address, "subject": message.subject, "body": message.body}
+            for message in messages.list_all(ctx)
+        ],
+    }
+
+
+def to_folder(ctx: Context, folder: Path) -> Card:
+    """Into a new or empty folder, so that nothing is overwritten. All files appear, or none."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ToolError(f"{folder} is not an empty folder. Choose a new or empty one.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as staging:
+        for name, content in _files(ctx):
+            path = Path(staging, name)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            path.touch(mode=0o600, exist_ok=False)
+            path.write_bytes(content)
+        written = [path.replace(folder / path.name) for path in sorted(Path(staging).iterdir())]
+    items = (
+        Item(path.name, count(len(list(path.iterdir())), "file") if path.is_dir() else "")
+        for path in written
+    )
+    return Card(f"Exported to {folder}" if written else "There is nothing to export", tuple(items))
+
+
+def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
+    from deskhand_tools.calendar.exporting import ics_files
+    from deskhand_tools.contacts.importing import export_vcf
+    from deskhand_tools.mail.exporting import eml_files
+
+    yield from ((f"calendars/{name}", content) for name, content in ics_files(ctx))
+    yield from ((f"mail/{name}", content) for name, content in eml_files(ctx))
+    if cards := export_vcf(ctx):
+        yield "contacts.vcf", cards.encode()
+    if own := alarms.export_json(ctx):
+        yield "alarms.json", own.encode()
+
+
+def _event(event: agenda.Occurrence) -> dict[str, Any]:
+    return {
+        "title": event.title,
+        "start": stamp(event.start),
+        "end": stamp(event.end),
+        "location": event.location,
+        "repeats": event.repeats,
+    }
