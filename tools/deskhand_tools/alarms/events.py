@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from deskhand_tools import matching, phrasing, when
 from deskhand_tools.alarms import finding, rows, store, timing
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda, reminders
+from deskhand_tools.calendar import agenda, editing, reminders
+from deskhand_tools.calendar import finding as event_finding
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.calendar.rows import REF
-from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.errors import QuestionError
 from deskhand_tools.result import Card, Item, Proposal, Result
 from deskhand_tools.storage.tables.calendar import CalendarRow
 from deskhand_tools.workspace import Context
@@ -75,7 +77,8 @@ def remind(ctx: Context, near: Anchor, text: str) -> Result | Proposal:
     if says_more or near.from_end or near.lead < timedelta() or not _is_local(ctx, event):
         return ring_near(ctx, near, AlarmKind.REMINDER, text)
     leads = agenda.details(ctx, event.ref).reminders
-    return _remind_at(ctx, near, leads, "Reminder set")
+    one_day = event_finding.split(ctx, near.subject)[1] is not None
+    return _remind_at(ctx, near, leads, "Reminder set", series=not one_day)
 
 
 def with_reminder(ctx: Context, pool: Sequence[Alarm], wanted: finding.Wanted) -> Occurrence | None:
@@ -108,7 +111,7 @@ def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Prop
         near = Anchor(event, new.astimezone(UTC), False, "")
     if near.lead < timedelta():
         raise QuestionError("That is after the event starts. When should it ring?", "when")
-    return _remind_at(ctx, near, leads[1:], "Reminder changed")
+    return _remind_at(ctx, near, leads[1:], "Reminder changed", series=True)
 
 
 def cancel_reminder(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> Result | Proposal:
@@ -166,41 +169,20 @@ def _anchored(ctx: Context, event: Occurrence, relative: when.Relative) -> Ancho
 
 
 def _named(ctx: Context, subject: str) -> list[Occurrence]:
-    if not matching.keywords(subject):
-        return _recent(ctx)
     if REF.fullmatch(subject):
         return [agenda.get(ctx, subject)]
-    words, window = finding.without_day(ctx, subject)
-    if not matching.keywords(words, agenda.GENERIC):  # "My next meeting".
-        start, end = window or (ctx.now, ctx.now + LONGEST_WINDOW)
-        coming = [one for one in agenda.between(ctx, start, end) if one.begins > ctx.now]
-        timed = [one for one in coming if not one.all_day]
-        if "next" in matching.words(words) or window:
-            return timed if window and "next" not in matching.words(words) else timed[:1]
-        if recent := _recent(ctx):
-            return recent
-    if window:
-        found = agenda.between(ctx, *window)
-        return matching.best(words, ((one, one.title) for one in found), agenda.GENERIC)
-    return [one for one in agenda.search(ctx, subject) if not agenda.is_over(ctx, one)]
+    found = event_finding.candidates(ctx, *event_finding.split(ctx, subject))
+    return [event for event in found if not agenda.is_over(ctx, event)]
 
 
 def _implied(ctx: Context, text: str) -> list[Occurrence]:
     """The event just spoken of, unless the text plainly names another."""
-    recent, named = _recent(ctx), _named(ctx, text) if matching.keywords(text, IDLE) else []
+    recent = list(islice(event_finding.recent(ctx), 1))
+    named = _named(ctx, text) if matching.keywords(text, IDLE) else []
     plain = [event for event in named if _covers(event.title, text)]
     if recent and (not plain or _covers(recent[0].title, text)):
         return recent
     return plain or named
-
-
-def _recent(ctx: Context) -> list[Occurrence]:
-    for ref in filter(REF.fullmatch, ctx.recent):
-        try:
-            return [agenda.get(ctx, ref)]
-        except NotFoundError:
-            continue
-    return []
 
 
 def _covers(known: str, text: str) -> bool:
@@ -212,20 +194,20 @@ def _is_local(ctx: Context, event: Occurrence) -> bool:
 
 
 def _remind_at(
-    ctx: Context, near: Anchor, kept: Iterable[timedelta], headline: str
+    ctx: Context, near: Anchor, kept: Iterable[timedelta], headline: str, series: bool
 ) -> Result | Proposal:
-    if near.at <= ctx.now and not near.event.repeats:
-        raise QuestionError(
-            f"{ctx.phrasing.moment(near.at)} has passed. When should it ring?", "when"
-        )
+    if near.at <= ctx.now and not (series and near.event.repeats):
+        passed = ctx.phrasing.moment(near.at)
+        raise QuestionError(f"{passed} has passed. When should it ring?", "when")
     card = Card(headline, (item(ctx, near.at, near.event),), ("It moves with the event.",))
-    return _set_leads(ctx, near.event, sorted({*kept, near.lead}), card, False)
+    return _set_leads(ctx, near.event, {*kept, near.lead}, card, series)
 
 
 def _set_leads(
-    ctx: Context, event: Occurrence, leads: Sequence[timedelta], card: Card, series: bool
+    ctx: Context, event: Occurrence, leads: Iterable[timedelta], card: Card, series: bool
 ) -> Result | Proposal:
-    from deskhand_tools.calendar import editing
-
-    outcome = editing.change(ctx, event.ref, reminders=leads)
-    return Result(card) if isinstance(outcome, Result) else outcome
+    fields = replace(editing.fields_of(ctx, event.ref), reminders=tuple(sorted(leads)))
+    scope = editing.Scope.ALL if series else editing.Scope.ONE
+    outcome = editing.change(ctx, event.ref, fields, scope)
+    notes = (*card.notes, editing.SCOPE_NOTES[scope]) if event.repeats else card.notes
+    return Result(replace(card, notes=notes)) if isinstance(outcome, Result) else outcome

@@ -65,10 +65,12 @@ def describe(ctx: Context, pool: Sequence[Alarm], words: str, phrase: str = "") 
         rest, inside = _take_times(ctx, words)
         phrases += inside
     label = " ".join(matching.keywords(rest, GENERIC))
-    # In a sentence, "7" or "morning" is too weak to be found as a time.
+    # In a sentence, "7", "morning" or "weekday" is too weak to be found as a time.
     labelled = matching.best(label, ((one, one.label) for one in pool))
-    if label and not labelled and timing.reading_of(ctx, label):
-        phrases, label = [*phrases, label], ""
+    for guess in (label, f"every {label}") if label and not labelled else ():
+        if timing.reading_of(ctx, guess):
+            phrases, label = [*phrases, guess], ""
+            break
     kinds = {KINDS[word] for word in said if word in KINDS}
     several = bool(EVERY & set(matching.words(rest)) or PLURALS & set(said))
     wanted = Wanted(words or phrase, kinds.pop() if len(kinds) == 1 else None, label, several)
@@ -113,14 +115,6 @@ def rings_within(ctx: Context, alarm: Alarm, window: Window) -> list[datetime]:
     stored = rows.one(ctx, alarm.id)
     turns = store.turns_within(stored, *window)
     return [stored.schedule.instant(turn).astimezone(ctx.zone) for turn in turns]
-
-
-def without_day(ctx: Context, words: str) -> tuple[str, Window | None]:
-    """Takes "tomorrow's flight" apart."""
-    rest, phrases = _take_times(ctx, words)
-    readings = (timing.reading_of(ctx, phrase) for phrase in phrases)
-    days = [_days(ctx, read) for read in readings if read and read.start and read.has_day]
-    return (rest, days[0]) if days else (words, None)
 
 
 def _take_times(ctx: Context, words: str) -> tuple[str, list[str]]:

@@ -24,8 +24,8 @@ DAY_PARTS = ("BYDAY", "BYMONTHDAY", "BYMONTH", "BYSETPOS", "BYYEARDAY", "BYWEEKN
 
 def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = None) -> Result:
     """With a `day`, an alarm that rings on several days a week moves on that day alone."""
-    if alarm.kind is AlarmKind.TIMER and (length := _new_length(ctx, alarm, phrase)) is not None:
-        return store.restart_timer(ctx, alarm.id, length)
+    if alarm.kind is AlarmKind.TIMER and (amount := amount_in(phrase)):
+        return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):
         return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
     read = timing.reading_of(ctx, phrase, timing.lean_for(alarm.label))
@@ -55,11 +55,12 @@ def amount_in(phrase: str) -> timedelta | None:
     return timing.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()))
 
 
-def _new_length(ctx: Context, alarm: Alarm, phrase: str) -> timedelta | None:
-    amount = amount_in(phrase)
-    if amount and LESS.search(phrase):
-        return alarm.left(ctx.now) - amount
-    return alarm.left(ctx.now) + amount if amount and MORE.search(phrase) else amount
+def _retimed(ctx: Context, timer: Alarm, phrase: str, amount: timedelta) -> Result:
+    if LESS.search(phrase):
+        return store.extend_timer(ctx, timer.id, -amount)
+    if MORE.search(phrase):
+        return store.extend_timer(ctx, timer.id, amount)
+    return store.restart_timer(ctx, timer.id, amount)
 
 
 def _moved(

@@ -88,6 +88,15 @@ def restart_timer(ctx: Context, alarm: int | str, length: timedelta) -> Result:
     return reschedule(ctx, alarm, end_of(ctx, length), None, ELAPSED)
 
 
+def extend_timer(ctx: Context, alarm: int | str, amount: timedelta) -> Result:
+    """Add time, or take some off. One that has run out starts again with just that much."""
+    before = get(ctx, alarm)
+    result = restart_timer(ctx, alarm, before.left(ctx.now) + amount)
+    if before.next and before.length:
+        rows.one(ctx, alarm).row.seconds = round((before.length + amount).total_seconds())
+    return result
+
+
 def rename(ctx: Context, alarm: int | str, label: str) -> Result:
     row = rows.one(ctx, alarm).row
     row.label = _label(label)

@@ -1,5 +1,6 @@
 """The user's data as standard files, and as JSON for scripts."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from datetime import date
@@ -25,9 +26,9 @@ def as_json(ctx: Context, start: date, end: date) -> dict[str, list[Any]]:
         raise ToolError(f"The range must end after it starts; {end} itself is not included.")
     if end.year - start.year > MAX_YEARS:
         raise ToolError(f"The range is over {MAX_YEARS} years. Choose a shorter one.")
-    edges = (agenda.moment_of(ctx, day) for day in (start, end))
+    first, after = agenda.moment_of(ctx, start), agenda.moment_of(ctx, end)
     return {
-        "events": [_event(one) for one in agenda.between(ctx, *edges, hidden=True)],
+        "events": [_event(one) for one in agenda.between(ctx, first, after, hidden=True)],
         "alarms": alarms.entries(ctx),
         "drafts": [
             {"to": [to.address for to in draft.to], "subject": draft.subject, "body": draft.body}
@@ -61,11 +62,16 @@ def to_folder(ctx: Context, folder: Path) -> Card:
 
 
 def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
-    from deskhand_tools.calendar.exporting import ics_files
+    from deskhand_tools.calendar import calendars
+    from deskhand_tools.calendar.exporting import export_ics
     from deskhand_tools.contacts.importing import export_vcf
     from deskhand_tools.mail.exporting import eml_files
 
-    yield from ((f"calendars/{name}", content) for name, content in ics_files(ctx))
+    # Names that differ only in punctuation, or that a system reserves, need the number.
+    names = {calendar.name.casefold(): calendar.name for calendar in calendars.every(ctx)}
+    for number, name in enumerate(names.values(), 1):
+        words = re.findall(r"[^\W_]+", name[:50])
+        yield f"calendars/{'-'.join((str(number), *words))}.ics", export_ics(ctx, name)
     yield from ((f"mail/{name}", content) for name, content in eml_files(ctx))
     if cards := export_vcf(ctx):
         yield "contacts.vcf", cards.encode()
