@@ -1,0 +1,99 @@
+"""The small dialogs about one event: how much of a series, and what a read-only one holds."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+
+from deskhand.ui.calendar.sheet import brief, title_of
+from deskhand.ui.kit.controls import Action
+from deskhand.ui.kit.dialogs import Dialog, form
+from deskhand.ui.kit.panels import Banner
+from deskhand.ui.kit.text import Label, shorten
+from deskhand.ui.listing.editor import TextBox
+from deskhand.ui.shell import Shell
+from deskhand_tools import when
+from deskhand_tools.calendar.agenda import Details, Occurrence
+from deskhand_tools.calendar.fields import Scope
+
+SCOPES = {
+    Scope.ONE: "This event",
+    Scope.FOLLOWING: "This and following events",
+    Scope.ALL: "All events",
+}
+
+
+class ScopeDialog(Dialog):
+    """`verb` is "Change" or "Delete". Closing it changes nothing."""
+
+    def __init__(
+        self,
+        shell: Shell,
+        event: Occurrence,
+        verb: str,
+        on_chosen: Callable[[Scope], object],
+        scopes: Sequence[Scope] = tuple(Scope),
+    ) -> None:
+        super().__init__(shell.dialog_parent(), f"{verb} a repeating event", 400)
+        words = f"{title_of(event)}, {shell.phrasing.moment(event.start)}"
+        self.body.addWidget(Label(words, "muted", wrap=True))
+        group = QButtonGroup(self)
+        for number, scope in enumerate(scopes):
+            option = QRadioButton(SCOPES[scope])
+            group.addButton(option, number)
+            self.body.addWidget(option)
+        group.button(0).setChecked(True)
+        group.button(0).setFocus()
+        self.add_button("Cancel", self.reject)
+        self.add_button(
+            verb, self.accept, "danger" if verb == "Delete" else "primary", default=True
+        )
+        self.accepted.connect(lambda: on_chosen(scopes[group.checkedId()]))
+
+
+def with_scope(
+    shell: Shell,
+    event: Occurrence,
+    verb: str,
+    on_chosen: Callable[[Scope], object],
+    on_cancelled: Action | None = None,
+    scopes: Sequence[Scope] = tuple(Scope),
+) -> None:
+    """Ask only about a series."""
+    if not event.repeats:
+        on_chosen(Scope.ALL)
+        return
+    dialog = ScopeDialog(shell, event, verb, on_chosen, scopes)
+    if on_cancelled:
+        dialog.rejected.connect(on_cancelled)
+    dialog.open()
+
+
+class EventViewer(Dialog):
+    def __init__(self, shell: Shell, details: Details) -> None:
+        event, phrasing = details.occurrence, shell.phrasing
+        super().__init__(shell.dialog_parent(), title_of(event))
+        repeat = details.rrule and when.describe_repeat(details.rrule, phrasing.now.tzinfo)
+        lines = {
+            "When": phrasing.span(event.start, event.end),
+            "Repeats": repeat,
+            "Location": brief(event.location),
+            "Attendees": shorten(", ".join(map(str, details.attendees)), 400),
+        }
+        rows: list[tuple[str, QWidget]] = []
+        for name, text in filter(all, lines.items()):
+            label = Label(text, wrap=True, selectable=True)
+            label.setAccessibleName(f"{name}: {text}")
+            label.setContentsMargins(0, 6, 0, 6)
+            rows.append((name, label))
+        if details.notes:
+            notes = TextBox("Notes", details.notes)
+            notes.setReadOnly(True)
+            notes.setMaximumHeight(160)
+            rows.append(("Notes", notes))
+        self.body.addLayout(form(*rows))
+        self.body.addWidget(Banner(read_only_words(event)))
+        self.add_button("Close", self.accept, default=True).setFocus()
+
+
+def read_only_words(event: Occurrence) -> str:
+    return f"The calendar “{brief(event.calendar)}” is read-only, so this cannot be changed here."

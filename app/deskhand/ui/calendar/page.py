@@ -1,0 +1,253 @@
+"""The Calendar page: its header and side bar, and which days the views show."""
+
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from deskhand.ui.calendar import periods, sheet
+from deskhand.ui.calendar.calendar_list import CalendarList
+from deskhand.ui.calendar.changes import Changes
+from deskhand.ui.calendar.listing import Listing
+from deskhand.ui.calendar.mini_month import MiniMonth
+from deskhand.ui.calendar.month import MonthView
+from deskhand.ui.calendar.periods import FIRST_DAY, LAST_DAY, View
+from deskhand.ui.calendar.requests import Requests
+from deskhand.ui.calendar.sheet import Sheet
+from deskhand.ui.calendar.week import WeekView
+from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented
+from deskhand.ui.kit.layout import column, divider, frame, row
+from deskhand.ui.kit.panels import PageHeader, StateView
+from deskhand.ui.kit.text import announce, shorten
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+from deskhand_tools.calendar import agenda, calendars
+from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.phrasing import count
+from deskhand_tools.workspace import Context
+
+SIDEBAR_WIDTH = 208
+TYPING_MS = 150
+PATIENCE_MS = 400
+
+
+class CalendarPage(Page):
+    """`show_view` and `go` choose what is shown; `changes` opens the dialogs."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view, self.day = View.WEEK, shell.now().date()
+        self._today = self.day
+        self._wanted = ""  # The event to select once it has been read.
+        self._reading = self._outdated = False
+        self.requests = Requests(self)
+        self.changes = Changes(shell, self)
+        self.week, self.month = WeekView(shell, self.requests), MonthView(shell, self.requests)
+        self.listing = Listing("Events", shell, self.requests)
+        self._views = QStackedWidget()
+        for view in (self.week, self.month, self.listing):
+            self._views.addWidget(view)
+        self.state = StateView(self._views)
+        self._search = SearchField("Search events")
+        self.mini_month, self.calendars = MiniMonth(shell), CalendarList(shell)
+        self._switch = Segmented("View", {view: view.value for view in View}, self.view)
+        self._header = self._make_header()
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
+        self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        body = row(self._make_sidebar(), divider(vertical=True), (self.state, 1), spacing=0)
+        self.setLayout(column(self._header, divider(), (body, 1), spacing=0))
+        self.setFocusProxy(self.week)
+        self._connect()
+
+    def show_view(self, view: View, day: date | None = None) -> None:
+        self.view = view
+        self._switch.set_value(view)
+        self.go(day or self.day)
+
+    def go(self, day: date) -> None:
+        shown = self._showing()
+        self.day = min(max(day, FIRST_DAY), LAST_DAY)
+        self._search.clear()
+        self._typing.stop()
+        if shown == (self._current(), self._days()):  # Moving within a week needs no reading.
+            self._show_place()
+        else:
+            self.refresh()
+
+    def refresh(self) -> None:
+        """One read at a time: holding down a key must not queue up a read for each week."""
+        today = self.shell.now().date()
+        if self.day == self._today:  # Left open overnight, it moves on with the day.
+            self.day = today
+        self._today = today
+        self._show_place()
+        self._outdated = self._reading
+        if self._reading:
+            return
+        self._reading = True
+        self._slow.start()
+        view, days, words = self.view, self._days(), self._words()
+
+        def query(ctx: Context) -> tuple[list[calendars.Calendar], Sheet]:
+            found = sheet.search(ctx, words) if words else sheet.read(ctx, view, days)
+            return calendars.every(ctx), found
+
+        self.shell.read(query, self._show, self._fail, self)
+
+    def open(self, ref: str) -> None:
+        def found(event: Occurrence) -> None:
+            self._reveal(event)
+            self.changes.edit(event)
+
+        self.shell.read(lambda ctx: agenda.get(ctx, ref), found, owner=self)
+
+    def create_new(self) -> None:
+        self.changes.create(self.day)
+
+    def focus_search(self) -> None:
+        self._search.setFocus()
+        self._search.selectAll()
+
+    def _make_header(self) -> PageHeader:
+        steps = row(
+            IconButton("caret-left", "Previous", partial(self._step, -1)),
+            Button("Today", partial(self._step, 0)),
+            IconButton("caret-right", "Next", partial(self._step, 1)),
+            spacing=2,
+        )
+        new = Button("New event", self.create_new, "primary", "plus")
+        return PageHeader("Calendar", steps, self._switch, new)
+
+    def _make_sidebar(self) -> QWidget:
+        parts = self._search, self.mini_month, (self.calendars, 1)
+        sidebar = frame(column(*parts, margins=(12, 12, 12, 4)), "sidebar")
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        return sidebar
+
+    def _connect(self) -> None:
+        requests, changes = self.requests, self.changes
+        requests.create.connect(changes.create)
+        requests.edit.connect(changes.edit)
+        requests.delete.connect(changes.delete)
+        requests.move.connect(changes.move)
+        requests.refused.connect(changes.refuse)
+        requests.go.connect(self.go)
+        requests.step.connect(self._step)
+        requests.list_day.connect(self._list_day)
+        changes.saved.connect(self._follow)
+        for grid in (self.week, self.month):
+            changes.dropped.connect(grid.drop_ghost)
+        self.mini_month.picked.connect(self.go)
+        self._switch.chosen.connect(self.show_view)
+        self._search.textChanged.connect(lambda: self._typing.start())
+        self._search.returnPressed.connect(self._enter_results)
+        self._typing.timeout.connect(self.refresh)
+        self._slow.timeout.connect(self._show_busy)
+        for holder in (self._search, self.listing):
+            leave = QShortcut(QKeySequence(Qt.Key.Key_Escape), holder)
+            leave.setContext(Qt.ShortcutContext.WidgetShortcut)
+            leave.activated.connect(self._search.clear)
+
+    def _words(self) -> str:
+        return self._search.text().strip()
+
+    def _days(self) -> list[date]:
+        return periods.days_of(self.view, self.day, self.shell.settings.preferences.week_start)
+
+    def _current(self) -> WeekView | MonthView | Listing:
+        if self._words() or self.view is View.AGENDA:
+            return self.listing
+        return self.month if self.view is View.MONTH else self.week
+
+    def _showing(self) -> tuple[QWidget, list[date]] | None:
+        view = self._views.currentWidget()
+        assert isinstance(view, WeekView | MonthView | Listing)
+        settled = not self._reading and self.state.state == "content"
+        return (view, view.sheet.days) if settled else None
+
+    def _show_place(self) -> None:
+        week_start = self.shell.settings.preferences.week_start
+        if not self._words():
+            self._header.title.setText(periods.title_of(self.view, self.day, week_start))
+        self.mini_month.show_days(self.day, self._days() if self.view is View.WEEK else [self.day])
+        self.week.day = self.month.day = self.day
+
+    def _answered(self) -> bool:
+        """Whether the answer is still the one that is wanted."""
+        self._reading = False
+        if self._outdated:
+            self.refresh()
+            return False
+        self._slow.stop()
+        return True
+
+    def _show(self, answer: tuple[list[calendars.Calendar], Sheet]) -> None:
+        if not self._answered() or self._typing.isActive():
+            return
+        listed, found = answer
+        self.calendars.show_calendars(listed)
+        view, focused = self._current(), self._views.isAncestorOf(self.window().focusWidget())
+        first = self.state.state == "busy" and not self._search.hasFocus()
+        self._views.setCurrentWidget(view)
+        self.setFocusProxy(view)
+        if view is self.listing and not found.lines:
+            self._show_empty()
+        else:
+            self.state.show_content()
+        view.show_sheet(found, self.day, self._wanted)
+        self._wanted = ""
+        if focused or first:
+            view.setFocus()
+        if self._words():
+            part = f"{len(found.lines)} of " if len(found.lines) < found.total else ""
+            self._header.title.setText(part + count(found.total, "result"))
+            announce(self, self._header.title.text())
+
+    def _show_empty(self) -> None:
+        if words := self._words():
+            detail = f"No title, place or attendee matches “{shorten(words, 60)}”."
+            self.state.show_empty("magnifying-glass", "No events found", detail)
+            return
+        first = self.shell.phrasing.day(self.day)
+        detail = f"The calendars shown are clear for {periods.AGENDA_DAYS} days from {first}."
+        self.state.show_empty(
+            "calendar-blank", "Nothing planned", detail, "Add an event", self.create_new
+        )
+
+    def _show_busy(self) -> None:
+        """What is there stays while it is only being read again."""
+        view = self._current()
+        if self._words() or view is not self._views.currentWidget() or not view.sheet.days:
+            self.state.show_busy("Searching…" if self._words() else "")
+
+    def _fail(self, message: str) -> None:
+        if self._answered():
+            self.state.show_error(message, self.refresh)
+
+    def _step(self, steps: int) -> None:
+        today = self.shell.now().date()
+        self.go(periods.stepped(self.view, self.day, steps) if steps else today)
+        self._current().viewport().update()
+
+    def _list_day(self, day: date) -> None:
+        self.show_view(View.AGENDA, day)
+
+    def _enter_results(self) -> None:
+        if self._words():
+            self.listing.setFocus()
+
+    def _follow(self, ref: str) -> None:
+        """Keep a saved event in sight, wherever it went."""
+        if not self._words():
+            self.shell.read(lambda ctx: agenda.get(ctx, ref), self._reveal, lambda _: None, self)
+
+    def _reveal(self, event: Occurrence) -> None:
+        days, first = self._days(), periods.day_of(event.start)
+        if periods.last_day(event.start, event.end) < days[0] or first > days[-1]:
+            self.day = min(max(first, FIRST_DAY), LAST_DAY)
+        self._wanted = event.ref
+        self._search.clear()
+        self._typing.stop()
+        self.refresh()

@@ -1,0 +1,96 @@
+"""All that one view shows, read and arranged off the UI thread."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from deskhand.ui.calendar import arrange
+from deskhand.ui.calendar.arrange import Bar, Block
+from deskhand.ui.calendar.periods import DAY, View, clock_change, day_of, last_day
+from deskhand.ui.kit.text import shorten
+from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.phrasing import Phrasing
+from deskhand_tools.workspace import Context
+
+LONGEST = 160
+MOST_FOUND = 500
+
+
+@dataclass
+class Sheet:
+    """
+    Attributes:
+        total: How many events there are, shown or not.
+        clashes: For each ref whose time is also taken by another event, one such event.
+        rows: The bars of each row of days.
+        columns: The blocks of each day.
+        lines: For a list, each event under each of its days; `spoken` is what is read out.
+        clock_changes: The days that have one, as `periods.clock_change` gives it.
+    """
+
+    days: list[date] = field(default_factory=list)
+    total: int = 0
+    clashes: dict[str, Occurrence] = field(default_factory=dict)
+    rows: list[list[Bar]] = field(default_factory=list)
+    columns: list[list[Block]] = field(default_factory=list)
+    lines: list[tuple[date, Occurrence]] = field(default_factory=list)
+    spoken: list[str] = field(default_factory=list)
+    clock_changes: dict[date, tuple[int, int, bool]] = field(default_factory=dict)
+
+    def describe(self, event: Occurrence, phrasing: Phrasing) -> list[str]:
+        """The phrases of an event's tooltip and accessible name."""
+        other = self.clashes.get(event.ref)
+        phrases = (
+            title_of(event),
+            phrasing.span(event.start, event.end) + (", all day" if event.all_day else ""),
+            brief(event.location),
+            brief(event.calendar) + (" (read-only)" if event.read_only else ""),
+            "Repeats" if event.repeats else "",
+            f"Clashes with {title_of(other)}" if other else "",
+        )
+        return [phrase for phrase in phrases if phrase]
+
+
+def read(ctx: Context, view: View, days: list[date]) -> Sheet:
+    start, end = agenda.moment_of(ctx, days[0]), agenda.moment_of(ctx, days[-1] + DAY)
+    events = agenda.between(ctx, start, end)
+    sheet = Sheet(days, len(events), agenda.clashing(events))
+    if view is View.AGENDA:
+        return _listed(ctx, sheet, _by_day(events, days))
+    if view is View.MONTH:
+        sheet.rows = [arrange.bars(events, days[n : n + 7]) for n in range(0, len(days), 7)]
+        return sheet
+    sheet.rows = [arrange.bars(filter(arrange.is_banner, events), days)]
+    sheet.columns = arrange.blocks((one for one in events if not arrange.is_banner(one)), days)
+    sheet.clock_changes = {day: found for day in days if (found := clock_change(day, ctx.zone))}
+    return sheet
+
+
+def search(ctx: Context, words: str) -> Sheet:
+    events = agenda.search(ctx, words)
+    lines = [(day_of(one.start), one) for one in events[:MOST_FOUND]]
+    return _listed(ctx, Sheet(total=len(events)), lines)
+
+
+def title_of(event: Occurrence) -> str:
+    return brief(event.title) or "Untitled"
+
+
+def brief(text: str) -> str:
+    return shorten(" ".join(text[: 4 * LONGEST].split()), LONGEST)
+
+
+def _by_day(events: list[Occurrence], days: list[date]) -> list[tuple[date, Occurrence]]:
+    lines = []
+    for event in events:
+        first = max(0, (day_of(event.start) - days[0]).days)
+        last = (last_day(event.start, event.end) - days[0]).days
+        lines += [(day, event) for day in days[first : last + 1]]
+    return sorted(lines, key=lambda line: (line[0], not line[1].all_day))
+
+
+def _listed(ctx: Context, sheet: Sheet, lines: list[tuple[date, Occurrence]]) -> Sheet:
+    phrasing = ctx.phrasing
+    sheet.lines = lines
+    sheet.spoken = [", ".join(sheet.describe(event, phrasing)) for _, event in lines]
+    return sheet
