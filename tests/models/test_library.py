@@ -1,9 +1,9 @@
 import errno
+import os
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 
@@ -107,7 +107,7 @@ def test_a_wrong_checksum_leaves_nothing(library, hub, weights):
 
 
 @pytest.mark.parametrize("name", ["botpsy-q8", "botpsy-q4"])
-@pytest.mark.parametrize(("status", "error"), [(403, HubRefusedError), (400, HubUnreachableError)])
+@pytest.mark.parametrize(("status", "error"), [(403, HubRefusedError), (503, HubUnreachableError)])
 def test_a_refusal_differs_from_a_fault(library, hub, name, status, error):
     hub.refusal = status
     with pytest.raises(error, match=f"BotPsy.*HTTP {status}"):
@@ -230,5 +230,27 @@ def test_a_truncated_model_is_one_error(library, tiny_qwen, tmp_path, length, ca
 
 def test_the_library_imports_nothing_heavy():
     code = "import sys, deskhand_models.library; print(*sys.modules)"
-    loaded = subprocess.check_output([Path(sys.executable), "-c", code], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "llama_cpp", "huggingface_hub", "gguf", "jinja2"} & set(loaded)
+
+
+def test_a_proxy_carries_the_download(hub, weights, tmp_path):
+    """The hub also serves as the proxy, and the endpoint is a port where nothing listens."""
+    with LoopbackHub() as gone:
+        settings = {"HF_ENDPOINT": gone.url, "http_proxy": hub.url, "no_proxy": ""}
+    code = (
+        "import pathlib, threading, deskhand_models.library as it;"
+        "library = it.Library(pathlib.Path());"
+        "library.fetch(library.resolve('botpsy-q8'), id, threading.Event())"
+    )
+    subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | settings, cwd=tmp_path, check=True
+    )
+    assert Library(tmp_path).path(BOTPSY).read_bytes() == weights
+
+
+def test_weights_that_are_not_numbers_are_one_error(tiny_qwen, tmp_path, load):
+    path = tmp_path / "rotten.gguf"
+    path.write_bytes(tiny_qwen.read_bytes()[:20_000].ljust(tiny_qwen.stat().st_size, b"\xff"))
+    with pytest.raises(ModelError, match=r"rotten\.gguf is damaged"):
+        run(load(path=path), "hello")

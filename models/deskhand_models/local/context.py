@@ -98,9 +98,8 @@ class Context:
             abort = llama_cpp.ggml_abort_callback(partial(getattr, stop, "_flag"))
         llama_cpp.llama_set_abort_callback(self._handle, abort, ctypes.c_void_p())
         array = (llama_cpp.llama_token * len(batch))(*batch)
-        return llama_cpp.llama_decode(
-            self._handle, llama_cpp.llama_batch_get_one(array, len(batch))
-        )
+        described = llama_cpp.llama_batch_get_one(array, len(batch))
+        return int(llama_cpp.llama_decode(self._handle, described))
 
 
 def _pointer(state: State) -> "ctypes.Array[ctypes.c_uint8]":

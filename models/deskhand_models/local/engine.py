@@ -108,7 +108,9 @@ class LocalEngine:
         unfed = prompt[len(self.context.tokens) :]
         decoding = Decoding(self.weights, self.context, sampler, parser, unfed, stop)
         yield from decoding.reason(self._model.thinking_budget, guided=constraint is not None)
-        guide = constraint and self._grammars.start(self._dialect.grammar(tools, constraint))
+        guide = (
+            self._grammars.start(self._dialect.grammar(tools, constraint)) if constraint else None
+        )
         for output in decoding.answer(self._model.answer_budget, guide, self._dialect.value_end):
             if isinstance(output, Reply) and not self.context.rewinds:
                 written = decoding.written.decode(errors="surrogateescape")

@@ -65,7 +65,7 @@ class Weights:
 
     def template(self) -> str:
         if template := llama_cpp.llama_model_chat_template(self.handle, None):
-            return template.decode(errors="replace")
+            return str(template, errors="replace")
         raise ModelError(f"{self.name} has no chat template.")
 
     def tokenize(self, text: str, as_sentence: bool = False) -> list[int]:
