@@ -30,6 +30,7 @@ def clear(ctx: Context, event: str, when: str, scope: str) -> Result | Proposal:
     every = finding.means_all(event)
     if named and period and scope != Scope.FOLLOWING and (every or len(list(period.days())) > 1):
         found = finding.in_period(ctx, name, period)
+        found = [one for one in found if not finding.names_someone_else(ctx, name, one)]
         if every or len({one.series_ref for one in found}) == 1:
             return _clear_period(ctx, found, period)
     if named and every and not period:
@@ -73,7 +74,13 @@ def _clear_matches(ctx: Context, name: str) -> Result | Proposal:
         )
     past = len(found) - len(coming)
     notes = (f"Kept {count(past, 'past event')}.",) if past else ()
-    return _delete(ctx, [rows.locate(ctx, one.ref) for one in coming], Scope.ALL, notes)
+    doomed = [rows.locate(ctx, one.ref) for one in coming]
+    # Words that fit only one changed occurrence, or only in part, do not settle a deletion.
+    doubtful = any(finding.names_someone_else(ctx, name, one) for one in coming) or any(
+        item.plan.master and instance.entry.title != item.plan.master.title
+        for item, instance in doomed
+    )
+    return _delete(ctx, doomed, Scope.ALL, notes, ask=doubtful)
 
 
 def _delete(

@@ -18,8 +18,9 @@ from icalendar.prop import vText
 from deskhand_tools.errors import ToolError
 
 MAX_DEPTH = 10
+MAX_LOOSE_TEXT = 20_000
 HEAD = re.compile(r'([A-Za-z0-9_.-]+)((?:;(?:[^":]|"[^"]*")*+)?+):')
-FOLD = re.compile(r"(?:\r*\n|\r)[ \t]")
+FOLD = re.compile(r"[\r\n]{1,6}[ \t]")
 LINE = re.compile(r"[^\r\n]+")
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 PROSE = ("SUMMARY", "DESCRIPTION", "LOCATION", "COMMENT", "X-")
@@ -172,7 +173,8 @@ def _cut_off(stack: list[Component], depth: int) -> None:
 def _stray(component: Component, raw: str) -> None:
     """Some programs write the line breaks of a description as they are."""
     last = component.lines[-1] if component.lines else None
-    if last and last.name.startswith(PROSE) and not raw.upper().startswith(("DT", "RRULE")):
+    is_prose = last and last.name.startswith(PROSE) and len(last.value) < MAX_LOOSE_TEXT
+    if last and is_prose and not raw.upper().startswith(("DT", "RRULE")):
         component.lines[-1] = last._replace(value=f"{last.value}\\n{raw}")
     else:
         component.fault = f"The line {raw[:40]!r} cannot be read."
@@ -181,7 +183,7 @@ def _stray(component: Component, raw: str) -> None:
 @lru_cache(maxsize=4096)
 def _params(head: str) -> dict[str, str]:
     try:
-        _, params, _ = Contentline(f"{head.rstrip(';')}:").parts()
+        _, params, _ = Contentline(f"{head.rstrip(';')}:").parts()  # type: ignore[no-untyped-call]
     except ValueError:
         raise ToolError(f"The parameters of {head[:60]!r} cannot be read.") from None
     return {
@@ -193,4 +195,5 @@ def _params(head: str) -> dict[str, str]:
 def _folded(raw: str) -> str:
     if len(raw) < 75 and raw.isascii():
         return raw + "\r\n"
-    return str(Contentline(raw).to_ical().decode()) + "\r\n"
+    folded: bytes = Contentline(raw).to_ical()  # type: ignore[no-untyped-call]
+    return folded.decode() + "\r\n"

@@ -69,6 +69,6 @@ def _without(ctx: Context, item: Stored, slots: list[datetime], scope: Scope) ->
 
 
 def _row(ctx: Context, one: Occurrence, scope: Scope) -> Item:
-    """A series that goes on keeps a ref, so that "and Monday's too" can follow."""
+    """A skipped occurrence keeps its ref, so that "and Monday's too" can follow."""
     row = cards.item(ctx, one, EXTENTS[scope] if one.repeats else "")
-    return replace(row, ref=one.series_ref if one.repeats and scope is Scope.ONE else "")
+    return replace(row, ref=one.ref if one.repeats and scope is Scope.ONE else "")

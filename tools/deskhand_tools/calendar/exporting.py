@@ -1,6 +1,7 @@
 """Exporting events as iCalendar, with every line as it was stored."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -19,17 +20,21 @@ ZONE_YEARS = (date(1970, 1, 1), date(2070, 1, 1))
 
 def export_ics(ctx: Context, calendar: str = "") -> bytes:
     """One calendar with its name and colour or, by default, the events of all."""
-    query, header = select(EventRow.text).order_by(EventRow.id), component.wrap([])
-    if calendar:
-        known = calendars.every(ctx)
-        chosen = next((one for one in known if one.name.casefold() == calendar.casefold()), None)
-        if chosen is None:
-            names = ", ".join(one.name for one in known) or "none yet"
-            raise NotFoundError(f"There is no calendar {calendar!r}. The calendars are: {names}.")
-        query = query.filter_by(calendar_id=chosen.id)
-        header.put_text("X-WR-CALNAME", chosen.name)
-        header.put(line("X-APPLE-CALENDAR-COLOR", chosen.colour))
-    return _joined(header, map(component.parse, ctx.db.scalars(query))).encode()
+    if not calendar:
+        return _export(ctx, None)
+    known = calendars.every(ctx)
+    for one in known:
+        if one.name.casefold() == calendar.casefold():
+            return _export(ctx, one)
+    names = ", ".join(one.name for one in known) or "none yet"
+    raise NotFoundError(f"There is no calendar {calendar!r}. The calendars are: {names}.")
+
+
+def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
+    """A file for each calendar. The number keeps names apart, and clear of Windows' own."""
+    for number, calendar in enumerate(calendars.every(ctx), 1):
+        words = "-".join(re.findall(r"\w+", calendar.name))[:50]
+        yield f"{number:02}-{words or 'calendar'}.ics", _export(ctx, calendar)
 
 
 def standalone(text: str) -> str:
@@ -37,6 +42,15 @@ def standalone(text: str) -> str:
     item = component.parse(text)
     item.children = [*_zones(item).values(), *_others(item)]
     return item.dump()
+
+
+def _export(ctx: Context, calendar: calendars.Calendar | None) -> bytes:
+    query, header = select(EventRow.text).order_by(EventRow.id), component.wrap([])
+    if calendar:
+        query = query.filter_by(calendar_id=calendar.id)
+        header.put_text("X-WR-CALNAME", calendar.name)
+        header.put(line("X-APPLE-CALENDAR-COLOR", calendar.colour))
+    return _joined(header, map(component.parse, ctx.db.scalars(query))).encode()
 
 
 def _joined(header: Component, items: Iterable[Component]) -> str:

@@ -1,7 +1,6 @@
 """Finding the event that the user means."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -30,7 +29,7 @@ def find_one(ctx: Context, words: str, when: str = "", about: str = "event") -> 
         what = f"event matches {name.strip()!r}" if matching.keywords(name) else "event is"
         during = f" on {period.describe(ctx)}" if period else ""
         raise NotFoundError(f"No {what}{during}. List the events, or use other words.")
-    if len(found) == 1 and not _names_someone_else(ctx, name, found[0]):
+    if len(found) == 1 and not names_someone_else(ctx, name, found[0]):
         return found[0]
     choices = ((cards.label(ctx, one), one.ref) for one in found[:MAX_CHOICES])
     question = "Do you mean this event?" if len(found) == 1 else "Which event do you mean?"
@@ -96,11 +95,11 @@ def means_all(words: str) -> bool:
     return bool(ALL.search(words))
 
 
-def recent(ctx: Context) -> Iterator[Occurrence]:
-    for ref in ctx.recent:
-        if ref.startswith(Kind.EVENT):
-            with suppress(NotFoundError):
-                yield agenda.get(ctx, ref)
+def recent(ctx: Context) -> Occurrence | None:
+    """The event last shown. Once that is deleted, "it" does not slip to an earlier one."""
+    with suppress(NotFoundError):
+        return agenda.get(ctx, _recent_ref(ctx))
+    return None
 
 
 def next_ones(ctx: Context) -> list[Occurrence]:
@@ -127,7 +126,7 @@ def _unnamed(ctx: Context, name: str) -> list[Occurrence]:
     """For "it", "my next meeting" and "the appointment"."""
     if "next" in matching.words(name):
         return [one for one in next_ones(ctx) if not one.all_day][:1]
-    if latest := next(recent(ctx), None):
+    if latest := recent(ctx):
         return [latest]
     if not matching.keywords(name):
         return []
@@ -139,11 +138,10 @@ def _preferred(
     ctx: Context, name: str, found: list[Occurrence], period: Period
 ) -> list[Occurrence]:
     """A bare "Friday's" goes on about the series in hand, and a "meeting" is no all-day event."""
-    latest = next(recent(ctx), None)
-    if latest and not period.is_moment and not matching.keywords(name):
-        return [one for one in found if one.series_ref == latest.series_ref] or found
     if not matching.keywords(name):
-        return found
+        series, dash, _ = _recent_ref(ctx).partition("-")
+        going_on = dash and not period.is_moment
+        return [one for one in found if going_on and one.series_ref == series] or found
     timed = [one for one in found if not one.all_day] or found
     return matching.best(name, ((one, one.title) for one in timed)) or timed
 
@@ -168,10 +166,14 @@ def _is_title(ctx: Context, words: str) -> bool:
     )
 
 
-def _names_someone_else(ctx: Context, name: str, one: Occurrence) -> bool:
+def names_someone_else(ctx: Context, name: str, one: Occurrence) -> bool:
     """Half of "lunch with Bo" fits "Lunch with Ada", which is no reason to change that."""
     _, _, company = " ".join(["", *matching.words(name)]).partition(" with ")
     if not matching.keywords(company, GENERIC) or "with" not in matching.words(one.title):
         return False
     people = " ".join(map(str, agenda.details(ctx, one.ref).attendees))
     return not matching.best(company, [(one, f"{one.title} {people}")], GENERIC)
+
+
+def _recent_ref(ctx: Context) -> str:
+    return next((ref for ref in ctx.recent if ref.startswith(Kind.EVENT)), "")

@@ -67,7 +67,9 @@ def _hours(ctx: Context, period: Period) -> list[Gap]:
     """Working hours on working days, except where the user has named others."""
     days, preferences = list(period.days()), ctx.preferences
     if not period.whole_days and not period.said.hours and period.end - period.start < DAY:
-        return [(period.start, period.end)]
+        opening, closing = period.hours_on(days[0], preferences.work_start, preferences.work_end)
+        at_work = period.said.vague and closing - opening >= (period.end - period.start) / 2
+        return [(opening, closing) if at_work else (period.start, period.end)]
     low, high = period.said.hours or (None, None)
     opens = low or (preferences.work_start if not high or preferences.work_start < high else EARLY)
     closes = high or (preferences.work_end if opens < preferences.work_end else max(LATE, opens))

@@ -23,6 +23,7 @@ from deskhand_tools.workspace import Context
 
 MAX_MEGABYTES = 100
 MAX_EVENTS = 200_000
+MAX_LINES = 5_000_000
 BATCH = 500
 FOLD = re.compile(component.FOLD.pattern.encode())
 OTHER_KINDS = {"VTODO": "a to-do", "VJOURNAL": "a journal entry", "VFREEBUSY": "a free/busy list"}
@@ -64,6 +65,8 @@ def read_items(data: bytes, report: Report) -> list[Incoming]:
     """Group a file's events by UID. What is no event is reported as skipped."""
     if sum(1 for _ in re.finditer(rb"(?i)BEGIN:VEVENT", data)) > MAX_EVENTS:
         raise ToolError(f"It is over the limit of {MAX_EVENTS:,} events. Split it.")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise ToolError(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
     # A fold may fall inside a character, so bytes are unfolded before they are decoded.
     root = component.parse_all(decode(FOLD.sub(b"", data), report.warnings))
     sources = root.named("VCALENDAR") + ([root] if root.named("VEVENT") else [])
@@ -157,7 +160,7 @@ class _Importer:
             self._report.unchanged += 1
             return None
         parsed = reading.read(calendar, item.zones)
-        calendar.children = calendar.named("VTIMEZONE") + _entries(parsed)
+        _drop_superseded(calendar, parsed)
         if before is not None:
             merged = self._merged(item, component.parse(before), calendar, parsed)
             if merged is None:
@@ -170,7 +173,7 @@ class _Importer:
             calendar, parsed = merged, reading.read(merged)
         columns = reading.columns(parsed)
         if not any(parsed.plan.instances(self._ctx.zone)):
-            self._report.warnings.append(f"{item.label}: It is cancelled, so it is not shown.")
+            self._report.warnings.append(f"{item.label}: It is cancelled, or has no day left.")
         self._report.added += before is None
         self._report.updated += before is not None
         calendar_id = calendar_id or self._calendar_for(item.source)
@@ -187,9 +190,8 @@ class _Importer:
         defined = Zones(stored).defined | Zones(new).defined
         if parsed.master is None:  # News of single occurrences; the later revision of each wins.
             merged = component.wrap([*defined.values(), *ours, *theirs])
-            kept = _entries(reading.read(merged))
-            merged.children = [*defined.values(), *kept]
-            if any(event is entry for event in theirs for entry in kept):
+            _drop_superseded(merged, reading.read(merged))
+            if set(map(id, theirs)) & set(map(id, merged.children)):
                 return merged
         elif old.master is None or _version(theirs) >= _version(ours):
             return new
@@ -207,6 +209,11 @@ class _Importer:
 
 def _entries(parsed: reading.Parsed) -> list[Component]:
     return [*([parsed.master] if parsed.master else []), *parsed.overrides.values()]
+
+
+def _drop_superseded(calendar: Component, parsed: reading.Parsed) -> None:
+    kept = set(map(id, calendar.named("VTIMEZONE") + _entries(parsed)))
+    calendar.children = [child for child in calendar.children if id(child) in kept]
 
 
 def _version(entries: list[Component]) -> tuple[int, str]:

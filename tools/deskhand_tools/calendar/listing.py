@@ -30,9 +30,7 @@ def _answer(ctx: Context, when: str, query: str) -> Card:
         return _matching(ctx, name.strip(), period)
     if period:
         return _period(ctx, period)
-    pointed = (
-        next(finding.recent(ctx), None) if matching.words(name) in (["it"], ["that"]) else None
-    )
+    pointed = finding.recent(ctx) if matching.words(name) in (["it"], ["that"]) else None
     if pointed:
         return _single(ctx, "Event", pointed)
     if "next" in matching.words(name) and (found := finding.candidates(ctx, "next", None)):

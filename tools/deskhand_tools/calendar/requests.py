@@ -66,8 +66,7 @@ def change(
     new = replace(new, title=title or old.title, location=_kept(location, old.location))
     new = replace(new, notes=_kept(extras["notes"], old.notes))
     if remind:
-        leads = _leads(ctx, remind, new.start)
-        new = replace(new, reminders=leads)
+        new = replace(new, reminders=_leads(ctx, remind, new.start))
     if extras["attendees"]:
         new = replace(new, attendees=_people(_kept(extras["attendees"], "")))
     if extras["calendar"]:
@@ -102,8 +101,8 @@ def _beside_event(ctx: Context, phrase: str, own: Occurrence | None) -> phrases.
     length = length or (own.ends - own.begins if own and not own.all_day else usual)
     offset = relative.offset or (timedelta() if relative.from_end else -length)
     start = (other.ends if relative.from_end else other.begins) + offset
-    edges = (edge.astimezone(ctx.zone) for edge in (start, start + length))
-    return phrases.When(*edges, has_day=True, has_time=True)
+    start, end = start.astimezone(ctx.zone), (start + length).astimezone(ctx.zone)
+    return phrases.When(start, end, has_day=True, has_time=True)
 
 
 def _length_apart(ctx: Context, words: str) -> tuple[str, timedelta | None]:

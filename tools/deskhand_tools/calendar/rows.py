@@ -121,7 +121,7 @@ def stored(ctx: Context, *conditions: ColumnElement[bool]) -> list[Stored]:
     shelves = select(CalendarRow.id, CalendarRow.name, CalendarRow.colour, CalendarRow.read_only)
     connection = ctx.db.connection()
     ctx.db.flush()
-    calendars = {row[0]: tuple(row) for row in connection.execute(shelves)}
+    calendars = {row[0]: row for row in connection.execute(shelves)}
     query = select(EventRow.id, EventRow.plan, EventRow.foreign, EventRow.calendar_id)
     return [
         Stored(number, load(plan), foreign, *calendars[calendar_id])

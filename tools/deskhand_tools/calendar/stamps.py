@@ -84,7 +84,7 @@ def read_stamp(value: str, name: str, clamp: bool = False) -> Stamp:
 
 def read_duration(value: str, name: str) -> timedelta:
     try:
-        length: timedelta = vDuration.from_ical(value.strip().upper())
+        length: timedelta = vDuration.from_ical(value.strip().upper())  # type: ignore[no-untyped-call]
         if abs(length) > MAX_LENGTH:
             raise ValueError(value)
     except (ValueError, OverflowError):
@@ -152,11 +152,13 @@ def _custom(tzid: str, zone: Component) -> str:
     return key
 
 
+def _offset(value: str) -> int:
+    offset: timedelta = vUTCOffset.from_ical(value.replace(":", ""))  # type: ignore[no-untyped-call]
+    return int(offset.total_seconds())
+
+
 def _observance(part: Component) -> Observance:
-    before, after = (
-        int(vUTCOffset.from_ical(part.text(name).replace(":", "")).total_seconds())
-        for name in ("TZOFFSETFROM", "TZOFFSETTO")
-    )
+    before, after = _offset(part.text("TZOFFSETFROM")), _offset(part.text("TZOFFSETTO"))
     start = read_stamp(part.text("DTSTART"), "DTSTART", clamp=True).wall
     pattern, last = part.text("RRULE"), ""
     parts = rule.parts_of(pattern)

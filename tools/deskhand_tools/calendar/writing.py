@@ -124,4 +124,4 @@ def _set_reminders(
 
 
 def _trigger(lead: timedelta) -> Line:
-    return line("TRIGGER", vDuration(-lead).to_ical().decode())
+    return line("TRIGGER", vDuration(-lead).to_ical().decode())  # type: ignore[no-untyped-call]
