@@ -1,6 +1,9 @@
 """Works the interface as a person would: by what is visible, and by accessible names."""
 
-from PySide6.QtCore import Qt
+import time
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -8,6 +11,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QFileDialog,
     QLabel,
     QLineEdit,
     QPlainTextEdit,
@@ -27,6 +31,25 @@ CONTROLS = (
     QPlainTextEdit,
     QTextEdit,
 )
+
+
+class Driver:
+    """What a `User` needs of pytest-qt's bot, for scripts that run without pytest."""
+
+    mouseClick = QTest.mouseClick  # noqa: N815
+
+    def waitUntil(self, condition, timeout):  # noqa: N802
+        deadline = time.monotonic() + timeout / 1000
+        while not condition():
+            assert time.monotonic() < deadline, "Waited in vain"
+            pause(5)
+
+
+def pause(milliseconds):
+    """Unlike QTest.qWait, it lets other Python threads run."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
 
 class User:
@@ -79,6 +102,13 @@ class User:
         field.selectAll()
         (field.insert if isinstance(field, QLineEdit) else field.insertPlainText)(text)
         return field
+
+    def pick(self, path):
+        """Answer the open file dialog."""
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
 
     def reads(self, within=None):
         """The text of every visible label."""

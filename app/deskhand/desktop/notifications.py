@@ -1,43 +1,40 @@
 """Desktop notifications. They are an extra: alarms also ring in a window of our own."""
 
-import asyncio
 import html
 import logging
-import queue
-import sys
 import threading
 from pathlib import Path
 
+from PySide6.QtWidgets import QSystemTrayIcon
+
+NAME = "org.freedesktop.Notifications"
 WAIT_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
 
-class Notifier:
-    """Sends from a thread of its own, because a notification server can be slow or absent."""
+def through_dbus(icon: Path, title: str, text: str) -> None:
+    """For Linux, which may have no tray. On a thread, because the server can be slow or absent."""
+    threading.Thread(target=_send, args=(icon, title, text), daemon=True).start()
 
-    def __init__(self, icon: Path) -> None:
-        self._icon = icon
-        self._queue: queue.SimpleQueue[tuple[str, str] | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._serve, name="notifications", daemon=True)
 
-    def send(self, title: str, text: str) -> None:
-        # Linux notification servers read the body as markup.
-        self._queue.put((title, html.escape(text, quote=False) if sys.platform == "linux" else text))
-        if self._thread.ident is None:
-            self._thread.start()
+def through_tray(tray: QSystemTrayIcon, title: str, text: str) -> None:
+    """For Windows and macOS, where the tray icon lends the identity that notifications need."""
+    tray.showMessage(title, text, tray.icon())
 
-    def close(self) -> None:
-        self._queue.put(None)
 
-    def _serve(self) -> None:
-        from desktop_notifier import DesktopNotifier, Icon
+def _send(icon: Path, title: str, text: str) -> None:
+    from jeepney import DBusAddress, new_method_call
+    from jeepney.io.blocking import open_dbus_connection
 
-        with asyncio.Runner() as runner:
-            notifier = None
-            while message := self._queue.get():
-                try:
-                    notifier = notifier or DesktopNotifier("Deskhand", Icon(path=self._icon))
-                    runner.run(asyncio.wait_for(notifier.send(*message), WAIT_SECONDS))
-                except Exception:
-                    log.warning("A notification was not shown", exc_info=True)
+    body = html.escape(text, quote=False)  # Servers read the body as markup.
+    # Our own window plays the sound.
+    hints = {"suppress-sound": ("b", True)}
+    arguments: tuple[object, ...] = "Deskhand", 0, str(icon), title, body, [], hints, -1
+    server = DBusAddress("/org/freedesktop/Notifications", NAME, NAME)
+    try:
+        with open_dbus_connection() as connection:
+            call = new_method_call(server, "Notify", "susssasa{sv}i", arguments)
+            connection.send_and_get_reply(call, timeout=WAIT_SECONDS)
+    except (OSError, KeyError, ValueError, RuntimeError):
+        log.warning("A notification was not shown", exc_info=True)

@@ -1,19 +1,25 @@
 """The dialog that stands before every change to an account."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from deskhand.agent.events import Approved
+from deskhand.ui.jobs import Jobs
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.layout import STRETCH, column, scrolled
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.visible import reveal
-from deskhand_tools.action import Field, Pending
+from deskhand_tools import registry
+from deskhand_tools.action import Field, Gate, Pending, Preview
+from deskhand_tools.workspace import Workspace
 
 GUARD_MS = 900
 WIDTH = 600
+CHECK_AGAIN = "This is how your changes were read. Check it, then approve again."
 HIDDEN = "This holds hidden characters. Each is shown by its number, such as [U+200B]."
 
 
@@ -49,24 +55,30 @@ class FieldView(QTextEdit):
 
 
 class ApprovalDialog(Dialog):
-    """Emits `answered` exactly once: `Approved`, or None for any other way of closing."""
+    """Emits `answered` exactly once: `Approved`, or None for any other way of closing.
+
+    Edits are tried out first. If they are refused, or come out as other than what was typed (a
+    name becomes an address), the dialog stays open and shows that.
+    """
 
     answered = Signal(object)
 
-    def __init__(self, parent: QWidget | None, pending: Pending) -> None:
+    def __init__(
+        self, parent: QWidget | None, pending: Pending, workspace: Workspace, jobs: Jobs
+    ) -> None:
         preview = pending.preview
         super().__init__(parent, reveal(preview.title), WIDTH)
         self.pending = pending
+        self._workspace, self._jobs = workspace, jobs
         self._answered = False
+        self._warned: set[str] = set()
         account = Field("Account", preview.account or "This computer")
         self.fields = [FieldView(field) for field in (account, *preview.fields)]
         rows = form(*((reveal(view.field.label), view) for view in self.fields))
         self._area = scrolled(column(rows, STRETCH))
         self._area.setMinimumHeight(32)
         self.body.addWidget(self._area, 1)
-        hidden = reveal(preview.text()) != preview.text().replace("\r\n", "\n")
-        for warning in (*preview.warnings, *([HIDDEN] if hidden else [])):
-            self.body.addWidget(Banner(reveal(warning), "warning"))
+        self._warn(preview)
         self.buttons.insertWidget(0, Label("Nothing happens until you approve.", "caption"))
         self.decline = self.add_button("Cancel", self.reject)
         self.approve = self.add_button(preview.verb, self._approve, "primary")
@@ -77,12 +89,17 @@ class ApprovalDialog(Dialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._guard.start()
-        QTimer.singleShot(0, self, self._grow)
+        self._hold()
 
     def done(self, result: int) -> None:
         self._answer(None)
         super().done(result)
+
+    def _hold(self) -> None:
+        """Give the user a moment to read, before the button can be pressed."""
+        self._area.setEnabled(True)
+        self._guard.start()
+        QTimer.singleShot(0, self, self._grow)
 
     def _grow(self) -> None:
         """Show all the fields if the screen has room. Their heights are known only by now."""
@@ -92,10 +109,49 @@ class ApprovalDialog(Dialog):
         limit = self.screen().availableGeometry().height() - 96
         self.resize(self.width(), min(self.height() + missing, limit))
 
-    def _approve(self) -> None:
+    def _warn(self, preview: Preview) -> bool:
+        """Whether there was anything new to warn of."""
+        hidden = reveal(preview.text()) != preview.text().replace("\r\n", "\n")
+        warnings = (*preview.warnings, *([HIDDEN] if hidden else []))
+        new = [warning for warning in warnings if warning not in self._warned]
+        for warning in new:
+            self.body.addWidget(Banner(reveal(warning), "warning"))
+        self._warned.update(new)
+        return bool(new)
+
+    def _edits(self) -> dict[str, str]:
         edits = ((view.field.key, view.edit()) for view in self.fields if view.field.key)
-        changed = tuple((key, text) for key, text in edits if text is not None)
-        self._answer(Approved(self.pending.id, changed))
+        return {key: text for key, text in edits if text is not None}
+
+    def _approve(self) -> None:
+        if not (edits := self._edits()):
+            self._accept()
+            return
+        self.decline.setFocus()
+        self.approve.setEnabled(False)
+        self._area.setEnabled(False)
+        work = partial(_rehearse, self._workspace, self.pending, edits)
+        self._jobs.start("write", work, self._rehearsed, self._refused)
+
+    def _rehearsed(self, preview: Preview) -> None:
+        values = {field.key: reveal(field.value) for field in preview.fields}
+        differs = self._warn(preview)
+        for view in self.fields:
+            value = values.get(view.field.key, "")
+            if view.field.key and value.split() != view.toPlainText().split():
+                view.setPlainText(value)
+                differs = True
+        if differs:
+            self._refused(CHECK_AGAIN)
+        else:
+            self._accept()
+
+    def _refused(self, problem: str) -> None:
+        self.show_error(problem)
+        self._hold()
+
+    def _accept(self) -> None:
+        self._answer(Approved(self.pending.id, tuple(self._edits().items())))
         self.accept()
 
     def _answer(self, answer: Approved | None) -> None:
@@ -103,3 +159,12 @@ class ApprovalDialog(Dialog):
             self._answered = True
             self.hide()
             self.answered.emit(answer)
+
+
+def _rehearse(workspace: Workspace, pending: Pending, edits: dict[str, str]) -> Preview:
+    """What the edits would make of the action. Nothing is kept."""
+    gate = Gate(registry.operation)
+    with workspace.writing() as ctx:
+        preview = gate.store(ctx, pending.tool, gate.revise(ctx, pending.id, edits)).preview
+        ctx.db.rollback()
+    return preview

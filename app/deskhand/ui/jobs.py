@@ -16,8 +16,8 @@ T = TypeVar("T")
 OnError = Callable[[str], object]
 
 # All but "slow" run their jobs one at a time, so that answers come in the order asked.
-Lane = Literal["read", "write", "model", "slow"]
-THREADS: dict[Lane, int] = {"read": 1, "write": 1, "model": 1, "slow": 6}
+Lane = Literal["read", "write", "model", "ring", "slow"]
+THREADS: dict[Lane, int] = {"read": 1, "write": 1, "model": 1, "ring": 1, "slow": 6}
 
 log = logging.getLogger(__name__)
 

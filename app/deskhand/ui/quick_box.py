@@ -59,6 +59,12 @@ class QuickBox(QWidget):
         self._lay_out()
         self._wire()
 
+    def prepare(self) -> None:
+        """Do ahead of time what would slow the first showing."""
+        self.ensurePolished()
+        self.winId()
+        self._fit()
+
     def toggle(self) -> None:
         if self.isVisible() and (self.isActiveWindow() or not self._is_held()):
             self.hide()

@@ -70,6 +70,7 @@ class Shell(QObject):
     noticed = Signal(Notice)
     navigated = Signal(str, str)
     import_requested = Signal(list)
+    quit_requested = Signal()
 
     def __init__(self, services: Services, hotkey: Hotkey | None = None) -> None:
         super().__init__()
@@ -202,7 +203,7 @@ class Shell(QObject):
             if on_declined and is_alive(on_declined):
                 on_declined()
 
-        dialog = ApprovalDialog(self.dialog_parent(), pending)
+        dialog = ApprovalDialog(self.dialog_parent(), pending, self.services.workspace, self.jobs)
         dialog.answered.connect(answered)
         dialog.open()
         return dialog

@@ -111,7 +111,8 @@ class Chat(QObject):
         if stop.is_set():
             self._shell.worker.answer(None)
             return
-        self._dialog = ApprovalDialog(self._view.window(), request.pending)
+        workspace, jobs = self._shell.services.workspace, self._shell.jobs
+        self._dialog = ApprovalDialog(self._view.window(), request.pending, workspace, jobs)
         self._dialog.answered.connect(self._answered)
         self.happened.emit(request)
         self._dialog.open()

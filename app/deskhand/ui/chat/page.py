@@ -27,7 +27,7 @@ class AssistantPage(Page):
         self.history, self.today = History(shell, self.chat), Today(shell)
         self.transcript = Transcript(shell, self.chat)
         self.composer = Composer(shell, self.chat)
-        self._toggle = IconButton("sidebar-simple", "Show conversations", self._arrange)
+        self._toggle = IconButton("chats-circle", "Show conversations", self._arrange)
         self._toggle.setCheckable(True)
         self._wide: bool | None = None
         new = Button("New conversation", self.create_new, icon="plus")

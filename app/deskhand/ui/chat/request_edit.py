@@ -59,7 +59,8 @@ class RequestEdit(QTextEdit):
             # With nothing typed, Undo means the last change, which the window takes back.
             untouched = self.document().isEmpty() and not self.document().isUndoAvailable()
             if untouched and any(map(event.matches, UNDO_KEYS)):
-                return False
+                event.ignore()
+                return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -15,7 +15,7 @@ from deskhand_tools.phrasing import Phrasing, length
 PAUSE_MS = 60
 MAX_TEXT = 400
 # What a bare "at 7" means depends on the tool, which the model has yet to pick.
-OTHER_LEANS = {when.Lean.ALARM: "as a reminder", when.Lean.WAKE: "to wake up"}
+OTHER_LEANS = {when.Lean.ALARM: "as an alarm", when.Lean.WAKE: "to wake up"}
 
 
 class TimeHint(QWidget):

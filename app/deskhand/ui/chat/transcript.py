@@ -188,4 +188,4 @@ def _still_drafts(ctx: Context, refs: set[str]) -> frozenset[str]:
         return frozenset()
     from deskhand_tools.mail import drafts
 
-    return frozenset(refs & {draft.ref for draft in drafts.list_all(ctx)})
+    return frozenset(ref for ref in refs if drafts.exists(ctx, int(ref[1:])))

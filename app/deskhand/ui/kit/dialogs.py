@@ -98,6 +98,12 @@ def pick_destination(
     return _open(dialog, lambda paths: on_picked(paths[0]))
 
 
+def pick_folder(parent: QWidget, title: str, on_picked: Callable[[Path], object]) -> QFileDialog:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _open(dialog, lambda paths: on_picked(paths[0]))
+
+
 def _open(dialog: QFileDialog, on_picked: Callable[[list[Path]], object]) -> QFileDialog:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: on_picked([Path(name) for name in dialog.selectedFiles()]))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = Path(str(files("deskhand_resources")))
+APP_ICON = RESOURCES / "icons" / "deskhand.svg"
 MIN_POINTS = 10
 SCALES = {"small": 0.8, "caption": 0.9, "body": 1.0, "heading": 1.25, "title": 1.6, "display": 3.2}
 
@@ -135,7 +136,7 @@ def font(size: str = "body", bold: bool = False) -> QFont:
 
 
 def app_icon() -> QIcon:
-    return QIcon(str(RESOURCES / "icons" / "deskhand.svg"))
+    return QIcon(str(APP_ICON))
 
 
 def apply(choice: str = "system") -> None:

@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QKeySequenceEdit
+from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit
 
 from deskhand.desktop.autostart import autostart
 from deskhand.desktop.sound import SOUNDS, Player
 from deskhand.ui.jobs import explain
-from deskhand.ui.kit.controls import IconButton, Switch
+from deskhand.ui.kit.controls import Button, IconButton, Switch
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.settings.section import Section
@@ -28,6 +28,8 @@ class GeneralSection(Section):
         self._login.clicked.connect(self._switch_login)
         self._keys = QKeySequenceEdit(maximumSequenceLength=1)
         self._keys.setAccessibleName("Quick box shortcut")
+        for line in self._keys.findChildren(QLineEdit):
+            line.setAccessibleName("Press the new shortcut")
         self._keys.setFixedWidth(168)
         self._keys.editingFinished.connect(self._set_shortcut)
         self._keys.installEventFilter(self)
@@ -40,6 +42,7 @@ class GeneralSection(Section):
         clock = self.segments("Clock", "twelve_hour", {False: "24 hours", True: "12 hours"})
         look = setting("Theme", "", self.segments("Theme", "theme", THEMES))
         keys = "Opens the quick box over any program. Click, then press the keys."
+        leave = Button("Quit Deskhand", shell.quit_requested.emit)
         groups = (
             group("Appearance", look, setting("Clock", "", clock)),
             column(group("Quick box", setting("Shortcut", keys, self._keys, off)), self._problem),
@@ -48,6 +51,7 @@ class GeneralSection(Section):
                 setting("Sound", "", play, sound),
                 setting("Snooze for", "", snooze),
                 setting("Start at login", RINGING, self._login),
+                setting("Stop running", "Closing the window leaves Deskhand running.", leave),
             ),
         )
         self.setLayout(column(*groups, spacing=24))

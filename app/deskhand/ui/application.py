@@ -1,0 +1,137 @@
+"""The running app: the window, the quick box, the tray, the shortcut and the alarms, joined."""
+
+import sys
+from datetime import timedelta
+from functools import cached_property
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QSystemTrayIcon
+
+from deskhand.desktop import notifications
+from deskhand.ui.kit import theme
+from deskhand.ui.kit.dialogs import Dialog, confirm
+from deskhand.ui.kit.text import Label, shorten
+from deskhand.ui.kit.toast import Notice
+from deskhand.ui.main_window import MainWindow
+from deskhand.ui.outlook import soon
+from deskhand.ui.quick_box import QuickBox
+from deskhand.ui.ringing.watch import AlarmWatch
+from deskhand.ui.shell import Shell
+from deskhand.ui.tray import Tray
+
+NO_TRAY = "Alarms ring, and the shortcut works, only while Deskhand runs. It can stay minimised."
+
+
+class Application(QObject):
+    started = Signal()
+    finished = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.shell = shell
+        self._shortcut: str | None = None
+        self.window = MainWindow(shell)
+        self.window.go("assistant")
+        self.window.close_requested.connect(self._close_requested)
+        QShortcut(QKeySequence("Ctrl+Q"), self.window).activated.connect(self.quit)
+        self.tray = Tray(shell)
+        self.tray.quick_requested.connect(lambda: self.quick.toggle())
+        self.tray.window_requested.connect(self.window.present)
+        self.tray.quit_requested.connect(self.quit)
+        self.alarms = AlarmWatch(shell, self.notify)
+        shell.navigated.connect(self.window.present)
+        shell.noticed.connect(self._relay)
+        shell.hotkey.pressed.connect(lambda: self.quick.toggle())
+        shell.hotkey.problem_changed.connect(self._shortcut_failed)
+        shell.settings_changed.connect(self._follow_settings)
+        shell.quit_requested.connect(self.quit)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_settings)
+
+    @cached_property
+    def quick(self) -> QuickBox:
+        return QuickBox(self.shell)
+
+    def start(self, word: str) -> None:
+        """Show what was asked for first. The rest starts behind it."""
+        self.tray.show()
+        if word != "open" and not QSystemTrayIcon.isSystemTrayAvailable():
+            self.window.showMinimized()
+        self.obey(word)
+        self.shell.models.refresh()
+        QTimer.singleShot(50, self, self._start_the_rest)
+
+    def obey(self, word: str) -> None:
+        """What a launch asks for: "open", "quick", or "hidden", which is nothing to see."""
+        if word == "open":
+            self.window.present()
+        elif word == "quick":
+            self.quick.toggle()
+
+    def notify(self, title: str, text: str) -> None:
+        if sys.platform == "linux":
+            notifications.through_dbus(theme.APP_ICON, title, text)
+        else:
+            notifications.through_tray(self.tray, title, text)
+
+    def quit(self) -> None:
+        now, alarms = self.shell.now(), self.tray.outlook.alarms
+        if not (alarms and alarms[0].rings_at and alarms[0].left(now) < timedelta(days=1)):
+            self.finished.emit()
+            return
+        time = soon(alarms[0].rings_at, self.shell.phrasing)
+        text = (
+            f"“{shorten(alarms[0].title, 80)}” ({time}) will not ring unless Deskhand is running."
+        )
+        self.window.present()
+        confirm(self.window, "Quit Deskhand?", text, "Quit", self.finished.emit)
+
+    def _start_the_rest(self) -> None:
+        from deskhand.ui.accounts.background import BackgroundSync
+
+        self._follow_settings()
+        self.quick.prepare()
+        self._sync = BackgroundSync(self.shell)
+        self.shell.models.warm_up()
+        if not self.shell.settings.welcomed and self.window.isVisible():
+            self.shell.run(self.shell.services.models.is_installed, self._welcome, lambda _: None)
+        self.started.emit()
+
+    def _welcome(self, has_model: bool) -> None:
+        from deskhand.ui.models.welcome import WelcomeDialog
+
+        if not has_model:
+            WelcomeDialog(self.window, self.shell).open()
+
+    def _follow_settings(self) -> None:
+        settings = self.shell.settings
+        theme.apply(settings.theme)
+        if settings.shortcut != self._shortcut:
+            self._shortcut = settings.shortcut
+            self.shell.hotkey.bind(settings.shortcut)
+
+    def _shortcut_failed(self, problem: str) -> None:
+        if problem:
+            self.shell.noticed.emit(
+                Notice(problem, "Settings", lambda: self.shell.go("settings", "general"), True)
+            )
+
+    def _relay(self, notice: Notice) -> None:
+        """The window's toast may be out of sight."""
+        if self.quick.isVisible():
+            self.quick.show_notice(notice)
+        elif notice.failed and (not self.window.isVisible() or self.window.isMinimized()):
+            self.notify("Deskhand", notice.text)
+
+    def _close_requested(self, event: QCloseEvent) -> None:
+        app = QGuiApplication.instance()
+        logging_out = isinstance(app, QGuiApplication) and app.isSavingSession()
+        if QSystemTrayIcon.isSystemTrayAvailable() or logging_out:
+            return
+        event.ignore()  # With no tray, a hidden window would be out of reach.
+        dialog = Dialog(self.window, "Keep Deskhand running?", 420)
+        dialog.body.addWidget(Label(NO_TRAY, "muted", wrap=True))
+        dialog.add_button("Quit", self.finished.emit)
+        dialog.add_button("Minimise", dialog.accept, "primary", default=True).setFocus()
+        dialog.accepted.connect(self.window.showMinimized)
+        dialog.open()

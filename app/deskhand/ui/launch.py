@@ -1,0 +1,128 @@
+"""The process around the app: Qt itself, the single instance, faults, and a clean end."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from deskhand.bootstrap import Services
+from deskhand.desktop import launcher
+from deskhand.desktop.hotkey import system_hotkey
+from deskhand.desktop.single_instance import Instance
+from deskhand.ui.application import Application
+from deskhand.ui.jobs import explain
+from deskhand.ui.kit import theme
+from deskhand.ui.kit.dialogs import Dialog
+from deskhand.ui.kit.text import Label
+from deskhand.ui.shell import Shell
+from deskhand_tools.alarms import presence
+from deskhand_tools.errors import StorageError, ToolError
+
+NO_DISPLAY = (
+    "deskhand: The window cannot open: there is no display, or Qt lacks a system library "
+    "(on X11, often libxcb-cursor0)."
+)
+
+log = logging.getLogger(__name__)
+
+
+def launch(
+    services: Services, word: str, on_start: Callable[[Application], object] = lambda _: None
+) -> None:
+    """Run the app until it quits, or pass `word` to the one that is running."""
+    qInstallMessageHandler(_qt_message)
+    app = QApplication(["deskhand"])
+    app.setApplicationName("Deskhand")
+    app.setDesktopFileName(launcher.APP_ID)
+    app.setWindowIcon(theme.app_icon())
+    app.setQuitOnLastWindowClosed(False)
+    instance = Instance(services.paths.home)
+    try:
+        if shell := open_shell(services, instance, word):
+            with presence.hold(services.paths.home):
+                _run(app, shell, instance, word, on_start)
+    finally:
+        services.close()
+        instance.release()
+
+
+def open_shell(services: Services, instance: Instance, word: str) -> Shell | None:
+    claimed = False
+    while True:
+        try:
+            if not (claimed := claimed or instance.claim_or_tell(word)):
+                return None
+            theme.apply(services.settings.load().theme)
+            return Shell(services, system_hotkey())
+        except (StorageError, ToolError, OSError) as error:
+            if not fault_dialog(explain(error)).exec():
+                raise
+
+
+def fault_dialog(problem: str) -> Dialog:
+    """Accepted means: try again."""
+    theme.apply()
+    dialog = Dialog(None, "Deskhand cannot start")
+    dialog.body.addWidget(Label(problem, wrap=True, selectable=True))
+    dialog.add_button("Quit", dialog.reject)
+    dialog.add_button("Try again", dialog.accept, "primary", default=True)
+    return dialog
+
+
+def _run(
+    app: QApplication,
+    shell: Shell,
+    instance: Instance,
+    word: str,
+    on_start: Callable[[Application], object],
+) -> None:
+    _catch_faults(shell)
+    # A busy Python thread keeps the UI thread waiting this long at each of its many calls.
+    sys.setswitchinterval(0.0005)
+    if os.environ.get("XDG_SESSION_TYPE") == "wayland":
+        with suppress(OSError):
+            launcher.install_desktop_entry(theme.APP_ICON)
+    application = Application(shell)
+    application.finished.connect(app.exit)
+    application.started.connect(gc.freeze)  # Collections need never walk the libraries again.
+    instance.told.connect(application.obey)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.exit())
+    application.start(word)
+    on_start(application)
+    try:
+        app.exec()
+    finally:
+        for window in app.topLevelWidgets():
+            window.hide()
+        application.alarms.silence()
+        shell.hotkey.release()
+        shell.close()
+
+
+def _catch_faults(shell: Shell) -> None:
+    """A bug in one view is logged and shown, and the alarms go on."""
+
+    def report(error: BaseException | None) -> None:
+        if error:
+            text = explain(error)
+            shell.jobs.post(lambda: shell.fail(text))
+
+    sys.excepthook = lambda _kind, error, _trace: report(error)
+    threading.excepthook = lambda fault: report(fault.exc_value)
+
+
+def _qt_message(kind: QtMsgType, context: QMessageLogContext, _text: str) -> None:
+    """Qt's own words are left out of the log: they may quote a title or a path."""
+    if kind == QtMsgType.QtFatalMsg and not QApplication.platformName():
+        print(NO_DISPLAY, file=sys.stderr, flush=True)
+        os._exit(1)  # Qt would abort.
+    if kind in (QtMsgType.QtCriticalMsg, QtMsgType.QtFatalMsg):
+        log.error(f"Qt reported a fault in {context.category}")

@@ -1,0 +1,1 @@
+"""Making alarms heard and seen."""

@@ -1,0 +1,125 @@
+"""Asking every second what is due, and sounding it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from PySide6.QtCore import QObject, QTimer
+
+from deskhand.desktop.sound import Player
+from deskhand.ui.ringing.window import Answer, RingingWindow, missed_lines, missed_title
+from deskhand.ui.shell import ORIGIN, Shell
+from deskhand_tools.alarms import store
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.alarms.ringing import Due, Ring, Ringer
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.result import Kind
+
+REPEAT_MS = 3000
+# An alarm sounds for three minutes. A reminder only asks for a look.
+REPEATS = {AlarmKind.ALARM: 60, AlarmKind.TIMER: 60, AlarmKind.REMINDER: 2}
+# A long import holds the database for a while. Only a fault that lasts is worth a message.
+FAULTS_BEFORE_TELLING = 6
+
+
+@dataclass(frozen=True)
+class _News:
+    due: Due
+    repeating: frozenset[Ring]
+    over: tuple[Ring, ...]
+
+
+class AlarmWatch(QObject):
+    def __init__(self, shell: Shell, notify: Callable[[str, str], object]) -> None:
+        super().__init__(shell)
+        self._shell, self._notify = shell, notify
+        self._ringer = Ringer(shell.services.workspace)
+        self._ringing: list[Ring] = []
+        self._asking = self._ask_again = False
+        self._faults = self._repeats = 0
+        self.player = Player(self)
+        self._timer = QTimer(self, interval=REPEAT_MS)
+        self._timer.timeout.connect(self._sound)
+        shell.ticked.connect(self._check)
+        shell.changed.connect(self._check)
+        self._check()
+
+    @cached_property
+    def window(self) -> RingingWindow:
+        window = RingingWindow(self._shell)
+        window.answered.connect(self._answer)
+        return window
+
+    def silence(self) -> None:
+        self._timer.stop()
+        self.player.stop()
+
+    def _check(self) -> None:
+        self._ask_again = self._asking
+        if not self._asking:
+            self._asking, shown = True, tuple(self._ringing)
+            self._shell.jobs.start("ring", lambda: self._look(shown), self._act, self._failed)
+
+    def _look(self, shown: tuple[Ring, ...]) -> _News:
+        over = tuple(ring for ring in shown if not self._ringer.is_ringing(ring))
+        due = self._ringer.due()
+        return _News(due, frozenset(filter(self._comes_again, due.rings)), over)
+
+    def _comes_again(self, ring: Ring) -> bool:
+        try:
+            with self._shell.services.workspace.reading() as ctx:
+                return ring.ref.startswith(Kind.ALARM) and bool(store.get(ctx, ring.ref).next)
+        except NotFoundError:
+            return False
+
+    def _act(self, news: _News) -> None:
+        self._asking, self._faults = False, 0
+        for ring in news.over:
+            self._drop(ring)
+        for ring in news.due.rings:
+            self._ringing.append(ring)
+            self.window.add(ring, ring in news.repeating)
+            self._notify(ring.title, ring.detail or self._shell.phrasing.time(ring.due))
+        if missed := news.due.missed:
+            self.window.add_missed(missed)
+            self._notify(missed_title(missed), missed_lines(missed, self._shell.phrasing))
+        if news.due:
+            self._repeats = max((REPEATS[ring.kind] for ring in self._ringing), default=1)
+            self._timer.start()
+            self._sound()
+        if self._ask_again:
+            self._check()
+
+    def _failed(self, problem: str) -> None:
+        self._asking = False
+        self._faults += 1
+        if self._faults == FAULTS_BEFORE_TELLING:
+            self._shell.fail(f"Alarms cannot ring. {problem}")
+
+    def _sound(self) -> None:
+        self._repeats -= 1
+        self.player.play(self._shell.settings.alarm_sound)
+        if self._repeats <= 0:
+            self._timer.stop()
+
+    def _drop(self, ring: Ring) -> None:
+        if ring in self._ringing:
+            self._ringing.remove(ring)
+            self.window.remove(ring)
+        if not self._ringing:
+            self.silence()
+
+    def _answer(self, ring: Ring, answer: Answer) -> None:
+        self._drop(ring)
+        self._shell.jobs.start("ring", lambda: self._record(ring, answer), None, self._shell.fail)
+
+    def _record(self, ring: Ring, answer: Answer) -> None:
+        if answer is Answer.SNOOZE:
+            self._ringer.snooze(ring)
+            return
+        self._ringer.dismiss(ring)
+        perform = self._shell.toolbox.perform
+        if answer is Answer.SKIP:
+            perform("change_alarm", lambda ctx: store.skip(ctx, ring.ref), ORIGIN)
+        elif answer is Answer.OFF:
+            perform("change_alarm", lambda ctx: store.switch(ctx, ring.ref, False), ORIGIN)

@@ -1,0 +1,124 @@
+"""The small window that shows what is ringing, and what was missed."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QWidget
+
+from deskhand.ui.kit import theme
+from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.icons import Glyph
+from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
+from deskhand.ui.kit.text import Label, announce, shorten
+from deskhand.ui.shell import Shell
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.alarms.ringing import Ring
+from deskhand_tools.phrasing import Phrasing, count
+
+WIDTH, MAX_HEIGHT, MISSED_LINES = 440, 600, 8
+ICONS = {AlarmKind.ALARM: "alarm", AlarmKind.TIMER: "timer", AlarmKind.REMINDER: "bell"}
+
+
+class Answer(Enum):
+    DISMISS = auto()
+    SNOOZE = auto()
+    SKIP = auto()
+    OFF = auto()
+
+
+class RingingWindow(QFrame):
+    """It does not take the keyboard, or a key meant for another program could answer it.
+    Closing it dismisses everything in it."""
+
+    answered = Signal(object, object)
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.setObjectName("ringing")
+        self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setWindowTitle("Deskhand alarm")
+        self.setWindowIcon(theme.app_icon())
+        self._shell = shell
+        self._cards: dict[Ring | None, QWidget] = {}
+        self._missed: list[Ring] = []
+        self._list = column(STRETCH, margins=12)
+        self.setLayout(row(scrolled(self._list)))
+        QShortcut(QKeySequence.StandardKey.Cancel, self).activated.connect(self.close)
+
+    def add(self, ring: Ring, comes_again: bool) -> None:
+        def button(text: str, answer: Answer, role: str = "") -> Button:
+            return Button(text, partial(self.answered.emit, ring, answer), role)
+
+        title = Label(shorten(ring.title, 300), "title", wrap=True)
+        time = f"{ring.kind.capitalize()}, {self._shell.phrasing.time(ring.due)}"
+        words = column(title, Label(shorten(ring.detail or time, 300), "muted", True), spacing=0)
+        top = row(Glyph(ICONS[ring.kind], "on_accent", 48, "accent"), (words, 1), spacing=16)
+        snooze = f"Snooze {self._shell.settings.preferences.snooze_minutes} min"
+        main = row(button(snooze, Answer.SNOOZE), button("Dismiss", Answer.DISMISS, "primary"))
+        layout = column(top, 8, main, margins=16)
+        if comes_again:
+            skip = button("Skip the next one", Answer.SKIP, "flat")
+            layout.addLayout(row(skip, button("Switch off", Answer.OFF, "flat")))
+        self._insert(ring, frame(layout, "card"), ring.title)
+
+    def add_missed(self, rings: Sequence[Ring]) -> None:
+        missed = [*self._missed, *rings]
+        self.remove(None)
+        self._missed = missed
+        why = "Deskhand was not running, or the computer was asleep."
+        words = column(
+            Label(missed_title(missed), "heading"), Label(why, "caption", True), spacing=0
+        )
+        top = row(Glyph("moon", "warning", 48, "warning_soft"), (words, 1), spacing=16)
+        lines = Label(missed_lines(missed, self._shell.phrasing), wrap=True)
+        layout = column(
+            top, lines, Button("Got it", partial(self.remove, None)), spacing=12, margins=16
+        )
+        self._insert(None, frame(layout, "card"), missed_title(missed))
+
+    def remove(self, ring: Ring | None) -> None:
+        """None stands for the summary of missed ones."""
+        if ring is None:
+            self._missed = []
+        if card := self._cards.pop(ring, None):
+            self._list.removeWidget(card)
+            card.hide()
+            card.deleteLater()
+            self._fit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.remove(None)
+        if event.spontaneous() or self.isActiveWindow():  # Quitting answers nothing.
+            for ring in list(self._cards):
+                self.answered.emit(ring, Answer.DISMISS)
+
+    def _insert(self, key: Ring | None, card: QWidget, spoken: str) -> None:
+        self._cards[key] = card
+        self._list.insertWidget(0 if key else self._list.count() - 1, card)
+        card.show()
+        self._fit()
+        self.showNormal()
+        self.raise_()
+        announce(self, spoken)
+
+    def _fit(self) -> None:
+        if self._cards:
+            self.ensurePolished()
+            self.setFixedSize(WIDTH, min(self._list.totalHeightForWidth(WIDTH), MAX_HEIGHT))
+        else:
+            self.hide()
+
+
+def missed_title(rings: Sequence[Ring]) -> str:
+    kinds = {ring.kind for ring in rings}
+    return f"You missed {count(len(rings), kinds.pop().value if len(kinds) == 1 else 'alarm')}"
+
+
+def missed_lines(rings: Sequence[Ring], phrasing: Phrasing) -> str:
+    latest, earlier = rings[-MISSED_LINES:], len(rings) - MISSED_LINES
+    lines = [f"{phrasing.moment(ring.due)}  ·  {shorten(ring.title, 80)}" for ring in latest]
+    return "\n".join([*lines, f"and {earlier:,} earlier"] if earlier > 0 else lines)

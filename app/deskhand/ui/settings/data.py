@@ -1,0 +1,70 @@
+"""The user's data: bringing it in, taking it out, and erasing the history."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.dialogs import confirm, pick_folder
+from deskhand.ui.kit.layout import column
+from deskhand.ui.kit.panels import group, setting
+from deskhand.ui.page import Page
+from deskhand.ui.shell import Shell
+
+ERASES = "Every conversation, and the requests that the activity log quotes."
+EXPORTS = "Everything, as .ics, .vcf and .eml files that other programs read."
+
+
+class DataSection(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        home = shell.services.paths.home
+        kinds = "Calendars, contacts, mail and alarms. You can also drop files on the window."
+        groups = (
+            group(
+                "Files",
+                setting("Import", kinds, Button("Import…", shell.import_files)),
+                setting("Export", EXPORTS, Button("Export…", self._pick_export)),
+            ),
+            group(
+                "Privacy",
+                setting("History", ERASES, Button("Clear history…", self._ask, "danger")),
+                setting("Data and log", str(home), Button("Open folder", lambda: _show(home))),
+            ),
+        )
+        self.setLayout(column(*groups, spacing=24))
+
+    def _pick_export(self) -> None:
+        pick_folder(self, "Export to", self._export)
+
+    def _export(self, parent: Path) -> None:
+        folder = parent / f"Deskhand {self.shell.now():%Y-%m-%d %H.%M.%S}"
+
+        def work() -> None:
+            from deskhand_tools.files.exporting import to_folder
+
+            with self.shell.services.workspace.reading() as ctx:
+                to_folder(ctx, folder)
+
+        done = f"Exported to {folder}"
+        self.shell.toast("Exporting…")
+        self.shell.run(work, lambda _: self.shell.toast(done, "Open", lambda: _show(folder)))
+
+    def _ask(self) -> None:
+        text = f"{ERASES} This cannot be undone. Events, mail, contacts and alarms stay."
+        confirm(self, "Clear the history?", text, "Clear history", self._clear)
+
+    def _clear(self) -> None:
+        self.shell.conversation_dropped.emit(None)
+        self.shell.worker.between_turns(self.shell.services.conversations.clear, self._cleared)
+
+    def _cleared(self, failure: str) -> None:
+        if failure:
+            self.shell.fail(failure)
+        else:
+            self.shell.toast("The history is cleared.")
+
+
+def _show(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))

@@ -1,0 +1,82 @@
+"""The tray icon: the next event, running timers, and the ways in and out."""
+
+import sys
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from deskhand.ui.kit import theme
+from deskhand.ui.kit.text import literal, shorten
+from deskhand.ui.outlook import Outlook, look_ahead, ring_time, soon
+from deskhand.ui.shell import Shell
+
+MAX_TIMERS = 5
+TITLE_LENGTH = 40
+
+
+class Tray(QSystemTrayIcon):
+    quick_requested = Signal()
+    window_requested = Signal()
+    quit_requested = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(theme.app_icon(), shell)
+        self.outlook = Outlook([], [], frozenset(), [])
+        self._shell = shell
+        self._refs: dict[QAction, str] = {}
+        self.menu = QMenu()
+        self._event = self._add_line()
+        self._timers = [self._add_line() for _ in range(MAX_TIMERS)]
+        self.menu.addSeparator()
+        self.menu.addAction("Quick box", self.quick_requested.emit)
+        self.menu.addAction("Open Deskhand", self.window_requested.emit)
+        self.menu.addSeparator()
+        self.menu.addAction("Quit", self.quit_requested.emit)
+        self.setContextMenu(self.menu)
+        self.setToolTip("Deskhand")
+        self.activated.connect(self._clicked)
+        shell.changed.connect(self._refresh)
+        shell.minute_passed.connect(self._refresh)
+        shell.ticked.connect(self._show)
+        self._show()
+        self._refresh()
+
+    def _add_line(self) -> QAction:
+        action = self.menu.addAction("")
+        action.triggered.connect(partial(self._open, action))
+        return action
+
+    def _open(self, action: QAction, _checked: bool = False) -> None:
+        self._shell.open(self._refs[action])
+
+    def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        # On macOS a click has opened the menu already.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
+            self.quick_requested.emit()
+
+    def _refresh(self) -> None:
+        self._shell.read(look_ahead, self._set_outlook)
+
+    def _set_outlook(self, outlook: Outlook) -> None:
+        self.outlook = outlook
+        self._show()
+
+    def _show(self) -> None:
+        say = self._shell.phrasing
+        event = self.outlook.next_event(say.now)
+        self._event.setEnabled(event is not None)
+        if event:
+            self._set_line(self._event, event.title, soon(event.begins, say), event.ref)
+        else:
+            self._event.setText("No more events today")
+        timers = self.outlook.timers()
+        for place, action in enumerate(self._timers):
+            action.setVisible(place < len(timers))
+        for action, timer in zip(self._timers, timers, strict=False):
+            self._set_line(action, timer.title, ring_time(timer, say), timer.ref)
+
+    def _set_line(self, action: QAction, title: str, time: str, ref: str) -> None:
+        action.setText(f"{literal(shorten(title, TITLE_LENGTH))}  ·  {time}")
+        self._refs[action] = ref

@@ -1,0 +1,144 @@
+"""How each screen is reached, for `screenshots`."""
+
+from datetime import timedelta
+
+from deskhand.ui.launch import fault_dialog
+from deskhand.ui.main_window import PLACES
+from deskhand.ui.models.manager import Download
+from deskhand.ui.models.welcome import WelcomeDialog
+from deskhand.ui.quick_box import QuickBox
+from deskhand.ui.ringing.watch import AlarmWatch
+from deskhand.ui.settings.page import SECTIONS
+from deskhand_models.catalog import CATALOG, DEFAULT
+from deskhand_models.progress import Progress
+from deskhand_tools.action import Field, Pending, Preview
+from scripts import sample_data
+from tests.support.scripted import use_scripted_model
+
+
+def play(studio, scratch):
+    first_run(studio)
+    sample_data.fill(studio.shell.services, scratch)
+    engine = use_scripted_model(studio.shell.services)
+    studio.shell.models.refresh()
+    assistant(studio, engine)
+    quick_box(studio, engine)
+    pages(studio)
+    dialogs(studio, scratch)
+    ringing(studio)
+
+
+def first_run(studio):
+    models, botpsy = studio.shell.models, CATALOG[DEFAULT]
+    models.refresh()
+    for key in [*PLACES][:-1]:
+        studio.visit(key)
+        studio.shoot(f"empty-{key}")
+    dialog = WelcomeDialog(studio.window, studio.shell)
+    dialog.open()
+    studio.shoot("welcome", dialog)
+    models.download = Download(
+        botpsy, Progress("downloading", 310_000_000, botpsy.size, botpsy.title)
+    )
+    models.changed.emit()
+    studio.shoot("welcome-downloading", dialog)
+    models.download, models.refused = None, botpsy
+    models.problem = f"The hub will not give out {botpsy.title}."
+    models.changed.emit()
+    studio.shoot_dialog("welcome-refused")
+    models.refused, models.problem = None, ""
+
+
+def assistant(studio, engine):
+    page = studio.visit("assistant")
+
+    def ask(text, tool, reasoning="", /, **arguments):
+        engine.script.clear()
+        engine.wanted = (tool,)
+        engine.will_call(tool, reasoning, **arguments)
+        page.chat.ask(text)
+        studio.settle()
+
+    studio.shoot("assistant-start")
+    ask("What is on tomorrow?", "list_events", when="tomorrow")
+    studio.shoot("assistant-list")
+    page.create_new()
+    ask("Any mail from Ines?", "search_mail", sender="Ines")
+    page.create_new()
+    note = {"subject": "Workshop", "body": "The agenda looks good."}
+    ask("Write to Tomas that the agenda looks good", "draft_email", to="Tomas", **note)
+    studio.shoot("assistant-question")
+    page.create_new()
+    ask(
+        "Dinner with Yuki on Friday at 7:30pm at Taberna Azul",
+        "create_event",
+        "A dinner is an event. The day, the time and the place are all given.",
+        title="Dinner with Yuki",
+        when="Friday at 7:30pm",
+        location="Taberna Azul",
+    )
+    letter = {"subject": "Friday", "body": "Our table is booked. See you there!"}
+    ask("Draft Yuki a note that our table is booked", "draft_email", to="Yuki", **letter)
+    task = {"text": "Buy flowers", "when": "Saturday at 9am"}
+    ask("Remind me on Saturday at 9am to buy flowers", "set_reminder", **task)
+    page.composer.edit.set_text("Move the optician to Thursday at 11am")
+    studio.shoot("assistant")
+
+
+def quick_box(studio, engine):
+    box = QuickBox(studio.shell)
+    box.present()
+    box.edit.set_text("Call with Noor on Thursday at 9am Toronto time")
+    studio.shoot("quick-typing", box)
+    engine.script.clear()
+    engine.will_call("create_event", title="Call with Noor", when="Thursday at 9am Toronto time")
+    box.edit.submit()
+    studio.shoot("quick-result", box)
+    box.hide()
+
+
+def pages(studio):
+    studio.visit("calendar")
+    for view in ("Month", "Agenda", "Week"):
+        studio.click(view)
+        studio.shoot(f"calendar-{view.lower()}")
+    for key in ("mail", "alarms", "contacts", "activity"):
+        studio.visit(key)
+        studio.shoot(key)
+    for section in SECTIONS:
+        studio.visit("settings", section)
+        studio.shoot(f"settings-{section}")
+
+
+def dialogs(studio, scratch):
+    for key in ("calendar", "mail", "alarms", "contacts"):
+        studio.visit(key).create_new()
+        studio.settle()
+        if studio.dialog():
+            studio.shoot_dialog(f"new-{key}")
+        else:
+            studio.shoot(f"new-{key}")
+    fields = (
+        Field("To", "Yuki Mori <yuki@example.com>", "to"),
+        Field("Subject", "Friday", "subject"),
+        Field("Message", "Our table is booked. See you there!", "body", long=True),
+    )
+    preview = Preview("Send this email?", "Send email", "me@harbour.example", fields)
+    dialog = studio.shell.review(Pending(0, "send_email", preview))
+    studio.wait(dialog.approve.isEnabled)
+    studio.shoot_dialog("approval")
+    broken = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nSUMMARY:Undated\nEND:VEVENT\nEND:VCALENDAR\n"
+    (scratch / "Old.ics").write_text(broken)
+    studio.shell.import_files([scratch / "Old.ics", scratch / "People.vcf"])
+    studio.shoot_dialog("import")
+    fault_dialog("The database is in use by another program. Try again in a moment.").open()
+    studio.shoot_dialog("fault")
+
+
+def ringing(studio):
+    studio.shell.update_settings(alarm_sound="none")
+    watch = AlarmWatch(studio.shell, lambda title, text: None)
+    studio.settle()
+    studio.shell.services.clock.frozen = sample_data.NOW.replace(hour=7, minute=10) + timedelta(1)
+    studio.settle()
+    studio.shoot("ringing", watch.window)

@@ -1,0 +1,96 @@
+"""Renders every screen with sample data, in light and dark, at the usual and the minimum size.
+
+    python -m scripts.screenshots FOLDER [--only WORD] [--scale 2] [--docs]
+
+The model is scripted; the tools, the database and the widgets are the real ones.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication
+
+from deskhand.bootstrap import Services
+from deskhand.paths import Paths
+from deskhand.ui.kit import theme
+from deskhand.ui.main_window import MINIMUM_SIZE, USUAL_SIZE, MainWindow
+from deskhand.ui.shell import Shell
+from deskhand_tools.clock import Clock
+from deskhand_tools.network.simulated import SimulatedNetwork
+from scripts import sample_data, scenes
+from tests.support.user import Driver, User, pause
+
+DOCS = Path(__file__).parents[1] / "docs/images"
+FOR_DOCS = ["assistant-light", "calendar-week-dark", "quick-result-dark", "approval-light"]
+
+
+class Studio(User):
+    """A user with a camera."""
+
+    def __init__(self, shell, folder, only):
+        super().__init__(Driver(), shell, MainWindow(shell))
+        self.folder, self.only = folder, only
+        self.window.show()
+
+    def shoot(self, name, widget=None):
+        """The window at both sizes, or another widget at its own."""
+        if self.only not in name:
+            return
+        sizes = {"": None} if widget else {"-small": MINIMUM_SIZE, "": USUAL_SIZE}
+        for look in ("dark", "light"):
+            theme.apply(look)
+            for suffix, size in sizes.items():
+                if size:
+                    self.window.resize(size)
+                    self.window.toast.hide()
+                self.settle()
+                pause(120)
+                picture = (widget or self.window).grab()
+                picture.save(str(self.folder / f"{name}-{look}{suffix}.png"))
+
+    def shoot_dialog(self, name):
+        self.wait(self.dialog)
+        self.shoot(name, self.dialog())
+        self.dialog().reject()
+        self.settle()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", default="", help="only screens with this in their name")
+    parser.add_argument("--scale", default="1", help="2 for a high-DPI screen")
+    parser.add_argument("--docs", action="store_true", help="copy the manual's to docs/images")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        _render(options, Path(scratch))
+    for name in FOR_DOCS if options.docs else ():
+        shutil.copy(options.folder / f"{name}.png", DOCS)
+
+
+def _render(options, scratch):
+    os.environ.update(
+        QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR=options.scale, LC_ALL="en_GB.UTF-8"
+    )
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    app = QApplication([])
+    app.setFont(QFont("Inter", 10))  # With no desktop there is no system font. Any will stand in.
+    theme.apply("light")
+    paths = Paths(scratch / "home", scratch / "cache")
+    services = Services(paths, Clock(sample_data.NOW, sample_data.ZONE))
+    services.workspace.network = SimulatedNetwork(name="Harbour")
+    studio = Studio(Shell(services), options.folder, options.only)
+    try:
+        scenes.play(studio, scratch)
+    finally:
+        studio.shell.close()
+        services.close()
+
+
+if __name__ == "__main__":
+    main()

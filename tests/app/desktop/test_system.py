@@ -1,0 +1,129 @@
+"""Start at login, the single instance, sound and notifications."""
+
+import plistlib
+import sys
+import wave
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from deskhand.desktop import launcher
+from deskhand.desktop.autostart import autostart
+from deskhand.desktop.notifications import through_dbus
+from deskhand.desktop.single_instance import Instance, tell
+from deskhand.desktop.sound import SOUNDS, Player, sound_file
+
+PATIENCE_MS = 20_000
+
+
+class Registry(dict):
+    HKEY_CURRENT_USER, REG_SZ = "HKCU", 1
+
+    def __getattr__(self, name):
+        return {
+            "OpenKey": lambda *_: nullcontext(),
+            "CreateKey": lambda *_: nullcontext(),
+            "SetValueEx": lambda _key, name, _reserved, _kind, value: self.update({name: value}),
+            "QueryValueEx": lambda _key, name: (self[name], 1),
+            "DeleteValue": lambda _key, name: self[name] and self.pop(name),
+        }.get(name)
+
+    def __missing__(self, name):
+        raise FileNotFoundError(name)
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPIMAGE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path / "shared"))
+    monkeypatch.setitem(sys.modules, "winreg", Registry())
+    return tmp_path
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_start_at_login_goes_on_and_off(own_home, platform):
+    states = [autostart(platform).is_on()]
+    for on in (True, True, False, False):
+        autostart(platform).switch(on)
+        states.append(autostart(platform).is_on())
+    assert states == [False, True, True, False, False]
+
+
+def test_each_entry_starts_hidden_and_quotes_its_path(own_home, monkeypatch):
+    monkeypatch.setenv("APPIMAGE", "/my apps/100% $ok")
+    for platform in ("linux", "darwin", "win32"):
+        autostart(platform).switch(True)
+    entry = (own_home / ".config/autostart/deskhand.desktop").read_text()
+    assert 'Exec="/my apps/100%% \\\\$ok" --hidden\n' in entry
+    agent = plistlib.loads((own_home / "Library/LaunchAgents/deskhand.plist").read_bytes())
+    assert agent["ProgramArguments"] == ["/my apps/100% $ok", "--hidden"]
+    assert sys.modules["winreg"]["Deskhand"] == '"/my apps/100% $ok" --hidden'
+
+
+def test_an_existing_desktop_entry_is_left_alone(own_home):
+    entry = own_home / ".local/share/applications/deskhand.desktop"
+    launcher.install_desktop_entry(Path("icon.svg"))
+    assert "Icon=icon.svg" in entry.read_text()
+    launcher.install_desktop_entry(Path("other.svg"))
+    assert "Icon=icon.svg" in entry.read_text()
+
+
+@pytest.mark.parametrize("folder", ["a", "long" * 40])
+def test_a_second_launch_tells_the_first_of_the_same_folder(tmp_path_factory, qtbot, folder):
+    home = tmp_path_factory.mktemp("i") / folder
+    first, second, other = Instance(home), Instance(home), Instance(home / "other")
+    assert first.claim_or_tell("open")
+    assert other.claim_or_tell("open")
+    with qtbot.waitSignal(first.told, timeout=PATIENCE_MS) as told:
+        assert not second.claim_or_tell("quick")
+    assert told.args == ["quick"]
+    first.release()
+    other.release()
+    assert not tell(home, "open")
+    assert second.claim_or_tell("open")
+    second.release()
+
+
+@pytest.mark.parametrize("name", sorted({*SOUNDS, "../mistyped"} - {"none"}))
+def test_every_sound_is_a_wav_that_is_not_silent(name):
+    with wave.open(str(sound_file(name))) as file:
+        assert any(file.readframes(4000))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows plays without a program")
+def test_players_are_tried_in_turn_and_the_beep_is_last(tmp_path, monkeypatch, qtbot):
+    played, beeps = tmp_path / "played", []
+    for name, script in (("pw-play", "exit 1"), ("aplay", f'echo "$1" > "{played}"')):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(QApplication, "beep", lambda: beeps.append(1))
+    player = Player()
+    player.play("pulse")
+    qtbot.waitUntil(lambda: played.exists() and "pulse" in played.read_text(), timeout=PATIENCE_MS)
+    assert not beeps
+    (tmp_path / "aplay").unlink()
+    player.play("pulse")
+    qtbot.waitUntil(lambda: beeps == [1], timeout=PATIENCE_MS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="D-Bus")
+def test_a_notification_reaches_the_desktop_as_plain_text(session_bus):
+    from jeepney import HeaderFields, MessageType, new_method_return
+    from jeepney.bus_messages import message_bus
+    from jeepney.io.blocking import open_dbus_connection
+
+    with open_dbus_connection() as server:
+        server.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
+        through_dbus(Path("/icon.svg"), "Tea", "<b>now</b>")
+        while True:
+            call = server.receive(timeout=PATIENCE_MS / 1000)
+            if call.header.message_type == MessageType.method_call:
+                break
+        server.send(new_method_return(call, "u", (1,)))
+    assert call.header.fields[HeaderFields.member] == "Notify"
+    assert call.body[3:5] == ("Tea", "&lt;b&gt;now&lt;/b&gt;")

@@ -1,0 +1,182 @@
+"""The joined-up app: the tray, closing, dropping files, keys, and faults."""
+
+from datetime import datetime
+from unittest.mock import Mock
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+
+from deskhand.ui import launch
+from deskhand.ui.application import Application
+from deskhand.ui.kit import theme
+from deskhand.ui.models.welcome import WelcomeDialog
+from deskhand_tools.errors import StorageError
+
+# The offscreen platform has no tray, and says so in this way.
+pytestmark = pytest.mark.qt_log_ignore("systemTrayWindowChanged", extend=True)
+
+CALENDAR = """BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:1
+SUMMARY:Choir
+DTSTART:20261019T170000
+END:VEVENT
+BEGIN:VEVENT
+UID:2
+SUMMARY:Undated
+END:VEVENT
+END:VCALENDAR
+"""
+
+
+@pytest.fixture
+def app(shell):
+    shell.update_settings(shortcut="", alarm_sound="none")
+    app = Application(shell)
+    app.notify = Mock()
+    return app
+
+
+@pytest.fixture
+def window(app):
+    app.window.present()
+    return app.window
+
+
+@pytest.fixture
+def start(app, user, qtbot):
+    def start(word="open"):
+        with qtbot.waitSignal(app.started):
+            app.start(word)
+        user.settle()
+
+    return start
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(400, 300), *rest))
+    QApplication.sendEvent(window, QDropEvent(QPointF(400, 300), *rest))
+
+
+def test_the_first_start_welcomes(start, user):
+    start()
+    assert user.dialog(WelcomeDialog)
+
+
+def test_with_a_model_there_is_no_welcome(engine, start, user):
+    start()
+    assert user.dialog() is None
+
+
+def test_with_no_tray_the_window_stays_within_reach(app, start, user, engine, qtbot):
+    app.window.hide()
+    start("hidden")
+    assert app.window.isMinimized()
+    app.obey("open")
+    app.window.close()
+    user.click("Minimise")
+    assert app.window.isVisible()
+    assert app.window.isMinimized()
+
+
+def test_with_a_tray_closing_hides_and_does_not_quit(app, user, qtbot, monkeypatch):
+    monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
+    with qtbot.assertNotEmitted(app.finished):
+        app.window.close()
+    assert not app.window.isVisible()
+
+
+def test_the_tray_shows_the_next_event_and_counts_down(app, user, call, clock):
+    call("create_event", title="R&D", when="today at 5pm")
+    call("set_timer", length="5 minutes", label="Tea")
+    clock.frozen = datetime(2026, 10, 19, 9, 1, 30)
+    user.settle()
+    lines = {action.text(): action for action in app.tray.menu.actions() if action.isVisible()}
+    assert [*lines][:2] == ["R&&D  ·  17:00", "Tea  ·  3:30 left"]
+    lines["Quick box"].trigger()
+    assert app.quick.isVisible()
+
+
+def test_quitting_warns_of_an_alarm_that_will_not_ring(app, user, call, qtbot):
+    call("set_timer", length="5 minutes", label="Tea")
+    user.settle()
+    with qtbot.assertNotEmitted(app.finished):
+        app.quit()
+    assert "will not ring" in user.reads()
+    with qtbot.waitSignal(app.finished):
+        user.click("Quit")
+
+
+def test_settings_take_effect_at_once(app, shell, user):
+    shell.update_settings(theme="dark", shortcut="Ctrl+Alt+K")
+    assert theme.is_dark()
+    assert "deskhand quick" in user.reads(app.window.toast)
+
+
+def test_undo_and_redo_keys(app, user, call, qtbot):
+    call("create_event", title="Choir", when="today at 5pm")
+    page = user.visit("assistant")
+    user.wait(app.window.isActiveWindow)
+    for keys, there in (
+        (QKeySequence.StandardKey.Undo, False),
+        (QKeySequence.StandardKey.Redo, True),
+    ):
+        qtbot.keySequence(page.composer.edit, QKeySequence(keys))
+        user.settle()
+        assert ("Choir" in user.reads(page.today)) is there
+
+
+def test_a_dropped_file_is_imported_reported_and_undone(app, user, tmp_path):
+    (tmp_path / "club.ics").write_text(CALENDAR)
+    drop(app.window, tmp_path / "club.ics")
+    user.settle()
+    today = app.window.page("assistant").today
+    assert "1 event added, 1 skipped" in user.reads()
+    assert "Undated" in user.find("Skipped items").toPlainText()
+    assert "Choir" in user.reads(today)
+    user.click("Undo import")
+    assert "Choir" not in user.reads(today)
+
+
+def test_an_import_can_be_cancelled(app, user, tmp_path, workspace):
+    (tmp_path / "club.ics").write_text(CALENDAR)
+    with workspace.writing():  # Holds the import back until Cancel is pressed.
+        drop(app.window, tmp_path / "club.ics")
+        user.click("Cancel", settle=False)
+    user.settle()
+    assert "Nothing was imported" in user.reads(app.window.toast)
+    assert "Choir" not in user.reads(app.window.page("assistant"))
+
+
+def test_a_file_of_another_kind_gets_one_message(app, user, tmp_path):
+    (tmp_path / "cat.png").write_bytes(b"\x89PNG")
+    drop(app.window, tmp_path / "cat.png")
+    user.settle()
+    assert "reads only these types" in user.reads()
+
+
+def test_settings_spoilt_while_running_are_reported_once(shell, user):
+    notices = []
+    shell.noticed.connect(notices.append)
+    user.settle()
+    shell.services.paths.settings.write_text("{")
+    shell.poll()
+    shell.poll()
+    assert [notice.failed for notice in notices] == [True]
+
+
+def test_a_damaged_database_gives_one_dialog_and_is_left_alone(qapp, services, monkeypatch):
+    services.paths.home.mkdir()
+    services.paths.database.write_bytes(b"not a database" * 100)
+    dialog = Mock(return_value=Mock(exec=lambda: 0))
+    monkeypatch.setattr(launch, "fault_dialog", dialog)
+    with pytest.raises(StorageError):
+        launch.open_shell(services, Mock(), "open")
+    dialog.assert_called_once()
+    assert "damaged" in dialog.call_args.args[0]
+    assert services.paths.database.read_bytes() == b"not a database" * 100

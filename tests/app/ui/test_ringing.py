@@ -1,0 +1,80 @@
+from datetime import datetime
+from unittest.mock import Mock
+
+import pytest
+
+from deskhand.ui.ringing.watch import AlarmWatch
+from deskhand_tools.alarms import store
+
+
+@pytest.fixture
+def notified():
+    return []
+
+
+@pytest.fixture
+def watch(user, shell, notified):
+    watch = AlarmWatch(shell, lambda title, text: notified.append(title))
+    watch.player = Mock()
+    user.settle()
+    return watch
+
+
+@pytest.fixture
+def reach(user, clock):
+    def reach(day, hour, minute):
+        user.settle()
+        clock.frozen = datetime(2026, 10, day, hour, minute)
+        user.settle()
+
+    return reach
+
+
+def test_an_alarm_rings_snoozes_and_is_dismissed(user, watch, reach, call, notified):
+    call("set_alarm", when="today at 9:30am", label="Oven")
+    reach(19, 9, 29)
+    assert notified == []
+    reach(19, 9, 30)
+    assert "Oven" in user.reads(watch.window)
+    assert user.unnamed(watch.window) == []
+    watch.player.play.assert_called_with("chime")
+
+    user.click("Snooze 9 min", watch.window)
+    assert not watch.window.isVisible()
+    watch.player.stop.assert_called()
+    reach(19, 9, 39)
+    user.click("Dismiss", watch.window)
+    reach(19, 10, 30)
+    assert notified == ["Oven", "Oven"]
+    assert not watch.window.isVisible()
+
+
+@pytest.mark.parametrize(("button", "day"), [("Skip the next one", 21), ("Switch off", None)])
+def test_a_repeating_alarm_can_be_skipped_or_switched_off(
+    user, watch, reach, call, workspace, button, day
+):
+    call("set_alarm", when="every day at 9:30am")
+    reach(19, 9, 30)
+    user.click(button, watch.window)
+    with workspace.reading() as ctx:
+        coming = store.list_all(ctx)[0].next
+    assert (coming and coming.day) == day
+
+
+def test_missed_ones_come_as_one_summary(user, watch, reach, call, notified):
+    call("set_reminder", text="Bins", when="today at 10am")
+    call("set_reminder", text="Post", when="today at 11am")
+    reach(19, 15, 0)
+    assert notified == ["You missed 2 reminders"]
+    assert "10:00  ·  Bins" in user.reads(watch.window)
+    user.click("Got it", watch.window)
+    assert not watch.window.isVisible()
+
+
+def test_an_alarm_that_is_taken_back_elsewhere_falls_silent(user, watch, reach, call):
+    call("set_timer", length="5 minutes")
+    reach(19, 9, 5)
+    assert watch.window.isVisible()
+    call("undo_last")
+    user.settle()
+    assert not watch.window.isVisible()
