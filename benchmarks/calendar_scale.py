@@ -1,0 +1,127 @@
+"""Import time, agenda time and memory for a large calendar, and for one a tenth of its size.
+
+Run it with `python benchmarks/calendar_scale.py`. Each size runs in a process of its own. Times
+are CPU time, so other programs disturb them little. The exit status is 1 if a target is missed.
+"""
+
+import json
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from deskhand_tools.activity import Origin
+from deskhand_tools.calendar import agenda, plan, reminders, rule
+from deskhand_tools.clock import Clock
+from deskhand_tools.files.importing import import_files
+from deskhand_tools.storage.database import Database
+from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.workspace import Workspace
+
+SIZES = (5_000, 50_000)
+NOW = datetime(2026, 10, 19, 9, tzinfo=ZoneInfo("Europe/Berlin"))
+ZONES = ("Europe/Berlin", "America/New_York", "Asia/Tokyo")
+SUBJECTS = ("Review", "Planning", "Lunch", "Interview", "Workshop", "Call", "Training", "Visit")
+RULES = (
+    "FREQ=DAILY",
+    "FREQ=WEEKLY",
+    "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
+    "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH",
+    "FREQ=MONTHLY;BYDAY=-1FR",
+    "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=1",
+    "FREQ=YEARLY",
+)
+ALARM = "BEGIN:VALARM\nACTION:DISPLAY\nDESCRIPTION:Reminder\nTRIGGER:-PT10M\nEND:VALARM\n"
+
+
+def events(size: int) -> Iterator[str]:
+    """Ten years of events. One in a hundred is an endless series that began in the past."""
+    chance = random.Random(1)
+    for number in range(size):
+        endless = number % 100 == 0
+        day = chance.randrange(-8 * 365, 0 if endless else 2 * 365)
+        start = NOW + timedelta(days=day, minutes=15 * chance.randrange(40))
+        zone = chance.choice(ZONES)
+        yield (
+            f"BEGIN:VEVENT\nUID:{number}@example.org\nDTSTAMP:20260101T000000Z\n"
+            f"SUMMARY:{chance.choice(SUBJECTS)} {number}\nLOCATION:Room {number % 40}\n"
+            f"DESCRIPTION:{'Points to go through together. ' * 4}\n"
+            f"ATTENDEE;CN=Guest {number % 300}:mailto:guest{number % 300}@example.org\n"
+            f"DTSTART;TZID={zone}:{start:%Y%m%dT%H%M%S}\n"
+            f"DTEND;TZID={zone}:{start + timedelta(hours=1):%Y%m%dT%H%M%S}\n"
+            + (f"RRULE:{chance.choice(RULES)}\n" if endless else "")
+            + (ALARM if number % 3 == 0 else "")
+            + "END:VEVENT\n"
+        )
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return 1000 * (time.process_time() - began)
+
+
+def measure(size: int, folder: Path) -> dict[str, float]:
+    path = folder / "large.ics"
+    with path.open("w", newline="\r\n") as file:
+        file.writelines(("BEGIN:VCALENDAR\nVERSION:2.0\n", *events(size), "END:VCALENDAR\n"))
+    workspace = Workspace(Database(folder / "deskhand.db"), Clock(NOW, ZoneInfo("Europe/Berlin")))
+    toolbox, origin = Toolbox(workspace), Origin("command line")
+    importing = milliseconds(lambda: import_files(toolbox, [path], origin))
+
+    def week(offset: int, cold: bool = True) -> int:
+        if cold:
+            plan.load.cache_clear()
+            rule.parse.cache_clear()
+        start = NOW + timedelta(weeks=offset)
+        with workspace.reading() as ctx:
+            return len(agenda.between(ctx, start, start + timedelta(weeks=1)))
+
+    def poll() -> None:
+        with workspace.reading() as ctx:
+            reminders.ringing_between(ctx, NOW, NOW + timedelta(minutes=1))
+
+    def search() -> None:
+        with workspace.reading() as ctx:
+            agenda.search(ctx, "workshop 1234")
+
+    occurrences = week(0)
+    weeks = [milliseconds(partial(week, offset)) for offset in range(-400, 600, 25)]
+    unit = 1 if sys.platform == "darwin" else 1024
+    return {
+        "import, s": importing / 1000,
+        "week, median ms": statistics.median(weeks),
+        "week, slowest ms": max(weeks),
+        "occurrences this week": occurrences,
+        "reminder poll, ms": statistics.median(milliseconds(poll) for _ in range(5)),
+        "search, ms": milliseconds(search),
+        "peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6,
+    }
+
+
+def main() -> int:
+    if len(sys.argv) > 1:
+        with tempfile.TemporaryDirectory() as folder:
+            print(json.dumps(measure(int(sys.argv[1]), Path(folder))))
+        return 0
+    small, large = (
+        json.loads(subprocess.check_output([sys.executable, __file__, str(size)])) for size in SIZES
+    )
+    print(f"{'events':24}{SIZES[0]:>10,}{SIZES[1]:>10,}{'ratio':>8}")
+    for name in small:
+        print(f"{name:24}{small[name]:10.1f}{large[name]:10.1f}{large[name] / small[name]:8.1f}")
+    growing = ("import, s", "week, median ms", "peak memory, MB")
+    linear = all(large[name] < 12 * small[name] for name in growing)
+    return int(not (linear and large["import, s"] < 60 and large["week, slowest ms"] < 50))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
