@@ -71,7 +71,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Filter:
-    """Every part that is given must hold. `end` is exclusive; `terms` are words or their starts."""
+    """Every part that is given must hold. `end` is exclusive; `partial` terms may start a word."""
 
     terms: Sequence[str] = ()
     senders: Collection[Party] | None = None
@@ -79,6 +79,7 @@ class Filter:
     end: datetime | None = None
     unread: bool = False
     folders: Collection[Folder] = KEPT
+    partial: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def page(ctx: Context, wanted: Filter | None = None, limit: int = 50, offset: in
 
 def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
     """For a search box: mail in which each typed word starts a word."""
-    return page(ctx, Filter(text.split()), limit, offset)
+    return page(ctx, Filter(text.split(), partial=True), limit, offset)
 
 
 def list_all(ctx: Context) -> list[Message]:
@@ -191,7 +192,8 @@ def clipped(text: str, length: int) -> str:
 
 def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
     terms = [term for term in wanted.terms if any(map(str.isalnum, term))][:MAX_TERMS]
-    conditions = [MessageRow.folder.in_(wanted.folders), *map(_contains, terms)]
+    conditions = [_contains(term, wanted.partial) for term in terms]
+    conditions.append(MessageRow.folder.in_(wanted.folders))
     if wanted.senders is not None:
         addresses = {party.address for party in wanted.senders if party.address}
         names = {party.name for party in wanted.senders if not party.address}
@@ -207,10 +209,11 @@ def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def _contains(term: str) -> ColumnElement[bool]:
+def _contains(term: str, partial: bool) -> ColumnElement[bool]:
     if UNSPACED.search(term):
         columns = (MessageRow.subject, MessageRow.keywords, MessageRow.body)
         return or_(*(column.contains(term[:200], autoescape=True) for column in columns))
-    phrase = '"{}"*'.format(term.replace('"', " ").replace("\0", " "))  # Never query syntax.
+    # In quotes, so that no word is taken for query syntax.
+    phrase = '"{}"'.format(term.replace('"', " ").replace("\0", " ")) + "*" * partial
     hits = select(literal_column("rowid", Integer)).select_from(table("message_index"))
     return MessageRow.id.in_(hits.where(literal_column("message_index").op("MATCH")(phrase)))

@@ -1,0 +1,87 @@
+"""A mail account on real servers, and mail in the local copy."""
+
+import pytest
+
+from deskhand_tools.accounts.syncing import sync_all
+from deskhand_tools.activity import Origin
+from deskhand_tools.mail import drafts, importing, messages, outbox
+from deskhand_tools.result import Card, Result
+from tests.support import mail_servers
+
+
+@pytest.fixture(scope="session")
+def pymap_server():
+    with mail_servers.pymap() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def dovecot_server():
+    with mail_servers.dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def mail(workspace, pymap_server):
+    with mail_servers.mail_account(workspace, pymap_server) as mail:
+        yield mail
+
+
+@pytest.fixture
+def dovecot_mail(workspace, dovecot_server):
+    with mail_servers.mail_account(workspace, dovecot_server) as mail:
+        yield mail
+
+
+@pytest.fixture(params=["mail", "dovecot_mail"])
+def any_mail(request):
+    return request.getfixturevalue(request.param)
+
+
+class Desk:
+    """What the tests do again and again, in one workspace."""
+
+    def __init__(self, toolbox, folder):
+        self.toolbox, self.workspace, self.folder = toolbox, toolbox.workspace, folder
+
+    def read(self, function, *arguments):
+        with self.workspace.reading() as ctx:
+            return function(ctx, *arguments)
+
+    def do(self, function, *arguments):
+        return self.toolbox.perform(
+            "by_hand", lambda ctx: function(ctx, *arguments), Origin("window")
+        )
+
+    def approve(self, pending):
+        return self.toolbox.approve(pending.id, Origin("window"))
+
+    def sync(self, eager=False):
+        (report,) = sync_all(self.workspace, eager)
+        return report
+
+    def load(self, content, suffix=".eml"):
+        path, reports = self.folder / f"mail{suffix}", []
+        path.write_bytes(content)
+        importer = importing.import_eml if suffix == ".eml" else importing.import_mbox
+
+        def work(ctx):
+            reports.append(importer(ctx, path, lambda done, total: None))
+            return Result(Card("Imported"))
+
+        self.do(work)
+        return reports[0]
+
+    def messages(self):
+        return self.read(messages.list_all)
+
+    def drafts(self):
+        return self.read(drafts.list_all)
+
+    def states(self):
+        return [entry.state for entry in self.read(outbox.list_all)]
+
+
+@pytest.fixture
+def desk(toolbox, tmp_path):
+    return Desk(toolbox, tmp_path)
