@@ -53,6 +53,7 @@ class AlarmEditor(Editor):
         self.words.setFocus()
         self.words.selectAll()
         self._show_hint(EXAMPLES[kind])
+        self.resize(self.minimumWidth(), 0)  # It grows to fit when it is shown.
         self._read()
 
     def work(self) -> Work:
@@ -81,7 +82,7 @@ class AlarmEditor(Editor):
         set_role(self.reading, role)
         self.words.setAccessibleDescription(reading.text)
         options = dict(REPEATS)
-        for rule in filter(None, (self._alarm and self._alarm.repeat, reading.repeat)):
+        for rule in filter(None, (self._alarm.repeat if self._alarm else None, reading.repeat)):
             words = when.describe_repeat(rule, self.shell.now().tzinfo)
             options.setdefault(rule, words[0].upper() + words[1:])
         self._repeat.set_options(options, reading.repeat)

@@ -66,16 +66,18 @@ def _order(alarm: Alarm) -> tuple[str, int]:
 def _of_alarm(ctx: Context, alarm: Alarm) -> Line:
     say = ctx.phrasing
     if alarm.length:
-        facts = [phrasing.length(alarm.length), alarm.next and f"ends {say.moment(alarm.next)}"]
+        today = alarm.time.date() == ctx.now.date()
+        end = say.time(alarm.time) if today else say.moment(alarm.time)
+        facts = [phrasing.length(alarm.length), f"ends {end}" if alarm.next else ""]
     else:
-        facts = [alarm.repeat and when.describe_repeat(alarm.repeat, ctx.zone)]
-        facts += [alarm.next and ("next " if alarm.repeat else "") + say.day(alarm.next)]
+        facts = [when.describe_repeat(alarm.repeat, ctx.zone) if alarm.repeat else ""]
+        facts += [("next " if alarm.repeat else "") + say.day(alarm.next) if alarm.next else ""]
     if alarm.zone and alarm.zone.key not in (store.ELAPSED.key, ctx.zone.key):
         place = alarm.zone.key.rpartition("/")[2].replace("_", " ")
         facts.append(f"{say.clock(alarm.time.astimezone(alarm.zone))} in {place}")
     facts += [
         "skipping until then" if alarm.skipping and alarm.next else "",
-        alarm.snoozed_until and f"snoozed until {say.time(alarm.snoozed_until)}",
+        f"snoozed until {say.time(alarm.snoozed_until)}" if alarm.snoozed_until else "",
     ]
     detail = " · ".join(filter(None, facts)) or "Once"
     detail, figure = detail[0].upper() + detail[1:], say.time(alarm.time)

@@ -45,7 +45,8 @@ class Section(QWidget):
     def show_lines(self, lines: list[Line]) -> None:
         self._lines, shown, old = lines, lines[: self._limit], self.rows
         self.rows = {
-            line.key: old.pop(line.key, None) or AlarmRow(self.shell, line) for line in shown
+            line.key: old.pop(line.key) if line.key in old else AlarmRow(self.shell, line)
+            for line in shown
         }
         for gone in old.values():
             gone.hide()

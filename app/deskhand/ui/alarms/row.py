@@ -87,7 +87,7 @@ class AlarmRow(QWidget):
 
     def tick(self) -> None:
         line = self.line
-        left = line.rings_at and time_left(line.rings_at, self.shell.now())
+        left = time_left(line.rings_at, self.shell.now()) if line.rings_at else None
         length = line.alarm and line.alarm.length
         if length:
             self.figure.setText(clock_face(length if left is None else left))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.kit.controls import LineEdit
@@ -16,11 +16,14 @@ from deskhand_tools.result import Result
 from deskhand_tools.toolbox import Work
 from deskhand_tools.workspace import Context
 
-TALLEST_FORM = 470
+# The heading, the buttons, an error and the title bar.
+AROUND_THE_FORM = 240
 
 
 class Values(QWidget):
     """A field for each value, and an empty one for the next. Emptying a field removes its value."""
+
+    grew = Signal()
 
     def __init__(self, name: str, values: tuple[str, ...], example: str) -> None:
         super().__init__()
@@ -51,6 +54,7 @@ class Values(QWidget):
     def _keep_one_empty(self) -> None:
         if self._fields[-1][0].text():
             self._add("")
+            self.grew.emit()
 
 
 class ContactEditor(Editor):
@@ -84,10 +88,14 @@ class ContactEditor(Editor):
         self.body.addWidget(self._area)
         self._shown = self._typed()
         self._name.setFocus()
+        for values in (self._emails, self._phones, self._addresses):
+            values.grew.connect(lambda: QTimer.singleShot(0, self, self.fit))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._area.setMinimumHeight(min(self._form.sizeHint().height() + 36, TALLEST_FORM))
-        super().showEvent(event)
+    def fit(self) -> None:
+        """The form scrolls only once the screen has no room for it."""
+        room = self.screen().availableGeometry().height() - AROUND_THE_FORM
+        self._area.setMinimumHeight(min(self._form.sizeHint().height(), room))
+        super().fit()
 
     def work(self) -> Work:
         """Only what was edited is written, so a change made elsewhere meanwhile survives."""

@@ -1,16 +1,15 @@
 """The dialog in which mail is written. It saves as the user types, and however it is closed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 
 from deskhand.ui.kit.controls import Button, Choice, IconButton, LineEdit
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.layout import row
-from deskhand.ui.kit.text import Label
+from deskhand.ui.kit.text import Label, set_role
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail import actions
 from deskhand.ui.mail.keeping import Keeper, Typed
@@ -34,23 +33,30 @@ class Composer(Dialog):
         self.shell = shell
         self._keeper = Keeper(shell.services.workspace, draft)
         self._account_id = draft.account_id
-        self._stored = bool(draft.id)
+        self._touched = False
         self._build_fields(draft)
         self._build_buttons()
-        self._start = self._typed()
         self._autosave = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._autosave.timeout.connect(self._keep)
         for field in (self.to, self._cc, self._bcc, self._subject, self._text):
             field.textChanged.connect(self._edited)
+        self._from.chosen.connect(self._edited)
         (self.to if not draft.to else self._text if draft.subject else self._subject).setFocus()
         self.resize(WIDTH, HEIGHT)
         shell.read(account.list_all, self._show_accounts, self.show_error)
 
     def reject(self) -> None:
-        if self._typed() == self._start and not self._status.text():
-            self._leave()
-        else:
+        if self._touched:
             self._finish(lambda draft: self.shell.toast("Saved in Drafts"))
+        else:
+            self._leave()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Quitting hides every window, and then waits for the writes."""
+        super().hideEvent(event)
+        if self._autosave.isActive():
+            self._autosave.stop()
+            self._keep()
 
     def _build_fields(self, draft: Draft) -> None:
         self._from = Choice("From", {})
@@ -89,9 +95,7 @@ class Composer(Dialog):
         self._form.setRowVisible(self._from, len(accounts) > 1)
         self._send_button.setVisible(bool(accounts))
         if not accounts:
-            self._hand_over.setProperty("role", "primary")
-            self._hand_over.setStyle(self._hand_over.style())
-        self._start = replace(self._start, account_id=self._typed().account_id)
+            set_role(self._hand_over, "primary")
 
     def _show_copies(self, shown: bool) -> None:
         if shown and self.isVisible():
@@ -107,6 +111,7 @@ class Composer(Dialog):
         return Typed(to, cc, bcc, subject, self._text.toPlainText(), sender)
 
     def _edited(self) -> None:
+        self._touched = True
         self._status.setText("Saving…")
         if not self._autosave.isActive():  # Not restarted: steady typing must be saved too.
             self._autosave.start()
@@ -137,7 +142,7 @@ class Composer(Dialog):
     def _discard(self) -> None:
         """It is stored first, so that Undo brings back every word."""
         self._autosave.stop()
-        if self._stored or self._status.text():
+        if self._touched or self._keeper.draft.id:
             keeper = self._keeper
             self.shell.jobs.start(
                 "write", partial(keeper.keep, self._typed()), None, self.shell.fail
@@ -159,8 +164,8 @@ class Composer(Dialog):
         self.shell.jobs.start("write", work, stored, self._come_back)
 
     def _come_back(self, message: str) -> None:
-        self._stored = True
-        self._status.setText(" ")
+        self._touched = True
+        self._status.clear()
         self.open()
         self.show_error(message)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.icons import Glyph
-from deskhand.ui.kit.layout import GUTTER, STRETCH, column, divider, frame, row
+from deskhand.ui.kit.layout import GUTTER, STRETCH, Part, column, divider, frame, row
 from deskhand.ui.kit.panels import BANNERS, Banner
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten, tooltip
 from deskhand.ui.listing.avatar import Avatar
@@ -61,8 +61,10 @@ class Reader(QWidget):
         self._rest = Button("Show the whole message", self._show_whole, "flat")
         people = column(row((self._who, 1), self._date), self._lines, STRETCH, spacing=2)
         head = row(column(self._avatar, STRETCH), (people, 1), spacing=12)
-        parts = *self._banners.values(), self._subject, head, self._attached, (self.body, 1)
-        page = column(*parts, self._rest, spacing=16, margins=(GUTTER, 20, GUTTER, 8))
+        parts: list[Part] = [*self._banners.values(), self._subject, head, self._attached]
+        page = column(
+            *parts, (self.body, 1), self._rest, spacing=16, margins=(GUTTER, 20, GUTTER, 8)
+        )
         self._bar = self._toolbar()
         self.setLayout(column(self._bar, (page, 1), spacing=0))
 

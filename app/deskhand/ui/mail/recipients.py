@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QStringListModel, QTimer
+from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
 from deskhand.ui.kit.controls import LineEdit
@@ -29,6 +29,7 @@ class RecipientField(LineEdit):
         popup = self._completer.popup()
         assert popup is not None
         self.popup = popup
+        popup.setParent(self, Qt.WindowType.Popup)  # Qt leaves it a window of its own.
         popup.setProperty("role", "popup")
         popup.setAccessibleName("Suggested recipients")
         popup.setItemDelegate(QStyledItemDelegate(popup))  # The default ignores the style sheet.

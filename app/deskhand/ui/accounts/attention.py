@@ -1,0 +1,69 @@
+"""What a sync can leave behind that only the user can settle."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from deskhand.ui.kit.text import shorten
+from deskhand_tools.accounts import book
+from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts.secrets import PasswordNeededError
+from deskhand_tools.mail import delivery, outbox
+from deskhand_tools.mail.outbox import Delivery, Entry
+from deskhand_tools.workspace import Context
+
+
+class Trouble(Enum):
+    """The most pressing first."""
+
+    UNKNOWN_OUTCOME = auto()
+    ASKS_AGAIN = auto()
+    NOT_SENT = auto()
+    CONFLICT = auto()
+    EMPTIED = auto()
+    PASSWORD = auto()
+
+
+@dataclass(frozen=True)
+class Matter:
+    """`number` is the id of the outbox entry, conflict, calendar or account that it is about."""
+
+    trouble: Trouble
+    number: int
+    text: str
+    button: str
+
+
+def matters(ctx: Context) -> list[Matter]:
+    found = [*filter(None, map(_of_mail, outbox.list_all(ctx))), *_of_calendars(ctx)]
+    found += [
+        Matter(Trouble.PASSWORD, one.id, f"{one.name} needs its password again.", "Enter it")
+        for one in book.list_all(ctx)
+        if needs_password(one)
+    ]
+    return sorted(found, key=lambda matter: matter.trouble.value)
+
+
+def needs_password(account: Account) -> bool:
+    """By what the last sync found, since asking the keyring may bring up its prompt."""
+    return account.problem == str(PasswordNeededError(account))
+
+
+def _of_mail(entry: Entry) -> Matter | None:
+    subject = _quoted(entry.letter.subject or "(no subject)")
+    if entry.state == Delivery.UNKNOWN:
+        text = f"{subject} may or may not have been sent. It will not be sent again by itself."
+        return Matter(Trouble.UNKNOWN_OUTCOME, entry.id, text, "Show")
+    if entry.problem == delivery.TOO_LONG:
+        text = f"{subject} has waited a long time, so it needs your approval again."
+        return Matter(Trouble.ASKS_AGAIN, entry.id, text, "Review")
+    if entry.state == Delivery.NOT_SENT:
+        return Matter(Trouble.NOT_SENT, entry.id, f"{subject} was not sent.", "Show")
+    return None
+
+
+def _of_calendars(ctx: Context) -> list[Matter]:
+    return []
+
+
+def _quoted(text: str) -> str:
+    return f"“{shorten(text, 60)}”"

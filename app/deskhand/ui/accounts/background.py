@@ -1,0 +1,124 @@
+"""Syncs the accounts: at the start, every few minutes, when the network returns, and on request."""
+
+import threading
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer
+
+from deskhand.ui.jobs import explain
+from deskhand.ui.kit.toast import FAILURE_SHOWN_MS, Notice
+from deskhand.ui.shell import Shell
+from deskhand_tools.accounts import book
+from deskhand_tools.network.backend import Status
+
+NETWORK_EVERY = timedelta(seconds=10)
+
+
+class BackgroundSync(QObject):
+    """Its thread is not waited for on quitting: a sync is made to survive being cut short.
+
+    The times are compared with the wall clock, so a sync follows at once on waking from sleep.
+    """
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.shell = shell
+        self.running = False
+        self._again: bool | None = None  # A sync that is owed, and whether it is eager.
+        self._connected = self._offline = self._probing = False
+        self._synced = self._probed = self._now()
+        self._fault = ""
+        self._told: set[object] = set()
+        self._pause = QTimer(self, singleShot=True, interval=FAILURE_SHOWN_MS)
+        self._pause.timeout.connect(self._tell)
+        shell.sync_requested.connect(partial(self.sync, eager=True))
+        shell.ticked.connect(self._tick)
+        self.sync()
+
+    def sync(self, eager: bool = False) -> None:
+        """`eager` is for the user's own request: mail that a server put off is tried at once."""
+        if self.running:
+            self._again = eager or bool(self._again)
+            return
+        self.running, self._synced = True, self._now()
+        self.shell.read(book.list_all, partial(self._start, eager), self._finish, self)
+
+    def _now(self) -> datetime:
+        return self.shell.now().astimezone(UTC)
+
+    def _start(self, eager: bool, accounts: list[book.Account]) -> None:
+        self._connected = bool(accounts)
+        if not accounts:
+            self._finish("")
+            return
+        self.shell.syncing.emit(True)
+        self._probe()
+        threading.Thread(target=self._work, args=(eager,), name="sync", daemon=True).start()
+
+    def _work(self, eager: bool) -> None:
+        fault = ""
+        try:
+            from deskhand_tools.accounts.syncing import sync_all
+
+            sync_all(self.shell.services.workspace, eager)
+        except Exception as error:
+            fault = "" if self.shell.closing.is_set() else explain(error)
+        self.shell.jobs.post(partial(self._finish, fault))
+
+    def _finish(self, fault: str) -> None:
+        """Each account keeps its own problem, for the status strip. A `fault` stopped them all."""
+        self.running, self._synced = False, self._now()
+        if fault not in ("", self._fault):
+            self.shell.fail(f"Accounts were not synced. {fault}")
+        self._fault = fault
+        if self._connected:
+            self.shell.syncing.emit(False)
+            self.shell.poll()
+            self._pause.stop()
+            self._tell()
+        again, self._again = self._again, None
+        if again is not None:
+            self.sync(again)
+
+    def _tick(self) -> None:
+        now, every = self._now(), timedelta(minutes=max(1, self.shell.settings.sync_minutes))
+        if abs(now - self._synced) >= every and not self.running:
+            self.sync()
+        elif self._connected and abs(now - self._probed) >= NETWORK_EVERY:
+            self._probe()
+
+    def _probe(self) -> None:
+        """It asks the system, and sends nothing."""
+        if not self._probing:
+            self._probing, self._probed = True, self._now()
+            workspace = self.shell.services.workspace
+            self.shell.run(lambda: workspace.network.status(), self._follow, self._unknown)
+
+    def _follow(self, status: Status) -> None:
+        was_offline, self._offline, self._probing = self._offline, status.offline, False
+        if was_offline and not status.offline:
+            self.sync()
+
+    def _unknown(self, message: str) -> None:
+        self._probing = False  # The status strip reports this; the timed sync goes on.
+
+    def _tell(self) -> None:
+        """Each matter once, and one at a time, since a toast replaces the one before."""
+        from deskhand.ui.accounts.attention import Matter, matters
+        from deskhand.ui.accounts.settling import settle
+
+        def tell(found: list[Matter]) -> None:
+            self._told &= set(found)
+            new = [matter for matter in found if matter not in self._told]
+            if not new:
+                return
+            first = new[0]
+            alike = [matter for matter in new if matter.trouble == first.trouble]
+            self._told.update(alike)
+            more = f" There are {len(alike) - 1:,} more in Settings, Accounts." if alike[1:] else ""
+            action = partial(settle, self.shell, first)
+            self.shell.noticed.emit(Notice(first.text + more, first.button, action, failed=True))
+            self._pause.start()
+
+        self.shell.read(matters, tell, owner=self)

@@ -1,0 +1,98 @@
+"""The dialog that connects an account. Nothing is stored until the connection has worked."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox
+from shiboken6 import isValid
+
+from deskhand.ui.accounts.forms import AccountForm, CalendarForm, MailForm, SubscriptionForm
+from deskhand.ui.accounts.wording import for_window
+from deskhand.ui.kit.dialogs import Dialog
+from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
+from deskhand.ui.kit.panels import Spinner
+from deskhand.ui.kit.text import Label, announce
+from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.book import NO_KEYRING
+from deskhand_tools.result import Card
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+FORMS: dict[AccountKind, tuple[str, type[AccountForm]]] = {
+    AccountKind.CALDAV: ("Connect a calendar", CalendarForm),
+    AccountKind.MAIL: ("Connect mail", MailForm),
+    AccountKind.SUBSCRIPTION: ("Subscribe to a calendar", SubscriptionForm),
+}
+TESTING = "Testing the connection…"
+ASKED_AGAIN = "This computer has no keyring, so Deskhand will ask again each time it starts."
+
+
+class ConnectDialog(Dialog):
+    def __init__(self, shell: Shell, kind: AccountKind) -> None:
+        title, fields = FORMS[kind]
+        super().__init__(shell.dialog_parent(), title, 580)
+        self.shell, self._kind = shell, kind
+        self.form = fields()
+        self._agree = QCheckBox("Let Deskhand fetch from this account in the background")
+        meaning = row(26, Label(self.form.agreement, "caption", wrap=True), spacing=0)
+        self._agreement = frame(column(divider(), 8, self._agree, meaning, spacing=4))
+        self.body.addLayout(column(self.form, self._agreement, STRETCH, spacing=12))
+        self._busy = frame(row(Spinner(), Label(TESTING, "muted")))
+        self.buttons.insertWidget(0, self._busy)
+        self._cancel = self.add_button("Cancel", self.reject)
+        self._instead = self.add_button("Subscribe instead", self._subscribe, "primary")
+        self._submit = self.add_button("Connect", self._connect, "primary", default=True)
+        self.form.changed.connect(self._update)
+        self._agree.toggled.connect(self._update)
+        self._set_busy(False)
+
+    def fit(self) -> None:
+        """It shrinks too, since providers differ in how many fields they need."""
+        if (layout := self.layout()) and (inner := self.form.layout()):
+            inner.activate()
+            layout.activate()
+            self.resize(self.width(), layout.totalHeightForWidth(self.width()))
+
+    def _update(self) -> None:
+        possible, idle = self.form.is_possible(), self.form.isEnabled()
+        self._agreement.setVisible(possible)
+        self._instead.setVisible(not possible and self._kind == AccountKind.CALDAV)
+        self._submit.setVisible(possible)
+        ready = possible and self._agree.isChecked() and self.form.is_complete()
+        self._submit.setEnabled(ready and idle)
+        self.fit()
+
+    def _set_busy(self, busy: bool) -> None:
+        self.form.setEnabled(not busy)
+        self._agree.setEnabled(not busy)
+        self._busy.setVisible(busy)
+        self._cancel.set_label("Hide" if busy else "Cancel")  # A test cannot be called back.
+        self._update()
+
+    def _subscribe(self) -> None:
+        self.reject()
+        ConnectDialog(self.shell, AccountKind.SUBSCRIPTION).open()
+
+    def _connect(self) -> None:
+        shell, focus = self.shell, self.focusWidget()
+
+        def connected(card: Card) -> None:
+            if isValid(self):
+                self.accept()
+            shell.poll()
+            shell.toast(
+                f"{card.headline}. {ASKED_AGAIN if NO_KEYRING in card.notes else ''}".strip()
+            )
+            shell.sync_requested.emit()
+
+        def failed(message: str) -> None:
+            if not (isValid(self) and self.isVisible()):
+                shell.fail(f"The account was not connected. {for_window(message)}")
+                return
+            self._set_busy(False)
+            self.show_error(for_window(message))
+            (focus or self._submit).setFocus()
+
+        work = partial(self.form.connection(), shell.services.workspace)
+        self.error.hide()
+        self._set_busy(True)
+        announce(self, TESTING)
+        shell.run(work, connected, failed)

@@ -1,0 +1,44 @@
+"""Asks for an account's password again: it has changed, or no keyring holds it."""
+
+from functools import partial
+
+from deskhand.ui.kit.controls import LineEdit
+from deskhand.ui.kit.dialogs import Dialog, form
+from deskhand.ui.kit.text import Label
+from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.book import Account
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+WHERE_KEPT = (
+    "It is kept in the system's keyring, never in a file. On a computer with no keyring it lasts"
+    " until you quit Deskhand."
+)
+
+
+class SecretField(LineEdit):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setEchoMode(LineEdit.EchoMode.Password)
+
+
+class PasswordDialog(Dialog):
+    def __init__(self, shell: Shell, account: Account) -> None:
+        # A private feed's address is all that protects it, so it is kept like a password.
+        name = "Address" if account.kind == AccountKind.SUBSCRIPTION else "Password"
+        super().__init__(shell.dialog_parent(), f"{name} for {account.name}", 460)
+        self.shell, self._account = shell, account
+        self._secret = SecretField(name)
+        self.body.addWidget(Label(WHERE_KEPT, "muted", wrap=True))
+        self.body.addLayout(form((name, self._secret)))
+        self.add_button("Cancel", self.reject)
+        submit = self.add_button("Save and sync", self._save, "primary", default=True)
+        submit.setEnabled(False)
+        self._secret.textChanged.connect(lambda text: submit.setEnabled(bool(text)))
+        self._secret.setFocus()
+
+    def _save(self) -> None:
+        shell = self.shell
+        secrets = shell.services.workspace.secrets
+        store = partial(secrets.store, self._account.secret_key, self._secret.text())
+        shell.run(store, lambda _: shell.sync_requested.emit())
+        self.accept()

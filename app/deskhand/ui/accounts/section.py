@@ -1,0 +1,151 @@
+"""The Accounts section of Settings: what is connected, how its sync went, and what needs a look."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_password
+from deskhand.ui.accounts.connect import ConnectDialog
+from deskhand.ui.accounts.password import PasswordDialog
+from deskhand.ui.accounts.settling import settle
+from deskhand.ui.accounts.wording import for_window
+from deskhand.ui.kit.controls import Button, IconButton
+from deskhand.ui.kit.dialogs import confirm
+from deskhand.ui.kit.icons import Glyph
+from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row
+from deskhand.ui.kit.panels import Banner, Spinner, group, setting
+from deskhand.ui.kit.text import ElidedLabel, Label
+from deskhand.ui.settings.general import minutes
+from deskhand.ui.settings.section import Section
+from deskhand.ui.shell import Shell
+from deskhand_tools.accounts import book
+from deskhand_tools.accounts.book import Account
+from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.workspace import Context
+
+MATTERS_SHOWN = 5
+REMOVING = (
+    "Its copy on this computer and its password are forgotten, and nothing that still waits to go"
+    " to its server will go. Nothing on the server is changed."
+)
+
+
+class Look(NamedTuple):
+    icon: str
+    name: str
+    purpose: str
+    button: str
+
+
+KINDS = {
+    AccountKind.CALDAV: Look(
+        "calendar-blank", "Calendar", "iCloud, Fastmail, Nextcloud or any CalDAV server", "Connect"
+    ),
+    AccountKind.MAIL: Look(
+        "envelope-simple", "Mail", "Gmail, iCloud, Fastmail or any IMAP server", "Connect"
+    ),
+    AccountKind.SUBSCRIPTION: Look(
+        "rss-simple", "Subscription", "A Google, Outlook or public calendar, read-only", "Subscribe"
+    ),
+}
+
+
+class AccountsSection(Section):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shown: object = None
+        self._error = Banner("", "danger", Button("Try again", self.refresh, "flat"))
+        self._matters, self._accounts = column(), column()
+        self._listing = frame(column(self._matters, self._accounts, spacing=16))
+        self._sync = Button("Sync now", shell.sync_requested.emit, icon="arrows-clockwise")
+        self._spinner = Spinner()
+        every = self.choice("Fetch every", "sync_minutes", [1, 5, 15, 30, 60], minutes)
+        detail = "Also at the start, and when the network returns."
+        fetch = setting("Fetch every", detail, self._spinner, every, self._sync)
+        self._fetching = group("Sync", fetch)
+        adding = group("Add an account", *(self._offer(kind) for kind in KINDS))
+        self.setLayout(column(self._error, self._listing, self._fetching, adding, spacing=24))
+        for part in (self._listing, self._fetching, self._spinner):
+            part.hide()
+        shell.syncing.connect(self._show_syncing)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.shell.read(_gather, self._show, self._error.show_text)
+
+    def _offer(self, kind: AccountKind) -> QWidget:
+        look = KINDS[kind]
+        button = Button(look.button, lambda: ConnectDialog(self.shell, kind).open())
+        button.setAccessibleName(f"Add {look.name.lower()}")
+        button.setMinimumWidth(104)
+        return _line(look.icon, [Label(look.name), Label(look.purpose, "caption")], [button])
+
+    def _show(self, found: tuple[list[Account], list[Matter]]) -> None:
+        accounts, open_matters = found
+        self._error.hide()
+        if self._shown == (found, self.shell.settings):  # Rebuilding would lose the focus.
+            return
+        self._shown = found, self.shell.settings
+        clear(self._matters)
+        clear(self._accounts)
+        banners = [matter for matter in open_matters if matter.trouble is not Trouble.PASSWORD]
+        for matter in banners[:MATTERS_SHOWN]:
+            button = Button(matter.button, partial(settle, self.shell, matter))
+            button.setAccessibleDescription(matter.text)
+            self._matters.addWidget(Banner(matter.text, "warning", button))
+        if rest := len(banners[MATTERS_SHOWN:]):
+            self._matters.addWidget(Label(f"{rest:,} more will follow these.", "caption"))
+        self._accounts.addWidget(group("Connected", *map(self._account, accounts)))
+        self._listing.setVisible(bool(accounts))
+        self._fetching.setVisible(bool(accounts))
+
+    def _account(self, account: Account) -> QWidget:
+        look, last = KINDS[account.kind], account.last_sync
+        synced = f"synced {self.shell.phrasing.moment(last)}" if last else "not synced yet"
+        words = [ElidedLabel(account.name, "strong"), Label(f"{look.name} · {synced}", "caption")]
+        ask = partial(self._ask_password, account)
+        controls: list[QWidget] = []
+        if needs_password(account):
+            words.append(Label("No keyring holds its password.", "warning", wrap=True))
+            controls.append(Button("Enter password", ask, "primary"))
+        elif account.problem:
+            words.append(Label(for_window(account.problem), "warning", True, selectable=True))
+        if account.secret_key and not controls:
+            controls.append(IconButton("key", f"New password for {account.name}", ask))
+        controls.append(
+            IconButton("trash", f"Remove {account.name}", partial(self._ask_removal, account))
+        )
+        return _line(look.icon, words, controls)
+
+    def _show_syncing(self, syncing: bool) -> None:
+        self._spinner.setVisible(syncing)
+        self._sync.set_label("Syncing…" if syncing else "Sync now")
+
+    def _ask_password(self, account: Account) -> None:
+        PasswordDialog(self.shell, account).open()
+
+    def _ask_removal(self, account: Account) -> None:
+        shell = self.shell
+
+        def removed(_: object) -> None:
+            shell.poll()
+            shell.toast(f"{account.name} was removed. Nothing on its server was changed.")
+
+        def remove() -> None:
+            shell.toast(f"Removing {account.name}…")  # It waits for a sync that is under way.
+            shell.run(partial(book.remove, shell.services.workspace, account.id), removed)
+
+        confirm(self, f"Remove {account.name}?", REMOVING, "Remove", remove)
+
+
+def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:
+    return book.list_all(ctx), matters(ctx)
+
+
+def _line(icon: str, words: list[Label], controls: list[QWidget]) -> QWidget:
+    tile = Glyph(icon, "accent_text", 36, "accent_soft")
+    text = column(STRETCH, *words, STRETCH, spacing=0)
+    return frame(
+        row(tile, (text, 1), row(*controls, spacing=4), spacing=12, margins=(16, 10, 16, 10))
+    )
