@@ -45,16 +45,21 @@ def _part(start: float, end: float, earliest: float) -> DayPart:
 
 MORNING, AFTERNOON = _part(8, 12, 0.5), _part(12, 17, 12)
 EVENING, NIGHT, TONIGHT = _part(17, 22, 13), _part(20, 24, 17), _part(18, 24, 17)
+SMALL_HOURS = _part(24, 30, 19)
 table("plain_part", {"morning": MORNING, "afternoon": AFTERNOON})
 table("plain_part", {"evening": EVENING, "night": NIGHT})
 table("day_parts", {"mornings": MORNING, "afternoons": AFTERNOON})
 table("day_parts", {"evenings": EVENING, "nights": NIGHT})
-alias("day_part", "<plain_part>")
+alias("day_part", "<plain_part> time?")
 table(
     "day_part",
     {
         "breakfast time": _part(7, 9, 1),
-        "at|over|during breakfast": _part(7, 9, 1),
+        "at|over|during|around breakfast": _part(7, 9, 1),
+        "at|over|during|around brunch": _part(10, 12, 7),
+        "early in the day": MORNING,
+        "late in the day": _part(15, 18, 12),
+        "day time": _part(8, 18, 7),
         "lunchtime": _part(12, 14, 10),
         "lunch time": _part(12, 14, 10),
         "at|over|during|around lunch": _part(12, 14, 10),
@@ -62,7 +67,7 @@ table(
         "after lunch": _part(13, 17, 12),
         "dinnertime|suppertime": _part(18, 21, 13),
         "dinner|supper time": _part(18, 21, 13),
-        "at|over|during dinner|supper": _part(18, 21, 13),
+        "at|over|during|around dinner|supper": _part(18, 21, 13),
         "after dinner|supper": _part(20, 23, 13),
         "before work": _part(7, 9, 1),
         "after work": _part(17, 20, 13),
@@ -132,7 +137,7 @@ def _minutes_in_figures(c: Context, digits: str) -> int | None:
     return int(digits) if len(digits) == 2 else None
 
 
-@rule("face", "<hour:spelled>", "<hour:number> <minutes>")
+@rule("face", "<hour:spelled>", "<hour:number> <minutes>", "<hour:spelled> <minutes> minute")
 def _spoken(c: Context, hour: int, minutes: int = 0) -> Clock | None:
     return _face(hour, minutes)
 
@@ -186,7 +191,7 @@ def _spelled_off_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Cl
 @rule("face", "<digits:#int> (way:to|after) <hour:on_the_hour>")
 def _figures_off_the_hour(c: Context, digits: str, way: str, hour: Clock) -> Clock | None:
     # "10 to 5" is a range, and so is "20 to 22".
-    if digits in ("20", "25") and hour.open or way == "after" and digits in ("5", "10"):
+    if (digits in ("20", "25") and hour.open) or (way == "after" and digits in ("5", "10")):
         return _off_the_hour(c, int(digits), hour, way)
     return None
 

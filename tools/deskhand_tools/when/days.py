@@ -31,7 +31,7 @@ table("step", {"the? last|previous": -1, "this|the? past": -1})
 table("position", {"last|final": -1, "second to? last": -2, "penultimate": -2})
 alias("position", "<ordinal>")
 alias("day", "<named_day>")
-alias("named_day", "<date>", "<holiday>")
+alias("named_day", "<date>", "<holiday>", "on <dotted_date>")
 
 
 @rule("year", "<digits:#int>")
@@ -68,7 +68,8 @@ def _monthday(c: Context, number: int) -> int | None:
     "date",
     "<month> -|/? <monthday> <year:in_year>?",
     "<monthday> day? of|-|/|.? <month> <year:in_year>?",
-    "<year> ,? <month> <monthday>",
+    "<year> ,|-|/|.? <month> -|/|.? <monthday>",
+    "<year> -|/ <monthday> -|/ <month>",
 )
 def _date(c: Context, month: int, monthday: int, year: int | None = None) -> Days:
     return dated(month, monthday, year)
@@ -76,7 +77,7 @@ def _date(c: Context, month: int, monthday: int, year: int | None = None) -> Day
 
 @rule("date", "<text:#date>", "<text:#slash> <year:in_year>?")
 def _in_figures(c: Context, text: str, year: int | None = None) -> Days | None:
-    if len(text) == 8 and text.isdigit() or re.fullmatch(r"\d{4}-w\d\d-\d", text):
+    if (len(text) == 8 and text.isdigit()) or re.fullmatch(r"\d{4}-w\d\d-\d", text):
         return on(date.fromisoformat(text.upper()))
     fields = re.split("[/.-]", text)
     if len(fields[0]) == 4:
@@ -86,9 +87,22 @@ def _in_figures(c: Context, text: str, year: int | None = None) -> Days | None:
             return None
         year = _full_year(c, fields[2])
     month, day = int(fields[0]), int(fields[1])
-    if month > 12 or c.setting.day_first and day <= 12:
+    if month > 12 or (c.setting.day_first and day <= 12):
         month, day = day, month
     return dated(month, day, year)
+
+
+@rule("year", "two thousand and? <rest:spelled>?", "twenty <rest:minutes>")
+def _spelled_year(c: Context, rest: int = 0) -> int:
+    return 2000 + rest
+
+
+@rule("dotted_date", "<text:#decimal>")
+def _dotted(c: Context, text: str) -> Days | None:
+    """Only what can be no time: "24.12" and "7.6", but not "7.30"."""
+    first, second = text.split(".")
+    is_time = len(second) == 2 and int(first) < 24
+    return None if is_time or len(first) > 2 else _in_figures(c, text)
 
 
 @rule("named_day", "<days_away>")
@@ -113,7 +127,19 @@ def _stepped_weekday(c: Context, step: int, weekday: int) -> Days:
     return _weeks_ahead(c, weekday, step)
 
 
-@rule("named_day", "<weekday> in <number> week time?", "in <number> week time? on? <weekday>")
+@rule("day", "<weekday> ,? <length:ahead>", "<length:ahead> ,? on? <weekday>")
+def _weekday_ahead(c: Context, weekday: int, length: Length) -> Days | None:
+    """That weekday so many weeks on, or the first one after so many months."""
+    if length.seconds or length.days % 7:
+        return None
+    if length.months:
+        return on(weekday_from(length.after(c.today), weekday))
+    return on(weekday_from(week_of(length.after(c.today), c.setting.week_start).first, weekday))
+
+
+alias("ahead", "in <length> time?", "<length> from now|today")
+
+
 @rule("named_day", "the? <weekday> after next")
 def _weeks_ahead(c: Context, weekday: int, number: int = 2) -> Days:
     week = week_of(c.today + WEEK * number, c.setting.week_start)
@@ -135,7 +161,7 @@ def _stepped_date(c: Context, step: int, days: Days) -> Days:
     return on(days.pick(c.today + DAY * step, back=step < 0).first)
 
 
-@rule("named_day", "<weekday> ,? <days:date>")
+@rule("named_day", "this? <weekday> ,? <days:date>", "this? <weekday> ,? <days:dotted_date>")
 def _weekday_and_date(c: Context, weekday: int, days: Days) -> Days:
     def near(origin: date) -> list[Stretch]:  # Late, so that a wrong weekday is named as such.
         both = agreed([days, every_weekday(weekday)], c.today, c.back) or days
@@ -144,10 +170,17 @@ def _weekday_and_date(c: Context, weekday: int, days: Days) -> Days:
     return Days(near, pinned=True)
 
 
-@rule("named_day", "<weekday> <digits:#int> (rest:at|from)")
-def _weekday_and_number(c: Context, weekday: int, digits: str, rest: str) -> Days | None:
-    days = _day_of_any_month(c, int(digits))
-    return days and _weekday_and_date(c, weekday, days)
+@rule("weekday_and_number", "<weekday> <digits:#int>")
+def _weekday_and_number(c: Context, weekday: int, digits: str) -> Days | None:
+    return _weekday_and_ordinal(c, weekday, int(digits))
+
+
+@rule("day", "<weekday> <digits:#int>")
+def _weekday_and_no_hour(c: Context, weekday: int, digits: str) -> Days | None:
+    """A small number is a time, but "Friday 19" is a date if the 19th is a Friday."""
+    number = int(digits)
+    fits = 12 < number <= 31 and every_monthday(number).pick(c.today).first.weekday() == weekday
+    return _weekday_and_ordinal(c, weekday, number) if fits or number > 24 else None
 
 
 @rule("day", "<weekday> the? <number:ordinal>")
@@ -156,12 +189,12 @@ def _weekday_and_ordinal(c: Context, weekday: int, number: int) -> Days | None:
     return days and _weekday_and_date(c, weekday, days)
 
 
-@rule("day", "the? <position> <weekday> of|in? <period>")
-def _nth_weekday(c: Context, position: int, weekday: int, period: Days) -> Days:
+@rule("day", "the? <position> <weekday> of|in? <period:container>")
+def nth_weekday_of(c: Context, position: int, weekday: int, period: Days) -> Days:
     return period.narrowed(lambda stretch: one_day(nth_weekday(stretch, weekday, position)))
 
 
-@rule("day", "the? <position> day of|in <period>", "the? <position> of <period>")
+@rule("day", "the? <position> day of|in <period:container>", "the? <position> of <period>")
 def _nth_day(c: Context, position: int, period: Days) -> Days:
     def nth(stretch: Stretch) -> Stretch:
         day = (stretch.first - DAY if position > 0 else stretch.after) + DAY * position
@@ -172,7 +205,11 @@ def _nth_day(c: Context, position: int, period: Days) -> Days:
     return period.narrowed(nth)
 
 
-@rule("day", "the? (edge:start|beginning|end) of? <period>", "(edge:end) of <period:bare_period>")
+@rule(
+    "day",
+    "the? (edge:start|beginning|end) of? <period:container>",
+    "(edge:end) of <period:bare_period>",
+)
 @rule("day", "the (edge:end) of <period:bare_period>", "<period:bare_period> (edge:end)")
 def _edge(c: Context, edge: str, period: Days) -> Days:
     def day(stretch: Stretch) -> Stretch:
@@ -189,7 +226,7 @@ def _edge(c: Context, edge: str, period: Days) -> Days:
 @rule("day", "<length> (way:from|after|before) <day>", "<length> (way:on) <day:named_day>")
 @rule("day", "the? <length:unit> (way:after|before) <day>")
 def _counted_from(c: Context, length: Length, way: str, day: Days) -> Days | None:
-    if length.seconds or way == "on" and length != Length(days=7):
+    if length.seconds or (way == "on" and length != Length(days=7)):
         return None
     return on((-length if way == "before" else length).after(day.pick(c.today, c.back).first))
 
@@ -207,7 +244,7 @@ def _weekday_beside(c: Context, weekday: int, way: str, day: Days) -> Days:
 
 @rule("day", "in <number> working|business|work day", "the? next working|business|work day")
 @rule("day", "<number> working|business|work day from now|today", "the? next weekday|workday")
-def _working_days_ahead(c: Context, number: int = 1) -> Days:
+def working_days_ahead(c: Context, number: int = 1) -> Days:
     weeks, rest = divmod(number - 1, 5)
     day = c.today + WEEK * weeks
     for _ in range(rest + 1):

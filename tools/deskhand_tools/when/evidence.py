@@ -48,7 +48,7 @@ def is_convincing(
     if part.zone:
         return so_far is not None and _names_zone(tokens[at:end])
     if part.count or part.excepted:
-        return so_far is not None or bool(part.count) and _stands_alone(tokens, end)
+        return so_far is not None or (bool(part.count) and _stands_alone(tokens, end))
     if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
         return False
     scene = _scene(sentence, parser, at, end, so_far is not None)
@@ -123,7 +123,7 @@ def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:
         spelled = all(token.text.isalpha() for token in core)
         return lead == "from" or scene.precedes_time or spelled
     padded = long and core[0].text[0] == "0"
-    return padded or lead in ("from", "about", "starting") and scene.precedes_time
+    return padded or (lead in ("from", "about", "starting") and scene.precedes_time)
 
 
 def _is_meant(scene: _Scene, part: Parts) -> bool:
@@ -138,20 +138,17 @@ def _is_meant(scene: _Scene, part: Parts) -> bool:
     if part.length or part.run:
         return _is_length(scene)
     if single and first.word == "#slash":
-        return scene.complete and (introduced or beside or not scene.lead) or scene.lead == "on"
+        return (scene.complete and (introduced or beside or not scene.lead)) or scene.lead == "on"
     if single and first.word in MONTHS:
         everyday = first.text in _EVERYDAY_WORDS and scene.lead not in ("in", "until", "during")
-        return (
-            scene.complete
-            and (introduced or scene.joins)
-            and not everyday
-            or not (scene.lead or scene.next_text)
+        return (scene.complete and (introduced or scene.joins) and not everyday) or not (
+            scene.lead or scene.next_text
         )
     if single and (first.text in _EVERYDAY_WORDS or first.word in _ADVERBS):
-        return not described and (beside or scene.complete and (introduced or scene.ends_clause))
+        return not described and (beside or (scene.complete and (introduced or scene.ends_clause)))
     if part.day_part and not part.days and not part.repeats:
         preposition = introduced and scene.lead not in ("for", "of", "to") and scene.complete
-        return scene.joins or preposition or scene.precedes_time and not described
+        return scene.joins or preposition or (scene.precedes_time and not described)
     return _is_not_a_name(scene, core, part)
 
 
@@ -160,10 +157,10 @@ def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
     names = [token.word for token in core]
     introduced = scene.lead in _PREPOSITIONS
     if names in (["now"], ["immediately"], ["asap"], ["this", "time"]):
-        return scene.precedes_time or scene.ends_clause and names != ["this", "time"]
+        return scene.precedes_time or (scene.ends_clause and names != ["this", "time"])
     if names in (["week"], ["month"], ["year"], ["quarter"], ["weekend"]):
-        return scene.complete and (introduced and scene.lead != "of" or names == ["weekend"])
-    if names[-1] == "may" and is_number(core[0]) or names[0] == "may" and names[-1] == "one":
+        return scene.complete and ((introduced and scene.lead != "of") or names == ["weekend"])
+    if (names[-1] == "may" and is_number(core[0])) or (names[0] == "may" and names[-1] == "one"):
         return scene.complete or introduced
     if names[0] in ("christmas", "easter", "halloween", "thanksgiving", "valentines", "new"):
         return scene.complete and scene.lead not in _DETERMINERS

@@ -48,10 +48,18 @@ class _Finder:
         """Where a shift or a distance from an event ends; `at` if none starts there."""
         shift = max(self._parser.match("shift", at), default=at)
         distance = max(self._parser.match("distance", at), default=at)
-        if self._tokens[at].word == "-":  # In a sentence this is a dash, not a minus.
+        if shift > at and self._only_seems_to_shift(at, shift):
             shift = at
         # "15 minutes ahead of" is a distance, and "15 minutes ahead" a shift.
         return (distance, Kind.RELATIVE) if distance > shift else (shift, Kind.SHIFT)
+
+    def _only_seems_to_shift(self, at: int, end: int) -> bool:
+        """A dash, "set up 30 minutes", or the "up" of "get me up an hour before"."""
+        word, before = self._tokens[at].word, self._tokens[at - 1].word if at else ""
+        if word == "-" or (word in ("up", "out") and before in ("set", "work", "block", "free")):
+            return True
+        later = (*self._parser.match("shift", at + 1), *self._parser.match("distance", at + 1))
+        return max(later, default=0) > end
 
     def _extended(self, start: int, end: int, parts: Parts) -> tuple[int, Parts]:
         """Take in the following parts for as long as they all describe one time."""

@@ -85,7 +85,6 @@ def _minutes_and_seconds(c: Context, number: int, rest: int) -> Length | None:
 alias("length", "<clipped_length>")
 
 
-@rule("length", "<text:#time> hour long")
 @rule("stopwatch", "<text:#time> hour?")
 def _stopwatch(c: Context, text: str) -> Length | None:
     hours, minutes, seconds = (*map(int, text.split(":")), 0)[:3]
@@ -104,3 +103,8 @@ def _iso(c: Context, text: str) -> Length | None:
         3600 * small.get("h", 0) + 60 * small.get("m", 0) + small.get("s", 0),
     )
     return length if length.delta <= _LONGEST else None
+
+
+@rule("length", "<number> nights", "(one:one|#int) night")
+def _nights(c: Context, number: int = 1, one: str = "1") -> Length | None:
+    return measure(c, Length(days=1), number) if one in ("1", "one") else None

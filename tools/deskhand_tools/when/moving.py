@@ -45,7 +45,7 @@ def _move(phrase: str, start: date | datetime, end: date | datetime, setting: Se
         if parser.tokens[0].text == "from":
             parts = _destination(parts, _local(start, c), c)
         start, end = _placed(parts, _local(start, c), _local(end, c), c)
-    if _seconds_between(start, end) < 0 or shift and shift.end_only and start == end:
+    if _seconds_between(start, end) < 0 or (shift and shift.end_only and start == end):
         raise PhraseError("it would end before it starts")
     return start, end
 
@@ -115,7 +115,10 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
     days = named_days(parts, c)
     day = _new_day(days, _day_of(start), c) if days else _day_of(start)
     clock = None if parts.all_day else _new_clock(parts, start)
-    if days and days.size == "days" and not clock and not isinstance(start, datetime):
+    if days and days.weekday is not None and day == c.today and clock:
+        passed = clock.offset < clock_of(c.setting.now).offset
+        day += 7 * DAY if passed and day != _day_of(start) else timedelta()
+    if days and days.size in ("days", "dates") and not clock and not isinstance(start, datetime):
         return days.pick(c.today)
     wanted = replace(parts, days=(on(day),), starting=None, clock=clock, same_time=False)
     if clock:
@@ -123,7 +126,7 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
     if clock and parts.end_days and not (parts.end_clock or parts.end_part):
         wanted = replace(wanted, end_clock=clock_of(end) if isinstance(end, datetime) else None)
     length = stated_length(parts)
-    if not clock and (parts.end_clock or length and length.seconds):
+    if not clock and (parts.end_clock or (length and length.seconds)):
         raise PhraseError("an all-day item needs a starting time first")
     when = resolve_once(wanted, c)
     assert when.start is not None
@@ -149,7 +152,7 @@ def _new_clock(parts: Parts, start: date | datetime) -> Clock | None:
     clock = parts.clock
     if clock and clock.fold is not None:
         return clock
-    settled = parts.day_part or parts.end_clock and not parts.end_clock.open
+    settled = parts.day_part or (parts.end_clock and not parts.end_clock.open)
     if clock and clock.open and old and not settled:
         # Nobody moves a daytime item to the small hours without saying so.
         awake = [at for at in clock.readings if at >= 6 * HOUR or old.offset < 7 * HOUR]

@@ -9,12 +9,12 @@ table("spelled", {word: n for n, word in enumerate(SMALL_NUMBERS)})
 table("ordinal", {word: n for n, word in enumerate(SMALL_ORDINALS, 1)} | {"thirtieth": 30})
 table("ones_ordinal", {word: n for n, word in enumerate(SMALL_ORDINALS[:9], 1)})
 table("fraction", {"a? half": 0.5, "½": 0.5, "a? quarter": 0.25, "three|3 quarter": 0.75})
-table("amount", {"a": 1, "a? couple of?": 2})
+table("amount", {"a": 1, "a? couple of?": 2, "a? few": 3, "several": 3})
 alias("number", "<spelled>")
 alias("amount", "<number>", "<fraction> of? a?")
 
 
-@rule("spelled", "<tens> <ones>?")
+@rule("spelled", "<tens> <ones>?", "<tens> and <ones>")
 @rule("ordinal", "<tens> <ones:ones_ordinal>")
 def _compound(c: Context, tens: int, ones: int = 0) -> int:
     return tens + ones

@@ -1,11 +1,20 @@
 """The parts that a phrase is made of, which may come in any order."""
 
 from dataclasses import dataclass, fields, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.when.clocks import NIGHT, TONIGHT, Clock, DayPart, clock_of, narrowed
+from deskhand_tools.when.clocks import (
+    NIGHT,
+    SMALL_HOURS,
+    TONIGHT,
+    Clock,
+    DayPart,
+    clock_of,
+    narrowed,
+)
+from deskhand_tools.when.days import nth_weekday_of
 from deskhand_tools.when.grammar import Context, alias, rule, table
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.repeats import WORKDAYS, Numbers, Repeat
@@ -60,10 +69,10 @@ class Parts:
     @property
     def dangles(self) -> bool:
         """Whether "to" was read as the end of a range that has no start."""
-        if not self.needs_start or self.repeats and self.end_days:
+        if not self.needs_start or (self.repeats and self.end_days):
             return False
         if self.end_days:
-            return not (self.days or self.starting or self.clock and self.end_clock)
+            return not (self.days or self.starting or (self.clock and self.end_clock))
         return not self.clock
 
 
@@ -112,7 +121,15 @@ def _repeat(c: Context, repeat: Repeat) -> Parts:
     return Parts(repeat=repeat)
 
 
-@rule("part", "in|within|over|during? <reach>")
+@rule("part", "<reach>")
+def _following(c: Context, reach: Length) -> Parts:
+    """The "next 3 days" start tomorrow, but what is "in the next 3 days" may be today."""
+    if reach.seconds or reach.delta < DAY:
+        return _reach(c, reach)
+    return Parts(days=(pinned(Stretch(c.today + DAY, reach.after(c.today) + DAY), "days"),))
+
+
+@rule("part", "<reach:reach_from_now>")
 def _reach(c: Context, reach: Length) -> Parts:
     if reach.seconds:
         first, last = sorted((c.setting.now, reach.after(c.setting.now)), key=datetime.timestamp)
@@ -169,8 +186,33 @@ def _early_or_late(c: Context, third: str, day: Days, part: DayPart) -> Parts:
     return Parts(days=(day,), day_part=narrowed(c, third, part))
 
 
+@rule("day_with_part", "the? next|following <part:plain_part>")
+def _next_day_part(c: Context, part: DayPart) -> Parts:
+    return Parts(days=(on(c.today + DAY),), day_part=part)
+
+
+@rule("day_with_part", "the? <position> <weekday> <part:plain_part> of|in <period:container>")
+def _nth_day_part(c: Context, position: int, weekday: int, part: DayPart, period: Days) -> Parts:
+    return Parts(days=(nth_weekday_of(c, position, weekday, period),), day_part=part)
+
+
+@rule("instant", "the? end of <day:named_day>")
+def _end_of_day(c: Context, day: Days) -> Parts:
+    return Parts(days=(day,), clock=Clock(DAY - timedelta(minutes=1)))
+
+
+@rule("part", "<day:weekday_and_number> ,? at|from <clock>")
+@rule("part", "<day:weekday_and_number> ,? from <clock> to|-|until <end:clock>")
+def _numbered_day(c: Context, day: Days, clock: Clock, end: Clock | None = None) -> Parts:
+    """Before a time, the number in "Friday 12 at 3" can only be the date."""
+    return Parts(days=(day,), clock=clock, end_clock=end)
+
+
 alias("part", "<instant>", "<day_with_part>")
 alias("point", "<instant>", "<day_with_part>")
+
+
+table("part", {"in|during the night time?": Parts(day_part=SMALL_HOURS)})
 
 
 @rule("part", "in|during? the? <part:day_part>", "in|during? the? <part:day_parts>")
@@ -183,7 +225,12 @@ def _every_day_part(c: Context, every: int, part: DayPart) -> Parts:
     return Parts(day_part=part, daily=True, repeat=Repeat("DAILY", every) if every > 1 else None)
 
 
-@rule("part", "the? rest|remainder of the|my|this? day|today", "later on? today")
+@rule(
+    "part",
+    "the? rest|remainder of the|my|this? day|today",
+    "later on|in? today",
+    "later in the day",
+)
 def _rest_of_day(c: Context) -> Parts:
     return replace(exactly(c.setting.now), end_clock=Clock(DAY), loose=True)
 

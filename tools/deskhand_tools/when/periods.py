@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from deskhand_tools.when.days import working_days_ahead
 from deskhand_tools.when.grammar import Context, alias, rule, table
 from deskhand_tools.when.lengths import Length, measure
 from deskhand_tools.when.stretches import (
@@ -23,6 +24,8 @@ _SATURDAY = 5
 
 table("range_word", {"to|-|until|through": True})
 alias("period", "<whole_period>")
+alias("container", "<period>", "<plain_year>")
+alias("whole_container", "<whole_period>", "<plain_year>")
 
 
 @rule("whole_period", f"this|the? coming (size:{_SIZES})")
@@ -32,7 +35,7 @@ def _coming(c: Context, size: str) -> Days:
 
 
 @rule("whole_period", f"<step> calendar? (size:{_SIZES})", f"the (size:{_SIZES})")
-@rule("whole_period", "(size:weekend)")
+@rule("whole_period", "(size:weekend)", f"the whole|entire (size:{_SIZES})")
 @rule("bare_period", f"(size:{_SIZES})")
 def _stepped(c: Context, size: str, step: int = 0) -> Days:
     year, month = c.today.year, c.today.month
@@ -57,6 +60,7 @@ def _two_steps(c: Context, size: str, way: str) -> Days:
 
 
 @rule("whole_period", "the? year <year>")
+@rule("plain_year", "<year>")
 @rule("period_of_year", "in|during <year>")
 def _year(c: Context, year: int) -> Days:
     return pinned(months_from(year, 1, 12), "year")
@@ -96,18 +100,21 @@ def _quarter(c: Context, number: int, year: int | None = None) -> Days | None:
 
 
 @rule("period", "the? (size:week|weekend) of <day>")
-@rule("period", "the? (size:week) (begins:starting|beginning|commencing) on? <day>")
-def _around_day(c: Context, size: str, day: Days, begins: str = "") -> Days:
+@rule("period", "the? week (begins:starting|beginning) on? <day>")
+@rule("period", "the? week commencing <day>", "week / c <day>")
+def _around_day(c: Context, day: Days, size: str = "week", begins: str = "") -> Days:
     def around(stretch: Stretch) -> Stretch:
         if size == "weekend":
-            saturday = weekday_from(stretch.first - DAY, _SATURDAY)
+            saturday = weekday_from(stretch.first - 3 * DAY, _SATURDAY)  # The nearest.
+            if stretch.first.weekday() == 0:  # A Monday holiday makes it a long one.
+                return Stretch(saturday, stretch.after)
             return Stretch(saturday, saturday + 2 * DAY)
         return week_of(stretch.first, stretch.first.weekday() if begins else c.setting.week_start)
 
     return day.narrowed(around, "week" if size == "week" else "days")
 
 
-@rule("period", "the? <position> (size:week|weekend) of|in <period:whole_period>")
+@rule("period", "the? <position> (size:week|weekend) of|in <period:whole_container>")
 def _nth_week(c: Context, position: int, size: str, period: Days) -> Days:
     def nth(stretch: Stretch) -> Stretch:
         if size == "weekend":
@@ -125,8 +132,8 @@ def _working_week(c: Context, step: int = 0) -> Days:
     return pinned(Stretch(monday, monday + 5 * DAY), "days")
 
 
-@rule("period", "(third:early|mid|late) in? <period:whole_period>")
-@rule("period", "the? (third:middle) of <period:whole_period>")
+@rule("period", "(third:early|mid|late) in? <period:whole_container>")
+@rule("period", "the? (third:middle) of <period:whole_container>")
 def _third(c: Context, third: str, period: Days) -> Days:
     def part(stretch: Stretch) -> Stretch:
         days = (stretch.after - stretch.first).days
@@ -135,6 +142,8 @@ def _third(c: Context, third: str, period: Days) -> Days:
         else:
             cut = max(1, round(days / 3))
             low, high = {"early": (0, cut), "late": (2 * cut, days)}.get(third, (cut, 2 * cut))
+        if period.size == "month" and third in ("mid", "middle"):
+            low, high = 9, 20  # The 10th to the 20th.
         if low >= high:
             raise ValueError(third)
         return Stretch(stretch.first + DAY * low, stretch.first + DAY * high)
@@ -165,15 +174,15 @@ def _reach(c: Context, step: int, length: Length) -> Length | None:
     return {1: length, -1: -length}.get(step)
 
 
-@rule("reach", "<step> few <unit>")
-def _reach_a_few(c: Context, step: int, unit: Length) -> Length | None:
-    length = measure(c, unit, 3)
+@rule("reach", "<number> <step> <unit>")
+def _reach_counted(c: Context, number: int, step: int, unit: Length) -> Length | None:
+    length = measure(c, unit, number)
     return length and _reach(c, step, length)
 
 
 @rule("reach", "<step> <unit>")
 def _reach_one(c: Context, step: int, unit: Length) -> Length | None:
-    return _reach(c, step, unit) if unit.seconds or unit.days == 14 else None
+    return _reach(c, step, unit) if unit.seconds else None
 
 
 @rule("reach", "this|the? past <unit>", "in|within|over|during the last <unit>")
@@ -181,7 +190,48 @@ def _reach_one_back(c: Context, unit: Length) -> Length:
     return -unit
 
 
-alias("reach", "within <length>", "in|within|over the next <unit>")
+alias("reach_from_now", "within <length>", "in|within|over the next <unit>")
+alias("reach_from_now", "in|within|over|during <reach>")
+
+
+@rule("period", "<step> fortnight")
+def _fortnight(c: Context, step: int) -> Days:
+    first = week_of(c.today + WEEK * (step if step >= 0 else -2), c.setting.week_start).first
+    return pinned(Stretch(first, first + 2 * WEEK), "days")
+
+
+@rule("period", "the? next|coming|following <number> working|business|work day")
+@rule("period", "the? next|coming|following <number> weekdays|workdays")
+def _working_days(c: Context, number: int) -> Days | None:
+    first, last = (working_days_ahead(c, n).pick(c.today) for n in (1, number))
+    return pinned(Stretch(first.first, last.after), "days") if number else None
+
+
+@rule("period", "the? (side:first|last) <length> of|in <period:whole_container>")
+@rule("period", "the? (side:first|last) <length:unit> of|in <period:whole_container>")
+def _first_or_last(c: Context, side: str, length: Length, period: Days) -> Days | None:
+    def part(whole: Stretch) -> Stretch:
+        if side == "first":
+            return Stretch(whole.first, min(whole.after, length.after(whole.first)))
+        return Stretch(max(whole.first, (-length).after(whole.after)), whole.after)
+
+    return period.narrowed(part, "days") if length.delta > DAY and not length.seconds else None
+
+
+@rule("period", "the? (side:first|second|last) half of <period:whole_container>")
+def _half(c: Context, side: str, period: Days) -> Days:
+    def half(whole: Stretch) -> Stretch:
+        middle = whole.first + DAY * ((whole.after - whole.first).days // 2)
+        if period.size == "year":
+            middle = whole.first.replace(month=7)
+        return Stretch(whole.first, middle) if side == "first" else Stretch(middle, whole.after)
+
+    return period.narrowed(half, "days")
+
+
+@rule("period", "<period:bare_period> to date", "<period:whole_period> so far")
+def _to_date(c: Context, period: Days) -> Days:
+    return _so_far(c, period)
 
 
 @rule(
@@ -195,5 +245,5 @@ def _days_of_month(
     if first >= last:
         return None
     return yearly(
-        lambda year: Stretch(date(year, month, first), date(year, month, last) + DAY), "days", year
+        lambda year: Stretch(date(year, month, first), date(year, month, last) + DAY), "dates", year
     )

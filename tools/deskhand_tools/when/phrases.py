@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 # Importing a module of rules is what adds them to the grammar.
 from deskhand_tools.when import days, holidays, numbers, periods, zones  # noqa: F401
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.stretches import agreed
 from deskhand_tools.when.tokens import is_number, tokenize
 from deskhand_tools.when.values import PhraseError
 from deskhand_tools.when.vocabulary import words
@@ -18,6 +20,12 @@ LEAD_INS = frozenset(words("on at for by to from the of around about exactly som
 _FILLERS = LEAD_INS | set(words(", - repeat repeats repeating recurring"))
 _IGNORED = frozenset((*'.!?;"“”‘()[]', "please"))
 _MOST_CUTS = 32
+
+
+class _Step(NamedTuple):
+    end: int
+    cost: int
+    part: Parts | None  # None for a word that only leads in.
 
 
 @contextmanager
@@ -48,19 +56,24 @@ def parser_for(phrase: str, context: Context) -> Parser:
 
 def parts_of(phrase: str, parser: Parser) -> Parts:
     """The phrase's parts together, from the simplest cut whose parts do not collide."""
-    costs = _costs(parser)
-    if 0 not in costs or parser.tokens[0].word == "-":
-        raise PhraseError(f'"{_unread(phrase, parser, costs)}" is not understood')
     failures = []
-    for cut in islice(_cuts(parser, costs, 0), _MOST_CUTS):
-        try:
-            parts = sum(cut, Parts())
-        except PhraseError as error:
-            failures.append(error)
-            continue
-        if not parts.dangles:
-            return settled(parts)
-    raise failures[0] if failures else PhraseError("the range has no start")
+    for to_ends in (True, False):  # "To" ends a range in "3 to 4", but leads in in "to 4".
+        steps = [list(_steps(parser, at, to_ends)) for at in range(len(parser.tokens))]
+        costs = _costs(steps)
+        if 0 not in costs or parser.tokens[0].word == "-":
+            raise PhraseError(f'"{_unread(phrase, parser, steps, costs)}" is not understood')
+        for cut in islice(_cuts(steps, costs, 0), _MOST_CUTS):
+            try:
+                parts = sum(cut, Parts())
+                agreed(parts.days, parser.context.today, parser.context.back)
+            except PhraseError as error:
+                failures.append(error)
+                continue
+            if not parts.dangles:
+                return settled(parts)
+        if failures:
+            break
+    raise failures[0]
 
 
 def settled(parts: Parts) -> Parts:
@@ -72,43 +85,47 @@ def settled(parts: Parts) -> Parts:
     return parts
 
 
-def _steps(parser: Parser, at: int) -> Iterator[tuple[int, int, Parts | None]]:
-    """Each way on from a position, longest first: where it ends, its cost and its part."""
+def _steps(parser: Parser, at: int, to_ends: bool) -> Iterator[_Step]:
+    """Each way on from a position, longest first."""
     tokens = parser.tokens
     for end, part in sorted(parser.match("part", at).items(), reverse=True):
         # A number is an hour only if nothing else wants it: "March 5", but "at 5 March 12".
         bare = end == at + 1 and is_number(tokens[at]) and not (at and tokens[at - 1].word == "at")
-        yield end, 3 if bare else 2, part
+        if to_ends or not part.needs_start:
+            yield _Step(end, 3 if bare else 2, part)
+    # The 2 of "2-3 hours" is not two o'clock.
+    estimate = at and tokens[at].word in ("-", "to") and is_number(tokens[at - 1])
+    if estimate and parser.match("length", at + 1):
+        return
     if tokens[at].word in _FILLERS and at + 1 < len(tokens):
-        yield at + 1, 0, None
+        yield _Step(at + 1, 0, None)
 
 
-def _costs(parser: Parser) -> dict[int, int]:
+def _costs(steps: list[list[_Step]]) -> dict[int, int]:
     """The least cost of reading to the end, from each position where that can be done."""
-    costs = {len(parser.tokens): 0}
-    for at in reversed(range(len(parser.tokens))):
-        ways = [cost + costs[end] for end, cost, _ in _steps(parser, at) if end in costs]
-        if ways:
+    costs = {len(steps): 0}
+    for at in reversed(range(len(steps))):
+        if ways := [cost + costs[end] for end, cost, _ in steps[at] if end in costs]:
             costs[at] = min(ways)
     return costs
 
 
-def _cuts(parser: Parser, costs: dict[int, int], at: int) -> Iterator[tuple[Parts, ...]]:
-    if at == len(parser.tokens):
+def _cuts(steps: list[list[_Step]], costs: dict[int, int], at: int) -> Iterator[tuple[Parts, ...]]:
+    if at == len(steps):
         yield ()
         return
-    for end, cost, part in _steps(parser, at):
+    for end, cost, part in steps[at]:
         if costs.get(end) == costs[at] - cost:
-            for rest in _cuts(parser, costs, end):
+            for rest in _cuts(steps, costs, end):
                 yield (part, *rest) if part else rest
 
 
-def _unread(phrase: str, parser: Parser, costs: dict[int, int]) -> str:
+def _unread(phrase: str, parser: Parser, steps: list[list[_Step]], costs: dict[int, int]) -> str:
     """The words between what can be read from the front and what can be read from the back."""
     reached = {0}
-    for at in range(len(parser.tokens)):
+    for at, ways in enumerate(steps):
         if at in reached:
-            reached.update(end for end, _, _ in _steps(parser, at))
-    first = max(reached) % len(parser.tokens)
+            reached.update(way.end for way in ways)
+    first = max(reached) % len(steps)
     last = min(at for at in costs if at > first) - 1
     return " ".join(phrase[parser.tokens[first].start : parser.tokens[last].end].split())

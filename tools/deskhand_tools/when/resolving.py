@@ -51,12 +51,14 @@ def _check(parts: Parts) -> None:
         raise PhraseError("it does not say how often to repeat")
     if parts.all_day and (parts.clock or parts.day_part or parts.length or parts.end_clock):
         raise PhraseError("it names a time as well as all day")
+    if parts.end_clock and parts.end_days and parts.end_days.size != "day":
+        raise PhraseError("it does not say on which day it ends")
     if parts.clock and (parts.after or parts.before):
         raise PhraseError("it names two times")
 
 
 def _shape(parts: Parts, days: Days | None, c: Context) -> When:
-    several = days and days.size != "day" or days and parts.end_days and not parts.end_clock
+    several = (days and days.size != "day") or (days and parts.end_days and not parts.end_clock)
     if days and several and not parts.end_part:
         return _period(parts, days, c)
     if parts.clock:
@@ -77,7 +79,7 @@ def _shape(parts: Parts, days: Days | None, c: Context) -> When:
 
 
 def _end_after(length: Length, when: When) -> date | datetime | None:
-    if when.start is None or length.seconds and not isinstance(when.start, datetime):
+    if when.start is None or (length.seconds and not isinstance(when.start, datetime)):
         return None
     end = length.after(when.start)
     if when.end is not None and when.end != end:
@@ -133,11 +135,13 @@ def day_range(days: Days, end: Days | None, c: Context) -> Stretch:
 
 
 def _period(parts: Parts, days: Days, c: Context) -> When:
+    if parts.clock and days.size in ("month", "year"):
+        raise PhraseError("it names a time but not its day")
     stretch = day_range(days, parts.end_days, c)
     hours = hours_of(window(parts, c.lean))
-    if parts.onwards or parts.starting and not parts.end_days:
+    if parts.onwards or (parts.starting and not parts.end_days):
         return When(stretch.first, vague=not parts.run, hours=hours)
-    exact = bool(parts.end_days) and days.size == "day" or parts.all_day
+    exact = (bool(parts.end_days) and days.size == "day") or days.size == "dates" or parts.all_day
     return When(*stretch, vague=bool(hours) or not exact, hours=hours)
 
 
@@ -253,4 +257,15 @@ def _part_of_day(parts: Parts, days: Days | None, c: Context) -> When:
         day -= DAY
     bounded = parts.after or parts.before or parts.end_clock
     hours = hours_of(limits) if bounded else None
-    return When(place(day, low, zone), place(day, high, zone), vague=True, hours=hours)
+    start, end = place(day, low, zone), place(day, high, zone)
+    return When(_still_ahead(start, end, c) if c.rings else start, end, vague=True, hours=hours)
+
+
+def _still_ahead(start: datetime, end: datetime, c: Context) -> datetime:
+    """Nothing can ring in the past: "tonight", said at 21:13, starts at 22:00."""
+    now = c.setting.now
+    if start > now:
+        return start
+    if end <= now:
+        raise PhraseError("that time has passed")
+    return min(end, Length(seconds=3600).after(now.replace(minute=0, second=0, microsecond=0)))

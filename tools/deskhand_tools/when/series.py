@@ -34,7 +34,7 @@ def _with_implied_repeat(parts: Parts, c: Context) -> Parts:
         return replace(parts, plural=True)
     first = parts.days[0].weekday if len(parts.days) == 1 else None
     last = parts.end_days.weekday if parts.end_days else None
-    if first is None or last is None or not (parts.repeats or c.rings and parts.clock):
+    if first is None or last is None or not (parts.repeats or (c.rings and parts.clock)):
         return parts
     return replace(
         parts, days=(), end_days=None, weekdays=weekdays_between(first, last), plural=True
@@ -117,7 +117,7 @@ def _first(repeat: Repeat, single: Parts, origin: date, placed: bool, c: Context
         if moment.date() < c.today - DAY and not may_be_past:
             continue
         when = resolve_once(replace(single, days=(on(moment.date()),)), plain)
-        if may_be_past and origin != c.today or _is_to_come(when, c):
+        if (may_be_past and origin != c.today) or _is_to_come(when, c):
             return when
     raise PhraseError("the calendar has no such day")
 
@@ -131,7 +131,7 @@ def _is_to_come(when: When, c: Context) -> bool:
 
 def _within_days(parts: Parts, repeat: Repeat, days: Days | None, c: Context) -> When:
     """Every so many minutes or hours: from the time named, or else one step from now."""
-    if parts.day_part and not parts.clock or parts.after or parts.before or repeat.weekdays:
+    if (parts.day_part and not parts.clock) or parts.after or parts.before or repeat.weekdays:
         raise PhraseError("a repeat within the day cannot be limited to some hours or days")
     start = parts.starting or days
     if parts.clock:
@@ -168,7 +168,7 @@ def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Con
     day = first.start.date() if isinstance(first.start, datetime) else first.start
     if sum(map(bool, (parts.count, parts.run, parts.end_days))) > 1:
         raise PhraseError("it names two ends")
-    count = parts.count or parts.run and _count(repeat, parts.run)
+    count = parts.count or (parts.run and _count(repeat, parts.run))
     if count:
         return f";COUNT={count}"
     if parts.run:
@@ -190,7 +190,7 @@ def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Con
 def _count(repeat: Repeat, run: Length) -> int | None:
     """How many occurrences fill a run, where that is a whole number of the repeat's steps."""
     step = _STEPS[repeat.frequency]
-    if repeat.frequency == "WEEKLY" or repeat.frequency == "DAILY" and not repeat.weekdays:
+    if repeat.frequency == "WEEKLY" or (repeat.frequency == "DAILY" and not repeat.weekdays):
         steps, rest = divmod(run.days, step.days * repeat.interval)
         return None if rest or run.months else steps * max(1, len(repeat.weekdays))
     simple = len(repeat.positions + repeat.monthdays) <= 1 and max((0, *repeat.positions)) < 5

@@ -11,7 +11,8 @@ from deskhand_tools.when.values import PhraseError
 
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
-Size = Literal["day", "days", "week", "month", "year"]
+# "dates" is a run whose first and last day were named; "days" is any other.
+Size = Literal["day", "dates", "days", "week", "month", "year"]
 
 
 class Stretch(NamedTuple):

@@ -22,7 +22,7 @@ class Token(NamedTuple):
 
 _SCANNER = re.compile(
     r"""
-      (?P<iso> (?: \d{4}-\d\d-\d\d (?: t\d\d(?::?\d\d){0,2} | [ ]\d\d:\d\d(?::\d\d)? )
+      (?P<iso> (?: \d{4}-\d\d-\d\d (?: t\d\d(?::?\d\d){0,2} | [ ]\d\d:\d\d(?::\d\d|(?![-:])) )
                  | \d{8}t\d{4}(?:\d\d)? )
                (?:\.\d+)? (?: z\b | \+\d\d(?::?\d\d)? | -(?:0\d|1[0-2]):?[03]0(?![:\d]) )? (?!\d) )
     | (?P<duration> p(?=t?\d)(?:\d{1,6}[ymwd])*(?:t(?:\d{1,6}[hms])+)?\b )
@@ -36,7 +36,7 @@ _SCANNER = re.compile(
     | (?P<decimal> \d{1,6}\.\d{1,3}(?!\d) | (?<![\w.])\.\d{1,2}(?!\d) )
     | (?P<nth> \d\d?(?:st|nd|rd|th)\b )
     | (?P<zone> [a-z]{2,10}/[a-z_]+(?:[/-][a-z_]+)* )
-    | (?P<meridiem> [ap]\.\ ?m\b\.? | (?<=\d\ )[ap]\ m\b | (?<=\d)[ap]\b )
+    | (?P<meridiem> [ap]\.\ ?m\b\.? | [ap]\ m\b | (?<=\d)[ap]\b )
     | (?P<oclock> o['’\ ]?\ ?clock\b )
     | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½]+(?:['’][^\W\d_]+)? )
     | (?P<int> \d+ )
@@ -49,7 +49,7 @@ _AREAS = re.compile(
     r"|us)/"
 )
 _GLUED_BEFORE = frozenset((*TENS, "mid", "all", "half", "bi", "a", "and", "quarter", "past"))
-_GLUED_AFTER = frozenset((*UNITS, *TENS, "fifteen", "and", "ish", "end"))
+_GLUED_AFTER = frozenset((*UNITS, *TENS, "fifteen", "and", "ish", "end", "time"))
 _LONGEST_NUMBER = 6
 
 
