@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from itertools import islice
 
 from deskhand_tools import matching, phrasing, when
 from deskhand_tools.alarms import finding, rows, store, timing
@@ -78,6 +77,7 @@ def remind(ctx: Context, near: Anchor, text: str) -> Result | Proposal:
         return ring_near(ctx, near, AlarmKind.REMINDER, text)
     leads = agenda.details(ctx, event.ref).reminders
     one_day = event_finding.split(ctx, near.subject)[1] is not None
+    one_day = one_day or "next" in matching.words(near.subject)
     return _remind_at(ctx, near, leads, "Reminder set", series=not one_day)
 
 
@@ -89,7 +89,8 @@ def with_reminder(ctx: Context, pool: Sequence[Alarm], wanted: finding.Wanted) -
     latest = [event for _, event in rings if event.ref in ctx.recent[:1]]
     if latest and not (wanted.label or wanted.timed or wanted.several):
         return latest[0]
-    if finding.matches(ctx, pool, wanted) or not (wanted.label or wanted.timed or wanted.kind):
+    own = [one for one in finding.matches(ctx, pool, wanted) if wanted.kind in (None, one.kind)]
+    if own or not (wanted.label or wanted.timed or wanted.kind):
         return None
     found = list({event.series_ref: event for _, event in reversed(rings)}.values())[::-1]
     if len(found) > 1:
@@ -116,13 +117,21 @@ def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Prop
 
 def cancel_reminder(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> Result | Proposal:
     """A clock time picks one of several reminders, and a day one occurrence of a series."""
+    row = _item(event, ctx.phrasing.moment(event.start))
+    card = Card("Reminder cancelled", (row,), ("The event stays.",))
+    outcome = _set_leads(ctx, event, _others(ctx, event, wanted), card, not wanted.window)
+    if isinstance(outcome, Result) and event.repeats and not wanted.window:
+        # An occurrence with a reminder of its own does not follow its series.
+        for _, one in reminders.upcoming(ctx):
+            if one.series_ref == event.series_ref:
+                _set_leads(ctx, one, _others(ctx, one, wanted), card, series=False)
+    return outcome
+
+
+def _others(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> list[timedelta]:
     leads = agenda.details(ctx, event.ref).reminders
     rings = ((lead, (event.begins - lead).astimezone(ctx.zone)) for lead in leads)
-    kept = [lead for lead, at in rings if not wanted.at_this_hour(at)]
-    card = Card("Reminder cancelled", (_item(event, ctx.phrasing.moment(event.start)),))
-    return _set_leads(
-        ctx, event, kept, replace(card, notes=("The event stays.",)), not wanted.window
-    )
+    return [lead for lead, at in rings if not wanted.at_this_hour(at)]
 
 
 def matching_rings(ctx: Context, wanted: finding.Wanted) -> list[reminders.Ring]:
@@ -177,11 +186,11 @@ def _named(ctx: Context, subject: str) -> list[Occurrence]:
 
 def _implied(ctx: Context, text: str) -> list[Occurrence]:
     """The event just spoken of, unless the text plainly names another."""
-    recent = list(islice(event_finding.recent(ctx), 1))
+    recent = event_finding.recent(ctx)
     named = _named(ctx, text) if matching.keywords(text, IDLE) else []
     plain = [event for event in named if _covers(event.title, text)]
-    if recent and (not plain or _covers(recent[0].title, text)):
-        return recent
+    if recent and (not plain or _covers(recent.title, text)):
+        return [recent]
     return plain or named
 
 

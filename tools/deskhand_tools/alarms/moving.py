@@ -24,7 +24,7 @@ DAY_PARTS = ("BYDAY", "BYMONTHDAY", "BYMONTH", "BYSETPOS", "BYYEARDAY", "BYWEEKN
 
 def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = None) -> Result:
     """With a `day`, an alarm that rings on several days a week moves on that day alone."""
-    if alarm.kind is AlarmKind.TIMER and (amount := amount_in(phrase)):
+    if alarm.kind is AlarmKind.TIMER and (amount := amount_in(phrase, stopwatch=True)):
         return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):
         return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
@@ -50,9 +50,9 @@ def one_ring(ctx: Context, alarm: Alarm, old: datetime, new: datetime) -> Result
     return Result(Card(headline, single.items + skipped.items))
 
 
-def amount_in(phrase: str) -> timedelta | None:
+def amount_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
     """The length in "another five minutes" or "take off a minute"."""
-    return timing.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()))
+    return timing.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()), stopwatch)
 
 
 def _retimed(ctx: Context, timer: Alarm, phrase: str, amount: timedelta) -> Result:

@@ -29,7 +29,10 @@ def lean_for(label: str) -> Lean:
     return Lean.WAKE if WAKING.search(label) else Lean.ALARM
 
 
-def length_in(phrase: str) -> timedelta | None:
+def length_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
+    """Only on a stopwatch is "6:30" a length, or else after "in"."""
+    if ":" in phrase and not (stopwatch or phrase.lower().startswith("in ")):
+        return None
     try:
         return when.read_length(phrase)
     except PhraseError:
@@ -55,8 +58,22 @@ def resolve(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> Timing:
             raise _what_time(kind)
         read = replace(read, start=(ctx.now + read.length).date(), length=None)
     if isinstance(read.start, datetime) and (read.has_time or not (read.vague and _spans(read))):
-        return Timing(read.start, read.repeat, read.zone, read.note)
+        return Timing(
+            _as_said(ctx, phrase, label, read.start, read), read.repeat, read.zone, read.note
+        )
     return _chosen(ctx, read, kind)
+
+
+def _as_said(ctx: Context, phrase: str, label: str, start: datetime, read: When) -> datetime:
+    """A repeat whose first ring falls in a skipped hour must not stay an hour late for good."""
+    if not (read.repeat and read.note):
+        return start
+    later = replace(ctx, now=start.astimezone(ctx.zone))
+    second = reading_of(later, phrase, lean_for(label))
+    if second is None or not isinstance(second.start, datetime):
+        return start
+    said = datetime.combine(start, second.start.time(), start.tzinfo)
+    return said if said.timestamp() == start.timestamp() else start
 
 
 def _spans(read: When) -> bool:

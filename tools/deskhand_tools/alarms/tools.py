@@ -37,7 +37,7 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
         length: How long, in the user's words.
         label: What it is for.
     """
-    span = timing.length_in(length)
+    span = timing.length_in(length, stopwatch=True)
     if span is None and not length.isdigit() and (read := timing.reading_of(ctx, length)):
         end = read.end if read.has_time and read.end else read.start  # "Until half past".
         if read.has_time and isinstance(end, datetime) and not read.repeat:

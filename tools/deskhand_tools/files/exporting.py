@@ -67,9 +67,10 @@ def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     from deskhand_tools.contacts.importing import export_vcf
     from deskhand_tools.mail.exporting import eml_files
 
-    # Names that differ only in punctuation, or that a system reserves, need the number.
-    names = {calendar.name.casefold(): calendar.name for calendar in calendars.every(ctx)}
-    for number, name in enumerate(names.values(), 1):
+    names = [calendar.name for calendar in calendars.every(ctx)]
+    if len(set(map(str.casefold, names))) < len(names):
+        names = [""]  # A calendar is exported by name, so with two of one name all share a file.
+    for number, name in enumerate(names, 1):
         words = re.findall(r"[^\W_]+", name[:50])
         yield f"calendars/{'-'.join((str(number), *words))}.ics", export_ics(ctx, name)
     yield from ((f"mail/{name}", content) for name, content in eml_files(ctx))
