@@ -98,6 +98,7 @@ def test_the_lean_settles_what_is_open(lean, phrase, wanted, setting, brief):
         ("tomorrow saturday", "is a Wednesday"),
         ("3pm 5pm", "two times"),
         ("June 31", "no such day"),
+        ("9.11", "a date or a time"),
         ("25:10", "not understood"),
         ("3-4 hours", "not understood"),
         ("9am in the evening", "not in that part"),

@@ -42,7 +42,7 @@ class Length:
             point = point.replace(year, month + 1, day) + timedelta(self.days)
         if isinstance(point, datetime) and point.tzinfo:
             moved = point.astimezone(UTC) + timedelta(seconds=self.seconds)
-            return moved.astimezone(point.tzinfo)  # type: ignore[return-value]
+            return moved.astimezone(point.tzinfo)
         return point + timedelta(seconds=self.seconds)
 
 

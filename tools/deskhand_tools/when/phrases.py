@@ -1,5 +1,6 @@
 """Cut a whole phrase into parts, leaving no word out."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,6 +21,8 @@ LEAD_INS = frozenset(words("on at for by to from the of around about exactly som
 _FILLERS = LEAD_INS | set(words(", - repeat repeats repeating recurring"))
 _IGNORED = frozenset((*'.!?;"“”‘()[]', "please"))
 _MOST_CUTS = 32
+# Such as "9.11", with no other word to show which. Round minutes are taken for a time.
+_DATE_OR_TIME = re.compile(r"([01]?\d|2[0-3])\.(0[1-46-9]|1[12])\.?")
 
 
 class _Step(NamedTuple):
@@ -56,6 +59,8 @@ def parser_for(phrase: str, context: Context) -> Parser:
 
 def parts_of(phrase: str, parser: Parser) -> Parts:
     """The phrase's parts together, from the simplest cut whose parts do not collide."""
+    if _DATE_OR_TIME.fullmatch(phrase.strip()):
+        raise PhraseError("it could be a date or a time")
     failures = []
     for to_ends in (True, False):  # "To" ends a range in "3 to 4", but leads in in "to 4".
         steps = [list(_steps(parser, at, to_ends)) for at in range(len(parser.tokens))]
