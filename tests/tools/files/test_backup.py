@@ -1,0 +1,118 @@
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from deskhand.bootstrap import Services
+from deskhand.settings import SettingsFile
+from deskhand_tools.activity import Origin
+from deskhand_tools.contacts import book
+from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.storage import backup
+
+
+def names(workspace):
+    with workspace.reading() as ctx:
+        return [contact.name for contact in book.list_all(ctx)]
+
+
+@pytest.fixture
+def saved(services, call, tmp_path):
+    """A backup with Ada and the dark theme, after which Bo and the light theme came."""
+    call("add_contact", name="Ada", phone="111")
+    services.settings.update(theme="dark")
+    backup.create(services.paths.database, services.paths.settings, tmp_path / "saved.zip")
+    call("add_contact", name="Bo", phone="222")
+    services.settings.update(theme="light")
+    return tmp_path / "saved.zip"
+
+
+@pytest.fixture
+def restore(services):
+    def run(source, in_use=False):
+        paths, now = services.paths, services.clock.now()
+        check = lambda path: SettingsFile(path).load()  # noqa: E731
+        return backup.restore(source, paths.database, paths.settings, now, check, in_use)
+
+    return run
+
+
+def test_running_app_sees_the_restore_which_can_itself_be_reversed(saved, restore, services, call):
+    version = services.workspace.database.version()
+    kept = restore(saved, in_use=True)
+    assert (names(services.workspace), services.settings.load().theme) == (["Ada"], "dark")
+    assert services.workspace.database.version() != version
+    assert call("add_contact", name="Cy", phone="333").card.items[0].ref == "c3"
+    restore(kept)
+    assert (names(services.workspace), services.settings.load().theme) == (["Ada", "Bo"], "light")
+
+
+@pytest.mark.parametrize("start", [0, 4096])
+def test_damaged_database_is_replaced_and_kept(saved, restore, services, start):
+    services.close()
+    database = services.paths.database
+    damaged = database.read_bytes()[:start].ljust(database.stat().st_size, b"x")
+    database.write_bytes(damaged)
+    with pytest.raises(ToolError, match="Quit Deskhand"):
+        restore(saved, in_use=True)
+    assert (restore(saved) / database.name).read_bytes() == damaged
+    with closing(Services(services.paths)) as reopened:
+        assert names(reopened.workspace) == ["Ada"]
+
+
+def test_restore_on_a_new_computer(saved, tmp_path, clock):
+    database = tmp_path / "new/deskhand.db"
+    assert backup.restore(saved, database, tmp_path / "new/s.json", clock.now(), str) is None
+    with closing(sqlite3.connect(database)) as connection:
+        assert connection.execute("SELECT count(*) FROM contacts").fetchone() == (1,)
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def altered(saved, sql="", settings="{}"):
+    with zipfile.ZipFile(saved) as zipped:
+        database = zipped.extract("deskhand.db", saved.parent)
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript(sql)
+    with zipfile.ZipFile(saved, "w") as zipped:
+        zipped.write(database, "deskhand.db")
+        zipped.writestr("settings.json", settings)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-200]), "damaged"),
+        (lambda path: path.write_bytes(b""), "not a Deskhand backup"),
+        (lambda path: altered(path, "DROP TABLE alarms"), "damaged"),
+        (lambda path: altered(path, "UPDATE alembic_version SET version_num = '9999'"), "newer"),
+        (lambda path: altered(path, settings='{"theme": 3}'), "settings"),
+    ],
+)
+def test_bad_backup_changes_nothing(saved, restore, services, spoil, cause):
+    spoil(saved)
+    with pytest.raises(ToolError, match=cause):
+        restore(saved)
+    assert (names(services.workspace), services.settings.load().theme) == (["Ada", "Bo"], "light")
+
+
+def test_locked_database_is_left_alone(saved, restore, workspace, monkeypatch):
+    monkeypatch.setattr(backup, "WAIT_SECONDS", 0)
+    with workspace.writing(), pytest.raises(StorageError, match="locked"):
+        restore(saved)
+    assert names(workspace) == ["Ada", "Bo"]
+
+
+def test_approval_cannot_be_used_again_after_a_restore(services, restore, call, toolbox, tmp_path):
+    services.workspace.network = SimulatedNetwork()
+    pending = call("set_wifi", on=False)
+    backup.create(services.paths.database, services.paths.settings, tmp_path / "waiting.zip")
+    toolbox.approve(pending.id, Origin("window"))
+    restore(tmp_path / "waiting.zip")
+    assert toolbox.pending() == []
+
+
+def test_backup_never_overwrites(saved, services):
+    with pytest.raises(ToolError, match="exists already"):
+        backup.create(services.paths.database, services.paths.settings, saved)
