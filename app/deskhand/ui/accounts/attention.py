@@ -7,7 +7,7 @@ from deskhand.ui.kit.text import shorten
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.accounts.secrets import PasswordNeededError
-from deskhand_tools.mail import delivery, outbox
+from deskhand_tools.mail import outbox
 from deskhand_tools.mail.outbox import Delivery, Entry
 from deskhand_tools.workspace import Context
 
@@ -49,6 +49,8 @@ def needs_password(account: Account) -> bool:
 
 
 def _of_mail(entry: Entry) -> Matter | None:
+    from deskhand_tools.mail import delivery  # Slow to load, so not on the UI thread.
+
     subject = _quoted(entry.letter.subject or "(no subject)")
     if entry.state == Delivery.UNKNOWN:
         text = f"{subject} may or may not have been sent. It will not be sent again by itself."

@@ -1,7 +1,11 @@
-"""The fields for each kind of account, and the connection that they describe."""
+"""The fields for each kind of account, and the connection that they describe.
+
+The network libraries are slow to load, so each is imported on the thread that connects.
+"""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Signal
@@ -159,12 +163,10 @@ class MailForm(SignInForm):
         return bool(self._address.text().strip() and self.password.text())
 
     def connection(self) -> Connection:
-        from deskhand_tools.accounts.connecting import connect_mail
-
         own = (self._user, self._imap, self._smtp)
         user, imap, smtp = ("" if self._hidden() else field.text().strip() for field in own)
         return partial(
-            connect_mail,
+            _connect_mail,
             address=self._address.text(),
             password=self.password.text(),
             user=user,
@@ -206,6 +208,12 @@ class SubscriptionForm(AccountForm):
             return api.subscribe(workspace, address, name)
 
         return connect
+
+
+def _connect_mail(workspace: Workspace, **given: Any) -> Card:
+    from deskhand_tools.accounts.connecting import connect_mail
+
+    return connect_mail(workspace, **given)
 
 
 def _on_this_computer(server: str) -> bool:

@@ -107,10 +107,10 @@ class AccountsSection(Section):
         ask = partial(self._ask_password, account)
         controls: list[QWidget] = []
         if needs_password(account):
-            words.append(Label("No keyring holds its password.", "warning", wrap=True))
+            words.append(_problem("No keyring holds its password."))
             controls.append(Button("Enter password", ask, "primary"))
         elif account.problem:
-            words.append(Label(for_window(account.problem), "warning", True, selectable=True))
+            words.append(_problem(for_window(account.problem)))
         if account.secret_key and not controls:
             controls.append(IconButton("key", f"New password for {account.name}", ask))
         controls.append(
@@ -141,6 +141,12 @@ class AccountsSection(Section):
 
 def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:
     return book.list_all(ctx), matters(ctx)
+
+
+def _problem(text: str) -> Label:
+    label = Label(text, "warning", wrap=True, selectable=True)
+    label.setStyleSheet("background: transparent")  # A banner's tint has the same role.
+    return label
 
 
 def _line(icon: str, words: list[Label], controls: list[QWidget]) -> QWidget:

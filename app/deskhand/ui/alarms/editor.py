@@ -53,7 +53,6 @@ class AlarmEditor(Editor):
         self.words.setFocus()
         self.words.selectAll()
         self._show_hint(EXAMPLES[kind])
-        self.resize(self.minimumWidth(), 0)  # It grows to fit when it is shown.
         self._read()
 
     def work(self) -> Work:

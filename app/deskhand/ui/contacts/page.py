@@ -2,33 +2,31 @@
 
 from deskhand.ui.contacts.card import ContactCard
 from deskhand.ui.contacts.editor import ContactEditor
+from deskhand.ui.contacts.index import Index
 from deskhand.ui.kit.controls import Button, IconButton
-from deskhand.ui.listing.browser import Browser, Listing, Query
-from deskhand.ui.listing.rows import Row
+from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.shell import Shell
 from deskhand_tools.contacts import book
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.mail.address import Party
-from deskhand_tools.phrasing import count
-from deskhand_tools.workspace import Context
 
 
 class ContactsPage(Browser):
     def __init__(self, shell: Shell) -> None:
         card = ContactCard()
         super().__init__(shell, "Contacts", 2, card)
-        self.card = card
+        self.card, self._index = card, Index()
         bring_in = IconButton("download-simple", "Import contacts", shell.import_files)
         self.arrange((bring_in,), Button("New contact", self.create_new, "primary", "plus"))
         card.write_requested.connect(self._write_to)
         card.copied.connect(lambda: shell.toast("Copied"))
-        for edit in (card.edit_requested, self.list.entered):
-            edit.connect(self._edit)
-        for delete in (card.delete_requested, self.list.delete_pressed):
-            delete.connect(self._delete)
+        card.edit_requested.connect(lambda: self._edit(card.contact.ref))
+        card.delete_requested.connect(lambda: self._delete(card.contact.ref))
+        self.list.entered.connect(lambda: self._edit(self.selected))
+        self.list.delete_pressed.connect(lambda: self._delete(self.selected))
 
     def query(self) -> Query:
-        return _listing
+        return self._index.listing
 
     def show_detail(self, key: str) -> None:
         self.load_detail(key, lambda ctx: book.get(ctx, key), self.card.show_contact)
@@ -45,8 +43,7 @@ class ContactsPage(Browser):
     def create_new(self) -> None:
         self._open_editor(Contact(""))
 
-    def _edit(self) -> None:
-        key = self.selected
+    def _edit(self, key: str) -> None:
         self.shell.read(lambda ctx: book.get(ctx, key), self._open_editor)
 
     def _open_editor(self, contact: Contact) -> None:
@@ -55,8 +52,7 @@ class ContactsPage(Browser):
             editor.accepted.connect(lambda: self.open(editor.ref))
         editor.open()
 
-    def _delete(self) -> None:
-        key = self.selected
+    def _delete(self, key: str) -> None:
         self.shell.perform("delete_contact", lambda ctx: book.delete(ctx, key))
 
     def _write_to(self, address: str) -> None:
@@ -64,15 +60,3 @@ class ContactsPage(Browser):
         from deskhand_tools.mail.drafts import Draft
 
         Composer(self.shell, Draft(to=(Party(self.card.contact.name, address),))).open()
-
-
-def _listing(ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    contacts = book.search(ctx, text) if text else book.list_all(ctx)
-    caption = f"{len(contacts):,} found" if text else count(len(contacts), "contact")
-    return Listing([_row(contact) for contact in contacts], caption)
-
-
-def _row(contact: Contact) -> Row:
-    marks = (contact.organisation, *contact.emails, *contact.phones)
-    subtitle = next((mark for mark in marks if mark and mark != contact.name), "")
-    return Row(contact.ref, contact.name, subtitle)

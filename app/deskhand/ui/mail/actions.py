@@ -1,6 +1,7 @@
 """What the reader's buttons and the composer do with mail."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -8,6 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.mail.letters import outcome
 from deskhand.ui.shell import Shell
+from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import drafts, messages, outbox, sending
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.outbox import Entry
@@ -30,6 +32,18 @@ def hand_over(shell: Shell, draft: Draft) -> None:
         shell.toast("Opened in your mail app. A copy stays in Drafts.")
     else:
         shell.fail(NO_MAIL_APP)
+
+
+def save_original(shell: Shell, message_id: int, path: Path) -> None:
+    def save() -> None:
+        with shell.services.workspace.reading() as ctx:
+            content = messages.source(ctx, message_id)
+        if content is None:
+            raise ToolError("That message was too large to fetch whole. Open it in your mail app.")
+        path.touch(mode=0o600)
+        path.write_bytes(content)
+
+    shell.run(save, lambda _: shell.toast(f"Saved as {path.name}"))
 
 
 def mark_read(shell: Shell, ref: str, read: bool) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from deskhand.ui.kit.controls import Button, Choice, IconButton, LineEdit
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.layout import row
+from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label, set_role
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail import actions
@@ -25,7 +26,7 @@ WIDTH, HEIGHT = 660, 540
 
 
 class Composer(Dialog):
-    def __init__(self, shell: Shell, draft: Draft) -> None:
+    def __init__(self, shell: Shell, draft: Draft, note: str = "") -> None:
         title = "Reply" if draft.thread else "Edit draft" if draft.id else "New email"
         super().__init__(shell.dialog_parent(), title, WIDTH)
         # It outlives its closing until the text is stored, and comes back if that fails.
@@ -34,6 +35,7 @@ class Composer(Dialog):
         self._keeper = Keeper(shell.services.workspace, draft)
         self._account_id = draft.account_id
         self._touched = False
+        self.body.addWidget(Banner(note))
         self._build_fields(draft)
         self._build_buttons()
         self._autosave = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
@@ -46,10 +48,12 @@ class Composer(Dialog):
         shell.read(account.list_all, self._show_accounts, self.show_error)
 
     def reject(self) -> None:
-        if self._touched:
-            self._finish(lambda draft: self.shell.toast("Saved in Drafts"))
-        else:
+        if not self._touched:
             self._leave()
+        elif self._typed().is_blank():
+            self._discard()
+        else:
+            self._finish(lambda draft: self.shell.toast("Saved in Drafts"))
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Quitting hides every window, and then waits for the writes."""

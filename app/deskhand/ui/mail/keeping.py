@@ -21,6 +21,9 @@ class Typed:
     body: str
     account_id: int | None
 
+    def is_blank(self) -> bool:
+        return not "".join((self.to, self.cc, self.bcc, self.subject, self.body)).strip()
+
 
 class Keeper:
     """Used on the writing thread alone, so each save knows the id that the one before it got.

@@ -6,7 +6,7 @@ from enum import StrEnum
 from deskhand.ui.accounts.wording import for_window
 from deskhand.ui.mail.lists import OUTBOX_MARK, names
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import account, delivery, drafts, messages, outbox
+from deskhand_tools.mail import account, drafts, messages, outbox
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
@@ -31,6 +31,7 @@ class Verb(StrEnum):
     MARK_UNREAD = "Mark as unread"
     ARCHIVE = "Archive"
     DELETE = "Delete"
+    SAVE = "Save as a file"
 
 
 # The kind of banner, what it says, and what the user can do.
@@ -145,6 +146,8 @@ def _of_message(ctx: Context, message: Message) -> Letter:
 
 
 def _of_entry(ctx: Context, key: str) -> Letter:
+    from deskhand_tools.mail import delivery  # Slow to load, so not on the UI thread.
+
     entry = outbox.get(ctx, int(key[1:]))
     if entry.state == Delivery.CLOSED:
         raise NotFoundError("That mail has left the outbox.")

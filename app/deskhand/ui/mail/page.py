@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from deskhand.ui.kit.controls import Button, Segmented
+from deskhand.ui.kit.dialogs import pick_destination
 from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.mail import actions, letters, lists
 from deskhand.ui.mail.composer import Composer
@@ -36,6 +37,7 @@ NO_ACCOUNT = (
     " open them in your mail app.",
     "Connect an account",
 )
+TEXT_ONLY = "Only the text is forwarded, without the attachments."
 SHORTCUTS = {
     "Ctrl+R": Verb.REPLY,
     "Ctrl+Shift+R": Verb.REPLY_ALL,
@@ -117,7 +119,12 @@ class MailPage(Browser):
         number = int(key[1:])
         match verb:
             case Verb.REPLY | Verb.REPLY_ALL | Verb.FORWARD | Verb.EDIT:
-                shell.read(lambda ctx: letters.draft_to_write(ctx, key, verb), self._compose)
+                left_out = verb == Verb.FORWARD and self.reader.letter.attachments
+                compose = partial(self._compose, note=TEXT_ONLY if left_out else "")
+                shell.read(lambda ctx: letters.draft_to_write(ctx, key, verb), compose)
+            case Verb.SAVE:
+                save = partial(actions.save_original, shell, number)
+                pick_destination(self, "Save the message", "Message.eml", save)
             case Verb.SEND | Verb.HAND_OVER:
                 action = actions.send if verb == Verb.SEND else actions.hand_over
                 shell.read(lambda ctx: drafts.get(ctx, key), partial(action, shell))
@@ -129,6 +136,12 @@ class MailPage(Browser):
                 shell.perform("cancel_email", lambda ctx: outbox.cancel(ctx, number))
             case Verb.MARK_READ | Verb.MARK_UNREAD:
                 actions.mark_read(shell, key, verb == Verb.MARK_READ)
+            case _:
+                self._put_away(verb, key)
+
+    def _put_away(self, verb: Verb, key: str) -> None:
+        shell, number = self.shell, int(key[1:])
+        match verb:
             case Verb.DELETE if key.startswith(Kind.DRAFT):
                 shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, key))
             case Verb.DELETE:
@@ -136,5 +149,5 @@ class MailPage(Browser):
             case Verb.ARCHIVE:
                 shell.perform("archive_mail", lambda ctx: tidying.archive(ctx, [number]))
 
-    def _compose(self, draft: Draft) -> None:
-        Composer(self.shell, draft).open()
+    def _compose(self, draft: Draft, note: str = "") -> None:
+        Composer(self.shell, draft, note).open()

@@ -50,7 +50,10 @@ class Reader(QWidget):
         self._lines = Label(role="caption", wrap=True, selectable=True)
         self._banners = {role: Banner(role=role) for role in BANNERS}
         self._files = Label(role="muted", wrap=True, selectable=True)
-        self._attached = frame(row(Glyph("paperclip"), (self._files, 1), margins=10), "card")
+        save = Button(Verb.SAVE, partial(self.acted.emit, Verb.SAVE), "flat")
+        save.setToolTip("Saves the whole message, so that your mail app can open its attachments")
+        files = row(Glyph("paperclip"), (self._files, 1), save, margins=(12, 4, 4, 4))
+        self._attached = frame(files, "card")
         self.body = TextBox("Message text")
         self.body.setProperty("role", "bare")
         self.body.setReadOnly(True)

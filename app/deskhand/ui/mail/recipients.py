@@ -9,6 +9,7 @@ from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.shell import Shell
 from deskhand_tools.contacts import book
 from deskhand_tools.mail.address import Party
+from deskhand_tools.workspace import Context
 
 TYPING_MS = 60
 # Up to the last comma that is not inside a quoted name.
@@ -20,7 +21,7 @@ class RecipientField(LineEdit):
         super().__init__(name, placeholder="Names or addresses")
         self.setMaxLength(1_000_000)  # Qt's own limit would cut a long list short.
         self.setText(text)
-        self._shell = shell
+        self._shell, self._asked = shell, ""
         self.choices = QStringListModel(self)
         self._completer = QCompleter(self.choices, self)
         self._completer.setWidget(self)
@@ -57,11 +58,16 @@ class RecipientField(LineEdit):
             self.popup.hide()
             return
 
+        def find(ctx: Context) -> list[tuple[str, str]]:
+            """A look-up that later typing has overtaken is skipped."""
+            return book.complete(ctx, typed) if text == self._asked else []
+
         def show(found: list[tuple[str, str]]) -> None:
             if text == self.text():
                 self._suggest([str(Party(*pair)) for pair in found if pair[1] not in text])
 
-        self._shell.read(lambda ctx: book.complete(ctx, typed), show, owner=self)
+        self._asked = text
+        self._shell.read(find, show, owner=self)
 
     def _suggest(self, choices: list[str]) -> None:
         self.choices.setStringList(choices)

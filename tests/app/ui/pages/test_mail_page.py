@@ -1,5 +1,8 @@
+from email import message_from_bytes, policy
+
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
 from deskhand.ui.listing.browser import PAGE_SIZE
 from deskhand.ui.mail.reader import FIRST_PART
@@ -17,7 +20,9 @@ NOTE = Draft((Party("Elias", "elias@example.net"),), "Offer", "Signed.")
 def keep(write):
     def store(content, folder="inbox"):
         def work(ctx):
-            messages.store(ctx, parsing.parse(content), None, folder=folder, size=1).unread = True
+            messages.store(
+                ctx, parsing.parse(content), content, folder=folder, size=1
+            ).unread = True
 
         write(work)
 
@@ -82,6 +87,22 @@ def test_a_very_long_message_is_shown_whole_on_request(user, keep):
     assert "The end." not in page.reader.body.toPlainText()
     user.click("Show the whole message")
     assert "The end." in page.reader.body.toPlainText()
+
+
+def test_attachments_are_saved_with_their_message_and_not_forwarded(user, keep, tmp_path):
+    message = message_from_bytes(letter("Plans"), policy=policy.default)
+    message.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="Floor.pdf")
+    keep(content := bytes(message))
+    assert "Floor.pdf" in user.reads(user.visit("mail"))
+    user.click("Save as a file")
+    user.dialog().findChild(QLineEdit).setText(str(tmp_path / "plans.eml"))
+    user.dialog().accept()
+    user.settle()
+    assert (tmp_path / "plans.eml").read_bytes() == content
+
+    user.click("Forward")
+    assert "without the attachments" in user.reads()
+    assert (user.find("To").text(), user.find("Subject").text()) == ("", "Fwd: Plans")
 
 
 def test_a_reply_to_all_is_threaded_and_goes_only_after_approval(user, qtbot, mail, workspace):

@@ -1,0 +1,52 @@
+"""The list's rows, kept between reads, since decoding and sorting a large book takes seconds."""
+
+from sqlalchemy import String, cast, func, select
+
+from deskhand.ui.listing.browser import Listing
+from deskhand.ui.listing.rows import Row
+from deskhand_tools import matching
+from deskhand_tools.contacts import book, lookup
+from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.phrasing import count
+from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.workspace import Context
+
+
+class Index:
+    """Used on the reading thread alone."""
+
+    def __init__(self) -> None:
+        self._stamp: int | None = None
+        self._contacts: list[Contact] = []
+        self._rows: list[Row] = []
+        self._words: list[str] = []
+
+    def listing(self, ctx: Context, text: str, offset: int, limit: int) -> Listing:
+        self._update(ctx)
+        if not text:
+            return Listing(list(self._rows), count(len(self._rows), "contact"))
+        rows = self._search(text)
+        return Listing(rows, f"{len(rows):,} found")
+
+    def _update(self, ctx: Context) -> None:
+        stored = cast(ContactRow.id, String) + cast(ContactRow.details, String)
+        stamp = hash(ctx.db.scalar(select(func.group_concat(stored))))
+        if stamp != self._stamp:
+            self._contacts = book.list_all(ctx)
+            self._stamp, self._rows, self._words = stamp, list(map(_row, self._contacts)), []
+
+    def _search(self, text: str) -> list[Row]:
+        """Those in which each typed word starts a word, or else the nearest spellings."""
+        self._words = self._words or [
+            " ".join(("", *matching.words(lookup.everything(one)))) for one in self._contacts
+        ]
+        starts = [f" {word}" for word in matching.words(text)]
+        pairs = zip(self._rows, self._words, strict=True)
+        hits = [row for row, words in pairs if all(start in words for start in starts)]
+        return hits or list(map(_row, lookup.look_up(self._contacts, text).contacts))
+
+
+def _row(contact: Contact) -> Row:
+    marks = (contact.organisation, *contact.emails, *contact.phones)
+    subtitle = next((mark for mark in marks if mark and mark != contact.name), "")
+    return Row(contact.ref, contact.name, subtitle)
