@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.launch import fault_dialog
 from deskhand.ui.main_window import PLACES
 from deskhand.ui.models.manager import Download
@@ -12,6 +13,7 @@ from deskhand.ui.settings.page import SECTIONS
 from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.action import Field, Pending, Preview
+from deskhand_tools.storage.tables.accounts import AccountKind
 from scripts import sample_data
 from tests.support.scripted import use_scripted_model
 
@@ -88,10 +90,10 @@ def assistant(studio, engine):
 def quick_box(studio, engine):
     box = QuickBox(studio.shell)
     box.present()
-    box.edit.set_text("Call with Noor on Thursday at 9am Toronto time")
+    box.edit.set_text("Call with Noor on Friday at 9am Toronto time")
     studio.shoot("quick-typing", box)
     engine.script.clear()
-    engine.will_call("create_event", title="Call with Noor", when="Thursday at 9am Toronto time")
+    engine.will_call("create_event", title="Call with Noor", when="Friday at 9am Toronto time")
     box.edit.submit()
     studio.shoot("quick-result", box)
     box.hide()
@@ -105,6 +107,10 @@ def pages(studio):
     for key in ("mail", "alarms", "contacts", "activity"):
         studio.visit(key)
         studio.shoot(key)
+    for name, ref in (("message", "m1"), ("draft", "d1"), ("contact", "c1"), ("event", "e2")):
+        studio.shell.open(ref)
+        studio.settle()
+        (studio.shoot_dialog if studio.dialog() else studio.shoot)(f"open-{name}")
     for section in SECTIONS:
         studio.visit("settings", section)
         studio.shoot(f"settings-{section}")
@@ -118,6 +124,9 @@ def dialogs(studio, scratch):
             studio.shoot_dialog(f"new-{key}")
         else:
             studio.shoot(f"new-{key}")
+    for kind in AccountKind:
+        ConnectDialog(studio.shell, kind).open()
+        studio.shoot_dialog(f"connect-{kind}")
     fields = (
         Field("To", "Yuki Mori <yuki@example.com>", "to"),
         Field("Subject", "Friday", "subject"),

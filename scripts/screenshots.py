@@ -22,7 +22,7 @@ from deskhand.ui.shell import Shell
 from deskhand_tools.clock import Clock
 from deskhand_tools.network.simulated import SimulatedNetwork
 from scripts import sample_data, scenes
-from tests.support.user import Driver, User, pause
+from tests.support.user import Driver, User, discard_windows, pause
 
 DOCS = Path(__file__).parents[1] / "docs/images"
 FOR_DOCS = ["assistant-light", "calendar-week-dark", "quick-result-dark", "approval-light"]
@@ -31,9 +31,9 @@ FOR_DOCS = ["assistant-light", "calendar-week-dark", "quick-result-dark", "appro
 class Studio(User):
     """A user with a camera."""
 
-    def __init__(self, shell, folder, only):
+    def __init__(self, shell, look, options):
         super().__init__(Driver(), shell, MainWindow(shell))
-        self.folder, self.only = folder, only
+        self.look, self.folder, self.only = look, options.folder, options.only
         self.window.show()
 
     def shoot(self, name, widget=None):
@@ -41,16 +41,15 @@ class Studio(User):
         if self.only not in name:
             return
         sizes = {"": None} if widget else {"-small": MINIMUM_SIZE, "": USUAL_SIZE}
-        for look in ("dark", "light"):
-            theme.apply(look)
-            for suffix, size in sizes.items():
-                if size:
-                    self.window.resize(size)
-                    self.window.toast.hide()
-                self.settle()
-                pause(120)
-                picture = (widget or self.window).grab()
-                picture.save(str(self.folder / f"{name}-{look}{suffix}.png"))
+        for suffix, size in sizes.items():
+            if size:
+                self.window.resize(size)
+                self.window.toast.hide()
+            pause(100)
+            self.settle()
+            pause(20)
+            picture = (widget or self.window).grab()
+            picture.save(str(self.folder / f"{name}-{self.look}{suffix}.png"))
 
     def shoot_dialog(self, name):
         self.wait(self.dialog)
@@ -67,28 +66,32 @@ def main():
     parser.add_argument("--docs", action="store_true", help="copy the manual's to docs/images")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        _render(options, Path(scratch))
+    _start_qt(options.scale)
+    for look in ("light", "dark"):
+        with tempfile.TemporaryDirectory() as scratch:
+            _render(look, options, Path(scratch))
     for name in FOR_DOCS if options.docs else ():
         shutil.copy(options.folder / f"{name}.png", DOCS)
 
 
-def _render(options, scratch):
-    os.environ.update(
-        QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR=options.scale, LC_ALL="en_GB.UTF-8"
-    )
+def _start_qt(scale):
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR=scale, LC_ALL="en_GB.UTF-8")
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
     app = QApplication([])
     app.setFont(QFont("Inter", 10))  # With no desktop there is no system font. Any will stand in.
-    theme.apply("light")
+
+
+def _render(look, options, scratch):
+    theme.apply(look)
     paths = Paths(scratch / "home", scratch / "cache")
     services = Services(paths, Clock(sample_data.NOW, sample_data.ZONE))
     services.workspace.network = SimulatedNetwork(name="Harbour")
-    studio = Studio(Shell(services), options.folder, options.only)
+    studio = Studio(Shell(services), look, options)
     try:
         scenes.play(studio, scratch)
     finally:
         studio.shell.close()
+        discard_windows()
         services.close()
 
 

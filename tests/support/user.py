@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -52,6 +52,14 @@ def pause(milliseconds):
     loop.exec()
 
 
+def discard_windows():
+    for widget in QApplication.topLevelWidgets():
+        if widget.parent() is None:
+            widget.hide()
+            widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
 class User:
     def __init__(self, qtbot, shell, window):
         self.qtbot, self.shell, self.window = qtbot, shell, window
@@ -63,9 +71,10 @@ class User:
         """Wait until every change has been noticed and every job has answered."""
 
         def quiet():
-            QApplication.processEvents()
+            was_idle = self.shell.jobs.is_idle()
+            QApplication.processEvents()  # What the last answer added is shown only now.
             self.shell.poll()
-            return self.shell.jobs.is_idle()
+            return was_idle and self.shell.jobs.is_idle()
 
         self.wait(quiet)
 

@@ -88,7 +88,7 @@ class ImportDialog(Dialog):
             more = [f"And {len(lines) - MAX_PROBLEMS:,} more."] if len(lines) > MAX_PROBLEMS else []
             report = QPlainTextEdit("\n".join(lines[:MAX_PROBLEMS] + more), readOnly=True)
             report.setAccessibleName("Skipped items")
-            report.setMinimumHeight(140)
+            report.setFixedHeight(140)
             self.body.addWidget(Label(f"{count(len(lines), 'thing')} to know", "section"))
             self.body.addWidget(report, 1)
         if result.change_id:

@@ -13,7 +13,7 @@ from deskhand_tools.alarms import presence, store
 from tests.support.xserver import on_display, running, window_manager
 
 ROOT = Path(__file__).parents[3]
-PATIENCE = 90
+PATIENCE = 45
 
 
 def test_the_shortcut_opens_the_quick_box_and_a_request_is_stored(
@@ -51,7 +51,8 @@ def test_the_shortcut_opens_the_quick_box_and_a_request_is_stored(
 
         run("xdotool", "key", "ctrl+alt+space")
         wait_for_focus("Deskhand quick box")
-        run("xdotool", "type", "wake me at 6:40 tomorrow\n")
+        run("xdotool", "type", "wake me at 6:40 tomorrow")
+        run("xdotool", "key", "Return")
         wait(lambda: alarms() == ["Tue 06:40"] and bool(services.conversations.headings()))
         assert services.conversations.headings()[0].title == "wake me at 6:40 tomorrow"
 

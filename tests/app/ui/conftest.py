@@ -1,15 +1,13 @@
 """A themed window over a real database, and a user to work it."""
 
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
 
 from deskhand.ui import approval
 from deskhand.ui.kit import theme
 from deskhand.ui.main_window import USUAL_SIZE, MainWindow
 from deskhand.ui.shell import Shell
 from deskhand_tools.network.simulated import SimulatedNetwork
-from tests.support.user import User
+from tests.support.user import User, discard_windows
 
 
 @pytest.fixture
@@ -20,12 +18,8 @@ def shell(qapp, services, monkeypatch):
     shell = Shell(services)
     yield shell
     shell.close()
-    for widget in QApplication.topLevelWidgets():
-        if widget.parent() is None:
-            widget.hide()
-            widget.deleteLater()
     shell.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    discard_windows()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The approval dialog, over a real draft and a real gate. The network is off, so nothing is sent."""
+"""The approval dialog, over a real draft and gate. The network is off, so nothing is sent."""
 
 import socket
 

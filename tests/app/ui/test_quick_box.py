@@ -28,8 +28,9 @@ def enter(user, box, qtbot):
     [
         ("haircut on friday at 3pm", "Fri 23 Oct, 15:00"),
         ("egg timer for 7 minutes", "7 minutes"),
-        ("call on wednesday at 8am Chicago time", "Wed 21 Oct, 15:00, 08:00 in Chicago"),
+        ("call on wednesday at 8am Chicago time", "Wed 21 Oct, 15:00 (08:00 in Chicago)"),
         ("tomorrow at 6", "Tue 20 Oct, 18:00 (as an alarm, Tue 20 Oct, 06:00)"),
+        ("move the swim to thursday at 11am", "Thu 22 Oct, 11:00"),
         ("who is my dentist", ""),
     ],
 )

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import time
 
 import pytest
@@ -59,6 +60,13 @@ def test_clearing_the_history_asks_first(user, services):
     user.click("Clear history…")
     user.click("Clear history")
     assert services.conversations.headings() == []
+
+
+def test_a_backup_is_one_file(user, tmp_path):
+    user.visit("settings", "data")
+    user.click("Back up…")
+    user.pick(tmp_path / "safe.zip")
+    assert zipfile.is_zipfile(tmp_path / "safe.zip")
 
 
 def test_export_makes_a_new_folder(user, call, tmp_path):

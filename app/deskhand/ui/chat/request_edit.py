@@ -30,6 +30,7 @@ class RequestEdit(QTextEdit):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.document().setDocumentMargin(2)
+        self.document().clearUndoRedoStacks()
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         chat.happened.connect(self._remember)
         chat.replaced.connect(self._remember_saved)

@@ -1,5 +1,6 @@
 """How the time in a request will be read, shown while it is being typed."""
 
+import re
 from datetime import datetime
 
 from PySide6.QtCore import QTimer
@@ -14,6 +15,7 @@ from deskhand_tools.phrasing import Phrasing, length
 
 PAUSE_MS = 60
 MAX_TEXT = 400
+NEW_TIME = re.compile(r"^(?:to|till|until|by)\s+", re.IGNORECASE)  # As in "move it to Friday".
 # What a bare "at 7" means depends on the tool, which the model has yet to pick.
 OTHER_LEANS = {when.Lean.ALARM: "as an alarm", when.Lean.WAKE: "to wake up"}
 
@@ -56,7 +58,7 @@ def reading(text: str, setting: when.Setting, phrasing: Phrasing) -> str:
             if span.kind is when.Kind.LENGTH:
                 readings.append(length(when.read_length(span.text)))
             elif span.kind is when.Kind.MOMENT:
-                readings.append(_moment(span.text, setting, phrasing))
+                readings.append(_moment(NEW_TIME.sub("", span.text), setting, phrasing))
         except when.PhraseError:
             readings.append(f"“{span.text}” cannot be read")
     return "  ·  ".join(filter(None, readings))
@@ -82,7 +84,7 @@ def _describe(read: when.When, phrasing: Phrasing) -> str:
     parts = [phrasing.span(read.start, read.end) if read.end else phrasing.moment(read.start)]
     if read.zone and isinstance(read.start, datetime):
         place = read.zone.key.rpartition("/")[2].replace("_", " ")
-        parts.append(f"{phrasing.clock(read.start.astimezone(read.zone))} in {place}")
+        parts[0] += f" ({phrasing.clock(read.start.astimezone(read.zone))} in {place})"
     if read.repeat:
         parts.append(when.describe_repeat(read.repeat))
     return ", ".join(parts)

@@ -57,7 +57,7 @@ class Tile(Button):
         self._content = content
         self.setAccessibleName(name)
         self.setLayout(content)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
 
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()

@@ -154,6 +154,7 @@ def apply(choice: str = "system") -> None:
         base.setPointSizeF(max(base.pointSizeF(), MIN_POINTS))
         app.setFont(base)
     _applied = wanted
+    app.setStyleSheet("")  # Replacing a sheet restyles each widget once for every ancestor.
     app.setPalette(_palette())
     app.setStyleSheet(_style_sheet())
 

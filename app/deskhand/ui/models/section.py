@@ -63,7 +63,7 @@ class ModelsSection(Page):
             controls.append(
                 IconButton("trash", f"Remove {model.title}", lambda: self._remove(model))
             )
-        if model == stock.current and stock.ready:
+        if in_use := model == stock.current and stock.ready:
             controls.append(Label("In use", "badge"))
         else:
             verb = "Use" if here else "Resume" if unfinished else "Download"
@@ -71,7 +71,9 @@ class ModelsSection(Page):
             button.setAccessibleName(f"{verb} {model.title}")
             button.setEnabled(here or not self._manager.download)
             controls.append(button)
-        size = "" if here or not model.repo else f" {format_size(model.size)} to download."
+        size = (
+            "" if here or in_use or not model.repo else f" {format_size(model.size)} to download."
+        )
         return setting(model.title, str(model.local_path or model.summary) + size, *controls)
 
     def _remove(self, model: Model) -> None:

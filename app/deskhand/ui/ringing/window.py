@@ -69,7 +69,7 @@ class RingingWindow(QFrame):
         missed = [*self._missed, *rings]
         self.remove(None)
         self._missed = missed
-        why = "Deskhand was not running, or the computer was asleep."
+        why = "Deskhand was off, or the computer was asleep."
         words = column(
             Label(missed_title(missed), "heading"), Label(why, "caption", True), spacing=0
         )

@@ -19,8 +19,8 @@ ORDERS = {None: "As the system", True: "3 April", False: "March 4"}
 class CalendarSection(Section):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        start = self.choice("Work starts", "work_start", HALF_HOURS, self._clock)
-        end = self.choice("Work ends", "work_end", HALF_HOURS, self._clock)
+        start = self.choice("Work starts", "work_start", HALF_HOURS, self._clock, 104)
+        end = self.choice("Work ends", "work_end", HALF_HOURS, self._clock, 104)
         self._days = [Button(name, self._save_days) for name in WEEKDAYS]
         for button in self._days:
             button.setCheckable(True)

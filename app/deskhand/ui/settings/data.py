@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.kit.controls import Button
-from deskhand.ui.kit.dialogs import confirm, pick_folder
+from deskhand.ui.kit.dialogs import confirm, pick_destination, pick_folder
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import group, setting
 from deskhand.ui.page import Page
@@ -14,6 +14,7 @@ from deskhand.ui.shell import Shell
 
 ERASES = "Every conversation, and the requests that the activity log quotes."
 EXPORTS = "Everything, as .ics, .vcf and .eml files that other programs read."
+BACKS_UP = "The database and the settings in one file, for “deskhand restore”."
 
 
 class DataSection(Page):
@@ -26,6 +27,7 @@ class DataSection(Page):
                 "Files",
                 setting("Import", kinds, Button("Import…", shell.import_files)),
                 setting("Export", EXPORTS, Button("Export…", self._pick_export)),
+                setting("Backup", BACKS_UP, Button("Back up…", self._pick_backup)),
             ),
             group(
                 "Privacy",
@@ -50,6 +52,20 @@ class DataSection(Page):
         done = f"Exported to {folder}"
         self.shell.toast("Exporting…")
         self.shell.run(work, lambda _: self.shell.toast(done, "Open", lambda: _show(folder)))
+
+    def _pick_backup(self) -> None:
+        name = f"deskhand-{self.shell.now():%Y-%m-%d-%H%M}.zip"
+        pick_destination(self, "Back up to", name, self._back_up)
+
+    def _back_up(self, target: Path) -> None:
+        paths = self.shell.services.paths
+
+        def work() -> None:
+            from deskhand_tools.storage import backup
+
+            backup.create(paths.database, paths.settings, target)
+
+        self.shell.run(work, lambda _: self.shell.toast(f"Backed up to {target}"))
 
     def _ask(self) -> None:
         text = f"{ERASES} This cannot be undone. Events, mail, contacts and alarms stay."

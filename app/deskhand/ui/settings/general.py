@@ -45,7 +45,7 @@ class GeneralSection(Section):
         leave = Button("Quit Deskhand", shell.quit_requested.emit)
         groups = (
             group("Appearance", look, setting("Clock", "", clock)),
-            column(group("Quick box", setting("Shortcut", keys, self._keys, off)), self._problem),
+            column(group("Quick box", setting("Shortcut", keys, off, self._keys)), self._problem),
             group(
                 "Alarms",
                 setting("Sound", "", play, sound),

@@ -44,9 +44,12 @@ class Section(Page):
         self._followers.append(lambda: control.set_value(self.value(key)))
         return control
 
-    def choice(self, name: str, key: str, values: list[Any], label: Callable[[Any], str]) -> Choice:
+    def choice(
+        self, name: str, key: str, values: list[Any], label: Callable[[Any], str], width: int = 168
+    ) -> Choice:
         """A value that was written into the file by hand is offered too."""
         control = Choice(name, {})
+        control.setMinimumWidth(width)
         control.chosen.connect(lambda value: self.save(key, value))
 
         def follow() -> None:

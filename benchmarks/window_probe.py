@@ -1,0 +1,134 @@
+"""Runs the app as `deskhand` does, works it, and prints one line of figures for `window`."""
+
+import json
+import subprocess
+import sys
+import time
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QPushButton
+
+import deskhand.cli.main  # noqa: F401  # Its imports are part of a launch.
+from deskhand.agent.events import Failed
+from deskhand.bootstrap import Services
+from deskhand.ui.launch import launch
+
+BEAT_MS = 2
+PRESSES = 10
+REQUESTS = ("What is on tomorrow?", "Start a timer for 25 minutes")
+
+
+class Probe(QObject):
+    """A plan is a generator that yields conditions. It goes on once each holds, so that all the
+    waiting is done by the app's own event loop."""
+
+    def __init__(self, app, plan, spawned):
+        super().__init__(app)
+        self.app, self.spawned = app, spawned
+        self.figures, self.painted, self.phase = {}, {}, ""
+        self.steps, self.condition = plan(self), lambda: True
+        self.beaten = time.monotonic()
+        timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(self.beat)
+        timer.start()
+
+    def beat(self):
+        before, self.beaten = self.beaten, time.monotonic()
+        if self.phase:
+            self.note(f"longest stall: {self.phase}", self.beaten - before)
+        try:
+            if self.condition():
+                self.condition = next(self.steps)
+        except StopIteration:
+            self.finish(json.dumps(self.figures), sys.stdout)
+        except Exception as error:
+            self.finish(repr(error), sys.stderr)
+
+    def finish(self, line, stream):
+        print(line, file=stream, flush=True)
+        self.condition = lambda: False
+        self.app.finished.emit()
+
+    def note(self, name, seconds):
+        self.figures[name] = max(self.figures.get(name, 0), 1000 * seconds)
+
+    def painting(self, widget):
+        self.painted.pop(widget, None)
+        widget.installEventFilter(self)
+        return lambda: widget in self.painted
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.painted[watched] = True
+            watched.removeEventFilter(self)
+        return False
+
+    def rest(self, seconds=0.3):
+        end = time.monotonic() + seconds
+        return lambda: time.monotonic() > end and self.app.shell.jobs.is_idle()
+
+
+def launching(probe):
+    """Usable: painted, with the focus in the request field, and taking events."""
+    window = probe.app.window
+    edit = window.page("assistant").composer.edit
+    edit.viewport().update()
+    yield probe.painting(edit.viewport())
+    yield edit.hasFocus
+    probe.note("launch", time.monotonic() - probe.spawned)
+
+
+def everything(probe):
+    yield from launching(probe)
+    probe.figures.clear()
+    probe.phase = "starting, and loading the model"
+    yield probe.rest(1)
+    yield from quick_box(probe)
+    yield from pages(probe)
+    yield from generating(probe)
+
+
+def quick_box(probe):
+    """From the key's arrival in the app until the box has been drawn."""
+    box, probe.phase = probe.app.quick, ""
+    toggle, pressed = box.toggle, []
+    box.toggle = lambda: (pressed.append(time.monotonic()), toggle())
+    for _ in range(PRESSES):
+        drawn = probe.painting(box.edit.viewport())
+        keys = subprocess.Popen(["xdotool", "key", "ctrl+alt+space"])
+        yield drawn
+        probe.note(f"quick box, slowest of {PRESSES}", time.monotonic() - pressed[-1])
+        keys.wait()
+        box.hide()
+        yield probe.rest()
+
+
+def pages(probe):
+    window = probe.app.window
+    for key in ("mail", "alarms", "contacts", "activity", "settings", "calendar"):
+        probe.phase = f"opening {key}"
+        window.go(key)
+        yield probe.rest()
+    buttons = {one.accessibleName(): one for one in window.current().findChildren(QPushButton)}
+    for view in ("Month", "Agenda", "Week"):
+        probe.phase = f"the calendar's {view.lower()} view"
+        buttons[view].click()
+        yield probe.rest()
+
+
+def generating(probe):
+    probe.phase = "while the model generates"
+    probe.app.window.go("assistant")
+    chat = probe.app.window.page("assistant").chat
+    for request in REQUESTS:
+        chat.ask(request)
+        yield lambda: not chat.busy
+        yield probe.rest()
+    if failures := [entry for entry in chat.conversation.entries if isinstance(entry, Failed)]:
+        raise RuntimeError(failures[0].message)
+
+
+if __name__ == "__main__":
+    plan = {"launch": launching, "all": everything}[sys.argv[1]]
+    launch(Services(), "open", partial(Probe, plan=plan, spawned=float(sys.argv[2])))
