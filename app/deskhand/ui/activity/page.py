@@ -21,7 +21,7 @@ from deskhand_tools.activity import Change
 from deskhand_tools.workspace import Context
 
 # Each line is made of real widgets, so only so many are built at a time.
-PAGE_SIZE = 25
+PAGE_SIZE = 20
 MOST_WAITING = 10
 NEAR_DAYS = {0: "Today", 1: "Yesterday"}
 
@@ -132,4 +132,6 @@ def _add_section(layout: QVBoxLayout, title: str, lines: Iterable[QWidget]) -> N
         if inner.count():
             inner.addWidget(divider())
         inner.addWidget(line)
-    layout.addLayout(column(Label(title, "section"), frame(inner, "card"), margins=(0, 4, 0, 12)))
+    section = frame(column(Label(title, "section"), frame(inner, "card"), margins=(0, 4, 0, 12)))
+    layout.addWidget(section)
+    section.show()  # Qt would leave it until later, and the page would flash empty.

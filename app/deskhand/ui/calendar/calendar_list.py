@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton, QW
 from deskhand.ui.calendar.painting import Brush
 from deskhand.ui.kit.controls import IconButton, LineEdit
 from deskhand.ui.kit.dialogs import form
-from deskhand.ui.kit.layout import STRETCH, clear, column, row, scrolled
+from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, literal, tooltip
 from deskhand.ui.listing.editor import Editor
 from deskhand.ui.shell import Shell
@@ -43,7 +43,9 @@ class CalendarList(QWidget):
             self._calendars, self._boxes = looks, {}
             clear(self._rows)
             for calendar in listed:
-                self._rows.addLayout(self._row(calendar))
+                line = frame(self._row(calendar))
+                self._rows.addWidget(line)
+                line.show()
             if not listed:
                 hint = Label("Your first event makes one.", "caption", wrap=True)
                 self._rows.addLayout(row(6, hint))

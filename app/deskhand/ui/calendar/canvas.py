@@ -7,6 +7,7 @@ gives them its name, its place and the focus. The layout and the painting are th
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 
 from PySide6.QtCore import (
     QEvent,
@@ -16,6 +17,7 @@ from PySide6.QtCore import (
     QRect,
     QStringListModel,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QToolTip
@@ -24,8 +26,10 @@ from deskhand.ui.calendar import arrange
 from deskhand.ui.calendar.gestures import Times
 from deskhand.ui.calendar.painting import CENTRE, LEFT, RADIUS, Brush, line_height, short_time
 from deskhand.ui.calendar.periods import day_of, last_day
+from deskhand.ui.calendar.pictures import Pictures
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.sheet import Sheet, title_of
+from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import announce, tooltip
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.agenda import Occurrence
@@ -33,6 +37,7 @@ from deskhand_tools.phrasing import count
 
 Index = QModelIndex | QPersistentModelIndex
 ROOM_FOR_TIME = 104
+CATCH_UP_MS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +74,7 @@ class Canvas(QListView):
         self.ghost: Times | None = None
         self.held: Occurrence | None = None
         self.shows_cursor = False
+        self._pictures = Pictures()
         self._names = QStringListModel(self)
         self.setModel(self._names)
         self.setAccessibleName(name)
@@ -148,22 +154,25 @@ class Canvas(QListView):
         first, last = day_of(self.ghost.start), last_day(*self.ghost)
         return [day for day in days if first <= day <= last]
 
-    def is_selected(self, spot: Spot) -> bool:
-        """Every part of the selected event is."""
-        chosen = self.selected_event()
-        return spot is self.selected or bool(chosen and spot.event and chosen.ref == spot.event.ref)
-
     def draw_spots(self, brush: Brush, spots: list[Spot]) -> None:
-        now = self.shell.now()
-        for spot in spots:
-            event, selected = spot.event, self.is_selected(spot)
-            lifted = event and self.ghost and self.held and event.ref == self.held.ref
+        """Every part of the selected event is marked, and one that is being dragged is faint."""
+        now, chosen = self.shell.now(), self.selected_event()
+        scrolled = self.verticalScrollBar().value()
+        for spot in (spot for spot in spots if not spot.area.isEmpty()):
+            event, area = spot.event, spot.area
+            if event is None:
+                self._draw_more(brush, spot, spot is self.selected)
+                continue
+            lifted = self.ghost and self.held and event.ref == self.held.ref
+            selected = bool(chosen and chosen.ref == event.ref and not lifted)
+            past, clashes = event.ends < now, event.ref in self.sheet.clashes
+            cut_off = 0 if spot.minute is None else max(0, scrolled - area.top())
+            key = event, spot.day, area.width(), area.height(), selected, past, clashes, cut_off
+            paint = partial(self.draw_event, brush, spot, event, selected, past)
             brush.painter.setOpacity(0.35 if lifted else 1)
-            if event:
-                self.draw_event(brush, spot, event, selected and not lifted, event.ends < now)
-            else:
-                self._draw_more(brush, spot, selected)
-        brush.painter.setOpacity(1)
+            if not self._pictures.draw(brush, area, key, paint) and spot.minute is not None:
+                brush.tile(area, event.colour, selected, past)
+            brush.painter.setOpacity(1)
 
     def draw_event(
         self, brush: Brush, spot: Spot, event: Occurrence, selected: bool, past: bool
@@ -198,9 +207,14 @@ class Canvas(QListView):
             brush.stack(area.adjusted(8, 3, -2, 0), title, details, ink)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.sheet.days:
-            with QPainter(self.viewport()) as painter:
-                self.draw(Brush(painter))
+        if not self.sheet.days:
+            return
+        look = theme.tokens(), self.shell.settings.preferences.twelve_hour, self.shell.now().tzinfo
+        self._pictures.begin(self.devicePixelRatioF(), look)
+        with QPainter(self.viewport()) as painter:
+            self.draw(Brush(painter))
+        if self._pictures.behind:
+            QTimer.singleShot(CATCH_UP_MS, self, self.redraw)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,4 +1,7 @@
-"""Carries out what the views ask for: opening the editor, moving and deleting."""
+"""Carries out what the views ask for: opening the editor, moving and deleting.
+
+The editor and the editing library are imported late; `draft.SLOW_IMPORTS` says why.
+"""
 
 from collections.abc import Callable
 from datetime import date
@@ -8,14 +11,13 @@ from PySide6.QtCore import QObject, Signal
 
 from deskhand.ui.calendar import gestures
 from deskhand.ui.calendar.dialogs import EventViewer, read_only_words, with_scope
-from deskhand.ui.calendar.editor import Draft, EventEditor
+from deskhand.ui.calendar.draft import Draft
 from deskhand.ui.calendar.gestures import Times
 from deskhand.ui.calendar.periods import minute_of, wall
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import editing
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.calendar.fields import Scope
-from deskhand_tools.result import Result
+from deskhand_tools.result import Proposal, Result
 from deskhand_tools.workspace import Context
 
 
@@ -43,16 +45,14 @@ class Changes(QObject):
 
     def move(self, event: Occurrence, times: Times) -> None:
         def move(scope: Scope) -> None:
-            work = partial(
-                editing.move, ref=event.ref, start=times.start, end=times.end, scope=scope
-            )
+            work = partial(_move, ref=event.ref, times=times, scope=scope)
             self._shell.perform("change_event", work, self._moved, self._fail, self._drop)
 
         with_scope(self._shell, event, "Change", move, self._drop)
 
     def delete(self, event: Occurrence) -> None:
         def delete(scope: Scope) -> None:
-            self._shell.perform("delete_event", partial(editing.delete, ref=event.ref, scope=scope))
+            self._shell.perform("delete_event", partial(_delete, ref=event.ref, scope=scope))
 
         if event.read_only:
             self.refuse(event)
@@ -74,6 +74,8 @@ class Changes(QObject):
             self._shell.read(query, self._show, self._fail, self)
 
     def _show(self, draft: Draft) -> None:
+        from deskhand.ui.calendar.editor import EventEditor
+
         self._opening = False
         if draft.details and draft.details.occurrence.read_only:
             EventViewer(self._shell, draft.details).open()
@@ -97,3 +99,15 @@ class Changes(QObject):
 
     def _drop(self) -> None:
         self.dropped.emit()
+
+
+def _move(ctx: Context, ref: str, times: Times, scope: Scope) -> Result | Proposal:
+    from deskhand_tools.calendar import editing
+
+    return editing.move(ctx, ref, *times, scope)
+
+
+def _delete(ctx: Context, ref: str, scope: Scope) -> Result | Proposal:
+    from deskhand_tools.calendar import editing
+
+    return editing.delete(ctx, ref, scope)

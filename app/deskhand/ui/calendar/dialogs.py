@@ -47,6 +47,7 @@ class ScopeDialog(Dialog):
         self.add_button(
             verb, self.accept, "danger" if verb == "Delete" else "primary", default=True
         )
+        self.resize(self.minimumWidth(), 0)  # Showing it grows it to what its text needs.
         self.accepted.connect(lambda: on_chosen(scopes[group.checkedId()]))
 
 
@@ -88,7 +89,7 @@ class EventViewer(Dialog):
         if details.notes:
             notes = TextBox("Notes", details.notes)
             notes.setReadOnly(True)
-            notes.setMaximumHeight(160)
+            notes.setFixedHeight(120)
             rows.append(("Notes", notes))
         self.body.addLayout(form(*rows))
         self.body.addWidget(Banner(read_only_words(event)))

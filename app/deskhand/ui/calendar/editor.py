@@ -1,23 +1,24 @@
 """The dialog that adds or changes an event."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from email.utils import getaddresses
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 
 from deskhand.ui.calendar import periods
 from deskhand.ui.calendar.dialogs import with_scope
+from deskhand.ui.calendar.draft import Draft
 from deskhand.ui.calendar.gestures import Times
 from deskhand.ui.calendar.reminder_field import ReminderField
 from deskhand.ui.calendar.repeat_field import RepeatField
 from deskhand.ui.calendar.requests import ENTER
 from deskhand.ui.calendar.sheet import brief
-from deskhand.ui.calendar.time_fields import FieldError, TimeFields, zone_names
+from deskhand.ui.calendar.time_fields import FieldError, TimeFields
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Choice, LineEdit
 from deskhand.ui.kit.dialogs import confirm, form
@@ -26,10 +27,9 @@ from deskhand.ui.kit.text import Label, announce, set_role, shorten
 from deskhand.ui.listing.editor import Editor, TextBox
 from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import agenda, calendars, editing
-from deskhand_tools.calendar.agenda import Attendee, Details, Occurrence
-from deskhand_tools.calendar.calendars import Calendar
-from deskhand_tools.calendar.fields import EventFields, Scope
+from deskhand_tools.calendar import calendars, editing
+from deskhand_tools.calendar.agenda import Attendee, Occurrence
+from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.writing import ADDRESS
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.result import Proposal, Result
@@ -39,28 +39,14 @@ from deskhand_tools.workspace import Context
 PERSON = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^,;])+')
 
 
-@dataclass(frozen=True)
-class Draft:
-    """What an editor starts from. `details` is None for a new event."""
+class _Notes(TextBox):
+    """Low enough for the dialog to fit the smallest window. It grows with the dialog."""
 
-    fields: EventFields
-    calendars: list[Calendar]
-    details: Details | None = None
+    def sizeHint(self) -> QSize:
+        return QSize(200, 64)
 
-    @classmethod
-    def new(cls, ctx: Context, times: Times) -> "Draft":
-        usable = _usable(ctx)
-        # With no calendar on this computer, the default is one that saving adds.
-        exists = any(not one.account_id for one in usable) or any(
-            one.name.casefold() == ctx.preferences.default_calendar.casefold() for one in usable
-        )
-        calendar_id = calendars.default(ctx).id if exists else None
-        return cls(EventFields("", *times, calendar_id=calendar_id), usable)
-
-    @classmethod
-    def of(cls, ctx: Context, ref: str) -> "Draft":
-        details = agenda.details(ctx, ref)
-        return cls(EventFields.of(details), _usable(ctx), details)
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
 
 class EventEditor(Editor):
@@ -83,15 +69,14 @@ class EventEditor(Editor):
         self.reminders = ReminderField(
             shell.phrasing, old.reminders, self.times.all_day.isChecked()
         )
-        self._notes = TextBox("Notes", old.notes)
-        self._notes.setMinimumHeight(64)
-        self._notes.setMaximumHeight(112)
+        self._notes = _Notes("Notes", old.notes)
         self._remarks: dict[QWidget, Label] = {}
         self._lay_out()
         self._typed = self._texts()
         if event:
             self.add_button("Delete", partial(self._delete, event), "danger", left=True)
         self._connect()
+        self.resize(self.minimumWidth(), 0)  # Showing it grows it to what its fields need.
 
     def save(self) -> None:
         self.error.show_text("")
@@ -154,6 +139,7 @@ class EventEditor(Editor):
     def _with_remark(self, part: QWidget | QLayout, *fields: QWidget) -> QLayout:
         """A line under the part, for what is wrong with its fields or how they are read."""
         remark = Label(role="caption", wrap=True)
+        remark.setStyleSheet("background: transparent")  # A frame's "danger" role is a tint.
         remark.hide()
         self._remarks |= dict.fromkeys(fields, remark)
         return column(part, remark, spacing=4)
@@ -242,11 +228,6 @@ class EventEditor(Editor):
 
     def _declined(self) -> None:
         self.submit.setEnabled(True)
-
-
-def _usable(ctx: Context) -> list[Calendar]:
-    zone_names()  # Read here, off the UI thread, for the editor that follows.
-    return [one for one in calendars.every(ctx) if not one.read_only]
 
 
 def _calendar_choice(draft: Draft) -> Choice:

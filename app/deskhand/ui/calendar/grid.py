@@ -157,6 +157,8 @@ class Grid(Canvas):
         elif self.press or self._nudging:
             if key == Qt.Key.Key_Escape:
                 self._cancel()
+            elif key in ENTER and self._nudging:
+                self._commit()
         elif not (self.requests.press(event, self.selected_event()) or self._navigate(event)):
             event.ignore()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from deskhand.ui.calendar import periods, sheet
+from deskhand.ui.calendar import draft, periods, sheet
 from deskhand.ui.calendar.calendar_list import CalendarList
 from deskhand.ui.calendar.changes import Changes
 from deskhand.ui.calendar.listing import Listing
@@ -32,6 +32,9 @@ SIDEBAR_WIDTH = 208
 TYPING_MS = 150
 PATIENCE_MS = 400
 
+# The view, its days, and the words searched for.
+Question = tuple[View, list[date], str]
+
 
 class CalendarPage(Page):
     """`show_view` and `go` choose what is shown; `changes` opens the dialogs."""
@@ -41,7 +44,8 @@ class CalendarPage(Page):
         self.view, self.day = View.WEEK, shell.now().date()
         self._today = self.day
         self._wanted = ""  # The event to select once it has been read.
-        self._reading = self._outdated = False
+        self._reading: Question | None = None
+        self._outdated = self._had_focus = False
         self.requests = Requests(self)
         self.changes = Changes(shell, self)
         self.week, self.month = WeekView(shell, self.requests), MonthView(shell, self.requests)
@@ -50,6 +54,7 @@ class CalendarPage(Page):
         for view in (self.week, self.month, self.listing):
             self._views.addWidget(view)
         self.state = StateView(self._views)
+        self.state.show_content()  # So that it can take the focus. Only a slow read shows as busy.
         self._search = SearchField("Search events")
         self.mini_month, self.calendars = MiniMonth(shell), CalendarList(shell)
         self._switch = Segmented("View", {view: view.value for view in View}, self.view)
@@ -60,6 +65,7 @@ class CalendarPage(Page):
         self.setLayout(column(self._header, divider(), (body, 1), spacing=0))
         self.setFocusProxy(self.week)
         self._connect()
+        shell.run(draft.warm_up)
 
     def show_view(self, view: View, day: date | None = None) -> None:
         self.view = view
@@ -83,12 +89,12 @@ class CalendarPage(Page):
             self.day = today
         self._today = today
         self._show_place()
-        self._outdated = self._reading
+        self._outdated = self._reading is not None
         if self._reading:
             return
-        self._reading = True
-        self._slow.start()
-        view, days, words = self.view, self._days(), self._words()
+        view, days, words = self._reading = self._question()
+        if not self._slow.isActive():
+            self._slow.start()
 
         def query(ctx: Context) -> tuple[list[calendars.Calendar], Sheet]:
             found = sheet.search(ctx, words) if words else sheet.read(ctx, view, days)
@@ -156,6 +162,9 @@ class CalendarPage(Page):
     def _days(self) -> list[date]:
         return periods.days_of(self.view, self.day, self.shell.settings.preferences.week_start)
 
+    def _question(self) -> Question:
+        return self.view, self._days(), self._words()
+
     def _current(self) -> WeekView | MonthView | Listing:
         if self._words() or self.view is View.AGENDA:
             return self.listing
@@ -172,34 +181,43 @@ class CalendarPage(Page):
         if not self._words():
             self._header.title.setText(periods.title_of(self.view, self.day, week_start))
         self.mini_month.show_days(self.day, self._days() if self.view is View.WEEK else [self.day])
-        self.week.day = self.month.day = self.day
+        for grid in (self.week, self.month):
+            grid.day = self.day
+            grid.redraw()
 
     def _answered(self) -> bool:
-        """Whether the answer is still the one that is wanted."""
-        self._reading = False
-        if self._outdated:
+        """Whether the answer is to the question that stands now."""
+        wanted, self._reading = self._reading == self._question(), None
+        if wanted:
+            self._slow.stop()
+        if self._outdated or not wanted:
             self.refresh()
-            return False
-        self._slow.stop()
-        return True
+        return wanted
+
+    def _note_focus(self) -> None:
+        """A view loses the focus while a state stands in its place, and gets it back after."""
+        focused = self.window().focusWidget()
+        self._had_focus |= focused is not None and self._views.isAncestorOf(focused)
 
     def _show(self, answer: tuple[list[calendars.Calendar], Sheet]) -> None:
-        if not self._answered() or self._typing.isActive():
+        if not self._answered():
             return
         listed, found = answer
         self.calendars.show_calendars(listed)
-        view, focused = self._current(), self._views.isAncestorOf(self.window().focusWidget())
-        first = self.state.state == "busy" and not self._search.hasFocus()
+        self._note_focus()
+        view = self._current()
         self._views.setCurrentWidget(view)
         self.setFocusProxy(view)
         if view is self.listing and not found.lines:
             self._show_empty()
         else:
             self.state.show_content()
+            if self._had_focus and not self._search.hasFocus():
+                view.setFocus()
         view.show_sheet(found, self.day, self._wanted)
-        self._wanted = ""
-        if focused or first:
-            view.setFocus()
+        self._had_focus = False
+        if not self._reading:
+            self._wanted = ""
         if self._words():
             part = f"{len(found.lines)} of " if len(found.lines) < found.total else ""
             self._header.title.setText(part + count(found.total, "result"))
@@ -218,8 +236,8 @@ class CalendarPage(Page):
 
     def _show_busy(self) -> None:
         """What is there stays while it is only being read again."""
-        view = self._current()
-        if self._words() or view is not self._views.currentWidget() or not view.sheet.days:
+        if self._words() or self._current().sheet.days != self._days():
+            self._note_focus()
             self.state.show_busy("Searching…" if self._words() else "")
 
     def _fail(self, message: str) -> None:
@@ -229,10 +247,9 @@ class CalendarPage(Page):
     def _step(self, steps: int) -> None:
         today = self.shell.now().date()
         self.go(periods.stepped(self.view, self.day, steps) if steps else today)
-        self._current().viewport().update()
 
     def _list_day(self, day: date) -> None:
-        self.show_view(View.AGENDA, day)
+        self.show_view(View.AGENDA if self.view is View.DAY else View.DAY, day)
 
     def _enter_results(self) -> None:
         if self._words():

@@ -14,11 +14,17 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 RADIUS = 5
 MARK = 12
 NARROWEST_TEXT = 14
+ROOM_FOR_BOLD = 56
 
 
 def line_height() -> int:
     """The height of a one-line event, which follows the system's font."""
     return QFontMetrics(theme.font("caption")).height() + 3
+
+
+def title_font(area: QRect) -> str:
+    """In a narrow lane, more letters matter more than weight."""
+    return "label" if area.width() >= ROOM_FOR_BOLD else "small"
 
 
 def short_time(moment: datetime, phrasing: Phrasing) -> str:
@@ -101,16 +107,17 @@ class Brush:
         """A wrapped title, then as many of the details as there are lines for."""
         step = self._fonts["label"][1].height() - 2
         room = max(1, area.height() // step)
-        lines = self._wrapped(title, area.width(), max(1, min(3, room - bool(details))))
-        rows = [(line, "label") for line in lines] + [(line, "small") for line in details]
+        face = title_font(area)
+        lines = self._wrapped(title, face, area.width(), max(1, min(3, room - bool(details))))
+        rows = [(line, face) for line in lines] + [(line, "small") for line in details]
         for number, (text, font) in enumerate(rows[:room]):
             place = QRect(area.x(), area.y() + number * step - 1, area.width(), step + 2)
             self.text(place, text, font, ink)
 
-    def _wrapped(self, text: str, width: int, most: int) -> list[str]:
-        if most == 1 or self.width(text, "label") <= width:
+    def _wrapped(self, text: str, font: str, width: int, most: int) -> list[str]:
+        if most == 1 or self.width(text, font) <= width:
             return [text]
-        layout = QTextLayout(text, self._fonts["label"][0])
+        layout = QTextLayout(text, self._fonts[font][0])
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WordWrap)
         layout.setTextOption(option)
@@ -122,7 +129,10 @@ class Brush:
         layout.endLayout()
         units = text.encode("utf-16-le", "replace")  # Qt counts in UTF-16.
         cuts = zip(starts, [*starts[1:], len(units)], strict=True)
-        return [units[start:end].decode("utf-16-le", "replace").strip() for start, end in cuts]
+        lines = [units[start:end].decode("utf-16-le", "replace").strip() for start, end in cuts]
+        # One ellipsis is enough: nothing follows a word that does not fit.
+        cut = (n + 1 for n, line in enumerate(lines) if self.width(line, font) > width + 1)
+        return lines[: next(cut, most)]
 
 
 def _colour(tone: str | QColor) -> QColor:

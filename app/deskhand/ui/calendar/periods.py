@@ -45,8 +45,7 @@ def title_of(view: View, anchor: date, week_start: int) -> str:
     first, last = days[0], days[-1]
     if view is View.MONTH or first.month == last.month:
         return month_title(anchor)
-    year = f" {first.year}" if first.year != last.year else ""
-    return f"{MONTHS[first.month - 1]}{year} – {MONTHS[last.month - 1]} {last.year}"
+    return f"{MONTHS[first.month - 1]} – {MONTHS[last.month - 1]} {last.year}"
 
 
 def month_title(day: date) -> str:

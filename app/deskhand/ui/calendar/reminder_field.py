@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.calendar.periods import DAY
@@ -14,6 +15,26 @@ from deskhand_tools.phrasing import Phrasing, count, length
 
 TIMED = [timedelta(minutes=n) for n in (0, 5, 10, 15, 20, 30, 45, 60, 120, 1440, 2880, 10080)]
 ALL_DAY = [DAY * days - timedelta(hours=9) for days in (0, 1, 2, 7)]
+
+
+class _Adder(Choice):
+    """Narrower than its list, which the arrow keys open: closed, each step would add one."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("Add…") + 52, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def showPopup(self) -> None:  # noqa: N802
+        self.view().setMinimumWidth(super().sizeHint().width() + 16)
+        super().showPopup()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
 
 
 class ReminderField(QWidget):
@@ -26,7 +47,7 @@ class ReminderField(QWidget):
         self.leads = set(leads)
         self._phrasing, self._all_day = phrasing, all_day
         self._chips: list[Button] = []
-        self.adder = Choice("Add a reminder", {})
+        self.adder = _Adder("Add a reminder", {})
         self.adder.chosen.connect(self._toggle)
         self._flow = Flow(self.adder)
         self.setLayout(self._flow)
@@ -53,6 +74,7 @@ class ReminderField(QWidget):
             chip = Button(self._words(lead), partial(self._toggle, lead), "chip", "x")
             chip.setAccessibleName(f"Remove reminder: {self._words(lead)}")
             self._flow.addWidget(chip)
+            chip.show()
             QWidget.setTabOrder(self._chips[-1] if self._chips else self.adder, chip)
             self._chips.append(chip)
         offered = (one for one in (ALL_DAY if self._all_day else TIMED) if one not in self.leads)

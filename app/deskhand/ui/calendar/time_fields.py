@@ -2,14 +2,14 @@
 
 import re
 from datetime import date, datetime, time, timedelta
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from PySide6.QtCore import QDate, QLocale, QObject, Qt, Signal
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QCheckBox, QComboBox, QDateEdit, QWidget
 
 from deskhand.ui.calendar import periods
+from deskhand.ui.calendar.draft import zone_name, zone_names
 from deskhand.ui.calendar.gestures import SNAP, Times
 from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, day_of, last_day, wall
 from deskhand.ui.kit import theme
@@ -18,7 +18,6 @@ from deskhand.ui.shell import Shell
 from deskhand_tools.phrasing import Phrasing
 
 CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d))?\s*(?:([ap])\.?(?:m\.?)?)?", re.I | re.A)
-REGIONS = "Africa America Antarctica Asia Atlantic Australia Europe Indian Pacific".split()
 FLOATING = ""
 
 
@@ -28,19 +27,6 @@ class FieldError(Exception):
     def __init__(self, field: QWidget, message: str) -> None:
         super().__init__(message)
         self.field = field
-
-
-@cache
-def zone_names() -> dict[str, str]:
-    """By city, so that typing a city's first letters finds it. The first call reads the disk."""
-    keys = (key for key in available_timezones() if key.partition("/")[0] in REGIONS)
-    names = sorted((zone_name(key), key) for key in keys)
-    return {"UTC": "UTC"} | {key: name for name, key in names}
-
-
-def zone_name(key: str) -> str:
-    region, *rest = key.replace("_", " ").split("/")
-    return f"{rest[-1]}, {region}" if rest else key
 
 
 def read_clock(text: str, afternoon: bool = False) -> time | None:
@@ -115,6 +101,7 @@ class TimeFields(QObject):
         assert isinstance(local, ZoneInfo)
         start, end = times
         self.all_day = QCheckBox("All day")
+        self.all_day.setAccessibleName("All day")
         if isinstance(start, datetime) and isinstance(end, datetime):
             start, end = (
                 one.astimezone(zone) if zone else one.replace(tzinfo=None) for one in (start, end)

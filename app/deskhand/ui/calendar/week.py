@@ -17,8 +17,8 @@ from deskhand.ui.calendar.arrange import Block
 from deskhand.ui.calendar.canvas import Spot
 from deskhand.ui.calendar.gestures import SNAP, Times
 from deskhand.ui.calendar.grid import Grid
-from deskhand.ui.calendar.painting import CENTRE, RIGHT, Brush, line_height, short_time
-from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, minute_of, wall
+from deskhand.ui.calendar.painting import CENTRE, RIGHT, Brush, line_height, short_time, title_font
+from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, day_of, minute_of, wall
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.sheet import brief, title_of
 from deskhand.ui.kit import theme
@@ -29,7 +29,9 @@ from deskhand_tools.phrasing import WEEKDAYS
 
 SLOT = 30
 BANNER_LANES = 3
+MOST_LANES = 12
 NARROWEST_LANE = 30
+CROWDED_LANE = 48
 MORE_WIDTH = 26
 SCROLL_STEP = 16
 
@@ -158,25 +160,28 @@ class WeekView(Grid):
             rest = brush.clash(foot if is_tall else words, ink if selected else None)
             words = words.adjusted(0, 0, 0, 4 - line) if is_tall else rest
         if not is_tall:
-            brush.text(words, title_of(event), "label", ink)
+            brush.text(words, title_of(event), title_font(words), ink)
             return
-        details = self._times(brush, Times(event.start, event.end), words.width())
-        brush.stack(
-            words.adjusted(0, 3, 0, 0), title_of(event), [*details, brief(event.location)], ink
-        )
+        # The title of a long event stays in sight as its start scrolls away.
+        in_sight = min(self.verticalScrollBar().value(), words.bottom() - line)
+        words.setTop(max(words.top(), in_sight) + 3)
+        details = self._times(brush, Times(event.start, event.end), spot.day, words.width())
+        brush.stack(words, title_of(event), [*details, brief(event.location)], ink)
 
-    def _times(self, brush: Brush, times: Times, width: int) -> list[str]:
-        """The fullest form that fits, if any does."""
+    def _times(self, brush: Brush, times: Times, day: date, width: int) -> list[str]:
+        """The fullest form that fits, as lines."""
         phrasing = self.shell.phrasing
         start, end = (short_time(one, phrasing) for one in times if isinstance(one, datetime))
-        forms = f"{start} – {end}", start
-        return [form for form in forms if brush.width(form, "small") <= width][:1]
+        forms = [f"{start} – {end}"], [f"{start}–{end}"], [start, f"–{end}"], [start]
+        wanted = forms if day == day_of(times.start) else ([f"until {end}"],)
+        fitting = (form for form in wanted if all(brush.width(n, "small") <= width for n in form))
+        return next(fitting, [])
 
     def _block_spots(self, day: date, blocks: list[Block]) -> Iterator[Spot]:
         """Lanes too narrow to read give way to a count for each hour."""
         column = self.day_area(day).adjusted(2, 0, -2, 0)
-        most = max(2, column.width() // NARROWEST_LANE)
-        kept = max(1, (column.width() - MORE_WIDTH) // (2 * NARROWEST_LANE))
+        most = max(2, min(MOST_LANES, column.width() // NARROWEST_LANE))
+        kept = max(1, min(MOST_LANES, (column.width() - MORE_WIDTH) // CROWDED_LANE))
         hidden = Counter[int]()
         for block in blocks:
             crowded = block.lanes > most
@@ -234,7 +239,8 @@ class WeekView(Grid):
                 column = self.day_area(day).adjusted(2, 0, -2, 0)
                 area = self._span(column.x(), column.width(), top, bottom)
                 if day in days:
-                    self.draw_ghost(brush, area, self._times(brush, self.ghost, area.width() - 10))
+                    details = self._times(brush, self.ghost, day, area.width() - 10)
+                    self.draw_ghost(brush, area, details)
 
     def _draw_time(self, brush: Brush, moment: datetime, tone: str) -> None:
         line = line_height()
