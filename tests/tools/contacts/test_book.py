@@ -96,6 +96,15 @@ def test_a_shared_first_name_is_someone_new(call, people):
     assert people()["Tom Riedel"].phones == ()
 
 
+def test_a_first_name_alone_asks_whether_it_is_someone_new(call, people):
+    with pytest.raises(QuestionError) as caught:
+        call("add_contact", name="Bernadette", phone="555 0111")
+    for _, answer in caught.value.choices:
+        call("add_contact", name=answer, phone="555 0111")
+    assert people()["Bernadette"].phones == ("555 0111",)
+    assert people()["Bernadette Oduya"].phones == ("030 555 0199", "555 0111")
+
+
 @pytest.mark.parametrize(
     ("arguments", "about"),
     [({}, "email"), ({"email": "kit at home"}, "email"), ({"phone": "unknown"}, "phone")],

@@ -90,6 +90,14 @@ def test_doubtful_cells_are_reported(bring, people):
     assert report.skipped[0].startswith("Line 3: it has more cells")
 
 
+def test_table_that_was_rearranged_and_summed(bring, people):
+    rows = (
+        b"Name,Secondary Email,Primary Email,Birthday\nAda,b@x.org,a@x.org,3 May 1990\nTotal,,,1\n"
+    )
+    assert bring("sheet.csv", rows).skipped == ["Line 3: it is a row of totals."]
+    assert (people()["Ada"].emails[0], people()["Ada"].birthday) == ("a@x.org", "1990-05-03")
+
+
 def test_fold_inside_a_character(bring, people):
     bring("fold.vcf", card("FN:Zoë").replace(b"\xc3", b"\xc3\r\n "))
     assert set(people()) == {"Zoë"}
@@ -125,6 +133,7 @@ def test_newer_card_replaces_ours_but_an_older_one_keeps_our_edit(bring, call, p
     ("name", "content", "cause"),
     [
         ("x.vcf", b"<html>", "holds no vCard"),
+        ("x.csv", b"\r\n", "empty"),
         ("x.csv", b"Date,Amount\n1,2\n", "no header"),
         ("x.csv", b'Name,Email\n"Ada,a@example.org\nBo,b@example.org\n', "line 2"),
         ("x.vcf", card("FN:A") * 4, "over 3 contacts"),

@@ -8,6 +8,7 @@ from datetime import date
 from deskhand_tools.contacts import cards
 from deskhand_tools.contacts.contact import is_phone
 from deskhand_tools.contacts.vcard import Line, line
+from deskhand_tools.phrasing import MONTHS
 
 # Matched against a heading in lower case, without spaces or punctuation. The first fit wins.
 PLACE = r"(?P<group>home|work|business|other|address\d+|)"
@@ -45,6 +46,9 @@ TYPES = {"fax": "FAX", "mobile": "CELL", "cell": "CELL", "work": "WORK", "busine
 TYPES |= {"home": "HOME", "personal": "HOME"}
 SLASHED = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]([0-9]{4}|[0-9]{2})(?: [0-9: APM]+)?")
 ISO = re.compile(r"([0-9]{4}|-)[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?:[T ][0-9:]+Z?)?")
+DAY, MONTH = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?P<month>[A-Za-z]{3})[a-z]*\.?"
+NAMED = re.compile(DAY + "[ -]" + MONTH + ",?[ -](?P<year>[0-9]{4})")
+NAMED_FIRST = re.compile(MONTH + " " + DAY + ",? (?P<year>[0-9]{4})")
 NO_DATE = re.compile(r"[0/.-]*")  # Outlook writes 0/0/00.
 
 
@@ -71,6 +75,8 @@ class Layout:
         self._columns = [(heading, *meaning(heading)) for heading in header]
         self._warnings = warnings
         self._day_first = day_first
+        if not {"name", "given", "family", "organisation"} & {name for _, name, _ in self._columns}:
+            warnings.append("No column is headed Name or First Name, so emails serve as names.")
         # One date such as 25/3/1980 settles the order for the whole file.
         places = [place for place, column in enumerate(self._columns) if column[1] == "birthday"]
         dates = [SLASHED.fullmatch(row[at]) for row in rows for at in places if at < len(row)]
@@ -97,7 +103,7 @@ class Layout:
         ]
 
     def _reach(self, number: int, row: dict[tuple[str, str], list[str]]) -> Iterator[Line]:
-        for (name, group), found in row.items():
+        for (name, group), found in sorted(row.items(), key=lambda entry: _rank(*entry[0])):
             if name not in ("email", "phone"):
                 continue
             for value in filter(None, map(str.strip, ":::".join(found).split(":::"))):
@@ -125,6 +131,8 @@ class Layout:
     def _date(self, number: int, text: str) -> tuple[str, str, str]:
         if iso := ISO.fullmatch(text):
             return iso[1], iso[2], iso[3]
+        if named := NAMED.fullmatch(text) or NAMED_FIRST.fullmatch(text):
+            return named["year"], str(MONTHS.index(named["month"].title()) + 1), named["day"]
         slashed = SLASHED.fullmatch(text)
         if not slashed or len(self._orders) > 1 or len(slashed[3]) == 2:
             raise ValueError(text)
@@ -136,6 +144,11 @@ class Layout:
             )
         day, month = slashed.group(1, 2) if day_first else slashed.group(2, 1)
         return slashed[3], month, day
+
+
+def _rank(name: str, group: str) -> tuple[bool, int, str]:
+    """The first email is the one that mail goes to, wherever its column stands."""
+    return group.startswith(("secondary", "other")), int(re.sub(r"\D", "", group) or 1), name
 
 
 def _names(one: dict[str, str]) -> Iterator[Line]:

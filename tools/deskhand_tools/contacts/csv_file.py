@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ MAX_MEGABYTES = 50
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 30
 DELIMITERS = ",;\t|"
+TOTAL = re.compile(r"((grand|sub) ?)?totals?:?", re.I)
 
 Row = tuple[int, list[str]]
 
@@ -25,8 +27,9 @@ def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[in
     """Each row as a vCard, with the line at which it starts."""
     text = reading.decode(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
     text = re.sub(r"\r*\n|\r", "\n", text).replace("\0", "").rstrip("\x1a")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if not text.strip():
-        return
+        raise ToolError("It is empty. Export the contacts again.")
     delimiter, (start, header) = _header(text)
     try:
         rows = [row for row in _rows(text, delimiter, start) if row[1] != header]
@@ -38,6 +41,8 @@ def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[in
             reason = "it has more cells than the header; put quotes around the one with a separator"
         elif len(cells) == 1 < len(header):
             reason = "it is a line of text, not a row of the table"
+        elif TOTAL.fullmatch(cells[0]) and not any("@" in cell for cell in cells):
+            reason = "it is a row of totals"
         else:
             yield number, layout.card(number, cells)
             continue
@@ -81,6 +86,8 @@ def _rows(text: str, delimiter: str, after: int) -> Iterator[Row]:
 
 
 def _clean(cell: str) -> str:
-    """Spreadsheets guard a phone number as '+49 or as ="0301"."""
+    """Spreadsheets guard a phone number as '+49 or as ="0301", and write 12 as 12.0."""
     cell = cell.strip().strip("\ufeff\u200b\u202a\u202c")
+    if re.fullmatch(r"\d+\.0", cell):
+        return cell.removesuffix(".0")
     return re.sub(r"""^="(.*)"$|^'([+\d].*)""", lambda match: match[1] or match[2] or "", cell)

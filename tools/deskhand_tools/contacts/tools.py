@@ -13,6 +13,7 @@ from deskhand_tools.workspace import Context
 
 MAX_LISTED = 20
 MAX_WHOLE = 3
+NEW = "new contact "
 
 
 @tool(Effect.READ)
@@ -48,7 +49,8 @@ def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address 
     email = email.removeprefix("mailto:").strip("<>.")
     if is_phone(email) or is_email(phone):  # Each is plain from its shape, wherever it was put.
         email, phone = phone, email
-    contact = _existing(ctx, name) or Contact(name)
+    known = None if name.startswith(NEW) else _existing(ctx, name)
+    contact = known or Contact(name.removeprefix(NEW))
     if not (email or phone):
         raise QuestionError(f"What is the email or phone number of {contact.name}?", "email")
     emails, phones = (*contact.emails, email), (*contact.phones, phone)
@@ -56,18 +58,22 @@ def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address 
 
 
 def _existing(ctx: Context, name: str) -> Contact | None:
-    """The contact of that very name. A first name alone may be someone new."""
+    """The contact of that very name. A first name alone may be someone new, so that asks."""
     found = book.find(ctx, name)
-    if book.REF.fullmatch(name) or not matching.keywords(name, book.PRONOUNS):
-        if found:
-            return found[0]
-        if book.REF.fullmatch(name) or set(matching.words(name)) <= book.PRONOUNS:
+    if book.REF.fullmatch(name) or set(matching.words(name)) <= book.PRONOUNS:
+        if not found:
             raise QuestionError("What is the contact's name?", "name")
+        return found[0]
     same = [contact for contact in found if lookup.is_called(contact, name)]
-    if len(same) > 1:
-        choices = [contact.choice() for contact in same[: book.MAX_CHOICES]]
-        raise QuestionError(f"Several contacts are called {name}. Which one?", "name", choices)
-    return same[0] if same else None
+    if len(same) == 1:
+        return same[0]
+    said = set(matching.keywords(name))
+    alike = same or [one for one in found if said and said <= set(matching.words(one.name))]
+    if alike:
+        choices = [contact.choice() for contact in alike[: book.MAX_CHOICES]]
+        question = f"Is {name} one of your contacts, or someone new?"
+        raise QuestionError(question, "name", [*choices, ("Someone new", NEW + name)])
+    return None
 
 
 TOOLS = (find_contact, add_contact)

@@ -24,7 +24,7 @@ Numbered = tuple[int, bytes]
 def read_cards(path: Path, report: Report) -> Iterator[tuple[int, list[Line]]]:
     """Each card with the line at which it starts."""
     data = reading.read_bytes(path, MAX_MEGABYTES)
-    if data.strip() and not re.search(rb"(?i)BEGIN:\s*VCARD", data):
+    if not re.search(rb"(?i)BEGIN:\s*VCARD", data):
         raise ToolError("It holds no vCard. Export the contacts again as .vcf.")
     # Files that were joined end to end often lack a line break at the seam.
     data = re.sub(rb"(?im)^END:VCARD(?=(?:\xef\xbb\xbf)?BEGIN:VCARD)", b"END:VCARD\n", data)
