@@ -5,6 +5,7 @@ import pytest
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.storage.tables.calendar import CalendarRow
 
 WEEKDAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
 
@@ -226,6 +227,12 @@ class TestWithAnEvent:
         call("set_reminder", text="Buy sandwiches", when="an hour before the train")
         call("set_reminder", text="train", when="10 minutes after the train")
         assert ringing() == [("Buy sandwiches", "10-22T14:00"), ("train", "10-22T16:10")]
+
+    def test_read_only_calendar_gets_a_plain_reminder(self, call, ringing, workspace):
+        with workspace.writing() as ctx:
+            ctx.db.get_one(CalendarRow, 1).read_only = True
+        card = call("set_reminder", text="train", when="an hour before the train").card
+        assert (ringing(), card.items[0].ref) == ([("train", "10-22T14:00")], "a1")
 
     def test_choice_between_events_can_be_given_back(self, call, ringing):
         call("create_event", title="Train home", when="sunday 6pm")
