@@ -168,9 +168,10 @@ def test_bodies(kind, body, text):
         ('<a href="https://example.org/x">Pay</a>', "Pay (https://example.org/x)"),
         ("<table><tr><td>a</td><td>b</td></tr><tr><td>c</table>", "a b\nc"),
         ("<pre>a\n  b</pre>", "a\n  b"),
-        ("<div>" * 2000 + "deep", "deep"),
+        ("<div>" * 300 + "é" * 20_000, "é" * 20_000),
+        ("top" + "<b>" * 50_000 + "end", "top\n[The rest is nested too deeply to show.]"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_html_is_shown_as_text(html, text):
     assert to_text(html) == text
@@ -205,9 +206,10 @@ def nested(depth):
             "parts",
         ),
         (b"just words\n", "no From"),
+        (b"To: a@x.org\n" * 6000, "header lines"),
         (b"Subject: s\nX-Mozilla-Status: 0008\n\n", "deleted"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_message_is_skipped_with_its_reason(desk, bad, why):
     report = desk.load(SEPARATOR + bad + b"\n" + CLUB, ".mbox")

@@ -126,6 +126,8 @@ def test_waiting_mail_goes_at_the_next_sync_and_a_repeat_is_warned_of(desk, mail
     fails(desk, pending, "Not sent yet")
     with pytest.raises(ToolError, match="waits in the outbox"):
         desk.do(drafts.delete, desk.drafts()[0].id)
+    reworded = call("send_email", **NOTE | {"body": "Look under the mat."})
+    assert reworded.preview.warnings == (sending.ALSO_WAITING,)
     mail.network.radio = Radio.ON
     assert "1 sent" in desk.sync().text()
     assert "already been sent" in call("send_email", **NOTE).preview.text()

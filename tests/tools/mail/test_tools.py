@@ -117,7 +117,9 @@ def test_recipients(desk, call):
         assert addresses(desk) == expected
 
 
-@pytest.mark.parametrize("to", ["Quentin", "Ines Moreau", "Duartte", "ines@", "", "her"])
+@pytest.mark.parametrize(
+    "to", ["Quentin", "Ines Moreau", "Duartte", "ines@", "", "her", '\\"' * 400], ids=range(7)
+)
 def test_no_address_is_guessed(desk, call, to):
     with pytest.raises(QuestionError) as question:
         call("draft_email", to=to, body="Hi")
@@ -169,6 +171,13 @@ def test_without_an_account_sending_keeps_one_draft_and_says_so(desk, call):
     assert "account add mail" in call("send_email", recent=("d1",)).card.text()
     assert (len(desk.drafts()), desk.toolbox.pending()) == (1, [])
     assert "delete_mail" not in [tool.name for tool in desk.toolbox.offered()]
+
+
+def test_a_draft_is_meant_only_if_it_was_shown(desk, call):
+    call("draft_email", to="Tomas", body="Keep me")
+    assert titles(call("send_email", to="Skipper", recent=("d1",))) == ["Keep me"]
+    call("send_email", to="Ines", body="New", draft="d1")
+    assert [draft.body for draft in desk.drafts()] == ["New", "Keep me"]
 
 
 def test_imported_mail_is_deleted_with_undo_and_many_only_after_asking(desk):

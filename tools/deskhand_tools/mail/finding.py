@@ -17,6 +17,7 @@ from deskhand_tools.workspace import Context
 
 MAX_CHOICES = 6
 MAX_COMPARED = 500
+MAX_WORDS = 500  # In characters.
 NEWEST = frozenset(matching.words("last latest most new newest recent recently"))
 FOLDERS = {
     "archive": Folder.ARCHIVE,
@@ -41,6 +42,7 @@ GENERIC = NEWEST | frozenset(
 
 def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, bool]:
     """The newest that fit, and whether they have every word or are only the nearest."""
+    words = words[:MAX_WORDS]
     said, terms = matching.words(words), _terms(words)
     wanted = replace(wanted, unread=wanted.unread or "unread" in said)
     if len(terms) == 1 and terms[0].lower() in FOLDERS:

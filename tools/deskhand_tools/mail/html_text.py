@@ -9,12 +9,24 @@ UNSEEN = frozenset({"script", "style", "template", "title"})
 PARAGRAPHS = frozenset({"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre"})
 LINES = frozenset({"article", "dd", "div", "dt", "footer", "header", "li", "section", "tr"})
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+MAX_DEPTH = 500  # The parser takes quadratic time over deeper nesting.
 MAX_LINK = 200
+MAX_LABEL_PIECES = 20
+CHUNK = 16_384
 
 
 def to_text(html: str) -> str:
     reader = _Reader()
-    etree.HTML(html.encode(), etree.HTMLParser(target=reader, encoding="utf-8", no_network=True))
+    parser = etree.HTMLParser(target=reader, encoding="utf-8", no_network=True)
+    data = html.encode()
+    for start in range(0, len(data), CHUNK):
+        parser.feed(data[start : start + CHUNK])
+        if reader.too_deep:
+            reader.pieces.append("\n[The rest is nested too deeply to show.]")
+            break
+    else:
+        parser.feed(b"\n")  # lxml refuses to close a parser that was given nothing.
+        parser.close()
     lines = (line.rstrip() for line in "".join(reader.pieces).replace("\xa0", " ").split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
@@ -26,6 +38,10 @@ class _Reader:
         self.pieces: list[str] = []
         self._open: list[tuple[bool, str, int]] = []  # Hidden, link, and where its text starts.
         self._verbatim = 0
+
+    @property
+    def too_deep(self) -> bool:
+        return len(self._open) > MAX_DEPTH
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         styled_away = "hidden" in attributes or HIDDEN_STYLE.search(attributes.get("style", ""))
@@ -43,7 +59,7 @@ class _Reader:
         if hidden:
             return
         if link.startswith(("http://", "https://")) and len(link) <= MAX_LINK:
-            label = "".join(self.pieces[first:]).strip()
+            label = "".join(self.pieces[first : first + MAX_LABEL_PIECES]).strip()
             self._add(f" ({link})" if label and label != link else "")
         if tag in ("td", "th"):
             self.data(" ")

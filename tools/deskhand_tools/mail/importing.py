@@ -54,6 +54,8 @@ def import_mbox(ctx: Context, path: Path, progress: Progress) -> Report:
                 report.skipped.append(f"{which}: {error}.")
             done += len(content)
             progress(done, size)
+    if not done:
+        report.warnings.append("It holds no messages.")
     progress(size, size)
     return report
 

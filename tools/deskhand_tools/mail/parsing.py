@@ -23,7 +23,9 @@ from deskhand_tools.mail.address import Party, one_line
 MAX_BYTES = 100_000_000
 MAX_PARTS = 1000
 MAX_DEPTH = 30
+MAX_HEADERS = 5000
 MAX_HEADER = 50_000
+MAX_CONTENT_HEADER = 4000  # The email package takes quadratic time over its parameters.
 MAX_TEXT = 1_000_000
 MAIL_HEADERS = ("from", "to", "subject", "date", "message-id")
 MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
@@ -62,7 +64,8 @@ class Parsed:
 class _Verbatim(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
         """Unfolded, with bytes outside ASCII read as text instead of lost."""
-        data = value[:MAX_HEADER].encode("utf-8", "surrogateescape")
+        limit = MAX_CONTENT_HEADER if name.lower().startswith("content-") else MAX_HEADER
+        data = value[:limit].encode("utf-8", "surrogateescape")
         return re.sub(r"[\r\n]", "", decoding.text(data, None)).strip()
 
 
@@ -70,6 +73,8 @@ def parse(content: bytes) -> Parsed:
     message = _structure(content)
     if not any(name in message for name in MAIL_HEADERS):
         raise UnreadableError("it has no From, To, Subject or Date line")
+    if len(message) > MAX_HEADERS:
+        raise UnreadableError(f"it has over {MAX_HEADERS:,} header lines")
     texts, attachments = _contents(message)
     body = re.sub(r"\r\n?", "\n", "\n\n".join(texts)).strip("\n").rstrip()
     labels = tuple(map(str.strip, _header(message, "x-gmail-labels").lower().split(",")))

@@ -15,17 +15,21 @@ from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.workspace import Context
 
 MAX_KNOWN = 5000
+MAX_TYPED = 20_000
+MAX_NAME = 700
 # A quoted name or a bracketed address is one piece, whatever it holds.
-PIECES = re.compile(r'("(?:[^"\\]|\\.)*"|<[^<>]*>)|([,;\n]|\sand\s|\s&\s)')
+PIECES = re.compile(r'("(?:[^"\\]|\\.){0,500}"|<[^<>]*>)|([,;\n]|\sand\s|\s&\s)')
 BARE_ADDRESSES = re.compile(r"[^\s<>\"@]+@\S+(?:\s+[^\s<>\"@]+@\S+)+")
 ONESELF = ("me", "myself")
 
 
 def recipients(ctx: Context, text: str, about: str = "to") -> tuple[Party, ...]:
     """Those named, parted by commas or "and". No address is ever guessed."""
-    if any(lookup.is_called(contact, text) for contact in book.find(ctx, text)):
+    names, found = _split(text[:MAX_TYPED]), []
+    if len(text) > MAX_TYPED or any(len(name) > MAX_NAME for name in names):
+        raise QuestionError("That is too long for a list of recipients. Who is it for?", about)
+    if any(lookup.is_called(contact, text) for contact in book.find(ctx, text[:MAX_NAME])):
         return (_recipient(ctx, text, about),)  # Such as "Hale and Sons".
-    names, found = _split(text), []
     for index, name in enumerate(names):
         try:
             found.append(_recipient(ctx, name, about))

@@ -22,6 +22,7 @@ NO_ACCOUNT = (
     " Connect one in Settings, or with 'deskhand account add mail'."
 )
 OTHER_ADDRESS = "This reply goes to another address than the one that the message came from."
+ALSO_WAITING = "Another mail to the same people waits in the outbox, and will be sent too."
 EARLIER = {
     Delivery.SENT: "The same mail has already been sent once.",
     Delivery.UNKNOWN: "An earlier attempt may have been delivered, so this could arrive twice.",
@@ -81,8 +82,11 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
     latest = outbox.latest_for(ctx, draft.id)
     if latest and latest.state in outbox.UNDER_WAY:
         raise ToolError("That mail is approved already, and is in the outbox.")
+    waiting = OutboxRow.state == Delivery.WAITING
     same = outbox.entries(ctx, OutboxRow.fingerprint == draft.fingerprint())
     earlier = [text for state, text in EARLIER.items() if any(e.state == state for e in same)]
+    if any(entry.letter.to == draft.to for entry in outbox.entries(ctx, waiting)):
+        earlier.append(ALSO_WAITING)
     copies = (Field("Cc", joined(draft.cc), "cc"), Field("Bcc", joined(draft.bcc), "bcc"))
     return Preview(
         title="Send this reply?" if draft.thread else "Send this email?",

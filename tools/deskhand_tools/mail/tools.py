@@ -123,8 +123,10 @@ def send_email(
     if not (to or subject or body or draft or drafts.list_all(ctx) or ctx.recent):
         raise QuestionError("Who is it for?", "to")
     earlier = Draft()
-    # A small model fills every parameter: with a whole mail given, only a ref names a draft.
-    whole = to and (subject or body) and not drafts.REF.fullmatch(draft)
+    # A small model fills every parameter: a whole mail changes only a draft that it was shown.
+    whole = to and (subject or body) and draft not in ctx.recent
+    if to and not (subject or body or draft):
+        draft = _just_written(ctx, to)
     if not whole and (draft or not (to or subject or body)):
         ref = finding.draft_ref(ctx, draft)
         if done := sending.already_sent(ctx, ref):
@@ -178,6 +180,12 @@ TOOLS = (
     archive_mail,
     delete_mail,
 )
+
+
+def _just_written(ctx: Context, to: str) -> str:
+    """The ref of the draft just shown, if it goes to these people, as in "send it to Ines"."""
+    shown = (draft for draft in drafts.list_all(ctx) if draft.ref in ctx.recent[:1])
+    return next((draft.ref for draft in shown if draft.to == people.recipients(ctx, to)), "")
 
 
 def _written(ctx: Context, earlier: Draft, to: str, subject: str, body: str) -> Draft:
