@@ -4,7 +4,7 @@ import sys
 from datetime import timedelta
 from functools import cached_property
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSystemTrayIcon
 
@@ -32,6 +32,10 @@ class Application(QObject):
         self.shell = shell
         self._shortcut: str | None = None
         self.window = MainWindow(shell)
+        memory = shell.services.paths.home / "window.ini"
+        self._memory = QSettings(str(memory), QSettings.Format.IniFormat)
+        if isinstance(place := self._memory.value("geometry"), QByteArray):
+            self.window.restoreGeometry(place)
         self.window.go("assistant")
         self.window.close_requested.connect(self._close_requested)
         QShortcut(QKeySequence("Ctrl+Q"), self.window).activated.connect(self.quit)
@@ -85,6 +89,16 @@ class Application(QObject):
         )
         self.window.present()
         confirm(self.window, "Quit Deskhand?", text, "Quit", self.finished.emit)
+
+    def close(self) -> None:
+        self._memory.setValue("geometry", self.window.saveGeometry())
+        self._memory.sync()
+        self.tray.hide()
+        for window in QGuiApplication.topLevelWindows():
+            window.hide()  # At once: the model may take a moment to stop.
+        self.alarms.silence()
+        self.shell.hotkey.release()
+        self.shell.close()
 
     def _start_the_rest(self) -> None:
         from deskhand.ui.accounts.background import BackgroundSync

@@ -83,7 +83,7 @@ def _run(
     word: str,
     on_start: Callable[[Application], object],
 ) -> None:
-    _catch_faults(shell)
+    catch_faults(shell)
     # A busy Python thread keeps the UI thread waiting this long at each of its many calls.
     sys.setswitchinterval(0.0005)
     if os.environ.get("XDG_SESSION_TYPE") == "wayland":
@@ -100,14 +100,10 @@ def _run(
     try:
         app.exec()
     finally:
-        for window in app.topLevelWidgets():
-            window.hide()
-        application.alarms.silence()
-        shell.hotkey.release()
-        shell.close()
+        application.close()
 
 
-def _catch_faults(shell: Shell) -> None:
+def catch_faults(shell: Shell) -> None:
     """A bug in one view is logged and shown, and the alarms go on."""
 
     def report(error: BaseException | None) -> None:

@@ -50,9 +50,9 @@ class QuickBox(QWidget):
         self.transcript = Transcript(shell, self.chat, latest_only=True)
         self._keys = Label(role="caption")
         self._expand = Button("Open in window", self._open_in_window, "quiet")
-        self._problem = Banner(role="danger")
+        self._news, self._problem = Banner(), Banner(role="danger")
         self._inside = column(
-            self.transcript, self._problem, STRETCH, spacing=4, margins=(16, 4, 16, 8)
+            self.transcript, self._news, self._problem, STRETCH, spacing=4, margins=(16, 4, 16, 8)
         )
         self._area = scrolled(self._inside)
         self._results = frame(column(divider(), self._area, spacing=0))
@@ -75,6 +75,7 @@ class QuickBox(QWidget):
         idle = time.monotonic() - self.chat.last_active
         if idle > FOLLOW_UP_SECONDS and not (self.chat.busy or self.transcript.is_empty()):
             self.chat.switch_to()
+        self.show_notice(Notice(""))
         self._fit()
         if not self.isVisible():
             screen = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
@@ -85,8 +86,8 @@ class QuickBox(QWidget):
         self.edit.setFocus()
 
     def show_notice(self, notice: Notice) -> None:
-        if notice.failed:
-            self._problem.show_text(notice.text)
+        self._news.show_text("" if notice.failed else notice.text)
+        self._problem.show_text(notice.text if notice.failed else "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
@@ -137,7 +138,7 @@ class QuickBox(QWidget):
 
     def _happened(self, event: e.Event) -> None:
         if isinstance(event, e.Asked):
-            self._problem.show_text("")
+            self.show_notice(Notice(""))
         elif isinstance(event, e.ApprovalNeeded | e.Question | e.Failed) and not self.isVisible():
             self.present()
 
@@ -152,7 +153,8 @@ class QuickBox(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        self._results.setVisible(not self.transcript.is_empty() or not self._problem.isHidden())
+        quiet = self._news.isHidden() and self._problem.isHidden()
+        self._results.setVisible(not (quiet and self.transcript.is_empty()))
         wanted = self._inside.totalHeightForWidth(WIDTH - 2)
         self._area.setFixedHeight(min(max(wanted, 0), MAX_RESULTS_HEIGHT))
         self.setFixedSize(WIDTH, self._outer.sizeHint().height())

@@ -1,5 +1,7 @@
 """The joined-up app: the tray, closing, dropping files, keys, and faults."""
 
+import sys
+import threading
 from datetime import datetime
 from unittest.mock import Mock
 
@@ -12,6 +14,7 @@ from deskhand.ui import launch
 from deskhand.ui.application import Application
 from deskhand.ui.kit import theme
 from deskhand.ui.models.welcome import WelcomeDialog
+from deskhand.ui.shell import Shell
 from deskhand_tools.errors import StorageError
 
 # The offscreen platform has no tray, and says so in this way.
@@ -110,6 +113,33 @@ def test_quitting_warns_of_an_alarm_that_will_not_ring(app, user, call, qtbot):
     assert "will not ring" in user.reads()
     with qtbot.waitSignal(app.finished):
         user.click("Quit")
+
+
+def test_the_window_keeps_its_size_across_launches(app, services):
+    app.window.resize(app.window.minimumWidth(), 640)
+    app.close()
+    again = Application(Shell(services))
+    assert again.window.height() == 640
+    again.close()
+
+
+def test_what_a_card_s_button_did_is_told_in_the_quick_box(app, user, engine):
+    engine.will_call("draft_email", to="ada@example.org", subject="Keys", body="I have them.")
+    app.obey("quick")
+    app.quick.chat.ask("write to ada@example.org about the keys: I have them")
+    user.settle()
+    user.click("Send", app.quick)
+    assert "no mail account" in user.reads(app.quick)
+
+
+def test_a_bug_is_shown_and_logged(shell, user, monkeypatch, caplog):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    launch.catch_faults(shell)
+    sys.excepthook(KeyError, KeyError("private"), None)
+    user.settle()
+    assert "(KeyError)" in user.reads(user.window.toast)
+    assert caplog.messages == ["Unexpected failure"]
 
 
 def test_settings_take_effect_at_once(app, shell, user):

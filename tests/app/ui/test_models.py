@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from deskhand.ui.models.welcome import WelcomeDialog
-from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK
+from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, format_size
 from tests.support.hub import LoopbackHub
 from tests.support.tiny_model import write_tiny_model
 
@@ -55,7 +55,7 @@ def test_a_download_can_be_cancelled_and_resumed(user, welcome, hub, tiny, servi
 def test_a_refusal_offers_smollm_and_going_back_is_one_step(user, welcome, hub, tiny, services):
     hub.serve_smollm()
     user.click("Download")
-    assert "3.5 GB download" in user.reads()
+    assert f"{format_size(CATALOG[FALLBACK].size)} download" in user.reads()
     user.click("Use SmolLM2-1.7B")
     assert services.models.current().name == FALLBACK
 
