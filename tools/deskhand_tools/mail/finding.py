@@ -34,8 +34,8 @@ ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 GENERIC = NEWEST | frozenset(
     matching.words(
         "anyone anything check did do e email emails everything folder get got inbox mail mailbox"
-        " mails me message messages or re read received said say says show some subject there unread"
-        " what which wrote"
+        " mails me message messages or re read received said say says show some subject there"
+        " unread what which wrote"
     )
 )
 
