@@ -4,6 +4,7 @@ Run it with `python benchmarks/calendar_scale.py`. Each size runs in a process o
 are CPU time, so other programs disturb them little. The exit status is 1 if a target is missed.
 """
 
+import gc
 import json
 import random
 import resource
@@ -77,10 +78,9 @@ def measure(size: int, folder: Path) -> dict[str, float]:
     toolbox, origin = Toolbox(workspace), Origin("command line")
     importing = milliseconds(lambda: import_files(toolbox, [path], origin))
 
-    def week(offset: int, cold: bool = True) -> int:
-        if cold:
-            plan.load.cache_clear()
-            rule.parse.cache_clear()
+    def week(offset: int) -> int:
+        plan.load.cache_clear()
+        rule.parse.cache_clear()
         start = NOW + timedelta(weeks=offset)
         with workspace.reading() as ctx:
             return len(agenda.between(ctx, start, start + timedelta(weeks=1)))
@@ -93,6 +93,7 @@ def measure(size: int, folder: Path) -> dict[str, float]:
         with workspace.reading() as ctx:
             agenda.search(ctx, "workshop 1234")
 
+    gc.collect()  # What the import left behind is not the agenda's cost.
     occurrences = week(0)
     weeks = [milliseconds(partial(week, offset)) for offset in range(-400, 600, 25)]
     unit = 1 if sys.platform == "darwin" else 1024

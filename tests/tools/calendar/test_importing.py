@@ -136,6 +136,11 @@ def test_a_bad_event_is_skipped_with_its_reason(load, shown, lines, reason):
     assert shown() == ["10-20 09:00-10:00 A"]
 
 
+def test_a_raw_line_break_in_notes_is_mended_with_a_warning(load, read):
+    assert "stray line" in load(f"{NINE} | DESCRIPTION:One | and two").warnings[0]
+    assert read(agenda.details, "e1").notes == "One\nand two"
+
+
 def test_a_cut_off_file_keeps_its_whole_events_and_says_so(load):
     report = load(OFFICE[: OFFICE.index(b"DURATION")])
     assert report.added == 2

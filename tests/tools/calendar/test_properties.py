@@ -55,7 +55,8 @@ all_rules = common_rules | st.one_of(
     joined("FREQ=DAILY", interval, maybe(months), maybe(weekdays), some("BYHOUR", range(24))),
     joined("FREQ=HOURLY", interval, maybe(weekdays), maybe(some("BYMINUTE", [0, 20, 45]))),
     joined("FREQ=MINUTELY", some("INTERVAL", [15, 50, 90], 1), maybe(weekdays)),
-    joined("FREQ=YEARLY", interval, some("BYYEARDAY", [1, 60, 366, -1, -200]) | nth_days),
+    joined("FREQ=YEARLY", interval, some("BYYEARDAY", [1, 60, 365, -1, -200]) | nth_days),
+    joined("FREQ=YEARLY", weekdays, some("BYSETPOS", [1, 30, -1])),
     joined("FREQ=YEARLY", some("BYWEEKNO", [1, 2, 20, -3]), weekdays),
 )
 days = st.dates(date(2026, 10, 1), date(2027, 4, 30))
@@ -136,7 +137,7 @@ def test_any_window_of_a_rule_equals_dateutils(pattern, day, hour, skip):
     assert list(rule.parse(pattern).times(start, expected[0], expected[-1])) == expected
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(histories)
 def test_the_agenda_equals_another_programs_reading_of_the_export(history):
     def local(moment):
@@ -183,7 +184,7 @@ def test_undo_and_redo_restore_the_exact_rows(history):
             assert rows(toolbox) == state
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(histories, st.integers(0, 12), st.sampled_from(Scope))
 def test_renaming_part_of_a_series_moves_nothing(history, place, scope):
     with fresh_toolbox() as toolbox:

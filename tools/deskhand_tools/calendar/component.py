@@ -46,12 +46,13 @@ class Line(NamedTuple):
 
 @dataclass
 class Component:
-    """`fault` says why it cannot be trusted, if its text was damaged."""
+    """`fault` says why it cannot be trusted; `mended` names a line that stray text was added to."""
 
     name: str
     lines: list[Line] = field(default_factory=list)
     children: list[Component] = field(default_factory=list)
     fault: str = ""
+    mended: str = ""
 
     def all(self, name: str) -> list[Line]:
         return [line for line in self.lines if line.name == name]
@@ -176,6 +177,7 @@ def _stray(component: Component, raw: str) -> None:
     is_prose = last and last.name.startswith(PROSE) and len(last.value) < MAX_LOOSE_TEXT
     if last and is_prose and not raw.upper().startswith(("DT", "RRULE")):
         component.lines[-1] = last._replace(value=f"{last.value}\\n{raw}")
+        component.mended = last.name
     else:
         component.fault = f"The line {raw[:40]!r} cannot be read."
 

@@ -76,6 +76,9 @@ def read_items(data: bytes, report: Report) -> list[Incoming]:
     for source in sources:
         zones = Zones(source)
         for event in _events(source, report):
+            if event.mended:
+                advice = f"A stray line was read as part of its {event.mended[:40]}."
+                report.warnings.append(f"{_label(event)}: {advice}")
             _group(items, event, source, zones, report)
     return list(items.values())
 

@@ -17,6 +17,7 @@ EARLIEST = datetime(1000, 1, 1)
 LATEST = datetime(9000, 1, 1)
 DAWN = EARLIEST.replace(tzinfo=UTC)
 DUSK = LATEST.replace(tzinfo=UTC)
+SECOND = timedelta(seconds=1)
 CLOCK_CHANGE = timedelta(hours=3)
 ANY_OFFSET = timedelta(days=1)
 
@@ -52,7 +53,7 @@ class Entry(NamedTuple):
 
     @property
     def length(self) -> timedelta:
-        return timedelta(seconds=self.nominal + self.exact)
+        return _span(self.nominal + self.exact)
 
 
 class Instance(NamedTuple):
@@ -71,9 +72,9 @@ class Instance(NamedTuple):
 def place(entry: Entry, slot: datetime, wall: datetime, local: ZoneInfo) -> Instance:
     zone = entry.clock(local)
     begins = instant(wall, zone)
-    ends = instant(wall + timedelta(seconds=entry.nominal), zone)
+    ends = instant(wall + _span(entry.nominal), zone)
     if entry.exact:
-        ends += timedelta(seconds=entry.exact)
+        ends += _span(entry.exact)
     if ends <= begins:  # It starts in the hour that a clock change skips, or has no length.
         ends = begins + entry.length
     return Instance(begins, ends, slot, wall, entry)
@@ -111,7 +112,7 @@ class Plan:
         if low <= start <= high:
             yield start
         if self.rrule:
-            after = max(low, start + timedelta(seconds=1))
+            after = max(low, start + SECOND)
             yield from rule.parse(self.rrule).times(start, after, high)
 
     def slots_on(self, day: date) -> list[datetime]:
@@ -143,9 +144,8 @@ class Plan:
     def _regular(self, local: ZoneInfo, start: datetime, end: datetime) -> Iterator[Instance]:
         if (master := self.master) is None:
             return
-        zone = master.clock(local)
-        low = max(wall_of(start, zone) - CLOCK_CHANGE, EARLIEST + master.length) - master.length
-        for slot in self.ruled(low, wall_of(end, zone) + CLOCK_CHANGE):
+        low, high = _on_clock(start, end, master.clock(local))
+        for slot in self.ruled(max(low - master.length, EARLIEST), high):
             if slot not in self.skipped and slot not in self.overrides and slot not in self.added:
                 instance = place(master, slot, slot, local)
                 if instance.touches(start, end):
@@ -174,6 +174,11 @@ class Plan:
         )
 
 
+@lru_cache(maxsize=64)
+def _on_clock(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    return wall_of(start, zone) - CLOCK_CHANGE, wall_of(end, zone) + CLOCK_CHANGE
+
+
 @lru_cache(maxsize=8192)
 def load(dumped: str) -> Plan:
     master, rrule, until, added, skipped, overrides = json.loads(dumped)
@@ -186,6 +191,12 @@ def load(dumped: str) -> Plan:
         frozenset(map(read, skipped)),
         {read(slot): _entry(entry) for slot, entry in overrides},
     )
+
+
+@lru_cache(maxsize=256)
+def _span(seconds: int) -> timedelta:
+    """Making a timedelta is slow, and a calendar has few different lengths."""
+    return timedelta(seconds=seconds)
 
 
 def _entry(values: list[Any]) -> Entry:

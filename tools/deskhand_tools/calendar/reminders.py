@@ -1,13 +1,13 @@
 """When events' own reminders ring. Those of hidden calendars ring too."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar import rows
 from deskhand_tools.calendar.plan import CLOCK_CHANGE, DUSK, Alarm, Entry, Instance, Plan, place
 from deskhand_tools.calendar.rows import Occurrence, in_utc
-from deskhand_tools.calendar.zones import EPOCH, instant
+from deskhand_tools.calendar.zones import UTC_EPOCH, instant
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.workspace import Context
 
@@ -40,7 +40,7 @@ def lead_of(alarm: Alarm, entry: Entry, local: ZoneInfo) -> timedelta:
     """How long before the entry's start the alarm rings."""
     offset = timedelta(seconds=alarm.seconds)
     if alarm.after == "epoch":
-        return instant(entry.start, entry.clock(local)) - EPOCH.replace(tzinfo=UTC) - offset
+        return instant(entry.start, entry.clock(local)) - UTC_EPOCH - offset
     return -offset - (entry.length if alarm.after == "end" else timedelta())
 
 
@@ -78,7 +78,7 @@ def _candidates(
 def _time(alarm: Alarm, instance: Instance, local: ZoneInfo) -> datetime:
     offset, entry = timedelta(seconds=alarm.seconds), instance.entry
     if alarm.after == "epoch":
-        return EPOCH.replace(tzinfo=UTC) + offset
+        return UTC_EPOCH + offset
     if alarm.after == "end":
         return instance.ends + offset
     if entry.all_day or not offset.seconds:  # "A day before" keeps the time across a clock change.

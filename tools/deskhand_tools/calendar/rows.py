@@ -16,7 +16,8 @@ from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 from deskhand_tools.workspace import Context
 
 BRIEF_SECONDS = 10 * 86400
-REF = re.compile(rf"{Kind.EVENT}(\d{{1,15}})(?:-(\d{{8}}(?:T\d{{6}})?))?", re.I | re.A)
+PREFIX = Kind.EVENT.value
+REF = re.compile(rf"{PREFIX}(\d{{1,15}})(?:-(\d{{8}}(?:T\d{{6}})?))?", re.I | re.A)
 GONE = "That event is no longer in the calendar. List the events to see what is."
 
 
@@ -86,7 +87,7 @@ class Stored(NamedTuple):
             start, end = instance.begins.astimezone(local), instance.ends.astimezone(local)
         suffix = self._suffix(instance.slot) if repeats else ""
         return Occurrence(
-            f"{Kind.EVENT}{self.id}{suffix}",
+            f"{PREFIX}{self.id}{suffix}",
             entry.title,
             start,
             end,
@@ -109,7 +110,8 @@ class Stored(NamedTuple):
 
     def _suffix(self, slot: datetime) -> str:
         day = slot.year * 10000 + slot.month * 100 + slot.day
-        usual = self.plan.master and self.plan.master.start.time() == slot.time()
+        master = self.plan.master
+        usual = master and master.start.time() == slot.time()
         return f"-{day}" if usual else f"-{day}T{slot:%H%M%S}"
 
 
@@ -121,7 +123,7 @@ def stored(ctx: Context, *conditions: ColumnElement[bool]) -> list[Stored]:
     shelves = select(CalendarRow.id, CalendarRow.name, CalendarRow.colour, CalendarRow.read_only)
     connection = ctx.db.connection()
     ctx.db.flush()
-    calendars = {row[0]: row for row in connection.execute(shelves)}
+    calendars = {row[0]: (*row,) for row in connection.execute(shelves)}
     query = select(EventRow.id, EventRow.plan, EventRow.foreign, EventRow.calendar_id)
     return [
         Stored(number, load(plan), foreign, *calendars[calendar_id])

@@ -29,6 +29,8 @@ RANGES = {
     "BYMINUTE": (0, 59),
     "BYSECOND": (0, 59),
 }
+CLOCK_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
+DAY_PARTS = ("BYMONTHDAY", "BYYEARDAY", "BYWEEKNO")
 OTHER_PARTS = {"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY"}
 DEFAULT_PARTS = {"RSCALE=GREGORIAN", "SKIP=OMIT"}
 
@@ -65,11 +67,20 @@ class Rule:
                 yield datetime.combine(day, clock)
 
     def _picked(self, anchor: datetime, first: date, last: date) -> Iterator[datetime]:
-        margin = DAY * (PERIOD_DAYS[self.frequency] - 1)  # Positions count in whole periods.
-        for _, group in groupby(self._every(anchor, first - margin, last + margin), self._period):
+        first, last = self._period_edges(first)[0], self._period_edges(last)[1]
+        for _, group in groupby(self._every(anchor, first, last), self._period):
             times = list(group)
             places = (place for place in self.by["BYSETPOS"] if abs(place) <= len(times))
             yield from sorted({times[place - 1 if place > 0 else place] for place in places})
+
+    def _period_edges(self, day: date) -> tuple[date, date]:
+        if self.frequency == "WEEKLY":
+            first = day - DAY * ((day.weekday() - self.week_start) % 7)
+            return first, first + 6 * DAY
+        if self.frequency == "DAILY":
+            return day, day
+        since, until = in_month(day) if self.frequency == "MONTHLY" else _in_year(day)
+        return day - DAY * (since - 1), day - DAY * (until + 1)
 
     def _stepped(self, anchor: datetime, first: date, last: date) -> Iterator[datetime]:
         step = STEP_SECONDS[self.frequency] * self.interval
@@ -85,7 +96,7 @@ class Rule:
                         yield datetime.combine(day, time(hour, wanted, anchor.second))
 
     def _clocks(self, anchor: datetime) -> list[time]:
-        if not self.by:
+        if self.by.keys().isdisjoint(CLOCK_PARTS):
             return [anchor.time()]
         hours = self.by.get("BYHOUR", [anchor.hour])
         minutes = self.by.get("BYMINUTE", [anchor.minute])
@@ -98,7 +109,7 @@ class Rule:
         origin = self._period(anchor) if skipping else 0
         while day <= last:
             if months and day.month not in months:
-                day = (day.replace(day=28) + 4 * DAY).replace(day=1)
+                day = date(day.year + day.month // 12, day.month % 12 + 1, 1)
                 continue
             if fits(day) and not (skipping and (self._period(day) - origin) % self.interval):
                 yield day
@@ -107,7 +118,12 @@ class Rule:
     def _day_test(self, anchor: datetime) -> tuple[list[int], Callable[[date], bool]]:
         """The months to look in, and a test of their days. What is unsaid comes from `anchor`."""
         months = self.by.get("BYMONTH", [])
-        if self.weekdays or "BYMONTHDAY" in self.by or "BYYEARDAY" in self.by:
+        if self.weekdays:
+            possible = {weekday for _, weekday in self.weekdays}
+            if self.by.keys().isdisjoint(DAY_PARTS) and not any(n for n, _ in self.weekdays):
+                return months, lambda day: day.weekday() in possible
+            return months, lambda day: day.weekday() in possible and self._fits(day)
+        if "BYMONTHDAY" in self.by or "BYYEARDAY" in self.by:
             return months, self._fits
         weekday = anchor.weekday()
         if "BYWEEKNO" in self.by:
@@ -133,14 +149,9 @@ class Rule:
         return True
 
     def _is_nth(self, day: date) -> bool:
-        if self.frequency not in ("MONTHLY", "YEARLY"):
-            return False
-        weekday = day.weekday()
-        if all(weekday != wanted for _, wanted in self.weekdays):
-            return False
         monthly = self.frequency == "MONTHLY" or "BYMONTH" in self.by
         ordinals = _in_weeks(in_month(day) if monthly else _in_year(day))
-        return any((ordinal, weekday) in self.weekdays for ordinal in ordinals)
+        return any((ordinal, day.weekday()) in self.weekdays for ordinal in ordinals)
 
     def _period(self, day: date) -> int:
         if self.frequency == "DAILY":
@@ -211,9 +222,7 @@ def _numbers(name: str, value: str) -> list[int]:
 
 
 def _most_a_day(rule: Rule) -> float:
-    hours, minutes, seconds = (
-        len(rule.by.get(name, ())) or 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND")
-    )
+    hours, minutes, seconds = (len(rule.by.get(name, ())) or 1 for name in CLOCK_PARTS)
     if rule.frequency == "SECONDLY":
         return 86400
     if rule.frequency in STEP_SECONDS:

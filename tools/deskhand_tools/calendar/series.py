@@ -9,13 +9,12 @@ from zoneinfo import ZoneInfo
 from deskhand_tools.calendar import component, reading, rule, stamps, writing
 from deskhand_tools.calendar.component import Component, line
 from deskhand_tools.calendar.fields import EventFields, like, wall_clock
-from deskhand_tools.calendar.plan import EARLIEST, LATEST, Entry
+from deskhand_tools.calendar.plan import EARLIEST, LATEST, SECOND, Entry
 from deskhand_tools.calendar.shifting import Shift
 from deskhand_tools.calendar.stamps import Stamp
 from deskhand_tools.calendar.zones import zone_of
 from deskhand_tools.errors import ToolError
 
-SECOND = timedelta(seconds=1)
 SERIES_LINES = ("RRULE", "RDATE", "EXDATE")
 
 

@@ -46,7 +46,7 @@ class Shift:
 
 def _move_clock(parts: dict[str, str]) -> None:
     stepped = parts["FREQ"] in rule.STEP_SECONDS
-    for name in ("BYHOUR", "BYMINUTE", "BYSECOND"):
+    for name in rule.CLOCK_PARTS:
         value = parts.pop(name, "")
         if "," in value or (value and stepped):
             raise ToolError(TOO_INTRICATE)

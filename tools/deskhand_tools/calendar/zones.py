@@ -6,7 +6,7 @@ the observances of its VTIMEZONE.
 
 import json
 import struct
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from io import BytesIO
 from zoneinfo import ZoneInfo
@@ -14,6 +14,8 @@ from zoneinfo import ZoneInfo
 from deskhand_tools.calendar import rule
 
 EPOCH = datetime(1970, 1, 1)
+UTC_EPOCH = EPOCH.replace(tzinfo=UTC)
+NO_OFFSET = timedelta()
 LAST_CHANGE = datetime(2200, 1, 1)
 
 # The first onset, the offsets before and after it, a rule, its last onset, and further onsets.
@@ -36,11 +38,12 @@ def zone_of(key: str) -> ZoneInfo:
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:
     """A skipped time is read with the offset before the gap, and a doubled one as the first."""
-    return wall.replace(tzinfo=zone).astimezone(UTC)
+    # Several times quicker than `replace` and `astimezone`, and an agenda calls it most.
+    return UTC_EPOCH + (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET))
 
 
 def wall_of(moment: datetime, zone: ZoneInfo) -> datetime:
-    return moment.astimezone(zone).replace(tzinfo=None, fold=0)
+    return EPOCH + (moment - UTC_EPOCH) + (moment.astimezone(zone).utcoffset() or NO_OFFSET)
 
 
 def seconds(wall: datetime) -> int:
