@@ -132,7 +132,8 @@ def rows(toolbox):
 @settings(max_examples=300)
 @given(all_rules, days, hours, st.integers(0, 20))
 def test_any_window_of_a_rule_equals_dateutils(pattern, day, hour, skip):
-    start = datetime(*day.timetuple()[:3], hour)
+    # dateutil would search for a 30 February until the year 9999.
+    start = datetime(day.year, day.month, min(day.day, 28), hour)
     expected = list(islice(rrulestr(pattern, dtstart=start), skip, skip + 15))
     assert list(rule.parse(pattern).times(start, expected[0], expected[-1])) == expected
 
