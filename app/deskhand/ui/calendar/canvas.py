@@ -37,7 +37,7 @@ from deskhand_tools.phrasing import count
 
 Index = QModelIndex | QPersistentModelIndex
 ROOM_FOR_TIME = 104
-CATCH_UP_MS = 10
+CATCH_UP_MS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +75,8 @@ class Canvas(QListView):
         self.held: Occurrence | None = None
         self.shows_cursor = False
         self._pictures = Pictures()
+        self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
+        self._catch_up.timeout.connect(self._resume)
         self._names = QStringListModel(self)
         self.setModel(self._names)
         self.setAccessibleName(name)
@@ -171,7 +173,8 @@ class Canvas(QListView):
             paint = partial(self.draw_event, brush, spot, event, selected, past)
             brush.painter.setOpacity(0.35 if lifted else 1)
             if not self._pictures.draw(brush, area, key, paint) and spot.minute is not None:
-                brush.tile(area, event.colour, selected, past)
+                brush.painter.setOpacity(0.2)  # A plain stand-in until its turn comes.
+                brush.fill(area, event.colour)
             brush.painter.setOpacity(1)
 
     def draw_event(
@@ -213,8 +216,8 @@ class Canvas(QListView):
         self._pictures.begin(self.devicePixelRatioF(), look)
         with QPainter(self.viewport()) as painter:
             self.draw(Brush(painter))
-        if self._pictures.behind:
-            QTimer.singleShot(CATCH_UP_MS, self, self.redraw)
+        if self._pictures.behind and not self._catch_up.isActive():
+            self._catch_up.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -239,6 +242,10 @@ class Canvas(QListView):
     def indexAt(self, point: QPoint) -> QModelIndex:  # noqa: N802
         spot = self.spot_at(point)
         return self._names.index(len(self.sheet.days) + self.spots.index(spot) if spot else -1)
+
+    def _resume(self) -> None:
+        self._pictures.resume()
+        self.redraw()
 
     def _rebuild(self, ref: str = "") -> None:
         if not self.sheet.days:

@@ -11,7 +11,7 @@ MOST_AT_ONCE = 80
 
 
 class Pictures:
-    """One paint makes only so many. If that left some out, `behind` asks for another."""
+    """Only so many are made at once. Then it is `behind`, and makes none until `resume`."""
 
     def __init__(self) -> None:
         self.behind = False
@@ -25,7 +25,11 @@ class Pictures:
         """Start a paint. What the last one did not use is dropped, and all if the look changed."""
         self._earlier = self._used if (ratio, look) == (self._ratio, self._look) else {}
         self._ratio, self._look, self._used = ratio, look, {}
-        self._made, self.behind = 0, False
+        if not self.behind:
+            self._made = 0
+
+    def resume(self) -> None:
+        self.behind = False
 
     def draw(self, brush: Brush, area: QRect, key: Hashable, paint: Callable[[], object]) -> bool:
         """Whether it was drawn. `paint` draws in `area` with the brush, if the key is new."""
