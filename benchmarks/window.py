@@ -2,8 +2,8 @@
 
 Run it with `python -m benchmarks.window [--model NAME_OR_PATH]`, on Linux with Xvfb, openbox and
 xdotool. The model must be in DESKHAND_CACHE already. The real app runs in a process of its own,
-with `window_probe` inside it. Times are wall-clock, so the machine should be otherwise idle. The
-exit status is 1 if a target is missed.
+with `window_probe` inside it. The targets are for wall-clock time, so the machine should be
+otherwise idle; the UI thread's CPU time stands beside it. The exit status is 1 if one is missed.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from tests.support.xserver import on_display, running, window_manager, x_server
 
 LAUNCHES = 5
 LAUNCH_MS, OTHER_MS = 1500, 100
+Figures = dict[str, list[float]]
 
 
 def prepare(home: Path, size: int, model: str) -> str:
@@ -41,13 +42,13 @@ def prepare(home: Path, size: int, model: str) -> str:
     return services.models.current().title
 
 
-def probe(environment: dict[str, str], plan: str) -> dict[str, float]:
+def probe(environment: dict[str, str], plan: str) -> Figures:
     command = [sys.executable, "-m", "benchmarks.window_probe", plan, str(time.monotonic())]
     with running(command, env=environment, stdout=subprocess.PIPE, text=True) as app:
         return json.loads(app.stdout.readline() or sys.exit("The app ended early."))
 
 
-def measure(folder: Path, model: str) -> dict[str, float]:
+def measure(folder: Path, model: str) -> Figures:
     with x_server() as display:
         environment = on_display(dict(os.environ), display, folder) | {
             "DESKHAND_HOME": str(folder / "home"),
@@ -58,7 +59,7 @@ def measure(folder: Path, model: str) -> dict[str, float]:
         }
         with window_manager(environment):
             launches = [probe(environment, "launch")["launch"] for _ in range(LAUNCHES)]
-            return {"launch to usable, median": statistics.median(launches)} | probe(
+            return {"launch to usable, median": statistics.median_low(launches)} | probe(
                 environment, "all"
             )
 
@@ -73,10 +74,11 @@ def main() -> int:
         figures = measure(Path(folder), options.model)
     print(f"{title}, {options.events:,} events")
     missed = False
-    for name, value in figures.items():
+    for name, (wall, cpu) in figures.items():
         target = LAUNCH_MS if name.startswith("launch") else OTHER_MS
-        missed |= value > target
-        print(f"{name:<52}{value:>6.0f} ms  {'ok' if value <= target else f'over {target} ms'}")
+        missed |= wall > target
+        verdict = "ok" if wall <= target else f"over {target} ms"
+        print(f"{name:<48}{wall:>6.0f} ms  (CPU {cpu:>4.0f} ms)  {verdict}")
     return int(missed)
 
 

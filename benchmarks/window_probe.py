@@ -19,6 +19,11 @@ PRESSES = 10
 REQUESTS = ("What is on tomorrow?", "Start a timer for 25 minutes")
 
 
+def clocks():
+    """The wall clock, and the UI thread's CPU time."""
+    return time.monotonic(), time.thread_time()
+
+
 class Probe(QObject):
     """A plan is a generator that yields conditions. It goes on once each holds, so that all the
     waiting is done by the app's own event loop."""
@@ -28,15 +33,15 @@ class Probe(QObject):
         self.app, self.spawned = app, spawned
         self.figures, self.painted, self.phase = {}, {}, ""
         self.steps, self.condition = plan(self), lambda: True
-        self.beaten = time.monotonic()
+        self.beaten = clocks()
         timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(self.beat)
         timer.start()
 
     def beat(self):
-        before, self.beaten = self.beaten, time.monotonic()
+        before, self.beaten = self.beaten, clocks()
         if self.phase:
-            self.note(f"longest stall: {self.phase}", self.beaten - before)
+            self.note(f"longest stall: {self.phase}", before)
         try:
             if self.condition():
                 self.condition = next(self.steps)
@@ -50,8 +55,9 @@ class Probe(QObject):
         self.condition = lambda: False
         self.app.finished.emit()
 
-    def note(self, name, seconds):
-        self.figures[name] = max(self.figures.get(name, 0), 1000 * seconds)
+    def note(self, name, since):
+        taken = (1000 * (now - then) for now, then in zip(clocks(), since, strict=True))
+        self.figures[name] = list(map(max, self.figures.get(name, (0, 0)), taken))
 
     def painting(self, widget):
         self.painted.pop(widget, None)
@@ -76,7 +82,7 @@ def launching(probe):
     edit.viewport().update()
     yield probe.painting(edit.viewport())
     yield edit.hasFocus
-    probe.note("launch", time.monotonic() - probe.spawned)
+    probe.note("launch", (probe.spawned, 0))
 
 
 def everything(probe):
@@ -93,12 +99,12 @@ def quick_box(probe):
     """From the key's arrival in the app until the box has been drawn."""
     box, probe.phase = probe.app.quick, ""
     toggle, pressed = box.toggle, []
-    box.toggle = lambda: (pressed.append(time.monotonic()), toggle())
+    box.toggle = lambda: (pressed.append(clocks()), toggle())
     for _ in range(PRESSES):
         drawn = probe.painting(box.edit.viewport())
         keys = subprocess.Popen(["xdotool", "key", "ctrl+alt+space"])
         yield drawn
-        probe.note(f"quick box, slowest of {PRESSES}", time.monotonic() - pressed[-1])
+        probe.note(f"quick box, slowest of {PRESSES}", pressed[-1])
         keys.wait()
         box.hide()
         yield probe.rest()
