@@ -35,6 +35,7 @@ COMMANDS = {
     "restore": "files:restore",
     "account": "accounts:app",
     "sync": "accounts:sync",
+    "conflicts": "conflicts:app",
     "outbox": "outbox:app",
     "model": "models:app",
     "eval": "evaluate:evaluate",

@@ -39,10 +39,17 @@ def get(ctx: Context, calendar_id: int) -> Calendar:
 
 
 def default(ctx: Context) -> Calendar:
-    """Where new events go: the preferred calendar, or else the first on this computer."""
+    """Where new events go. If there is no calendar for them yet, one is added."""
+    return usual(ctx) or local(ctx)
+
+
+def usual(ctx: Context) -> Calendar | None:
+    """The preferred calendar, or else the first shown in an account, or else the first here."""
     wanted = ctx.preferences.default_calendar.casefold()
-    preferred = (one for one in every(ctx) if one.name.casefold() == wanted and not one.read_only)
-    return next(preferred, None) or local(ctx)
+    usable = [one for one in every(ctx) if not one.read_only]
+    preferred = [one for one in usable if one.name.casefold() == wanted]
+    connected = [one for one in usable if one.account_id and one.shown]
+    return next(iter(preferred + connected + [one for one in usable if not one.account_id]), None)
 
 
 def local(ctx: Context, name: str = "", colour: str = "") -> Calendar:

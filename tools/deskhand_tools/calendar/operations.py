@@ -1,38 +1,73 @@
-"""Calendar changes that wait for approval."""
+"""Calendar changes that wait for approval. These alone queue anything for a server."""
 
 from dataclasses import replace
+from functools import partial
 
+from deskhand_tools.accounts.caldav import conflicts, uploads
 from deskhand_tools.action import Field, Operation, Preview
 from deskhand_tools.calendar import writes
 from deskhand_tools.calendar.writes import Batch
-from deskhand_tools.result import Card, Item, Payload, Result
-from deskhand_tools.storage.tables.accounts import AccountRow
+from deskhand_tools.errors import ToolError
+from deskhand_tools.result import Card, Payload, Proposal, Result
 from deskhand_tools.workspace import Context
+
+UNDONE = "Undone"
+WILL_EMAIL = "The server may send an invitation, update, reply or cancellation to these people."
 
 
 def preview(ctx: Context, payload: Payload) -> Preview:
     batch = Batch.of(payload)
     writes.check(ctx, batch)
-    fields = tuple(Field("Event", item.line()) for item in batch.card.items)
-    accounts = ", ".join(_accounts(ctx, batch))
-    return Preview(batch.question, batch.verb, accounts, fields, batch.card.notes)
+    uploads.require_settled(ctx, batch.edits)
+    return _preview(ctx, batch, [Field("Event", item.line()) for item in batch.card.items])
 
 
 def apply(ctx: Context, payload: Payload) -> Result:
     batch = Batch.of(payload)
     result = writes.apply(ctx, batch)
-    if not _accounts(ctx, batch):
+    if not (edits := uploads.outgoing(ctx, batch.edits)):
         return result
-    # Taking it back changes the account again, so that asks too.
-    items = tuple(Item(one.title, one.detail, foreign=one.foreign) for one in batch.card.items)
+    uploads.add(ctx, edits)
+    send = partial(uploads.send_now, edits=edits, card=result.card)
+    return Result(result.card, _undoing(batch), send)
+
+
+def preview_keeping_mine(ctx: Context, payload: Payload) -> Preview:
+    batch = Batch.of(payload)
+    if batch.edits != (conflicts.overwriting(conflicts.held(ctx, payload["conflict"])),):
+        raise ToolError("The server's version has changed again. Look at the conflict once more.")
+    writes.calendars_of(ctx, batch.edits)
+    mine = Field("Yours", batch.card.items[0].line())
+    return _preview(ctx, batch, [mine, Field("The server's", payload["theirs"])])
+
+
+def keep_mine(ctx: Context, payload: Payload) -> Result:
+    batch = Batch.of(payload)
+    conflicts.requeue(ctx, conflicts.held(ctx, payload["conflict"]))
+    send = partial(uploads.send_now, edits=batch.edits, card=batch.card)
+    return Result(batch.card, _undoing(batch), send)
+
+
+def _preview(ctx: Context, batch: Batch, fields: list[Field]) -> Preview:
+    accounts = ", ".join(account.name for account in uploads.accounts(ctx, batch.edits))
+    warnings = batch.card.notes
+    if accounts and (people := uploads.recipients(ctx, batch.edits)):
+        fields.append(Field("May be emailed", ", ".join(people)))
+        warnings += (WILL_EMAIL,)
+    return Preview(batch.question, batch.verb, accounts, tuple(fields), warnings)
+
+
+def _undoing(batch: Batch) -> Proposal:
+    """Taking it back changes the account again, so that asks too."""
+    items = tuple(replace(one, body="", ref="") for one in batch.card.items)
     edits = tuple(edit.reversed() for edit in reversed(batch.edits))
+    if batch.card.headline == UNDONE:
+        return Batch(edits, Card("Redone", items), "Redo what was undone?", "Redo").proposal()
     question = f"Undo this: {batch.card.headline.lower()}?"
-    return replace(result, undo=Batch(edits, Card("Undone", items), question, "Undo").proposal())
+    return Batch(edits, Card(UNDONE, items), question, "Undo").proposal()
 
 
-def _accounts(ctx: Context, batch: Batch) -> list[str]:
-    ids = {calendar.account_id for calendar in writes.calendars_of(ctx, batch.edits)}
-    return sorted(ctx.db.get_one(AccountRow, number).name for number in ids if number)
-
-
-OPERATIONS = (Operation(writes.OPERATION, preview, apply),)
+OPERATIONS = (
+    Operation(writes.OPERATION, preview, apply),
+    Operation(conflicts.KEEP_MINE, preview_keeping_mine, keep_mine),
+)

@@ -1,0 +1,100 @@
+"""Commands for what a calendar sync leaves to the user: two versions, or an emptied calendar."""
+
+from contextlib import closing
+from dataclasses import asdict
+from enum import StrEnum
+from functools import partial
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from deskhand.bootstrap import Services
+from deskhand.cli.accounts import PasswordStdin, offer_passwords
+from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
+from deskhand.visible import reveal
+from deskhand_tools.accounts.caldav import api
+from deskhand_tools.action import Pending
+from deskhand_tools.activity import Origin
+from deskhand_tools.result import Item, Result
+
+ORIGIN = Origin(WHO)
+
+app = typer.Typer()
+
+
+class Side(StrEnum):
+    MINE = "mine"
+    THEIRS = "theirs"
+
+
+@app.callback(invoke_without_command=True)
+def list_conflicts(context: typer.Context, as_json: AsJson = False) -> None:
+    """List events with two versions, and calendars whose sync has stopped."""
+    if context.invoked_subcommand:
+        return
+    with closing(Services()) as services, services.workspace.reading() as ctx:
+        conflicts, stopped = api.conflicts(ctx), api.stopped(ctx)
+    if as_json:
+        show_json({"conflicts": [*map(_as_json, conflicts)], "stopped": [*map(asdict, stopped)]})
+    else:
+        blocks = [*map(_conflict, conflicts), *map(_stopped, stopped)]
+        show(reveal("\n\n".join(blocks)) or "There are no conflicts.")
+
+
+@app.command()
+def keep(
+    side: Side,
+    conflict_id: Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand conflicts'.")],
+    password_stdin: PasswordStdin = False,
+) -> None:
+    """Keep one version. Keeping yours changes the server, so it asks for approval."""
+    with closing(Services()) as services:
+        offer_passwords(services, password_stdin)
+        work = partial(api.resolve_conflict, conflict_id=conflict_id, keep=side.value)
+        outcome = services.toolbox.perform("resolve_conflict", work, ORIGIN)
+        if not isinstance(outcome, Pending):
+            show(outcome.card.text())
+        elif not can_ask():
+            show(f"{reveal(outcome.preview.text())}\nTo do it: deskhand approve {outcome.id}")
+        elif confirm_action(outcome):
+            show(services.toolbox.approve(outcome.id, ORIGIN).card.text())
+        else:
+            services.toolbox.reject(outcome.id)
+
+
+@app.command("confirm-empty")
+def confirm_empty(
+    calendar: Annotated[str, typer.Argument(help="Its number or name.")],
+    keep_copy: Annotated[
+        bool, typer.Option("--keep-copy", help="Keep its events in a calendar on this computer.")
+    ] = False,
+) -> None:
+    """Agree that a stopped calendar's events are gone, and delete them here too."""
+    with closing(Services()) as services:
+        work = partial(api.confirm_empty, calendar=calendar, keep_copy=keep_copy)
+        result = services.toolbox.perform("confirm_empty", work, ORIGIN)
+    assert isinstance(result, Result)
+    show(result.card.text())
+
+
+def _conflict(one: api.Conflict) -> str:
+    def version(label: str, item: Item) -> str:
+        return f"  {label}:\n{indent(item.line(), '    ')}"
+
+    head = f"[{one.id}] {one.title}, in {one.calendar} ({one.account}). {one.reason}"
+    advice = f"  To settle it: deskhand conflicts keep mine|theirs {one.id}"
+    return "\n".join((head, version("Mine", one.mine), version("Theirs", one.theirs), advice))
+
+
+def _stopped(one: api.Stopped) -> str:
+    return (
+        f"{one.text()}\n  If that is right: deskhand conflicts confirm-empty {one.id} [--keep-copy]"
+    )
+
+
+def _as_json(one: api.Conflict) -> dict[str, object]:
+    mine = {"shown": one.mine.line(), "ics": one.mine_text}
+    theirs = {"shown": one.theirs.line(), "ics": one.theirs_text}
+    facts = {"id": one.id, "title": one.title, "calendar": one.calendar, "account": one.account}
+    return facts | {"reason": one.reason, "mine": mine, "theirs": theirs}

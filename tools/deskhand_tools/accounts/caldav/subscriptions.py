@@ -1,0 +1,133 @@
+"""Read-only calendars from an .ics address.
+
+Whoever has such an address can read the calendar, so it is kept as a password is: in the keyring,
+and never in the database or a message.
+"""
+
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from deskhand_tools.accounts import book, locks
+from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts.caldav import mirror, shelves, web
+from deskhand_tools.accounts.caldav.content import Version
+from deskhand_tools.accounts.caldav.mirror import Tally
+from deskhand_tools.accounts.caldav.shelves import Shelf
+from deskhand_tools.accounts.caldav.syncing import LOCK
+from deskhand_tools.accounts.secrets import VARIABLE
+from deskhand_tools.calendar.cards import brief
+from deskhand_tools.calendar.importing import Incoming, read_items
+from deskhand_tools.errors import ToolError
+from deskhand_tools.files.report import Report
+from deskhand_tools.result import Card, Item
+from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.workspace import Workspace
+
+AGREEMENT = "Each sync fetches it again. It is read-only here: change it where it comes from."
+COPY_AGAIN = "Copy the calendar's private .ics address again from your provider."
+
+
+@dataclass(frozen=True)
+class Feed:
+    items: list[Incoming]
+    skipped: list[str]
+
+    def says(self, name: str) -> str:
+        return self.items[0].source.text(name) if self.items else ""
+
+
+def subscribe(workspace: Workspace, url: str, name: str) -> Card:
+    url = _checked(url)
+    feed = _download(url)
+    title = brief(name or feed.says("X-WR-CALNAME") or web.host(url), shelves.NAME_LENGTH)
+    account = _existing(workspace, url, title)
+    if account is None:
+        with workspace.writing() as ctx:
+            config = {"host": web.host(url)}
+            account = book.add(ctx, AccountKind.SUBSCRIPTION, title, "", config, secret=True)
+            shelves.add(ctx, account, Shelf(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True))
+    notes = [AGREEMENT]
+    if not workspace.secrets.store(account.secret_key, url):
+        notes.append(
+            "No system keyring is available, so the address, which is as good as a password, is"
+            f" not kept. It is asked for at each start; scripts can set {VARIABLE}_{account.id}."
+        )
+    with locks.holding(workspace, LOCK):
+        fetched = _store(workspace, account, feed)
+    with workspace.writing() as ctx:
+        book.record_sync(ctx, account.id)
+    item = Item(account.name, f"from {web.host(url)}")
+    return Card("Subscribed", (item,), (*notes, f"{fetched.headline}.", *fetched.notes))
+
+
+def sync(workspace: Workspace, account: Account) -> Card:
+    url = _checked(workspace.secrets.password(account))
+    if web.host(url) != account.config["host"]:
+        raise ToolError(f"This calendar's address is on {account.config['host']}. {COPY_AGAIN}")
+    with locks.holding(workspace, LOCK):
+        return _store(workspace, account, _download(url))
+
+
+def _checked(text: str) -> str:
+    """Public feeds are often still given as http://, and nearly all of them have TLS too."""
+    url = web.address(text)
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https", "webcal", "webcals"):
+        raise ToolError("A subscription's address starts with https:// or webcal://.")
+    return url if web.is_private(url) else parts._replace(scheme="https").geturl()
+
+
+def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
+    """Where no keyring has its address, a subscription is known by its host and name."""
+    with workspace.reading() as ctx:
+        accounts = book.list_all(ctx, AccountKind.SUBSCRIPTION)
+    for account in accounts:
+        kept = workspace.secrets.get(account.secret_key)
+        alike = (account.name, account.config["host"]) == (title, web.host(url))
+        if kept == url or (not kept and alike):
+            return account
+    return None
+
+
+def _download(url: str) -> Feed:
+    name, data, report = web.host(url), _body(url), Report("event")
+    if b"BEGIN:VCALENDAR" not in data[:2000].replace(b"\0", b"").upper():
+        raise ToolError(f"{name} answered with something that is not a calendar. {COPY_AGAIN}")
+    # Otherwise everything after the cut would count as deleted.
+    if b"END:VCALENDAR" not in data[-2000:].replace(b"\0", b"").upper():
+        raise ToolError(
+            f"The calendar from {name} is cut off, so it was not used. Try again later."
+        )
+    return Feed(read_items(data, report), report.skipped)
+
+
+def _body(url: str) -> bytes:
+    name = web.host(url)
+    with web.Session() as session:
+        for _ in range(web.MAX_REDIRECTS):
+            response = session.request("GET", url, headers={"Accept": "text/calendar, */*"})
+            status, location = response.status_code or 0, response.headers.get("Location")
+            if status not in web.REDIRECTS or not location:
+                break
+            was, url = urlsplit(url).scheme, web.address(urljoin(url, str(location)))
+            if not web.is_private(url) or (urlsplit(url).scheme, was) == ("http", "https"):
+                raise ToolError(f"{name} points to an address without TLS, which was not fetched.")
+        if status == 200:
+            return session.body
+    advice = "Try again later." if status >= 500 or status == 429 else COPY_AGAIN
+    raise ToolError(f"{name} did not hand over the calendar (status {status}). {advice}")
+
+
+def _store(workspace: Workspace, account: Account, feed: Feed) -> Card:
+    tally, news, unread = Tally(skipped=list(feed.skipped)), [], set()
+    for item in feed.items:
+        try:
+            news.append(Version.of(item, href=""))
+        except ToolError as error:
+            tally.skipped.append(f"{item.label}: {error}")
+            unread.add(item.uid)
+    with workspace.writing() as ctx:
+        for calendar in shelves.of_account(ctx, account.id):
+            mirror.update(ctx, calendar.id, unread, news, tally)
+    with workspace.reading() as ctx:
+        return tally.card(ctx, account.id)
