@@ -10,9 +10,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QPushButton
 
 import deskhand.cli.main  # noqa: F401  # Its imports are part of a launch.
-from deskhand.agent.events import Failed
-from deskhand.bootstrap import Services
-from deskhand.ui.launch import launch
+from deskhand.cli.window import start_app
 
 BEAT_MS = 2
 PRESSES = 10
@@ -86,10 +84,13 @@ def launching(probe):
 
 
 def everything(probe):
+    started = []
+    probe.app.started.connect(lambda: started.append(True))
     yield from launching(probe)
     probe.figures.clear()
     probe.phase = "starting, and loading the model"
-    yield probe.rest(1)
+    yield lambda: started
+    yield probe.rest()
     yield from quick_box(probe)
     yield from pages(probe)
     yield from generating(probe)
@@ -124,6 +125,8 @@ def pages(probe):
 
 
 def generating(probe):
+    from deskhand.agent.events import Failed  # Late, so that the app does its own importing.
+
     probe.phase = "while the model generates"
     probe.app.window.go("assistant")
     chat = probe.app.window.page("assistant").chat
@@ -137,4 +140,4 @@ def generating(probe):
 
 if __name__ == "__main__":
     plan = {"launch": launching, "all": everything}[sys.argv[1]]
-    launch(Services(), "open", partial(Probe, plan=plan, spawned=float(sys.argv[2])))
+    start_app("", "open", partial(Probe, plan=plan, spawned=float(sys.argv[2])))

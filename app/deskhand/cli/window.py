@@ -1,5 +1,9 @@
 """Opening the window and the quick box."""
 
+import gc
+from collections.abc import Callable
+from typing import Any
+
 import typer
 
 from deskhand.paths import Paths
@@ -7,15 +11,17 @@ from deskhand_tools.errors import ToolError
 
 
 def open_window(model: str, hidden: bool) -> None:
-    _launch(model, "hidden" if hidden else "open")
+    start_app(model, "hidden" if hidden else "open")
 
 
 def quick(context: typer.Context) -> None:
     """Show or hide the quick box. Bind this to a key where the desktop has no global shortcuts."""
-    _launch(context.obj or "", "quick")
+    start_app(context.obj or "", "quick")
 
 
-def _launch(model: str, word: str) -> None:
+def start_app(model: str, word: str, on_start: Callable[[Any], object] = lambda _: None) -> None:
+    """`on_start` is given the application, for a benchmark to work it."""
+    gc.disable()  # Collecting among the imports only slows the start. The app switches it on again.
     try:
         from deskhand.desktop.single_instance import tell
 
@@ -25,4 +31,4 @@ def _launch(model: str, word: str) -> None:
         from deskhand.ui.launch import launch
     except ImportError as error:
         raise ToolError(f"The window cannot open, because a library is missing: {error}") from error
-    launch(Services(model=model), word)
+    launch(Services(model=model), word, on_start)

@@ -1,8 +1,10 @@
 """The running app: the window, the quick box, the tray, the shortcut and the alarms, joined."""
 
 import sys
+from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
+from importlib import import_module
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
@@ -13,13 +15,14 @@ from deskhand.ui.kit import theme
 from deskhand.ui.kit.dialogs import Dialog, confirm
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.kit.toast import Notice
-from deskhand.ui.main_window import MainWindow
+from deskhand.ui.main_window import PLACES, MainWindow
 from deskhand.ui.outlook import soon
 from deskhand.ui.quick_box import QuickBox
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.shell import Shell
 from deskhand.ui.tray import Tray
 
+PAUSE_MS = 60
 NO_TRAY = "Alarms ring, and the shortcut works, only while Deskhand runs. It can stay minimised."
 
 
@@ -39,11 +42,6 @@ class Application(QObject):
         self.window.go("assistant")
         self.window.close_requested.connect(self._close_requested)
         QShortcut(QKeySequence("Ctrl+Q"), self.window).activated.connect(self.quit)
-        self.tray = Tray(shell)
-        self.tray.quick_requested.connect(lambda: self.quick.toggle())
-        self.tray.window_requested.connect(self.window.present)
-        self.tray.quit_requested.connect(self.quit)
-        self.alarms = AlarmWatch(shell, self.notify)
         shell.navigated.connect(self.window.present)
         shell.noticed.connect(self._relay)
         shell.hotkey.pressed.connect(lambda: self.quick.toggle())
@@ -56,14 +54,31 @@ class Application(QObject):
     def quick(self) -> QuickBox:
         return QuickBox(self.shell)
 
+    @cached_property
+    def tray(self) -> Tray:
+        tray = Tray(self.shell)
+        tray.quick_requested.connect(lambda: self.quick.toggle())
+        tray.window_requested.connect(self.window.present)
+        tray.quit_requested.connect(self.quit)
+        return tray
+
+    @cached_property
+    def alarms(self) -> AlarmWatch:
+        return AlarmWatch(self.shell, self.notify)
+
     def start(self, word: str) -> None:
         """Show what was asked for first. The rest starts behind it."""
-        self.tray.show()
         if word != "open" and not QSystemTrayIcon.isSystemTrayAvailable():
             self.window.showMinimized()
         self.obey(word)
         self.shell.models.refresh()
-        QTimer.singleShot(50, self, self._start_the_rest)
+        self._in_turn(
+            self._follow_settings,
+            lambda: self.alarms,
+            lambda: self.tray.show(),
+            lambda: self.quick.prepare(),
+            lambda: self.shell.run(_preload, self._start_the_rest),
+        )
 
     def obey(self, word: str) -> None:
         """What a launch asks for: "open", "quick", or "hidden", which is nothing to see."""
@@ -93,18 +108,26 @@ class Application(QObject):
     def close(self) -> None:
         self._memory.setValue("geometry", self.window.saveGeometry())
         self._memory.sync()
-        self.tray.hide()
         for window in QGuiApplication.topLevelWindows():
             window.hide()  # At once: the model may take a moment to stop.
-        self.alarms.silence()
+        if "alarms" in vars(self):
+            self.alarms.silence()
         self.shell.hotkey.release()
         self.shell.close()
 
-    def _start_the_rest(self) -> None:
+    def _in_turn(self, step: Callable[[], object], *rest: Callable[[], object]) -> None:
+        """With pauses, in which the window answers the user. A step that fails stops no other."""
+
+        def take() -> None:
+            if rest:
+                self._in_turn(*rest)
+            step()
+
+        QTimer.singleShot(PAUSE_MS, self, take)
+
+    def _start_the_rest(self, _: None) -> None:
         from deskhand.ui.accounts.background import BackgroundSync
 
-        self._follow_settings()
-        self.quick.prepare()
         self._sync = BackgroundSync(self.shell)
         self.shell.models.warm_up()
         if not self.shell.settings.welcomed and self.window.isVisible():
@@ -149,3 +172,9 @@ class Application(QObject):
         dialog.add_button("Minimise", dialog.accept, "primary", default=True).setFocus()
         dialog.accepted.connect(self.window.showMinimized)
         dialog.open()
+
+
+def _preload() -> None:
+    """For another thread: importing a page takes longer than building it."""
+    for page in ("deskhand.ui.accounts.background", *(place.page for place in PLACES.values())):
+        import_module(page.partition(":")[0])

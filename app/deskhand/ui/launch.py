@@ -91,7 +91,8 @@ def _run(
             launcher.install_desktop_entry(theme.APP_ICON)
     application = Application(shell)
     application.finished.connect(app.exit)
-    application.started.connect(gc.freeze)  # Collections need never walk the libraries again.
+    application.started.connect(_collect_from_now)
+    _collect_from_now()
     instance.told.connect(application.obey)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit())
@@ -101,6 +102,11 @@ def _run(
         app.exec()
     finally:
         application.close()
+
+
+def _collect_from_now() -> None:
+    gc.freeze()  # A collection that walked the libraries' objects would stall the window.
+    gc.enable()
 
 
 def catch_faults(shell: Shell) -> None:

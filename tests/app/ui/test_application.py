@@ -16,6 +16,7 @@ from deskhand.ui.kit import theme
 from deskhand.ui.models.welcome import WelcomeDialog
 from deskhand.ui.shell import Shell
 from deskhand_tools.errors import StorageError
+from tests.support.user import PATIENCE_MS
 
 # The offscreen platform has no tray, and says so in this way.
 pytestmark = pytest.mark.qt_log_ignore("systemTrayWindowChanged", extend=True)
@@ -39,6 +40,7 @@ def app(shell):
     shell.update_settings(shortcut="", alarm_sound="none")
     app = Application(shell)
     app.notify = Mock()
+    app.tray.show()
     return app
 
 
@@ -51,7 +53,7 @@ def window(app):
 @pytest.fixture
 def start(app, user, qtbot):
     def start(word="open"):
-        with qtbot.waitSignal(app.started):
+        with qtbot.waitSignal(app.started, timeout=PATIENCE_MS):
             app.start(word)
         user.settle()
 
