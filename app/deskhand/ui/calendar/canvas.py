@@ -253,6 +253,7 @@ class Canvas(QListView):
         chosen = self.selected_event()
         ref = ref or (chosen.ref if chosen else "")
         self.spots = sorted(self.lay_out(), key=lambda one: (one.day, _rank(one)))
+        self._pictures.expect(len(self.spots))
         phrasing = self.shell.phrasing
         names = [phrasing.day(day) for day in self.sheet.days]
         names += [", ".join(self._phrases(spot)) for spot in self.spots]

@@ -6,6 +6,7 @@ The editor and the editing library are imported late; `draft.SLOW_IMPORTS` says 
 from collections.abc import Callable
 from datetime import date
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
@@ -72,6 +73,7 @@ class Changes(QObject):
         if not self._opening:  # A double click is two clicks.
             self._opening = True
             self._shell.read(query, self._show, self._fail, self)
+            import_module("deskhand.ui.calendar.editor")  # While that is being read.
 
     def _show(self, draft: Draft) -> None:
         from deskhand.ui.calendar.editor import EventEditor

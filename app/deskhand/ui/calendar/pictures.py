@@ -28,6 +28,11 @@ class Pictures:
         if not self.behind:
             self._made = 0
 
+    def expect(self, number: int) -> None:
+        """Arranging a crowd has taken long enough: its pictures wait for the next turn."""
+        if number > 2 * MOST_AT_ONCE:
+            self._made, self.behind = MOST_AT_ONCE, True
+
     def resume(self) -> None:
         self.behind = False
 
