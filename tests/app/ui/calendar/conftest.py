@@ -129,5 +129,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk(user, services):
+def desk(user, services, monkeypatch):
+    # The account here has no server. Delivery has its own tests, against a real one.
+    monkeypatch.setattr("deskhand_tools.accounts.caldav.syncing.sync", lambda *_: None)
     return Desk(user, services)
