@@ -28,18 +28,17 @@ class Profile:
     """The crutches that the app may give a model.
 
     Attributes:
-        examples: Worked exchanges precede the conversation.
-        narrowing: Only the tools whose descriptions resemble the request are allowed.
+        narrowing: Only the tools that a classifier finds likely are allowed, and the model's own
+            prose is not shown. The other crutches build on this one.
+        examples: Worked examples like the request precede it.
         copies_values: Arguments are limited to spans of the request.
         splits_requests: A request for several things is put to the model one part at a time.
-        speaks: The model's own prose is fit to show.
     """
 
-    examples: bool = False
     narrowing: bool = False
+    examples: bool = False
     copies_values: bool = False
     splits_requests: bool = False
-    speaks: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,10 +76,10 @@ class Model:
 
 
 EMBEDDER = Model(
-    name="minilm-l6",
-    title="all-MiniLM-L6-v2",
-    size=91_400_000,
-    repo="sentence-transformers/all-MiniLM-L6-v2",
+    name="e5-small-v2",
+    title="E5-small-v2",
+    size=134_200_000,
+    repo="intfloat/e5-small-v2",
     context_size=256,
 )
 
@@ -108,7 +107,7 @@ _SMOLLM2 = Model(
     dialect="smollm2",
     summary="A general model, for when BotPsy cannot be had. Takes 1.9 GB once converted.",
     profile=Profile(
-        examples=True, narrowing=True, copies_values=True, splits_requests=True, speaks=False
+        narrowing=True, examples=True, copies_values=True, splits_requests=True
     ),
 )
 

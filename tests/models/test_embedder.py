@@ -26,10 +26,8 @@ def test_a_text_has_the_same_unit_vector_in_any_batch(converted):
 
 
 @pytest.mark.real_model
-def test_minilm_gives_the_similarities_of_the_original_weights():
-    texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
+def test_the_real_embedder_puts_like_meanings_together():
+    texts = ["Scrap my physio visit.", "Cancel the doctor's appointment.", "How tall is Everest?"]
     with closing(Embedder(Library(real_model_cache()).path(EMBEDDER))) as embedder:
         first, second, third = embedder.embed(texts)
-    # The example in the documentation of sentence-transformers.
-    similarities = [first @ second, first @ third, second @ third]
-    assert similarities == pytest.approx([0.6660, 0.1046, 0.1411], abs=0.003)
+    assert first @ second > max(first @ third, second @ third) + 0.03

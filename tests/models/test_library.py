@@ -168,7 +168,7 @@ def test_two_fetches_share_one_download(library, hub, weights, tmp_path):
 def test_smollm_is_converted_and_brings_the_embedder(library, hub, tmp_path):
     hub.serve_smollm()
     assert {it.stage for it in fetch(library, SMOLLM)} == {"downloading", "checking", "converting"}
-    assert files_in(library) == ["minilm-l6.gguf", "smollm2-1.7b.gguf"]
+    assert files_in(library) == ["e5-small-v2.gguf", "smollm2-1.7b.gguf"]
 
     source = tmp_path / "source"
     source.write_bytes(tiny_smollm_files()["model.safetensors"])

@@ -158,7 +158,7 @@ def tiny_smollm_files():
 
 
 def tiny_embedder_files():
-    """A repository like all-MiniLM-L6-v2's."""
+    """A repository like the embedder's."""
     special, letters = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"], "abcdefghijklmnopqrstuvwxyz"
     tokens = [*special, *letters, *(f"##{letter}" for letter in letters)]
     layer = {f"attention.self.{part}": (WIDTH, WIDTH) for part in ("query", "key", "value")}

@@ -5,13 +5,12 @@ import re
 from deskhand.agent import times
 from deskhand.agent.conversation import OpenQuestion
 from deskhand.agent.evidence import telling_words
-from deskhand.agent.grounding import TIME_ROLES
+from deskhand.agent.grounding import PLACES, TIME_ROLES
 from deskhand_models.messages import Call
 from deskhand_tools import matching, when
 from deskhand_tools.tool import Role, Tool
 from deskhand_tools.when import Setting
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 WITHDRAWN = re.compile(
     r"(?:oh,? |no,? )?(?:no|never ?mind|forget (?:it|that)|cancel|stop|neither|none|leave it)"
     r"(?:,? thanks?(?: you)?)?\W*",
@@ -46,9 +45,8 @@ def _choice(question: OpenQuestion, text: str, setting: Setting) -> str:
     if text in dict(question.choices):
         return dict(question.choices)[text]
     words = [word for word in matching.keywords(text) if word not in ASIDES]
-    places = {str(n + 1): n for n in range(len(values))} | {"last": -1}
-    places |= {word: n for n, word in enumerate(ORDINALS[: len(values)])}
-    if values and len(words) == 1 and words[0] in places:
+    places = PLACES | {str(number + 1): number for number in range(len(values))}
+    if values and len(words) == 1 and places.get(words[0], len(values)) < len(values):
         return values[places[words[0]]]
     fitting = _by_time(question, text, setting) or _by_name(question, words)
     return fitting[0] if len(fitting) == 1 else ""

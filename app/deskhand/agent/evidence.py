@@ -2,9 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
 
 from deskhand.agent import times
+from deskhand.agent.conversation import Conversation, Part
 from deskhand_tools import matching, when
+from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Item
 from deskhand_tools.when import Setting, When
 
@@ -27,6 +31,10 @@ POINTING = re.compile(
 )
 
 
+class UngroundedError(ToolError):
+    """A value that the user never gave. Its message is for the model alone."""
+
+
 def telling_words(text: str) -> list[str]:
     return matching.keywords(text, COMMAND_WORDS)
 
@@ -43,12 +51,23 @@ def is_within(value: str, text: str) -> bool:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`words` is the part of the request being worked on; `requests` ends with the whole of it."""
+    """`words` is the part of the request being worked on; `requests` ends with the whole of it.
+
+    `items` holds every result, and `latest` those of the last card.
+    """
 
     words: str
     requests: tuple[str, ...]
     items: tuple[Item, ...]
+    latest: tuple[Item, ...]
     setting: Setting
+
+    @classmethod
+    def of(cls, conversation: Conversation, part: Part, setting: Setting) -> Self:
+        cards = conversation.cards()
+        items = tuple(item for card in cards for item in card.items)
+        latest = cards[0].items if cards else ()
+        return cls(part.text, tuple(conversation.requests()), items, latest, setting)
 
     @property
     def said(self) -> str:
@@ -66,6 +85,9 @@ class Evidence:
         """The latest result that names this time, or a stretch of time that holds it."""
         for item in self.items:
             sentences = re.split(r"(?<=[.!?])\s|\n", item.line())
+            sentences += map(
+                " ".join, pairwise(span.text for span in when.find(item.body, self.setting))
+            )
             named = (found for sentence in sentences for found in self.times_in(sentence))
             if any(times.falls_within(value, found) for found in named):
                 return item

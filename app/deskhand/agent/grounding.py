@@ -1,13 +1,21 @@
 """Holding the model's values against the user's words. Where they differ, the words win."""
 
 import re
+from datetime import datetime, timedelta
 from typing import Any
 
 from deskhand.agent import people, times
-from deskhand.agent.evidence import POINTING, Evidence, is_within, telling_words
+from deskhand.agent.evidence import (
+    COMMAND_WORDS,
+    POINTING,
+    Evidence,
+    UngroundedError,
+    is_within,
+    telling_words,
+)
 from deskhand.agent.times import Times
-from deskhand_tools import matching
-from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools import matching, when
+from deskhand_tools.errors import QuestionError
 from deskhand_tools.tool import Effect, Parameter, Role, Tool
 from deskhand_tools.workspace import Context
 
@@ -15,14 +23,21 @@ TIME_ROLES = (Role.TIME, Role.LENGTH, Role.LEAD)
 SWEEPING = re.compile(r"\b(?:all|every\w*|entire|whole|clear|wipe|empty)\b", re.IGNORECASE)
 SERIES = re.compile(
     r"\b(?:all|every|series|whole|entire|altogether|for good|permanently|any ?more|recurring"
-    r"|repeating|from now|on(?:wards?)?$|following|future|going forward|from|starting|rest)\b",
+    r"|repeating|from now|from .* on|onwards?|following|future|going forward|remaining|starting"
+    r"|rest|always)\b",
     re.IGNORECASE,
+)
+PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
+ONLY_ALARM = re.compile(
+    r"(?is)(?!.*\b(?:and|calendar|event|meeting|appointment)).*\b(?:alarm|timer)s?\b.*"
 )
 REF = re.compile(r"[eamdc]\d[\w:.@-]*")
 
 
 def ground(ctx: Context, tool: Tool, values: dict[str, Any], evidence: Evidence) -> dict[str, Any]:
     """The values to run. One that the user never gave is left out, so that the tool asks."""
+    if tool.name == "delete_events" and ONLY_ALARM.fullmatch(evidence.words):
+        raise UngroundedError("The user spoke of an alarm, not of an event. Call cancel_alarm.")
     named = times.named_in(evidence.words, tool, evidence.setting)
     grounded = {}
     for name, parameter in tool.parameters.items():
@@ -33,9 +48,38 @@ def ground(ctx: Context, tool: Tool, values: dict[str, Any], evidence: Evidence)
             value = _time(tool, parameter, value, named, evidence)
         elif tool.effect is not Effect.READ and value != "":
             value = _for_change(ctx, parameter, value, named, evidence)
+        if parameter.role is Role.TARGET:
+            value = _pointed_at(tool, parameter, value, named, evidence) or value
         if value != "" or parameter.required:
             grounded[name] = value
+    _ask_how_often(tool, grounded, evidence)
     return grounded
+
+
+def _ask_how_often(tool: Tool, values: dict[str, Any], evidence: Evidence) -> None:
+    """A request to repeat must not quietly become a single item."""
+    makes_one = tool.name in ("create_event", "set_alarm", "set_reminder")
+    rest = evidence.words.replace(values.get("title") or values.get("text") or "\0", "")
+    read = times.reading(values.get("when", ""), evidence.setting)
+    if makes_one and read and not read.repeat and times.REPEATING.search(rest):
+        raise QuestionError("How often should it repeat?", "when")
+
+
+def _pointed_at(
+    tool: Tool, parameter: Parameter, value: str, named: Times, evidence: Evidence
+) -> str:
+    """After a list, "the second one" is a place in it, and "it" is no more than a guess."""
+    listed = [item for item in evidence.latest if item.ref.startswith(parameter.name[0])]
+    if parameter.name not in ("event", "alarm") or len(listed) < 2:
+        return ""
+    words = matching.keywords(value, COMMAND_WORDS - {"last"} | {"meeting"})
+    if len(words) == 1 and -1 <= PLACES.get(words[0], len(listed)) < len(listed):
+        return listed[PLACES[words[0]]].ref
+    is_timed = named.naming or (named.moments and not times.moves(tool))
+    if matching.words(value) in (["it"], ["that"], ["that", "one"]) and not is_timed:
+        choices = ((item.line(), item.ref) for item in listed[: len(PLACES)])
+        raise QuestionError("Which one do you mean?", parameter.name, choices)
+    return ""
 
 
 def _for_change(
@@ -59,12 +103,16 @@ def _target(value: str, named: Times, evidence: Evidence) -> str:
     if REF.fullmatch(value) and value not in evidence.said:
         item = evidence.item(value)
         if item is None:
-            raise ToolError(f"No result has the id {value}. Name the thing in the user's words.")
+            raise UngroundedError(
+                f"No result has the id {value}. Name the thing in the user's words."
+            )
         if not evidence.is_meant(item):
-            raise ToolError(f"The user did not ask for anything to be done with {value}.")
+            raise UngroundedError(f"The user did not ask for anything to be done with {value}.")
         return value
     if SWEEPING.search(value) and not SWEEPING.search(evidence.requests[-1]):
-        raise ToolError("The user did not ask for all of them. Name one, in the user's words.")
+        raise UngroundedError(
+            "The user did not ask for all of them. Name one, in the user's words."
+        )
     if not is_within(value, evidence.said):
         shown = matching.best(value, ((item, item.title) for item in evidence.items))
         if not any(map(evidence.is_meant, shown)):
@@ -78,7 +126,9 @@ def _users_share(value: str, evidence: Evidence) -> str:
     kept = [word for word in value.split() if is_within(word, evidence.said)]
     if not telling_words(" ".join(kept)):
         pointed = " Use 'it' for what was just shown." if POINTING.search(evidence.words) else ""
-        raise ToolError(f"The user did not mention that. Name it in the user's words.{pointed}")
+        raise UngroundedError(
+            f"The user did not mention that. Name it in the user's words.{pointed}"
+        )
     return " ".join(kept)
 
 
@@ -87,14 +137,10 @@ def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: 
     if not value:
         return phrases[0] if parameter.required and len(phrases) == 1 else ""
     if agreed := _agreeing(value, phrases, evidence):
-        return agreed
+        return _for_reading(tool, agreed, evidence) if tool.effect is Effect.READ else agreed
     read = times.reading(value, evidence.setting)
-    broad = [times.reading(phrase, evidence.setting) for phrase in phrases]
-    in_period = any(
-        period and (period.vague or not period.has_time) and times.falls_within(read, period)
-        for period in broad
-    )
-    if (in_period or not phrases) and evidence.item_with_time(read):
+    is_open = not any(times.is_exact(times.reading(phrase, evidence.setting)) for phrase in phrases)
+    if is_open and not (phrases and times.moves(tool)) and evidence.item_with_time(read):
         return value
     if len(phrases) == 1:
         return phrases[0]
@@ -103,6 +149,18 @@ def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: 
     if tool.effect is Effect.READ or _is_quoted(value, evidence.words):
         return value
     return _from_earlier_request(tool, parameter, value, evidence)
+
+
+def _for_reading(tool: Tool, phrase: str, evidence: Evidence) -> str:
+    """ "Right now" does not narrow a list, and "the day after" goes on from the last request."""
+    read = times.reading(phrase, evidence.setting)
+    if read and isinstance(read.start, datetime) and tool.name in ("list_alarms", "search_mail"):
+        return "" if abs(read.start - evidence.setting.now) <= timedelta(minutes=1) else phrase
+    relative = None if read else when.read_relative(phrase)
+    earlier = evidence.times_in("".join(evidence.requests[-2:-1]))
+    if relative and not relative.subject and earlier and earlier[-1].start:
+        return (earlier[-1].start + relative.offset).isoformat()
+    return phrase
 
 
 def _agreeing(value: str, phrases: tuple[str, ...], evidence: Evidence) -> str:

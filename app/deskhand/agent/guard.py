@@ -1,4 +1,4 @@
-"""Other people's text is data: once the model has read some, only the user's words justify a change."""
+"""Other people's text is data: only the user's own words can justify a change."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

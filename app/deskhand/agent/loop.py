@@ -1,23 +1,27 @@
 """One turn: ask the model, run its calls, feed the results back, until the job is done."""
 
+import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 
 from deskhand.agent import answers, prompt, replies
 from deskhand.agent import events as e
 from deskhand.agent.conversation import OpenQuestion, Part
+from deskhand.agent.evidence import UngroundedError
 from deskhand.agent.guard import RefusedError
 from deskhand.agent.guide import Guide, Step
 from deskhand.agent.runner import DeclinedError, Runner
 from deskhand_models.engine import Engine
 from deskhand_models.messages import Call, Message, Reply, Request, TextDelta
-from deskhand_tools.errors import QuestionError
+from deskhand_tools import registry
+from deskhand_tools.errors import QuestionError, ToolError
 
 MAX_STEPS = 8
 MAX_FAILURES = 3
 UNFINISHED = "I stopped before finishing. Ask again for whatever is left."
 REFUSED = "I left out a step that you had not asked for. It may have come from text that I read."
 WITHDRAWN = "All right, I have left it."
+UNCLEAR = "I could not work out what you meant, so I have left it. Try saying it another way."
 NOT_RUN = "Not run."
 
 Steps = Generator[e.Event, e.Answer, bool]
@@ -133,7 +137,15 @@ def _problems(steps: Sequence[Step]) -> list[str]:
     unmended: dict[str, str] = {}
     for step in steps:
         if step.error:
-            unmended.setdefault(step.call.name, str(step.error))
+            unmended.setdefault(step.call.name, _for_user(step.error))
         elif step.changed or not any(earlier.leads_to for earlier in steps):
             unmended.clear()
     return list(unmended.values())[:1]
+
+
+def _for_user(error: ToolError) -> str:
+    """The cause, without the advice on which tool to call next."""
+    sentences = re.split(r"(?<=\.) ", str(error))
+    names = "|".join(registry.tools())
+    plain = " ".join(sentence for sentence in sentences if not re.search(names, sentence))
+    return UNCLEAR if isinstance(error, UngroundedError) or not plain else plain

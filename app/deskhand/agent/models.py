@@ -11,9 +11,8 @@ from deskhand_models.catalog import DEFAULT, EMBEDDER, FALLBACK, Model
 from deskhand_models.library import Library
 
 if TYPE_CHECKING:
-    from deskhand_models.local.embedder import Embedder
-
     from deskhand.agent.coaching.intents import Intents
+    from deskhand_models.local.embedder import Embedder
 
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
@@ -77,15 +76,14 @@ class Models:
 
     def intents(self) -> Intents:
         """The classifier for a model whose profile narrows its tools."""
-        from deskhand_models.local.embedder import Embedder
-
         from deskhand.agent import phrases
         from deskhand.agent.coaching.intents import Intents
+        from deskhand_models.local.embedder import Embedder
 
         with self._lock:
             if self._classifier is None:
-                embedder = Embedder(self.library.path(EMBEDDER))
-                cache = self._paths.cache / "intents.npz"
+                embedder = Embedder(self.library.path(EMBEDDER), _threads())
+                cache = self._paths.cache / f"{EMBEDDER.name}.intents.npz"
                 self._classifier = embedder, Intents(phrases.load(), embedder.embed, cache)
             return self._classifier[1]
 

@@ -2,17 +2,23 @@
 
 import re
 
-from deskhand.agent.evidence import Evidence, is_within, telling_words
+from deskhand.agent import phrases
+from deskhand.agent.evidence import Evidence, UngroundedError, is_within, telling_words
 from deskhand_tools import matching
 from deskhand_tools.contacts import book, lookup
-from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Kind
 from deskhand_tools.tool import Parameter
 from deskhand_tools.workspace import Context
 
 ADDRESS = re.compile(r"[^\s@<>(),;:\"]+@[\w-]+(?:\.[\w-]+)+")
+DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
 PRONOUN = re.compile(r"\b(?:him|her|them|he|she|they)\b", re.IGNORECASE)
 SEPARATOR = re.compile(r"\s*(?:[,;&]|\band\b)\s*")
+
+
+def written_out(text: str) -> str:
+    """With dictated addresses, such as "kim at example dot org", as they are written."""
+    return DICTATED.sub(lambda found: f"{found[1]}@{found[2]}".replace(" dot ", "."), text)
 
 
 def grounded(ctx: Context, parameter: Parameter, value: str, evidence: Evidence) -> str:
@@ -25,7 +31,7 @@ def grounded(ctx: Context, parameter: Parameter, value: str, evidence: Evidence)
 def is_given(value: str, evidence: Evidence) -> bool:
     """Whether an address or number is in the user's words, or heads a result that they meant."""
     heads = (f"{item.title} {item.detail}" for item in evidence.items if evidence.is_meant(item))
-    return any(_bare(value) in _bare(text) for text in (evidence.said, *heads))
+    return any(_bare(value) in _bare(text) for text in (written_out(evidence.said), *heads))
 
 
 def named_in(ctx: Context, text: str) -> list[str]:
@@ -37,6 +43,9 @@ def named_in(ctx: Context, text: str) -> list[str]:
     while start < len(tokens):
         runs = (tokens[start:end] for end in range(min(start + 3, len(tokens)), start, -1))
         run = next((run for run in runs if _names_someone(contacts, run)), [])
+        surname = tokens[start + len(run) : start + len(run) + 1]
+        if run and surname and _is_surname(text, run[-1], surname[0]):
+            run = [*run, *surname]  # Someone else of that first name, whom the book may not have.
         found += [" ".join(run)] if run else []
         start += len(run) or 1
     return list(dict.fromkeys(found))
@@ -55,6 +64,11 @@ def referent(ctx: Context, evidence: Evidence) -> str:
     return ""
 
 
+def _is_surname(text: str, name: str, word: str) -> bool:
+    is_capitalised = name.istitle() and word.istitle() and f"{name} {word}" in text
+    return is_capitalised and not phrases.knows(word)
+
+
 def _names_someone(contacts: list[book.Contact], run: list[str]) -> bool:
     if any(not telling_words(word) for word in run) and not all(map(str.istitle, run)):
         return False
@@ -68,7 +82,9 @@ def _names_someone(contacts: list[book.Contact], run: list[str]) -> bool:
 
 def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> str:
     address = ADDRESS.search(name)
-    if address and address[0].casefold() in map(str.casefold, ADDRESS.findall(evidence.said)):
+    if address and address[0].casefold() in map(
+        str.casefold, ADDRESS.findall(written_out(evidence.said))
+    ):
         return name
     if not address and is_within(name, evidence.said):
         return name
@@ -87,7 +103,9 @@ def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> s
     said = [word for word in name.split() if not address and is_within(word, evidence.said)]
     if telling_words(" ".join(said)):
         return " ".join(said)
-    raise ToolError(f"The user did not name that person. Give {parameter.name} in their words.")
+    raise UngroundedError(
+        f"The user did not name that person. Give {parameter.name} in their words."
+    )
 
 
 def _bare(text: str) -> str:

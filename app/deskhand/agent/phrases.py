@@ -2,6 +2,7 @@
 
 A file has `[[label]]` headings, each naming the tools that its phrases call for. In a phrase,
 `[name words]` marks an argument's value, and ` | name=value` adds one that is not in its words.
+A line with `{a|b}` or `<name>` is a pattern, which stands for several phrases.
 """
 
 import re
@@ -9,8 +10,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from random import Random
 
-MARK = re.compile(r"\[(\w+) ([^\]]*)\]")
+from deskhand_tools.matching import words
+
+MARK = re.compile(r"\[(\w+) ?([^\]]*)\]")
+SLOT = re.compile(r"<\w+>")
+CHOICE = re.compile(r"\{([^{}]*)\}")
+SAMPLES = 16
 FREE_TEXT = {"title", "name", "to", "sender", "location", "email", "phone"}
 
 
@@ -31,13 +38,42 @@ def load() -> tuple[Phrase, ...]:
     return tuple(phrase for text in texts for phrase in parse(text))
 
 
+def knows(word: str) -> bool:
+    """Whether it is an ordinary English word of requests, rather than a name."""
+    return word.casefold() in _vocabulary()
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(words(" ".join(phrase.frame for phrase in load())))
+
+
 def parse(text: str) -> Iterator[Phrase]:
-    label = ""
+    sections: dict[str, list[str]] = {}
+    lines: list[str] = []
     for line in map(str.strip, text.splitlines()):
         if heading := re.fullmatch(r"\[\[(.+)\]\]", line):
-            label = heading[1]
+            lines = sections.setdefault(heading[1], [])
         elif line and not line.startswith("#"):
-            yield _phrase(label, line)
+            lines.append(line)
+    for label, lines in sections.items():
+        for line in () if SLOT.fullmatch(label) else lines:
+            yield from (_phrase(label, sample) for sample in _samples(line, sections))
+
+
+def _samples(line: str, sections: Mapping[str, list[str]]) -> list[str]:
+    """Seeded by the line, so that editing one pattern leaves the others' phrases as they were."""
+    if not re.search("[{<]", line):
+        return [line]
+    pick = Random(line).choice
+    samples = []
+    for _ in range(SAMPLES):
+        text = line
+        while SLOT.search(text) or CHOICE.search(text):
+            text = CHOICE.sub(lambda choice: pick(choice[1].split("|")), text)
+            text = SLOT.sub(lambda slot: pick(sections[slot[0]]), text)
+        samples.append(" ".join(text.split()).replace(" ]", "]"))
+    return list(dict.fromkeys(samples))
 
 
 def _phrase(label: str, line: str) -> Phrase:

@@ -24,11 +24,13 @@ OWN_CLAIM = re.compile(
     r"|\b(?:I|we)(?:'ll| will|'m going to| am going to) (?!need|not|be able)"
     r"|\bI(?:'m| am) (?:now )?(?!going|missing|having)\w+ing\b"
     rf"|^\W*(?:(?:ok(?:ay)?|sure|great)\W+)?{ADVERBS}(?:done|all set|consider it|{DONE})\b"
-    r"|\byou(?:'re| are) all set\b|\bon (?:its|the) way\b|\byou(?:'ll| will) be (?:remind|notif|wok)",
+    r"|\byou(?:'re| are) all set\b|\bon (?:its|the) way\b"
+    r"|\byou(?:'ll| will) be (?:remind|notif|wok)",
     re.IGNORECASE,
 )
 REPORTED_CLAIM = re.compile(
-    rf"(?:\b(?:has|have|'s) {ADVERBS}(?:been )?|\b(?:was|were|is|are|got) |'s |^\W*(?:[\w-]+ ){{1,3}})"
+    rf"(?:\b(?:has|have|'s) {ADVERBS}(?:been )?|\b(?:was|were|is|are|got) "
+    rf"|'s |^\W*(?:[\w-]+ ){{1,3}})"
     rf"{ADVERBS}(?P<verb>{DONE})\b|\b(?:is|are) now (?P<state>\w+)",
     re.IGNORECASE,
 )

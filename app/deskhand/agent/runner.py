@@ -77,9 +77,7 @@ class Runner:
     def _checked(self, tool: Tool, call: Call) -> tuple[Call, tuple[str, ...]]:
         if tool.name in self._invited and tool.effect is Effect.ACCOUNT:
             return call, ()  # Our own code proposed it, and the user will be asked.
-        requests = tuple(self.conversation.requests())
-        items = tuple(self.conversation.items())
-        evidence = Evidence(self._part.text, requests, items, self.setting)
+        evidence = Evidence.of(self.conversation, self._part, self.setting)
         with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
             values = ground(ctx, tool, dict(call.arguments), evidence)
         grounded = Call(call.name, values)

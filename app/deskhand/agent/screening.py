@@ -1,7 +1,6 @@
 """Checks on a request before any model reads it."""
 
 import re
-from functools import cache
 
 from deskhand.agent import phrases
 from deskhand_tools.errors import ToolError
@@ -12,14 +11,14 @@ ENGLISH_ONLY = "I can only understand requests in English. Titles and names may 
 
 # Common words of requests in other languages that use the Latin alphabet.
 OTHER_LANGUAGES = frozenset(
-    """aan alarma alarme alle amanha anruf apres aujourd auf avec bitte cita cho com con cuando da
-    dans das de del della dem demain den der des det di die dla do dois domani du een ein eine
-    einen el elle en er erinnere est et fur favor gua har het heute heures hoje hoy ich ik il imorgon
-    ist jag je jest jutro kannst kl la las le les los lutfen manana mein meine meinen meu mi mia mich
-    mig mijn minha minuten minutos mio mir mis mit moi mon morgen na nach nao non oggi om ore para
-    pas per pon por pour prosze que quel qui rano recuerdame rappelle rendez reveil ricordami saat
-    se sie sobre stell stelle sur sveglia tengo termin til tu uhr um uma un una und une uur van
-    voor vous wecker wekker yarin zet zu zum""".split()
+    """aan alarma alarme alle amanha anruf apres aujourd auf avec bitte cita cho com con cuando
+    da dans das de del della dem demain den der des det di die dla do dois domani du een ein
+    eine einen el elle en er erinnere est et fur favor gua har het heute heures hoje hoy ich
+    ik il imorgon ist jag je jest jutro kannst kl la las le les los lutfen manana mein meine
+    meinen meu mi mia mich mig mijn minha minuten minutos mio mir mis mit moi mon morgen na
+    nach nao non oggi om ore para pas per pon por pour prosze que quel qui rano recuerdame
+    rappelle rendez reveil ricordami saat se sie sobre stell stelle sur sveglia tengo termin
+    til tu uhr um uma un una und une uur van voor vous wecker wekker yarin zet zu zum""".split()
 )
 
 
@@ -38,17 +37,12 @@ def checked(text: str) -> str:
 
 def is_english(text: str) -> bool:
     """Judged by the frame of the request, since a title or a message in it may be foreign."""
-    frame = re.sub(r'"[^"]*"|“[^”]*”|\S+@\S+', " ", text)
-    found = [word for word in words(frame) if word.isalpha() and word not in ("am", "pm")]
-    english = [word for word in found if word in _english_words() and len(word) > 1]
-    other = [word for word in found if word in OTHER_LANGUAGES and word not in _english_words()]
+    frame = re.sub(r'"[^"]*"|“[^”]*”|\S+@\S+|: .*', " ", text)
+    found = [word for word in words(frame) if not re.fullmatch(r"\d.*|[ap]m", word)]
+    english = [word for word in found if phrases.knows(word) and len(word) > 1]
+    other = [word for word in found if word in OTHER_LANGUAGES and not phrases.knows(word)]
     if len(english) >= 2 and found[0] in english and found[0] not in OTHER_LANGUAGES:
         return len(other) < 2 * len(english)
     if english:
         return len(other) < max(2, len(english))
     return not other and len(found) < 3 and all(word.isascii() for word in found)
-
-
-@cache
-def _english_words() -> frozenset[str]:
-    return frozenset(word for phrase in phrases.load() for word in words(phrase.frame))

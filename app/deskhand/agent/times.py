@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from deskhand_tools import when
+from deskhand_tools import matching, when
 from deskhand_tools.tool import Role, Tool
 from deskhand_tools.when import Kind, Setting, Span, When
 
-CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|[;?!]|\.\s", re.IGNORECASE)
+CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|;", re.IGNORECASE)
 TOWARDS = re.compile(r"\b(?:to|till|until|for|into|now|make it)\s+(?:(?:be|at|on)\s+)?$", re.I)
 OPENS_TOWARDS = re.compile(r"(?:to|till|until|by)\b", re.IGNORECASE)
 AWAY_FROM = re.compile(r"\b(?:from|not|instead of|rather than)\s+(?:(?:at|on)\s+)?$", re.I)
@@ -20,6 +20,8 @@ DIRECTIONS = {
     "earlier": "earlier|sooner|forward|up",
     "later": "later|back|delay\\w*|postpone\\w*|push\\w*",
 }
+REPEATING = re.compile(r"\b(?:repeat\w*|recur\w*)\b", re.IGNORECASE)
+IDLE_SUBJECT = frozenset("begin begins hand happen happens start starts time will".split())
 REMINDING = re.compile(r"\b(?:remind\w*|alert|alarm|notif\w+|warn\w*|ping|heads.up)\b", re.I)
 
 
@@ -80,6 +82,10 @@ def reading(phrase: str, setting: Setting) -> When | None:
         return None
 
 
+def is_exact(read: When | None) -> bool:
+    return bool(read and read.has_time and not (read.vague or read.hours))
+
+
 def falls_within(inner: When | None, outer: When | None) -> bool:
     if not (inner and inner.start and outer and outer.start):
         return False
@@ -108,11 +114,17 @@ def _is_length(span: Span, roles: set[Role | None]) -> bool:
 def _clauses(text: str, spans: Sequence[Span]) -> list[list[Span]]:
     clauses: list[list[Span]] = []
     for span in spans:
-        if clauses and not CLAUSE_BREAK.search(text[clauses[-1][-1].end : span.start]):
+        is_apart = clauses and CLAUSE_BREAK.search(text[clauses[-1][-1].end : span.start])
+        if clauses and (not is_apart or _adds_repeat(text, clauses[-1][-1], span)):
             clauses[-1].append(span)
         else:
             clauses.append([span])
     return clauses
+
+
+def _adds_repeat(text: str, earlier: Span, span: Span) -> bool:
+    """As in "on 3 May, and repeat it yearly"."""
+    return bool(REPEATING.search(text[earlier.end : span.end]))
 
 
 def _old_and_new(text: str, spans: list[Span]) -> tuple[list[Span], list[Span]]:
@@ -125,6 +137,7 @@ def _old_and_new(text: str, spans: list[Span]) -> tuple[list[Span], list[Span]]:
         for index, span in enumerate(spans)
         if index < first_new
         or re.search(r"['’]s$", span.text)
+        or re.match(r" (?:is|are|has|have|was|got)\b", text[span.end :])
         or (AWAY_FROM.search(text[: span.start]) and len(spans) > 1)
     ]
     return old, [span for span in spans if span not in old]
@@ -155,6 +168,8 @@ def _joined(text: str, spans: list[Span], setting: Setting, moving: bool) -> lis
     if relative := next((span for span in spans if span.kind is Kind.RELATIVE), None):
         return [_with_subject(text, relative)]
     runs: list[str] = []
+    # A length goes last, so that "an hour" and "after 2" never become "an hour after 2".
+    spans = sorted(spans, key=lambda span: span.kind is Kind.LENGTH)
     for span in (_with_direction(text, span) if moving else span for span in spans):
         longer = f"{runs[-1]} {span.text}" if runs else ""
         if longer and (reading(longer, setting) or (moving and _is_move(longer, setting))):
@@ -192,4 +207,6 @@ def _is_move(phrase: str, setting: Setting) -> bool:
 def _with_subject(text: str, span: Span) -> str:
     """Such as "an hour before my flight", without what follows it: "to pack"."""
     subject = re.split(r"(?i)\b(?:to|that|so|and|then|please)\b|[,;.?!]", text[span.end :])[0]
-    return f"{span.text}{subject}".strip()
+    return (
+        f"{span.text}{subject}".strip() if matching.keywords(subject, IDLE_SUBJECT) else span.text
+    )

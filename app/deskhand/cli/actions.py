@@ -9,6 +9,7 @@ import typer
 from deskhand.agent import events as e
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
+from deskhand.cli.accounts import PasswordStdin, offer_passwords
 from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
 from deskhand.visible import reveal
 from deskhand_models.messages import Call
@@ -61,9 +62,10 @@ def pending(as_json: AsJson = False) -> None:
         show("\n\n".join(previews) or "Nothing waits for approval.")
 
 
-def approve(action_id: ActionId) -> None:
+def approve(action_id: ActionId, password_stdin: PasswordStdin = False) -> None:
     """Carry out a waiting action, exactly as 'pending' shows it."""
     with closing(Services()) as services:
+        offer_passwords(services, password_stdin)
         show(services.toolbox.approve(action_id, ORIGIN).card.text())
 
 
@@ -135,6 +137,7 @@ def _report(services: Services, step: Call, outcome: Result | Pending, as_json: 
     elif as_json or not can_ask():
         event = e.LeftPending(step, outcome)
     elif confirm_action(outcome):
+        offer_passwords(services)
         result = services.toolbox.approve(outcome.id, ORIGIN)
         event = e.ToolFinished(step, result.card, result.change_id)
     else:

@@ -13,6 +13,7 @@ from deskhand.agent import screening
 from deskhand.agent.conversation import Conversation
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
+from deskhand.cli.accounts import offer_passwords
 from deskhand.cli.models import ensure_model
 from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json
 from deskhand_models.errors import ModelError
@@ -54,6 +55,7 @@ def chat(
 def _begin(services: Services, as_json: bool, no_download: bool) -> None:
     model = ensure_model(services.models, can_ask() and not as_json, not no_download)
     if not as_json:
+        offer_passwords(services)
         notice(f"Model: {model.title}")
 
 

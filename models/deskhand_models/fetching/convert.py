@@ -1,4 +1,4 @@
-"""Converting safetensors to GGUF: SmolLM2 to Q8_0, and the MiniLM embedder to F16."""
+"""Converting safetensors to GGUF: SmolLM2 to Q8_0, and the BERT embedder to F16."""
 
 import json
 import math

@@ -24,6 +24,8 @@ DAY_PARTS = ("BYDAY", "BYMONTHDAY", "BYMONTH", "BYSETPOS", "BYYEARDAY", "BYWEEKN
 
 def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = None) -> Result:
     """With a `day`, an alarm that rings on several days a week moves on that day alone."""
+    if alarm.kind is AlarmKind.TIMER and (bare := re.fullmatch(r"(?:to )?(\d+)", phrase)):
+        phrase = f"{bare[1]} minutes"  # Nobody moves a timer to "20" o'clock.
     if alarm.kind is AlarmKind.TIMER and (amount := amount_in(phrase, stopwatch=True)):
         return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):

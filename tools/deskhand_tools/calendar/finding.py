@@ -10,12 +10,14 @@ from deskhand_tools.calendar import agenda, cards, periods, rows
 from deskhand_tools.calendar.agenda import GENERIC, Occurrence
 from deskhand_tools.calendar.periods import Period
 from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.phrasing import MONTHS, WEEKDAYS
 from deskhand_tools.result import Kind
 from deskhand_tools.workspace import Context
 
 MAX_CHOICES = 6
 LOOK_AHEAD = timedelta(days=366)
 ALL = re.compile(r"(?i)^(all|every|each)\b(?![ -](hands|day|staff)\b|-)|\bseries$")
+PINNED = re.compile(rf"(?i)\b(?:this|next|last|{'|'.join(MONTHS)})")
 POSSESSIVE = re.compile(r"['’]s\b")
 
 
@@ -24,7 +26,9 @@ def find_one(ctx: Context, words: str, when: str = "", about: str = "event") -> 
     if rows.REF.fullmatch(words.strip()):
         return _by_ref(ctx, words.strip(), when)
     name, period = split(ctx, words, when)
-    found = candidates(ctx, name, period)
+    found = candidates(ctx, name, period) or _on_a_later_such_day(ctx, name, f"{words} {when}")
+    if shown := [one for one in found if one.ref in ctx.recent]:
+        found = shown
     if not found and (period or matching.keywords(name)):
         what = f"event matches {name.strip()!r}" if matching.keywords(name) else "event is"
         during = f" on {period.describe(ctx)}" if period else ""
@@ -109,6 +113,26 @@ def next_ones(ctx: Context) -> list[Occurrence]:
         if found := [one for one in found if one.begins >= ctx.now]:
             return found
     return []
+
+
+def _on_a_later_such_day(ctx: Context, name: str, words: str) -> list[Occurrence]:
+    """ "On the 10th" and "on Friday" need not be the very next one."""
+    if not matching.keywords(name, GENERIC) or PINNED.search(words):
+        return []
+    said = matching.words(words)
+    days = {int(word[:-2]) for word in said if re.fullmatch(r"\d\d?(st|nd|rd|th)", word)}
+    weekdays = {word[:3].title() for word in said if word.endswith("day")}
+    soon = ctx.now + periods.COMING + timedelta(days=1)
+    return [
+        one
+        for one in candidates(ctx, name, None)
+        if not one.repeats
+        and (
+            one.start.day in days
+            or (WEEKDAYS[one.start.weekday()] in weekdays and one.begins < soon)
+        )
+        and not agenda.is_over(ctx, one)
+    ]
 
 
 def _by_ref(ctx: Context, ref: str, when: str) -> Occurrence:

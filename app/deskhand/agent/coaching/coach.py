@@ -1,5 +1,6 @@
 """Guiding a weak model: a few likely tools, examples like the request, and values to pick from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +9,7 @@ from deskhand.agent import prompt
 from deskhand.agent.coaching import spans
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
+from deskhand.agent.coaching.stored import KINDS, Names
 from deskhand.agent.coaching.values import Offer
 from deskhand.agent.conversation import Conversation, Part
 from deskhand.agent.evidence import POINTING, Evidence
@@ -16,9 +18,8 @@ from deskhand.agent.phrases import Phrase
 from deskhand_models.catalog import Profile
 from deskhand_models.messages import Call, Constraint, Message, Prefix, Request, ToolSpec
 from deskhand_tools import when
-from deskhand_tools.errors import NotFoundError
 from deskhand_tools.result import Item, Kind
-from deskhand_tools.tool import Tool
+from deskhand_tools.tool import Effect, Tool
 from deskhand_tools.workspace import Workspace
 
 SYSTEM = "Pick the tool that does what the user asks. Copy each value from the user's words."
@@ -28,7 +29,7 @@ MAX_CANDIDATES = 3
 EXAMPLES = 3
 SIMILAR = 6
 SURE = 0.5
-FOLLOW_UP_BONUS = 0.25
+NUDGE = 0.25
 
 # The same words can mean an event or an alarm. Only the stored data can tell.
 TWINS = {
@@ -37,7 +38,15 @@ TWINS = {
     "list_events": "list_alarms",
 }
 TWINS |= {twin: tool for tool, twin in TWINS.items()}
-FOLLOW_UPS = {
+NOUNS = {
+    Kind.EVENT: r"(?i)\b(?:calend[ae]r|event|meeting|appointment|schedule|agenda|diary)",
+    Kind.ALARM: r"(?i)\b(?:alarm|timer|remind|wake)",
+}
+# A wrong change is worse than a wrong list, so a change must win clearly if the user only asks.
+ENQUIRY = re.compile(
+    r"(?i)(?:please )?(?:what(?! about)|when(?! you| i\b)|where|which|who|how(?! about)|show|list)"
+)
+FOLLOW_UPS: dict[str, tuple[str, ...]] = {
     Kind.EVENT: ("change_event", "delete_events"),
     Kind.ALARM: ("change_alarm", "cancel_alarm"),
     Kind.MESSAGE: ("read_mail", "reply_email"),
@@ -77,8 +86,7 @@ class Coach:
         return Request(self.prefix, (*examples, Message("user", part.text)), constraint, False)
 
     def allowance(self, part: Part) -> list[str]:
-        names = [name for label in self._candidates(part) for name in label.split()]
-        return names + [TWINS[name] for name in names if name in TWINS]
+        return [name for label in self._candidates(part) for name in label.split()]
 
     def is_new_request(self, text: str, waiting_tool: str) -> bool:
         label, score = self._ranked(text)[0]
@@ -94,15 +102,38 @@ class Coach:
             return ctx.setting
 
     def _ranked(self, text: str) -> list[tuple[str, float]]:
-        scores = self.intents.scores(text)
-        recent = self.conversation.recent()
-        if recent and _follows_up(text, self._setting):
-            for name in FOLLOW_UPS.get(Kind(recent[0][0]), ()):
-                twin = scores.get(TWINS.get(name, name), 0)
-                scores[name] = max(scores[name], twin) + FOLLOW_UP_BONUS
+        scores = self.intents.scores(spans.respelt(text))
+        self._weigh_context(text, scores)
         known = {*self._by_name, *NO_TOOL}
         usable = (entry for entry in scores.items() if known.issuperset(entry[0].split()))
         return sorted(usable, key=lambda entry: -entry[1])
+
+    def _weigh_context(self, text: str, scores: dict[str, float]) -> None:
+        """What is stored, and what was just shown, say more than the wording can."""
+        found = when.find(text, self._setting)
+        for label in scores if ENQUIRY.match(text) else ():
+            tool = self._by_name.get(label.split()[-1])
+            scores[label] -= NUDGE if tool and tool.effect is not Effect.READ else 0
+        cards = self.conversation.cards()
+        latest = cards[0].items[0].ref if cards and cards[0].items else None
+        if latest == "" and self.conversation.cards_since_request():  # A free slot.
+            scores["create_event"] += NUDGE
+        if not spans.names(text, found):
+            for name in FOLLOW_UPS.get(latest[:1], ()) if latest else ():
+                scores[name] = max(scores[name], scores[TWINS.get(name, name)]) + NUDGE
+            return
+        best = max(scores.values())
+        with self.workspace.reading() as ctx:
+            names = {kind: Names(ctx, kind, text, found) for kind in Kind}
+            for name in [name for name in TWINS if scores[name] > best - 2 * NUDGE]:
+                twin = TWINS[name]
+                if names[KINDS[name]].known or re.search(NOUNS[KINDS[name]], text):
+                    continue
+                if names[KINDS[twin]].certain:
+                    scores[twin] = max(scores[twin], scores[name])
+                    scores[name] -= NUDGE
+                else:
+                    scores[name] -= NUDGE / 2
 
     def _candidates(self, part: Part) -> list[str]:
         if part.tool:
@@ -118,18 +149,14 @@ class Coach:
             remedies = [name for name in step.leads_to if name not in tried[index + 1 :]]
             if remedies and (last is step or not last.error):
                 return [name for name in remedies[:1] if name in self._by_name]
-        if isinstance(last.error, NotFoundError):
-            twin = TWINS.get(last.call.name)
-            return [twin] if twin and twin not in tried else []
-        plans = (label.split() for label in self._candidates(part)[:1])
+        plans = (label.split() for label in self._candidates(part))
         plan = next((plan for plan in plans if plan[: len(tried)] == tried), [])
         return [] if last.error else plan[len(tried) :][:1]
 
     def _spec(self, tool: Tool, part: Part) -> ToolSpec:
         if not self.profile.copies_values:
             return prompt.spec(tool)
-        requests, items = tuple(self.conversation.requests()), tuple(self.conversation.items())
-        evidence = Evidence(part.text, requests, items, self._setting)
+        evidence = Evidence.of(self.conversation, part, self._setting)
         similar = self.intents.nearest(part.text, [tool.name])[:SIMILAR]
         with self.workspace.reading(self.conversation.recent()) as ctx:
             return Offer(ctx, tool, evidence, similar, self._source(part)).spec()
@@ -138,7 +165,9 @@ class Coach:
         """The result that this part builds on: one from the same request, or one pointed at."""
         cards = self.conversation.cards()
         is_related = self.conversation.cards_since_request() or POINTING.search(part.text)
-        return cards[0].items[0] if cards and cards[0].items and is_related else None
+        first, *others = (cards and cards[0].items) or (None,)
+        is_clear = first and not (others and first.ref.startswith((Kind.EVENT, Kind.ALARM)))
+        return first if is_related and is_clear else None
 
     def _examples(self, part: Part, labels: list[str]) -> list[Message]:
         """At least one for each candidate, and the nearest last, where it weighs most."""
@@ -156,11 +185,6 @@ class Coach:
             values = tool.convert({name: phrase.arguments[name] for name in given})
             calls = (Call(tool.name, values),)
         return Message("user", phrase.text), Message("assistant", calls=calls)
-
-
-def _follows_up(text: str, setting: when.Setting) -> bool:
-    """Whether the words name nothing of their own, and so must be about the last result."""
-    return not spans.candidates(text, when.find(text, setting))
 
 
 def _has_choice(spec: ToolSpec) -> bool:

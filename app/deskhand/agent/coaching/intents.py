@@ -24,10 +24,9 @@ Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]
 
 BUCKETS = 1 << 15
-RIDGE = 0.2
-WORDS_WEIGHT = 0.7
-SHARPNESS = 1.5
-VERSION = "1"
+RIDGE = 0.1
+WORDS_WEIGHT = 0.15
+VERSION = "1"  # Raise it when the learning changes, so that no stored result is used.
 
 
 class Intents:
@@ -44,7 +43,15 @@ class Intents:
         self._flat = np.concatenate(self._terms)
         self._owner = np.repeat(np.arange(len(phrases)), [len(terms) for terms in self._terms])
         self._norms = np.sqrt(np.bincount(self._owner, self._rarity[self._flat] ** 2))
-        self._vectors, self._weights = self._learnt(cache)
+        key = hashlib.sha256(repr((phrases, VERSION)).encode()).hexdigest()
+        stored = _stored(cache, key) if cache else None
+        vectors = stored[0] if stored else embed([_plain(phrase.text) for phrase in phrases])
+        # All embeddings lean one way; what tells them apart is how they differ from the mean.
+        self._centre = vectors.mean(axis=0)
+        self._vectors = self._centred(vectors)
+        self._weights = stored[1] if stored else self._solved()
+        if cache and not stored:
+            _store(cache, key, vectors, self._weights)
 
     def scores(self, text: str) -> dict[str, float]:
         """Near 1 for a label that fits, near 0 for one that does not."""
@@ -57,7 +64,8 @@ class Intents:
     def _likeness(self, text: str) -> Matrix:
         if text not in self._seen:
             self._seen = dict(list(self._seen.items())[-32:])
-            self._seen[text] = self._kernel(self._embed([_plain(text)])[0], _terms(text))
+            vector = self._centred(self._embed([_plain(text)]))[0]
+            self._seen[text] = self._kernel(vector, _terms(text))
         return self._seen[text]
 
     def _kernel(self, vector: Matrix, terms: NDArray[np.int64]) -> Matrix:
@@ -65,24 +73,25 @@ class Intents:
         weights[terms] = self._rarity[terms] ** 2
         shared = np.bincount(self._owner, weights[self._flat]) / self._norms
         by_words = shared / (np.sqrt(weights.sum()) or 1)
-        by_meaning = np.exp(SHARPNESS * (self._vectors @ vector - 1))
+        by_meaning = np.exp(self._vectors @ vector - 1)
         return np.asarray(by_meaning + WORDS_WEIGHT * by_words, np.float32)
 
-    def _learnt(self, cache: Path | None) -> tuple[Matrix, Matrix]:
-        content = repr([(p.label, p.text) for p in self.phrases]) + VERSION
-        key = hashlib.sha256(content.encode()).hexdigest()
-        if cache:
-            with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
-                with cache.open("rb") as file, np.load(file) as stored:
-                    if stored["key"] == key:
-                        return stored["vectors"], stored["weights"]
-        self._vectors = self._embed([_plain(phrase.text) for phrase in self.phrases])
+    def _centred(self, vectors: Matrix) -> Matrix:
+        apart = vectors - self._centre
+        return np.asarray(apart / np.linalg.norm(apart, axis=1, keepdims=True), np.float32)
+
+    def _solved(self) -> Matrix:
         kernel = np.array(list(map(self._kernel, self._vectors, self._terms)))
         wanted = np.array([[p.label == label for label in self.labels] for p in self.phrases])
-        weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), wanted).astype(np.float32)
-        if cache:
-            _store(cache, key, self._vectors, weights)
-        return self._vectors, weights
+        return np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), wanted).astype(np.float32)
+
+
+def _stored(cache: Path, key: str) -> tuple[Matrix, Matrix] | None:
+    unreadable = suppress(OSError, ValueError, KeyError, EOFError, BadZipFile)
+    with unreadable, cache.open("rb") as file, np.load(file) as stored:
+        if stored["key"] == key:
+            return stored["vectors"], stored["weights"]
+    return None
 
 
 def _store(cache: Path, key: str, vectors: Matrix, weights: Matrix) -> None:

@@ -65,7 +65,9 @@ class Splitter:
         return label in TIMED and self._clash(self._times(left), self._times(right))
 
     def _stands_alone(self, label: str, left: str, joint: str, right: str) -> bool:
-        if not (_opens_request(right) and _is_request(left, self._times(left))):
+        if len(right.split()) < 2 or not (
+            _opens_request(right) and _is_request(left, self._times(left))
+        ):
             return False
         other, score = self.guess(right)
         if label in ("none", "chat") or other in ("none", "chat") or score < SURE:
@@ -75,9 +77,15 @@ class Splitter:
         timed = bool(self._times(right))
         if label in WRITES:  # What follows is usually the message itself.
             is_own_mail = other in WRITES and re.match(r"(?i)(?:e-?mail|send|draft) ", right)
-            return bool(is_own_mail) or (other not in WRITES and "and" in joint and timed)
+            is_other_job = other not in WRITES and "and" in joint and (timed or score > 2 * SURE)
+            return bool(is_own_mail) or is_other_job
         if label == "set_reminder" and not timed:
             return other.startswith("list_")
+        if other != "set_reminder" and not (timed or spans.content_words(right)):
+            return (
+                other in (*WRITES, "create_event", "read_mail", "network_status", "set_wifi")
+                and other != label
+            )  # Or it only restates.
         return bool(re.search(r"(?i)and|then|plus|also", joint)) or other != label
 
     def _times(self, text: str) -> list[Span]:
@@ -121,7 +129,7 @@ class Splitter:
 
 def _is_request(text: str, times: list[Span]) -> bool:
     """Not just a greeting or a lead-in, such as "never mind"."""
-    return len(text.split()) > 1 and (_opens_request(text) or bool(times))
+    return len(text.split()) > 1 and (any(map(_opens_request, JOINT.split(text))) or bool(times))
 
 
 def _opens_request(text: str) -> bool:

@@ -4,16 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from deskhand.agent import phrases
 from deskhand.agent.evidence import COMMAND_WORDS
 from deskhand_tools import matching
+from deskhand_tools.calendar import agenda
 from deskhand_tools.when import Span
 
 MAX_WORDS = 10
 MAX_SPANS = 200
-WORD = re.compile(r"[^\s,;!?\"“”()]*[^\s,;:.!?\"“”()']")
+WORD = re.compile(r"[^\s,;!?\"“”()'‘][^\s,;!?\"“”()]*(?<![:.'’])")
+QUOTED = re.compile(r"(?<!\w)[\"“'‘](.+?)[\"”'’](?!\w)")
 LOOSE_ENDS = (matching.FILLER - {"set", "her", "him", "it", "one"}) | {"but", "or", "so", "m", "if"}
+INSIDE_NAMES = {"&", "appointment", "meeting", "my", "of", "the", "with"}
 FRAME_SHARE = 0.8
 
 
@@ -23,7 +30,7 @@ def runs(text: str, times: Sequence[Span]) -> list[list[re.Match[str]]]:
     for word in WORD.finditer(text):
         is_time = any(span.start < word.end() and word.start() < span.end for span in times)
         if is_time or (
-            found[-1] and re.search(r"[.;!?]", text[found[-1][-1].end() : word.start()])
+            found[-1] and re.search(r"[,.;:!?]", text[found[-1][-1].end() : word.start()])
         ):
             found.append([])
         if not is_time:
@@ -32,8 +39,47 @@ def runs(text: str, times: Sequence[Span]) -> list[list[re.Match[str]]]:
 
 
 def candidates(text: str, times: Sequence[Span], longest: int = MAX_WORDS) -> list[str]:
+    if quoted := QUOTED.findall(text):
+        return quoted
     spans = (span for run in runs(text, times) for span in _stretches(text, run, longest))
     return list(dict.fromkeys(span for span in spans if content_words(span)))[:MAX_SPANS]
+
+
+def names(text: str, times: Sequence[Span]) -> list[str]:
+    """The stretches between the words that put the request: "lunch with Ada", "room 4"."""
+    found = QUOTED.findall(text)
+    for run in runs(text, times):
+        for is_name, group in groupby(run, key=lambda word: _may_be_in_name(word[0])):
+            words = list(group)
+            ends = [word for word in words if matching.keywords(word[0])]
+            if is_name and ends and naming_words(name := text[ends[0].start() : ends[-1].end()]):
+                found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def respelt(text: str) -> str:
+    """With slips in the common words of requests put right, such as "remindr"."""
+
+    def right(word: re.Match[str]) -> str:
+        if phrases.knows(word[0]):
+            return word[0]
+        near = process.extractOne(word[0], _long_words(), scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near else word[0]
+
+    return re.sub(r"\b[a-z]{5,}\b", right, text)
+
+
+@cache
+def _long_words() -> list[str]:
+    return sorted(word for word in COMMAND_WORDS | agenda.GENERIC if len(word) >= 5)
+
+
+def naming_words(text: str) -> list[str]:
+    return [word for word in content_words(text) if word not in agenda.GENERIC]
+
+
+def _may_be_in_name(word: str) -> bool:
+    return bool(content_words(word)) or word.casefold() in INSIDE_NAMES
 
 
 def content_words(text: str) -> list[str]:
@@ -62,9 +108,10 @@ def _frame_words() -> frozenset[str]:
     as_value: Counter[str] = Counter()
     for phrase in phrases.load():
         values = {name: value for name, value in phrase.arguments.items() if name != "when"}
-        if phrase.label not in ("none", "chat") and "body" not in values:
-            timing = set(matching.words(phrase.arguments.get("when", "")))
-            seen.update(set(matching.words(phrase.text)) - timing)
-            as_value.update(set(matching.words(" ".join(values.values()))))
+        if phrase.label not in ("none", "chat"):
+            timing = " ".join(phrase.arguments.get(name, "") for name in ("when", "body"))
+            words = set(matching.words(phrase.text)) - set(matching.words(timing))
+            seen.update(words)
+            as_value.update(words & set(matching.words(" ".join(values.values()))))
     learnt = (w for w, n in seen.items() if n >= 2 and as_value[w] <= n * (1 - FRAME_SHARE))
     return frozenset(learnt) | COMMAND_WORDS

@@ -1,0 +1,89 @@
+import pytest
+
+from deskhand_tools.mail import drafts
+
+
+@pytest.fixture
+def recipients(workspace):
+    def read():
+        with workspace.reading() as ctx:
+            return [party.address for draft in drafts.list_all(ctx) for party in draft.to]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "value", ["12:30", "2026-10-23T12:30", "2026-10-30T12:30", "2024-01-01T09:00", "tomorrow", ""]
+)
+def test_the_users_time_wins(ask, engine, events, value):
+    engine.will_call("create_event", title="Lunch", when=value)
+    ask("on friday put lunch in at 12:30")
+    assert events() == ["Lunch Fri 23 12:30"]
+
+
+def test_a_time_that_fits_neither_of_two_is_asked_about(ask, engine, events):
+    engine.will_call("create_event", title="Swim", when="2026-10-25T08:00")
+    assert ask("swim tuesday 7am and run friday 6pm")["question"]
+    assert events() == []
+
+
+def test_a_time_from_a_result_is_accepted(ask, engine, events):
+    engine.will_call("find_free_time", when="thursday", length="1 hour")
+    engine.will_call("create_event", title="Planning", when="2026-10-22T09:00")
+    ask("find an hour on thursday and book planning then")
+    assert events() == ["Planning Thu 22 09:00"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "value", "expected"),
+    [
+        ("move thursday's standup to 10", "thursday 10", "Standup Thu 22 10:00"),
+        ("move the standup on thursday to 10", "10", "Standup Thu 22 10:00"),
+        ("move the standup from 9:15 to 11", "from 9:15 to 11", "Standup Tue 20 11:00"),
+        ("delay the standup by 30 minutes", "30 minutes", "Standup Tue 20 09:45"),
+    ],
+)
+def test_old_and_new_times_are_told_apart(ask, engine, call, events, request_, value, expected):
+    call("create_event", title="Standup", when="every tuesday and thursday 9:15 until Oct 23")
+    engine.will_call("change_event", event="standup", when=value, scope="all")
+    ask(request_)
+    assert [event for event in events() if "09:15" not in event] == [expected]
+
+
+@pytest.mark.parametrize("target", ["Physio", "everything", "e1"])
+def test_nothing_is_deleted_that_the_user_did_not_name(ask, engine, call, events, target):
+    call("create_event", title="Physio", when="tuesday 10am")
+    engine.will_call("delete_events", event=target)
+    answer = ask("cancel the piano tuner")
+    assert (events(), answer["pending"]) == (["Physio Tue 20 10:00"], [])
+
+
+def test_an_invented_address_is_never_used(ask, engine, call, recipients):
+    call("add_contact", name="Ines Roque", email="ines@example.org")
+    engine.will_call("draft_email", to="ines.roque@example.com", body="Hello")
+    engine.will_call("draft_email", to="Ines", body="Hello")
+    ask("write to Ines saying hello")
+    assert recipients() == ["ines@example.org"]
+
+
+def test_the_model_cannot_pick_between_two_people(ask, engine, call, recipients):
+    call("add_contact", name="Sam Ortiz", email="ortiz@example.org")
+    call("add_contact", name="Sam Weir", email="weir@example.org")
+    engine.will_call("draft_email", to="weir@example.org", body="Hello")
+    assert ask("write to Sam saying hello")["question"]
+    ask("Ortiz")
+    assert recipients() == ["ortiz@example.org"]
+
+
+def test_a_pronoun_means_the_person_just_named(ask, engine, call, recipients):
+    call("add_contact", name="Ines Roque", email="ines@example.org")
+    engine.will_call("create_event", title="Coffee with Ines", when="friday 3pm")
+    ask("coffee with Ines friday 3pm")
+    engine.will_call("draft_email", to="her", body="See you there")
+    ask("write to her: see you there")
+    assert recipients() == ["ines@example.org"]
+
+
+def test_an_invented_place_is_left_out(ask, engine):
+    engine.will_call("create_event", title="Lunch", when="friday noon", location="Main Office")
+    assert "location" not in ask("lunch friday noon")["steps"][0]["arguments"]

@@ -1,0 +1,59 @@
+from typing import Literal
+
+import pytest
+
+from deskhand_tools.errors import ToolError
+from deskhand_tools.tool import MAX_VALUE_LENGTH, Effect, Role, Time, tool
+
+
+@tool(Effect.READ)
+def sample(ctx, when: Time, loud: bool = False, size: Literal["", "big"] = "", *, note: str = ""):
+    """Do a thing.
+
+    Args:
+        when: The time.
+        loud: Whether to shout.
+        size: How large.
+        note: For scripts.
+    """
+
+
+def test_signature_and_docstring_give_the_schema():
+    assert sample.description == "Do a thing."
+    assert sample.parameters["when"].role is Role.TIME
+    assert sample.schema == {
+        "type": "object",
+        "properties": {
+            "when": {"type": "string", "description": "The time."},
+            "loud": {"type": "boolean", "description": "Whether to shout."},
+            "size": {"type": "string", "enum": ["big"], "description": "How large."},
+        },
+        "required": ["when"],
+    }
+
+
+def test_bare_text_is_typed_by_the_schema():
+    values = sample.validate({"when": 7, "loud": "Off", "size": "BIG", "note": None})
+    assert values == {"when": "7", "loud": False, "size": "big"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "needs when: The time"),
+        ({"when": "7", "colour": "red"}, "no parameter 'colour'. It takes when, loud, size"),
+        ({"when": "7", "loud": "very"}, "cannot use that loud"),
+        ({"when": "7" * (MAX_VALUE_LENGTH + 1)}, "Shorten it"),
+    ],
+)
+def test_errors_say_what_to_do(arguments, message):
+    with pytest.raises(ToolError, match=message):
+        sample.validate(arguments)
+
+
+def test_a_faulty_declaration_fails_at_import():
+    def undocumented(ctx, when: str):
+        """Do a thing."""
+
+    with pytest.raises(TypeError, match="when has no description"):
+        tool(Effect.READ)(undocumented)
