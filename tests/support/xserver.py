@@ -42,5 +42,6 @@ def on_display(environment, display, folder):
         "XDG_SESSION_TYPE": "x11",
         "XDG_CONFIG_HOME": str(folder / "config"),
         "XDG_CACHE_HOME": str(folder / "xdg-cache"),
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder / 'no-bus'}",
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder / 'no-bus'}",
     }

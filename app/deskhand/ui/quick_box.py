@@ -28,7 +28,7 @@ from deskhand.ui.kit.text import Label
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.shell import Shell
 
-WIDTH, MAX_RESULTS_HEIGHT, RADIUS = 680, 420, 14
+WIDTH, MAX_RESULTS_HEIGHT, RADIUS, BORDER = 680, 420, 14, 2
 # Opened again within this time, the box still takes follow-ups such as "make it 4".
 FOLLOW_UP_SECONDS = 120
 
@@ -155,7 +155,7 @@ class QuickBox(QWidget):
     def _fit(self) -> None:
         quiet = self._news.isHidden() and self._problem.isHidden()
         self._results.setVisible(not (quiet and self.transcript.is_empty()))
-        wanted = self._inside.totalHeightForWidth(WIDTH - 2)
+        wanted = self._inside.totalHeightForWidth(WIDTH - 2 * BORDER)
         self._area.setFixedHeight(min(max(wanted, 0), MAX_RESULTS_HEIGHT))
         self.setFixedSize(WIDTH, self._outer.sizeHint().height())
 

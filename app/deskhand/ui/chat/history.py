@@ -63,7 +63,7 @@ class History(Page):
         if headings:
             self._state.show_content()
         else:
-            self._state.show_empty("chats-circle", "", "Your conversations are kept here.")
+            self._state.show_empty("chats-circle", "None yet", "They will be kept here.")
 
     def _mark_current(self) -> None:
         ids = [self.list.item(place).data(ID) for place in range(self.list.count())]
