@@ -6,6 +6,7 @@ from enum import Enum, auto
 from deskhand.ui.kit.text import shorten
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts.caldav import api
 from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.mail import outbox
 from deskhand_tools.mail.outbox import Delivery, Entry
@@ -64,7 +65,12 @@ def _of_mail(entry: Entry) -> Matter | None:
 
 
 def _of_calendars(ctx: Context) -> list[Matter]:
-    return []
+    found = []
+    for conflict in api.conflicts(ctx):
+        text = f"{_quoted(conflict.title)} differs here and on the server. Nothing was overwritten."
+        found.append(Matter(Trouble.CONFLICT, conflict.id, text, "Compare"))
+    stopped = api.stopped(ctx)
+    return found + [Matter(Trouble.EMPTIED, one.id, one.text(), "Decide") for one in stopped]
 
 
 def _quoted(text: str) -> str:

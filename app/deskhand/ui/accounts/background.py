@@ -13,6 +13,7 @@ from deskhand_tools.accounts import book
 from deskhand_tools.network.backend import Status
 
 NETWORK_EVERY = timedelta(seconds=10)
+AFTER_A_CHANGE_MS = 1500
 
 
 class BackgroundSync(QObject):
@@ -32,6 +33,10 @@ class BackgroundSync(QObject):
         self._told: set[object] = set()
         self._pause = QTimer(self, singleShot=True, interval=FAILURE_SHOWN_MS)
         self._pause.timeout.connect(self._tell)
+        # The user's own edit can meet a conflict too, and they should not wait for a sync to hear.
+        self._changed = QTimer(self, singleShot=True, interval=AFTER_A_CHANGE_MS)
+        self._changed.timeout.connect(self._after_a_change)
+        shell.changed.connect(lambda: self._connected and self._changed.start())
         shell.sync_requested.connect(partial(self.sync, eager=True))
         shell.ticked.connect(self._tick)
         self.sync()
@@ -103,14 +108,21 @@ class BackgroundSync(QObject):
     def _unknown(self, message: str) -> None:
         self._probing = False  # The status strip reports this; the timed sync goes on.
 
-    def _tell(self) -> None:
+    def _after_a_change(self) -> None:
+        if self.shell.jobs.is_idle():
+            self._tell(conflicts_only=True)
+        else:
+            self._changed.start()  # The change's own receipt would replace the notice.
+
+    def _tell(self, conflicts_only: bool = False) -> None:
         """Each matter once, and one at a time, since a toast replaces the one before."""
-        from deskhand.ui.accounts.attention import Matter, matters
+        from deskhand.ui.accounts.attention import Matter, Trouble, matters
         from deskhand.ui.accounts.settling import settle
 
         def tell(found: list[Matter]) -> None:
             self._told &= set(found)
             new = [matter for matter in found if matter not in self._told]
+            new = [one for one in new if one.trouble is Trouble.CONFLICT or not conflicts_only]
             if not new:
                 return
             first = new[0]

@@ -12,7 +12,6 @@ from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
-from deskhand_tools.accounts.book import NO_KEYRING
 from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -22,7 +21,6 @@ FORMS: dict[AccountKind, tuple[str, type[AccountForm]]] = {
     AccountKind.SUBSCRIPTION: ("Subscribe to a calendar", SubscriptionForm),
 }
 TESTING = "Testing the connection…"
-ASKED_AGAIN = "This computer has no keyring, so Deskhand will ask again each time it starts."
 
 
 class ConnectDialog(Dialog):
@@ -78,9 +76,8 @@ class ConnectDialog(Dialog):
             if isValid(self):
                 self.accept()
             shell.poll()
-            shell.toast(
-                f"{card.headline}. {ASKED_AGAIN if NO_KEYRING in card.notes else ''}".strip()
-            )
+            notes = card.notes[1:]  # The first is the agreement, which the dialog has shown.
+            shell.toast(for_window(" ".join((f"{card.headline}.", *notes))))
             shell.sync_requested.emit()
 
         def failed(message: str) -> None:

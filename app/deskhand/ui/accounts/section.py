@@ -26,8 +26,8 @@ from deskhand_tools.workspace import Context
 
 MATTERS_SHOWN = 5
 REMOVING = (
-    "Its copy on this computer and its password are forgotten, and nothing that still waits to go"
-    " to its server will go. Nothing on the server is changed."
+    "Its copy on this computer and its password are forgotten, and nothing on its server is"
+    " changed. Mail and edits that still wait to go there stay on this computer."
 )
 
 

@@ -1,14 +1,21 @@
 """Where the button of each matter that needs the user leads."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from deskhand.ui.accounts.attention import Matter, Trouble
+from deskhand.ui.accounts.conflict import ConflictDialog, EmptiedDialog
 from deskhand.ui.accounts.password import PasswordDialog
+from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.mail import actions
 from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import book
+from deskhand_tools.accounts.caldav import api
 from deskhand_tools.mail import outbox
+
+T = TypeVar("T", api.Conflict, api.Stopped, book.Account)
 
 
 def settle(shell: Shell, matter: Matter) -> None:
@@ -18,7 +25,16 @@ def settle(shell: Shell, matter: Matter) -> None:
             shell.go("mail", f"{OUTBOX_MARK}{number}")
         case Trouble.ASKS_AGAIN:
             shell.read(lambda ctx: outbox.get(ctx, number), partial(actions.retry, shell))
+        case Trouble.CONFLICT:
+            shell.read(api.conflicts, partial(_open, shell, ConflictDialog, number))
+        case Trouble.EMPTIED:
+            shell.read(api.stopped, partial(_open, shell, EmptiedDialog, number))
         case Trouble.PASSWORD:
-            shell.read(
-                lambda ctx: book.get(ctx, number), lambda one: PasswordDialog(shell, one).open()
-            )
+            shell.read(book.list_all, partial(_open, shell, PasswordDialog, number))
+
+
+def _open(shell: Shell, dialog: Callable[[Shell, T], Dialog], number: int, found: list[T]) -> None:
+    if subject := next((one for one in found if one.id == number), None):
+        dialog(shell, subject).open()
+    else:
+        shell.toast("That has been settled meanwhile.")

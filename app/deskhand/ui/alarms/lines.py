@@ -49,7 +49,7 @@ def countdown(left: timedelta) -> str:
         return f"in {seconds} s" if seconds > 0 else "now"
     hours, minutes = divmod(-(-seconds // 60), 60)
     if hours >= 48:
-        return f"in {hours // 24:,} days"
+        return f"in {round(hours / 24):,} days"
     return " ".join(("in", *(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)))
 
 

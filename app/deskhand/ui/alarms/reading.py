@@ -1,6 +1,5 @@
 """What the alarm editor's fields mean, and storing that. It runs off the UI thread."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -17,8 +16,6 @@ from deskhand_tools.workspace import Context
 
 # Here a bare "6:30" for an alarm is in the morning, as on an alarm clock, whatever its label.
 WAKING = "wake up"
-# It could be a length too, but in this field it is a time of day.
-BARE_CLOCK = re.compile(r"\d{1,2}[:.]\d\d")
 
 
 class Reading(NamedTuple):
@@ -82,8 +79,7 @@ class Typed:
             found = timing.Timing(self.alarm.time, zone=self.alarm.zone)
         else:
             purpose = WAKING if self.kind is AlarmKind.ALARM else self.label
-            words = f"at {self.words}" if BARE_CLOCK.fullmatch(self.words) else self.words
-            found = timing.resolve(ctx, words, self.kind, purpose)
+            found = timing.resolve(ctx, self.words, self.kind, purpose)
         if found.repeat or not self.repeat:
             return found
         # A repeat keeps to the clock, even if it began as "in 20 minutes".

@@ -31,7 +31,7 @@ class Verb(StrEnum):
     MARK_UNREAD = "Mark as unread"
     ARCHIVE = "Archive"
     DELETE = "Delete"
-    SAVE = "Save as a file"
+    SAVE = "Save the message"
 
 
 # The kind of banner, what it says, and what the user can do.

@@ -34,8 +34,10 @@ def names(people: Iterable[Party]) -> str:
 
 
 def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    wanted = Filter(text.split()) if text else Filter(folders=(folder,))
-    page = messages.page(ctx, wanted, limit, offset)
+    if text:
+        page = messages.search(ctx, text, limit, offset)
+    else:
+        page = messages.page(ctx, Filter(folders=(folder,)), limit, offset)
     caption = f"{page.total:,} found in all mail" if text else count(page.total, "message")
     if not text and (unread := messages.page(ctx, Filter(unread=True, folders=(folder,)), 0).total):
         caption += f" · {unread:,} unread"

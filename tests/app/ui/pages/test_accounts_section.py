@@ -38,7 +38,7 @@ def test_mail_is_connected_once_fetching_is_agreed_to(user, window, mail_form, i
     user.click("Connect")
     syncer.rest()
 
-    assert "no keyring" in window.toast.notice.text
+    assert window.toast.notice.text.endswith("is not kept. It is asked for at each start.")
     assert [message.subject for message in read(messages.list_all)] == ["Welcome"]
     assert "Mail · synced Mon 19 Oct, 09:00" in user.reads()
     assert user.unnamed() == []

@@ -2,7 +2,6 @@ from email import message_from_bytes, policy
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit
 
 from deskhand.ui.listing.browser import PAGE_SIZE
 from deskhand.ui.mail.reader import FIRST_PART
@@ -94,10 +93,8 @@ def test_attachments_are_saved_with_their_message_and_not_forwarded(user, keep, 
     message.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="Floor.pdf")
     keep(content := bytes(message))
     assert "Floor.pdf" in user.reads(user.visit("mail"))
-    user.click("Save as a file")
-    user.dialog().findChild(QLineEdit).setText(str(tmp_path / "plans.eml"))
-    user.dialog().accept()
-    user.settle()
+    user.click("Save the message")
+    user.pick(tmp_path / "plans.eml")
     assert (tmp_path / "plans.eml").read_bytes() == content
 
     user.click("Forward")
