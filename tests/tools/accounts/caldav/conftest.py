@@ -1,16 +1,18 @@
+import io
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
 from sqlalchemy import select
 
+from deskhand.cli.main import run
 from deskhand_tools import activity
 from deskhand_tools.accounts.caldav import api
 from deskhand_tools.activity import Origin
 from deskhand_tools.calendar import calendars, editing
 from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.storage.tables.calendar import EventRow
-from tests.support.dav_server import DavServer, event, first_event
+from tests.support.dav_server import PASSWORD, DavServer, event, first_event
 
 BUTTON = Origin("window")
 
@@ -89,3 +91,22 @@ def server(tmp_path):
 def dav(server, workspace):
     server.connect(workspace)
     return server
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """What a script sets for the command line, which has no keyring here."""
+    monkeypatch.setenv("DESKHAND_PASSWORD", PASSWORD)
+    monkeypatch.setenv("DESKHAND_NOW", "2026-10-19T09:00")
+    monkeypatch.setenv("TZ", "Europe/Berlin")
+
+
+@pytest.fixture
+def deskhand(scripted, capsys, monkeypatch):
+    def command(*arguments, stdin="", status=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
+        got, printed = run(list(map(str, arguments))), "".join(capsys.readouterr())
+        assert got == status, printed
+        return printed
+
+    return command

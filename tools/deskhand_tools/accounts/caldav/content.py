@@ -82,7 +82,8 @@ def look_alike(one: str, other: str) -> bool:
 def for_server(text: str, replaced: Resource | None) -> str:
     """With its zones spelt out, and no SEQUENCE below the server's, which an undo would give."""
     item = component.parse(exporting.standalone(text))
-    reached = {_slot(old): reading.revision(old)[0] for old in _events(replaced and replaced.text)}
+    theirs = _events(replaced.text if replaced else None)
+    reached = {_slot(old): reading.revision(old)[0] for old in theirs}
     for event in item.named("VEVENT"):
         if reading.revision(event)[0] < (least := reached.get(_slot(event), 0)):
             event.put(component.line("SEQUENCE", str(least)))
@@ -125,8 +126,9 @@ def _slot(event: Component) -> str:
 def _person(source: Line) -> Attendee:
     """iCloud names its own users by an internal URL, with the address in a parameter."""
     name, address = reading.attendee(source)
-    with suppress(ToolError):
-        address = address or source.params.get("EMAIL", "")
+    if "@" not in address:
+        with suppress(ToolError):
+            address = source.params.get("EMAIL", "")
     return Attendee(name, address or ("" if name else source.value))
 
 

@@ -135,10 +135,10 @@ class Dav:
         _, response = self._request("GET", href, "", headers, (200, *GONE))
         if response.status in GONE:
             return None
-        etag = response.headers.get("ETag")
+        text, etag = self._session.body.decode("utf-8-sig", "replace"), response.headers.get("ETag")
         if not etag:
             etag = "".join(one.text("d:getetag") for one in self.properties(href, ["d:getetag"]))
-        return Resource(href, str(etag), self._session.body.decode("utf-8-sig", "replace"))
+        return Resource(href, str(etag), text)
 
     def write(self, href: str, text: str | None, current: Resource | None) -> str:
         """Replace exactly `current`, or with no text delete it. Returns the new ETag, if given."""

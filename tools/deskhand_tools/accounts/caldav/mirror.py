@@ -30,10 +30,8 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
     def notes(self) -> tuple[str, ...]:
-        if not self.skipped:
-            return ()
-        head = f"{count(len(self.skipped), 'event')} could not be read, and stay as they were."
-        return (head,)
+        unread = count(len(self.skipped), "event")
+        return (f"{unread} could not be read.",) if self.skipped else ()
 
     def items(self) -> tuple[Item, ...]:
         return tuple(Item("Not read", why, foreign=True) for why in self.skipped[:MAX_SKIPPED])

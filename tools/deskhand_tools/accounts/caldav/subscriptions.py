@@ -102,8 +102,8 @@ def _download(url: str) -> Feed:
 
 
 def _body(url: str) -> bytes:
-    name = web.host(url)
-    with web.Session() as session:
+    name, session = web.host(url), web.Session()
+    with session:
         for _ in range(web.MAX_REDIRECTS):
             response = session.request("GET", url, headers={"Accept": "text/calendar, */*"})
             status, location = response.status_code or 0, response.headers.get("Location")

@@ -49,7 +49,8 @@ class Session(niquests.Session):
             "proxies": _proxies(url),
         }
         try:
-            with super().request(method, url, *args, **options) as response:
+            response: niquests.Response = super().request(method, url, *args, **options)
+            with response:
                 response._content = self.body = _body(response, host(url))
         except (OSError, ValueError) as error:
             raise _failure(url, error) from None
