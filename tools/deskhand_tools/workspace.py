@@ -19,13 +19,14 @@ from deskhand_tools.storage.database import Database
 
 if TYPE_CHECKING:
     from deskhand_tools.accounts.secrets import Secrets
+    from deskhand_tools.mail.link import Link
     from deskhand_tools.network.backend import Network
     from deskhand_tools.when import Setting
 
 
 @dataclass
 class Workspace:
-    """Shared by every thread. Tests assign their own `network` and `secrets`."""
+    """Shared by every thread. Scenarios and tests assign their own `network` and the like."""
 
     database: Database
     clock: Clock = field(default_factory=Clock)
@@ -36,6 +37,12 @@ class Workspace:
         from deskhand_tools.network.backend import system_network
 
         return system_network()
+
+    @cached_property
+    def mail_link(self) -> Link:
+        from deskhand_tools.mail.link import ServerLink
+
+        return ServerLink(self)
 
     @cached_property
     def secrets(self) -> Secrets:

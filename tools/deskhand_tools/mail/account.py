@@ -12,6 +12,15 @@ from deskhand_tools.workspace import Context
 
 FULL = "The mailbox is full."
 FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
+CLEARING = ("mailbox_usage", "delete_mail")
+
+
+class RemediableError(ToolError):
+    """`leads_to` lets calls past the agent's guard, so it never derives from a server's words."""
+
+    def __init__(self, message: str, *leads_to: str) -> None:
+        super().__init__(message)
+        self.leads_to = leads_to
 
 
 class FullError(ToolError):

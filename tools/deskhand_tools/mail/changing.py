@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from imapclient import IMAPClient
 from sqlalchemy import update
@@ -9,16 +10,17 @@ from sqlalchemy import update
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, fetching, filing, imap, messages, outbox
-from deskhand_tools.mail.account import FULL, FullError
+from deskhand_tools.mail.account import FULL, FullError, RemediableError
 from deskhand_tools.mail.fetching import Place
+from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
 from deskhand_tools.workspace import Context, Workspace
 
 MOVED_ON = "That mail has changed on the server, so it was left alone. Sync, then ask again."
 
 
-def carry_out(workspace: Workspace, ids: Sequence[int], to: Folder | None) -> tuple[str, ...]:
-    """Move the messages of one account, or with no `to` erase them. Returns notes for the card."""
+def carry_out(workspace: Workspace, ids: Sequence[int], to: Folder | None, card: Card) -> Card:
+    """Move the messages of one account, or with no `to` erase them. Returns the receipt."""
     with locks.holding(workspace, "mailbox"):
         with workspace.reading() as ctx:
             places = _places(ctx, ids)
@@ -30,8 +32,9 @@ def carry_out(workspace: Workspace, ids: Sequence[int], to: Folder | None) -> tu
         except FullError:
             with workspace.writing() as ctx:
                 book.configure(ctx, own.id, full=True)
-            raise ToolError(f"Nothing was moved. {FULL} Call delete_mail to free space.") from None
-    return () if to else _carry_on(workspace, own.id)
+            message = f"Nothing was moved. {FULL} Call delete_mail to free space."
+            raise RemediableError(message, "delete_mail") from None
+    return card if to else _carry_on(workspace, own.id, card)
 
 
 def _places(ctx: Context, ids: Sequence[int]) -> dict[Place, list[int]]:
@@ -92,11 +95,12 @@ def _erase(workspace: Workspace, client: IMAPClient, place: Place, uids: list[in
         book.configure(ctx, place.account_id, full=False)
 
 
-def _carry_on(workspace: Workspace, account_id: int) -> tuple[str, ...]:
+def _carry_on(workspace: Workspace, account_id: int, card: Card) -> Card:
     """With space freed, file what waited for it, and point to the mail that it stopped."""
     with locks.holding(workspace, "outbox"):
         notes = filing.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
         entries = outbox.entries(ctx, OutboxRow.account_id == account_id, *stopped)
-    return (*notes, *(f"Now call send_email with draft {e.letter.ref}." for e in entries[:1]))
+    notes += tuple(f"Now call send_email with draft {e.letter.ref}." for e in entries[:1])
+    return replace(card, notes=notes, leads_to=("send_email",) if entries else ())

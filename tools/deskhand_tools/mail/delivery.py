@@ -18,7 +18,7 @@ from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.accounts.server import CertificateError, HandshakeError, UnreachableError
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, composing, filing, outbox, sending, smtp
-from deskhand_tools.mail.account import FULL, FULL_ADVICE
+from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE, RemediableError
 from deskhand_tools.mail.outbox import Delivery, Entry
 from deskhand_tools.network.backend import Radio, State
 from deskhand_tools.result import Card, Item
@@ -31,6 +31,7 @@ LONGEST_PAUSE_MINUTES = 30
 WIFI_OFF = "You are offline: Wi-Fi is off."
 INTERRUPTED = "Deskhand was stopped just as the server took the mail."
 TOO_LONG = "It waited too long to go without asking again."
+REMEDIES = {WIFI_OFF: ("set_wifi", "send_email"), FULL: (*CLEARING, "send_email")}
 
 
 def deliver(workspace: Workspace, entry_id: int) -> Card:
@@ -45,10 +46,10 @@ def deliver(workspace: Workspace, entry_id: int) -> Card:
     with workspace.reading() as ctx:
         entry = outbox.get(ctx, entry_id)
     if entry.state != Delivery.SENT:
-        raise ToolError(_explained(entry))
+        raise RemediableError(_explained(entry), *REMEDIES.get(entry.problem, ()))
     sent = replace(entry.letter.item(), ref="")
     if not entry.refused:
-        return Card("Email sent", (sent,), notes)
+        return Card("Email sent", (sent,), notes, CLEARING if filing.NO_ROOM in notes else ())
     refused = Item("Not delivered", ", ".join(entry.refused), foreign=entry.letter.foreign)
     advice = "The server refused some addresses. A draft to them alone is kept, to be corrected."
     return Card("Email sent to some of its recipients", (sent, refused), (advice, *notes))
@@ -95,10 +96,8 @@ def _attempt(workspace: Workspace, entry_id: int) -> Entry:
     recipients = [composing.wire_address(party.address) for party in entry.letter.recipients]
     sender, commit = composing.wire_address(own.address), partial(_claim, workspace, entry_id)
     try:
-        with smtp.session(
-            own.smtp, own.entry.user, workspace.secrets.password(own.entry)
-        ) as client:
-            smtp.transmit(client, sender, recipients, content, commit)
+        with workspace.mail_link.sending(own) as transmit:
+            transmit(sender, recipients, content, commit)
             return _settle(workspace, entry_id, Delivery.SENT)
     except ToolError as error:
         state, problem = _meaning(workspace, error)

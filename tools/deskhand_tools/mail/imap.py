@@ -31,7 +31,7 @@ SEEN, DELETED = b"\\Seen", b"\\Deleted"
 
 @contextmanager
 def signed_in(workspace: Workspace, own: MailAccount) -> Iterator[IMAPClient]:
-    with session(own.imap, own.entry.user, workspace.secrets.password(own.entry)) as client:
+    with workspace.mail_link.mailboxes(own) as client:
         yield client
 
 

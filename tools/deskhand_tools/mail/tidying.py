@@ -205,7 +205,7 @@ def _on_server(payload: Payload, card: Card, workspace: Workspace) -> Card:
     from deskhand_tools.mail import changing
 
     to = Folder(payload["to"]) if "to" in payload else None
-    return replace(card, notes=changing.carry_out(workspace, payload["messages"], to))
+    return changing.carry_out(workspace, payload["messages"], to, card)
 
 
 MOVE = Operation("mail.move", _preview, _move)

@@ -1,0 +1,38 @@
+"""The way to an account's mail servers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from imapclient import IMAPClient
+
+from deskhand_tools.mail import imap, smtp
+from deskhand_tools.mail.account import MailAccount
+from deskhand_tools.workspace import Workspace
+
+# Takes what `smtp.transmit` takes after its client.
+Transmit = Callable[[str, Sequence[str], bytes, Callable[[list[str]], None]], None]
+
+
+class Link(Protocol):
+    def mailboxes(self, own: MailAccount) -> AbstractContextManager[IMAPClient]: ...
+
+    def sending(self, own: MailAccount) -> AbstractContextManager[Transmit]: ...
+
+
+@dataclass(frozen=True)
+class ServerLink:
+    """Signs in over IMAP and SMTP."""
+
+    workspace: Workspace
+
+    def mailboxes(self, own: MailAccount) -> AbstractContextManager[IMAPClient]:
+        return imap.session(own.imap, own.entry.user, self.workspace.secrets.password(own.entry))
+
+    @contextmanager
+    def sending(self, own: MailAccount) -> Iterator[Transmit]:
+        password = self.workspace.secrets.password(own.entry)
+        with smtp.session(own.smtp, own.entry.user, password) as client:
+            yield partial(smtp.transmit, client)
