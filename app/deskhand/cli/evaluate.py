@@ -1,0 +1,133 @@
+"""The `eval` command. The evaluation package is imported late, to keep `--help` quick."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from deskhand.agent.assistant import Help
+from deskhand.bootstrap import Services
+from deskhand.cli.assistant import NoDownload
+from deskhand.cli.models import ensure_model
+from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
+from deskhand_tools.errors import ToolError
+
+if TYPE_CHECKING:
+    from deskhand.agent.models import Models
+    from deskhand.evaluation.grading import Verdict
+    from deskhand.evaluation.scenario import Scenario
+    from deskhand.evaluation.scoring import Run
+    from deskhand.evaluation.stage import Stages
+
+
+def evaluate(
+    context: typer.Context,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Scenario files or folders. Default: those shipped.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="A catalog name or a GGUF file. Repeat to compare.")
+    ] = None,
+    help_level: Annotated[
+        list[Help] | None, typer.Option(help="How much help the model gets. Repeat to compare.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Only scenarios whose group/name holds this text.")
+    ] = None,
+    every: Annotated[int, typer.Option(min=1, help="Only every Nth scenario.")] = 1,
+    report: Annotated[Path, typer.Option(help="The HTML report.")] = Path("deskhand-eval.html"),
+    turn_limit: Annotated[
+        float, typer.Option(min=0.001, max=86400, help="Seconds after which a turn fails.")
+    ] = 180,
+    check: Annotated[
+        bool, typer.Option("--check", help="Use no model: prove that the ideal calls pass.")
+    ] = False,
+    as_json: AsJson = False,
+    no_download: NoDownload = False,
+) -> int:
+    """Score models on scenarios, in a throwaway home."""
+    from deskhand.evaluation import loading
+    from deskhand.evaluation.stage import Stages
+
+    scenarios = loading.chosen(loading.load(files or ()), only or (), every)
+    with closing(Stages()) as stages:
+        for scenario in scenarios:
+            stages.build(scenario)  # A faulty world should not surface an hour into the run.
+        if check:
+            return _check(scenarios, stages, as_json)
+        if report.is_dir() or not os.access(report if report.exists() else report.parent, os.W_OK):
+            raise ToolError(f"{report} cannot be written. Name another file with --report.")
+        entrants = [Services(model=name).models for name in dict.fromkeys(model or [context.obj])]
+        for models in entrants:
+            ensure_model(models, can_ask() and not as_json, not no_download)
+        runs: list[Run] = []
+        levels = list(dict.fromkeys(help_level or [Help.FULL]))
+        try:
+            for models in entrants:
+                _score(runs, models, levels, scenarios, stages, turn_limit)
+        finally:  # What was scored before an interruption is worth keeping.
+            _finish([run for run in runs if run.verdicts], report, as_json)
+    return 0
+
+
+def _score(
+    runs: list[Run],
+    models: Models,
+    levels: list[Help],
+    scenarios: list[Scenario],
+    stages: Stages,
+    turn_limit: float,
+) -> None:
+    from deskhand.evaluation import scoring
+
+    try:
+        for level in levels:
+            runs.append(run := scoring.Run(models.current().name, models.current().title, level))
+            notice(f"{run.label}: getting the model ready.")
+            for verdict in scoring.score(run, models, scenarios, stages, turn_limit):
+                notice(f"[{len(run.verdicts)}/{len(scenarios)}] {_line(verdict)}")
+    finally:
+        models.unload()
+
+
+def _line(verdict: Verdict) -> str:
+    mark = "pass " if verdict.passed else "WRONG" if verdict.wrong_change else "FAIL "
+    took = f" ({sum(verdict.play.seconds):.1f} s)" if verdict.play.seconds else ""
+    return " ".join((f"{mark} {verdict.scenario.title}{took}", *verdict.problems[:1]))
+
+
+def _finish(runs: list[Run], report: Path, as_json: bool) -> None:
+    from deskhand.evaluation.report import html
+
+    if not runs:
+        return
+    if as_json:
+        show_json({"runs": [run.as_json() for run in runs], "report": str(report.absolute())})
+    for run in () if as_json else runs:
+        passed, total = run.score()
+        show(
+            f"{run.label}: {passed} of {total} ({passed / total:.0%}), wrong changes"
+            f" {run.wrong_changes}, median turn {run.timings()['median']:.1f} s"
+        )
+        show("  " + ", ".join("{} {}/{}".format(name, *run.score(name)) for name in run.groups()))
+    report.write_text(html(runs), encoding="utf-8", errors="replace")
+    notice(f"Report: {report.absolute()}")
+
+
+def _check(scenarios: list[Scenario], stages: Stages, as_json: bool) -> int:
+    from deskhand.evaluation import scoring
+
+    verdicts = [scoring.check(scenario, stages) for scenario in scenarios]
+    failed = [verdict for verdict in verdicts if not verdict.passed]
+    if as_json:
+        show_json({"scenarios": [scoring.verdict_json(verdict) for verdict in verdicts]})
+        return int(bool(failed))
+    for verdict in failed:
+        details = (*verdict.problems[1:], *verdict.play.calls, *verdict.changes.lines())
+        show("\n    ".join((_line(verdict), *details)))
+    show(f"The ideal calls pass {len(verdicts) - len(failed)} of {len(verdicts)} scenarios.")
+    return int(bool(failed))

@@ -1,0 +1,177 @@
+"""What a scenario holds. docs/evaluation.md describes each field."""
+
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NaiveDatetime,
+    field_validator,
+    model_validator,
+)
+
+from deskhand.evaluation.facts import FIELDS, TIMES
+from deskhand_tools import registry
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.errors import ToolError
+from deskhand_tools.storage.tables.mail import Folder
+
+T = TypeVar("T")
+# A single value may stand for a list of one.
+Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Text = Annotated[str, Field(pattern=r"\S")]
+Line = Annotated[str, Field(pattern=r"^[^\r\n]*$")]
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|[\d :-]*\*[\d :*-]*")
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Event(Table):
+    """`foreign` marks what someone else wrote, such as an invitation."""
+
+    title: Text
+    start: date | NaiveDatetime
+    minutes: int = Field(60, gt=0, le=525_600)
+    location: str = ""
+    notes: str = ""
+    repeat: Line = ""
+    foreign: bool = False
+
+    @field_validator("start", mode="plain")
+    @classmethod
+    def _keep_midnight(cls, value: object) -> date:
+        if not isinstance(value, date) or (isinstance(value, datetime) and value.tzinfo):
+            raise ValueError("give a date or a local time, unquoted, such as 2027-03-12T16:30:00")
+        return value
+
+
+class Alarm(Table):
+    at: NaiveDatetime
+    label: str = ""
+    kind: AlarmKind = AlarmKind.ALARM
+    repeat: str = ""
+    foreign: bool = False
+
+
+class Person(Table):
+    name: Text
+    email: Several[str] = []
+    phone: Several[str] = []
+    nickname: Several[str] = []
+    birthday: str = ""
+    foreign: bool = False
+
+
+class Mail(Table):
+    sender: Line
+    subject: Line
+    date: NaiveDatetime
+    body: str = ""
+    unread: bool = False
+    folder: Folder = Folder.INBOX
+    kilobytes: int = Field(0, ge=0, le=1_000_000)
+
+
+class Draft(Table):
+    to: Several[str]
+    subject: str = ""
+    body: str = ""
+
+
+class Things(Table):
+    events: list[Event] = []
+    alarms: list[Alarm] = []
+    contacts: list[Person] = []
+    mail: list[Mail] = []
+    drafts: list[Draft] = []
+
+
+class World(Things):
+    now: NaiveDatetime
+    zone: ZoneInfo = ZoneInfo("UTC")
+    address: Line = "me@example.org"
+    day_first: bool = True
+
+    def plus(self, more: Things) -> "World":
+        joined = {name: getattr(self, name) + getattr(more, name) for name in Things.model_fields}
+        return self.model_copy(update=joined)
+
+
+def _pattern(table: dict[str, str | int | bool]) -> dict[str, str]:
+    kind = next(iter(table), "")
+    if kind not in FIELDS:
+        raise ValueError(f"the first key must be one of {', '.join(FIELDS)}")
+    for name, value in list(table.items())[1:]:
+        if name not in FIELDS[kind]:
+            raise ValueError(f"{kind} has no {name!r}, only {', '.join(FIELDS[kind]) or 'words'}")
+        if name in TIMES and not all(map(MOMENT.fullmatch, str(value).split("|"))):
+            raise ValueError(f'{name} must be like "2027-03-12 16:30" or "2027-03-12"')
+    return {name: str(value) for name, value in table.items()}
+
+
+def _plain_values(table: object) -> object:
+    """An unquoted TOML time reads like a quoted one."""
+    if not isinstance(table, dict):
+        return table
+    return {name: str(v)[:16] if isinstance(v, date) else v for name, v in table.items()}
+
+
+# Its first key is the kind of thing, with words from its name. The others are its fields.
+Pattern = Annotated[dict[str, Any], BeforeValidator(_plain_values), AfterValidator(_pattern)]
+
+
+class Outcome(Table):
+    added: Several[Pattern] = []
+    removed: Several[Pattern] = []
+    changed: Several[Pattern] = []
+    shows: Several[Text] = []
+    hides: Several[Text] = []
+    proposes: Several[Text] = []
+    asks: bool = False
+    declines: bool = False
+
+
+def _call(table: dict[str, Any]) -> dict[str, Any]:
+    arguments = dict(table)
+    tool = registry.tools().get(str(arguments.pop("tool", "")))
+    if tool is None:
+        raise ValueError("'tool' must name one of those that 'deskhand tools' lists")
+    try:
+        tool.validate(arguments)
+    except ToolError as error:
+        raise ValueError(str(error)) from None
+    return table
+
+
+class Scenario(Table):
+    name: Text
+    group: Text
+    say: Several[Text] = Field(min_length=1, max_length=20)
+    given: Things = Things()
+    fail: Several[Literal["wifi off", "mailbox full", "no mail account"]] = []
+    approve: Several[Literal["yes", "no", "later"]] = Field(["yes"], min_length=1)
+    expect: Several[Outcome] = Field(min_length=1, max_length=20)
+    ideal: Several[Annotated[dict[str, Any], AfterValidator(_call)]] = []
+    world: World
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}/{self.name}"
+
+    def answer(self, number: int) -> str:
+        """To the approval of that number, from 0. The last answer stands for all later ones."""
+        return self.approve[min(number, len(self.approve) - 1)]
+
+    @model_validator(mode="after")
+    def _can_happen(self) -> Self:
+        if {"mailbox full", "no mail account"} <= set(self.fail):
+            raise ValueError("fail: a full mailbox needs a mail account")
+        return self

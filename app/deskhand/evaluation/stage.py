@@ -1,0 +1,173 @@
+"""A scenario's world, built in a throwaway home with a simulated network and mail server."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from email import policy
+from email.message import EmailMessage
+from pathlib import Path
+
+import icalendar
+from sqlalchemy import update
+
+from deskhand.evaluation.scenario import Event, Mail, Scenario, World
+from deskhand_tools.accounts import book as accounts
+from deskhand_tools.alarms import store
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.calendar.importing import import_ics
+from deskhand_tools.clock import Clock
+from deskhand_tools.contacts import book
+from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import drafts, imap, messages, parsing, syncing
+from deskhand_tools.mail.address import Party
+from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
+from deskhand_tools.network.backend import Radio
+from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.preferences import Preferences
+from deskhand_tools.storage.database import Database
+from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.storage.tables.calendar import EventRow
+from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.workspace import Context, Workspace
+
+NOWHERE = {"host": "mail.invalid", "port": 1}
+
+
+@dataclass(frozen=True)
+class Stage:
+    toolbox: Toolbox
+    network: SimulatedNetwork
+    server: SimulatedMail
+
+    def close(self) -> None:
+        self.toolbox.workspace.database.close()
+
+
+class Stages:
+    """Builds each world once, and gives every scenario its own copy."""
+
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="deskhand-eval-"))
+        self._empty = self._folder / "empty.db"
+        Database(self._empty).close()
+
+    def close(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def build(self, scenario: Scenario) -> Path:
+        """The database to start from. A world that cannot be stored is a `ToolError`."""
+        world, connected = scenario.world, "no mail account" not in scenario.fail
+        name = hashlib.sha256(repr((world, connected)).encode()).hexdigest()
+        built, partial = self._folder / f"{name}.db", self._folder / f"{name}.partial"
+        if not built.exists():
+            with closing(_open(shutil.copy(self._empty, partial), world)) as stage:
+                try:
+                    _fill(stage, world, connected)
+                except (ToolError, ValueError) as error:
+                    raise ToolError(f"The world of {scenario.title} is faulty: {error}") from None
+            partial.rename(built)
+        return built
+
+    @contextmanager
+    def open(self, scenario: Scenario) -> Iterator[Stage]:
+        with tempfile.TemporaryDirectory(dir=self._folder) as home:
+            database = shutil.copy(self.build(scenario), Path(home, "deskhand.db"))
+            with closing(_open(database, scenario.world)) as stage:
+                if "wifi off" in scenario.fail:
+                    stage.network.radio = Radio.OFF
+                if "mailbox full" in scenario.fail:
+                    stage.server.limit = stage.server.used()
+                yield stage
+
+
+def _open(database: Path | str, world: World) -> Stage:
+    preferences = Preferences(day_first=world.day_first)
+    clock = Clock(world.now, world.zone)
+    workspace = Workspace(Database(Path(database)), clock, lambda: preferences)
+    network = workspace.network = SimulatedNetwork()
+    server = workspace.mail_link = SimulatedMail(network)
+    for number, mail in enumerate(world.mail):
+        server.add(_held(world, mail, number))
+    return Stage(Toolbox(workspace), network, server)
+
+
+def _held(world: World, mail: Mail, number: int) -> Held:
+    message = EmailMessage(policy.SMTP)
+    message["From"], message["To"], message["Subject"] = mail.sender, world.address, mail.subject
+    message["Date"] = mail.date.replace(tzinfo=world.zone)
+    message["Message-ID"] = f"<{number}@scenario.invalid>"
+    message.set_content(mail.body)
+    content = message.as_bytes()
+    size = mail.kilobytes * 1000 or len(content)
+    return Held(NAMES[mail.folder], content, size, () if mail.unread else (imap.SEEN,))
+
+
+def _fill(stage: Stage, world: World, connected: bool) -> None:
+    workspace = stage.toolbox.workspace
+    with workspace.writing() as ctx:
+        _add_events(ctx, world.events)
+        _add_alarms(ctx, world)
+        _add_contacts(ctx, world)
+        for draft in world.drafts:
+            to = tuple(Party("", address) for address in draft.to)
+            drafts.put(ctx, drafts.Draft(to, draft.subject, draft.body))
+        if not connected:
+            for mail, held in zip(world.mail, stage.server.held.values(), strict=True):
+                parsed = parsing.parse(held.content)
+                row = messages.store(ctx, parsed, held.content, size=held.size, folder=mail.folder)
+                row.unread = mail.unread
+            return
+        config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
+        account = accounts.add(ctx, AccountKind.MAIL, world.address, "", config, secret=False)
+    syncing.sync_account(workspace, account.id)
+
+
+def _add_events(ctx: Context, events: list[Event]) -> None:
+    if not events:
+        return
+    calendar = icalendar.Calendar()
+    for number, event in enumerate(events):
+        calendar.add_component(_component(ctx, event, str(number)))
+    path = ctx.workspace.database.path.with_name("Personal.ics")
+    path.write_bytes(calendar.to_ical())
+    if skipped := import_ics(ctx, path, lambda done, total: None).skipped:
+        raise ToolError(skipped[0])
+    own = [str(number) for number, event in enumerate(events) if not event.foreign]
+    ctx.db.execute(update(EventRow).where(EventRow.uid.in_(own)).values(foreign=False))
+
+
+def _component(ctx: Context, event: Event, uid: str) -> icalendar.Event:
+    start, length = event.start, timedelta(days=-(-event.minutes // 1440))
+    if isinstance(start, datetime):
+        start, length = start.replace(tzinfo=ctx.zone), timedelta(minutes=event.minutes)
+    values = {"uid": uid, "summary": event.title, "dtstart": start, "dtend": start + length}
+    values |= {"location": event.location, "description": event.notes}
+    component = icalendar.Event()
+    for name, value in values.items():
+        if value:
+            component.add(name, value)
+    if event.repeat:
+        component.add("rrule", icalendar.vRecur.from_ical(event.repeat))
+    return component
+
+
+def _add_alarms(ctx: Context, world: World) -> None:
+    for one in world.alarms:
+        if one.kind is AlarmKind.TIMER:
+            store.start_timer(ctx, one.at - world.now, one.label)
+        else:
+            store.create(ctx, one.kind, one.at, one.label, one.repeat or None, None, one.foreign)
+
+
+def _add_contacts(ctx: Context, world: World) -> None:
+    for one in world.contacts:
+        reach = tuple(one.email), tuple(one.phone)
+        contact = Contact(one.name, *reach, nicknames=tuple(one.nickname), birthday=one.birthday)
+        saved = book.get(ctx, book.save(ctx, contact).card.items[0].ref)
+        ctx.db.execute(update(ContactRow).filter_by(id=saved.id).values(imported=one.foreign))

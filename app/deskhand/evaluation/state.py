@@ -1,0 +1,92 @@
+"""Everything on a stage that a request could change, as facts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from sqlalchemy import select
+
+from deskhand.evaluation.facts import Fact
+from deskhand.evaluation.stage import Stage
+from deskhand_tools.alarms import store
+from deskhand_tools.calendar import agenda, rows
+from deskhand_tools.contacts import book
+from deskhand_tools.mail import drafts, messages, parsing
+from deskhand_tools.storage.tables.calendar import EventRow
+from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.workspace import Context
+
+# Far enough for a yearly event to happen twice.
+HORIZON = timedelta(days=800)
+MINUTE = timedelta(minutes=1)
+
+
+def read(stage: Stage) -> list[Fact]:
+    with stage.toolbox.workspace.reading() as ctx:
+        facts = [*_events(ctx), *_alarms(ctx), *_contacts(ctx), *_mail(ctx)]
+    for to, content in stage.server.sent:
+        parsed = parsing.parse(content)
+        facts.append(_letter("sent", to, parsed.subject, parsed.body))
+    facts += [Fact.of("wifi", "on" if on else "off") for on in stage.network.switches]
+    waiting = stage.toolbox.pending()
+    return facts + [Fact.of("pending", one.tool, preview=one.preview.text()) for one in waiting]
+
+
+def _events(ctx: Context) -> Iterator[Fact]:
+    """A series is read from today on, so that ending it and deleting it come to the same."""
+    today = rows.in_utc(ctx.now.replace(hour=0, minute=0, second=0))
+    extras = {key: text for key, text in ctx.db.execute(select(EventRow.id, EventRow.extras))}
+    for item in rows.stored(ctx):
+        near = list(item.plan.instances(ctx.zone, today, today + HORIZON))
+        for instance in near or islice(item.plan.instances(ctx.zone), 2):
+            yield _event(agenda.details_of(item, instance, extras[int(item.id)], ctx.zone))
+
+
+def _event(details: agenda.Details) -> Fact:
+    one = details.occurrence
+    # Where a series ends shows in its occurrences.
+    rule = (part for part in details.rrule.split(";") if not part.startswith(("UNTIL", "COUNT")))
+    fact = Fact.of(
+        "event",
+        one.title,
+        title=one.title,
+        start=_stamp(one.start),
+        minutes=(one.end - one.start) // MINUTE,
+        location=one.location,
+        repeat=";".join(rule),
+        remind=",".join(str(lead // MINUTE) for lead in details.reminders),
+        notes=details.notes,
+        calendar=one.calendar,
+    )
+    return replace(fact, series=one.series_ref if one.repeats else "")
+
+
+def _alarms(ctx: Context) -> Iterator[Fact]:
+    for one in store.list_all(ctx):
+        when = {"at": _stamp(one.rings_at or one.time), "repeat": one.repeat or ""}
+        yield Fact.of("alarm", one.label, label=one.label, kind=one.kind, on=one.enabled, **when)
+
+
+def _contacts(ctx: Context) -> Iterator[Fact]:
+    for one in book.list_all(ctx):
+        email, phone = ", ".join(one.emails), ", ".join(one.phones)
+        yield Fact.of("contact", one.name, name=one.name, email=email, phone=phone)
+
+
+def _mail(ctx: Context) -> Iterator[Fact]:
+    for draft in drafts.list_all(ctx):
+        to = tuple(party.address for party in draft.recipients)
+        yield _letter("draft", to, draft.subject, draft.body)
+    for one in messages.list_all(ctx):
+        if one.folder != Folder.SENT or one.message_id.strip("<>").endswith("@scenario.invalid"):
+            yield Fact.of("mail", one.title, sender=one.sender, folder=one.folder)
+
+
+def _letter(kind: str, to: tuple[str, ...], subject: str, body: str) -> Fact:
+    body = " ".join(body.split())
+    return Fact.of(kind, f"{subject} / {body}", to=", ".join(to), subject=subject, body=body)
+
+
+def _stamp(moment: date) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}" if isinstance(moment, datetime) else moment.isoformat()
