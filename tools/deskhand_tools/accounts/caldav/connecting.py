@@ -76,4 +76,4 @@ def _where(ctx: Context, account_id: int) -> tuple[str, ...]:
     usual = calendars.usual(ctx)
     if usual is None or usual.account_id != account_id:
         return ()
-    return (f"New events go to {usual.name!r}, unless you choose another calendar in Settings.",)
+    return (f"New events go to {usual.name!r}, unless you name another calendar.",)
