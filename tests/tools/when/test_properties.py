@@ -25,6 +25,7 @@ PIECES = (
     "|today|tomorrow|tonight|friday|mondays|weekdays|weekend|feb|may|easter|morning|night|all day"
     "|minutes|hour|days|week|month|years|daily|monthly|times|except|later|longer|same time|UTC"
     "|Tokyo time|end|rest|mid|0001-01-01|9999-12-31T23:59|2028-03-26T01:30Z|P1D|,|'s"
+    "|2029|/|:|~|q|working days|weekends|fridays|early|late|within|prior to|spare|find|ending"
 ).split("|")
 soup = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(" ".join)
 zones = st.sampled_from(["Europe/Lisbon", "America/Santiago", "Australia/Lord_Howe"]).map(ZoneInfo)

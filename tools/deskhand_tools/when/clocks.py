@@ -71,6 +71,9 @@ table(
         "after dinner|supper": _part(20, 23, 13),
         "before work": _part(7, 9, 1),
         "after work": _part(17, 20, 13),
+        "at|around dawn|daybreak": _part(5, 7, 1),
+        "overnight": _part(22, 30, 19),
+        "in the eve": EVENING,
         "bedtime": _part(22, 24, 17),
         "daytime": _part(8, 18, 7),
         "during the day": _part(8, 18, 7),
@@ -142,9 +145,19 @@ def _spoken(c: Context, hour: int, minutes: int = 0) -> Clock | None:
     return _face(hour, minutes)
 
 
-@rule("clock", "oh|zero? <hour:number> hundred hour?")
-def _military(c: Context, hour: int) -> Clock | None:
-    return _face(hour, padded=True)
+@rule("face", "<hour:#int> : <minutes>")
+def _spaced(c: Context, hour: str, minutes: int) -> Clock | None:
+    return _face(int(hour), minutes, padded=hour[0] == "0")
+
+
+@rule("clock", "oh|o|zero? <hour:number> hundred hour?", "oh|o|zero <hour:ones> <minutes> hour?")
+def _military(c: Context, hour: int, minutes: int = 0) -> Clock | None:
+    return _face(hour, minutes, padded=True)
+
+
+@rule("clock", "<hour:spelled> <minutes> hour")
+def _spoken_hours(c: Context, hour: int, minutes: int) -> Clock | None:
+    return _military(c, hour, minutes) if hour >= 10 else None
 
 
 @rule("on_the_hour", "<hour:number>")
@@ -153,10 +166,11 @@ def _on_the_hour(c: Context, hour: int) -> Clock | None:
 
 
 table("named_time", {"noon": Clock(HALF_DAY), "mid day": Clock(HALF_DAY)})
+table("named_time", {"high noon": Clock(HALF_DAY), "noon time": Clock(HALF_DAY)})
 table("named_time", {"midnight": Clock(24 * HOUR), "mid night": Clock(24 * HOUR)})
 table("clock", {"the? end of the? work|working|business? day": Clock(17 * HOUR)})
 table("clock", {"eod|cob": Clock(17 * HOUR), "close of business": Clock(17 * HOUR)})
-table("minutes_off", {"a? quarter": 15, "half": 30})
+table("minutes_off", {"a? quarter": 15, "half": 30, "half a? hour": 30})
 alias("on_the_hour", "<named_time>")
 alias("clock", "<named_time>", "<face> oclock? ish?")
 
@@ -183,9 +197,16 @@ def _off_the_hour(c: Context, minutes: int | str, hour: Clock, way: str = "past"
     return Clock(offset % HALF_DAY, open=True) if hour.open else Clock(offset)
 
 
-@rule("face", "<minutes:spelled> (way:to|after) <hour:on_the_hour>")
+@rule("face", "<minutes:spelled> (way:to|after|of) <hour:on_the_hour>")
 def _spelled_off_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Clock | None:
     return _off_the_hour(c, minutes, hour, way) if minutes in (5, 10, 20, 25) else None
+
+
+@rule("face", "<minutes:number> (way:until|before) <hour:on_the_hour>")
+def _before_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Clock | None:
+    # "Ten till four" is a range.
+    is_time = minutes in (20, 25) and hour.open if way == "until" else minutes in (5, 10, 20, 25)
+    return _off_the_hour(c, minutes, hour, way) if is_time else None
 
 
 @rule("face", "<digits:#int> (way:to|after) <hour:on_the_hour>")
@@ -219,10 +240,20 @@ def _hours_suffix(c: Context, text: str) -> Clock | None:
     return _face(int(digits[:2]), int(digits[2:]), padded=True)
 
 
+@rule("clock", "<text:#decimal> hour")
+def _dotted_hours(c: Context, text: str) -> Clock | None:
+    """Nobody writes a length as "17.30 hrs", but "17.25 hrs" may be one."""
+    return (
+        _hours_suffix(c, text.replace(".", ":"))
+        if text[-3:] in (".00", ".15", ".30", ".45")
+        else None
+    )
+
+
 alias("clock", "<hundred_hours>")
 
 
 @rule("clock", "<length> (way:before|after) <clock>")
 def _counted_from(c: Context, length: Length, way: str, clock: Clock) -> Clock | None:
     offset = clock.offset + (length.delta if way == "after" else -length.delta)
-    return Clock(offset) if not clock.open and timedelta() <= offset <= 24 * HOUR else None
+    return Clock(offset) if not clock.open and timedelta() <= offset <= 36 * HOUR else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from deskhand_tools.when.grammar import Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.tokens import Token, is_number, is_ordinal
-from deskhand_tools.when.vocabulary import MONTHS, WEEKDAYS, words
+from deskhand_tools.when.vocabulary import LENGTH_ADJECTIVES, MONTHS, WEEKDAYS, canonical, words
 from deskhand_tools.when.zones import ABBREVIATIONS
 
 _JOINERS = frozenset(words("to - until through from after before ending starting since up oh o"))
@@ -19,6 +19,23 @@ _FUNCTION_WORDS = (_PREPOSITIONS - {"of", "up", "-"}) | set(
     )
 )
 _EVERYDAY_WORDS = frozenset(words("sun sat wed mon mar may march august jan april june dec"))
+_DAY_NAMES = (*WEEKDAYS, "today", "tomorrow", "yesterday")
+_BEFORE_MONTHS = frozenset(words("in during until through starting ending since"))
+_VERBS = frozenset(words("remind wake ring ping alert tell set add put book schedule make"))
+_TIMETABLES = frozenset(words("calendar calender schedule agenda events meetings plans"))
+_BEFORE_OWNERS = frozenset(
+    words(
+        "cancel delete remove drop skip move push shift change reschedule rename show list"
+        " is was are does what when where whats whens wheres me for about before after from of off"
+    )
+)
+_REFINERS = frozenset(
+    words("only too every except but this next morning afternoon evening night noon midnight")
+)
+_SEEKING = frozenset(
+    words("find free spare available have got need want there any book block reserve slot gap for")
+)
+_RINGING = frozenset(words("remind reminder alarm wake ring ping alert timer notify"))
 _ADVERBS = frozenset(
     words("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly everyday")
 )
@@ -32,6 +49,7 @@ class _Scene:
     lead: str  # The word before the core.
     next_text: str  # The word after it, as typed.
     joins: bool  # It continues a phrase.
+    ends_range: bool  # It continues a phrase that names a month.
     precedes_time: bool
     ends_clause: bool
 
@@ -51,18 +69,30 @@ def is_convincing(
         return so_far is not None or (bool(part.count) and _stands_alone(tokens, end))
     if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
         return False
-    scene = _scene(sentence, parser, at, end, so_far is not None)
-    if all(is_number(t) or t.word in _JOINERS for t in scene.core):
+    scene = _scene(sentence, parser, at, end, so_far)
+    if all(is_number(t) or t.word in (*_JOINERS, "of", "/") for t in scene.core):
         if part.clock or part.end_clock or part.after or part.before:
             return _is_hour(scene, tokens[:at])
-        return scene.complete
-    return _is_meant(scene, part)
+        leads = ("in", "during", "on", "from", "until", "by", "")  # Not "the class of 2019".
+        return scene.complete and (not part.days or scene.joins or scene.lead in leads)
+    return not _runs_on(scene, part) and _is_meant(scene, part)
+
+
+def _runs_on(scene: _Scene, part: Parts) -> bool:
+    """Whether the last word belongs to the next: "8 June 30 min", "Friday next door"."""
+    last, following = scene.core[-1], canonical(scene.next_text.lower())
+    if part.days and part.days[0].size == "dates" and "and" in (t.word for t in scene.core):
+        return not scene.ends_clause  # "And" may start another request.
+    if part.days and last.word == "#int":
+        return following in ("minute", "hour", "am", "pm")
+    if last.word in ("next", "last", "coming", "gone") and scene.core[0].word in WEEKDAYS:
+        return not (scene.ends_clause or following in _FUNCTION_WORDS)
+    return bool(part.day_part) and last.word == "am" and following == "i"
 
 
 def _inner(parser: Parser, at: int, end: int) -> list[Token]:
     """The weekdays and the like inside a part, whose possessive would have ended it."""
-    closing = (*WEEKDAYS, "today", "tomorrow")
-    return [token for token in parser.tokens[at : end - 1] if token.word in closing]
+    return [token for token in parser.tokens[at : end - 1] if token.word in _DAY_NAMES]
 
 
 def _stands_alone(tokens: list[Token], end: int) -> bool:
@@ -84,7 +114,7 @@ def _is_glued(tokens: list[Token], at: int, end: int) -> bool:
     return after and tokens[end].text[0].isalnum() and tokens[end].word not in ABBREVIATIONS
 
 
-def _scene(sentence: str, parser: Parser, at: int, end: int, joins: bool) -> _Scene:
+def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | None) -> _Scene:
     tokens = parser.tokens
     while at < end - 1 and tokens[at].word in _PREPOSITIONS:
         at += 1
@@ -97,7 +127,8 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, joins: bool) -> _Sc
         core=tokens[at:end],
         lead=tokens[at - 1].word if at else "",
         next_text=sentence[following.start : following.end] if following else "",
-        joins=joins,
+        joins=so_far is not None,
+        ends_range=so_far is not None and any(days.size == "month" for days in so_far.days),
         precedes_time=precedes_time,
         ends_clause=following is None or following.word in tuple(',.;:!?)"”'),
     )
@@ -138,18 +169,31 @@ def _is_meant(scene: _Scene, part: Parts) -> bool:
     if part.length or part.run:
         return _is_length(scene)
     if single and first.word == "#slash":
-        return (scene.complete and (introduced or beside or not scene.lead)) or scene.lead == "on"
+        dated = scene.lead == "on" or (introduced and scene.next_text[:1].isdigit())
+        return dated or (scene.complete and (introduced or beside or not scene.lead))
     if single and first.word in MONTHS:
-        everyday = first.text in _EVERYDAY_WORDS and scene.lead not in ("in", "until", "during")
-        return (scene.complete and (introduced or scene.joins) and not everyday) or not (
-            scene.lead or scene.next_text
-        )
-    if single and (first.text in _EVERYDAY_WORDS or first.word in _ADVERBS):
+        return _is_month(scene, first)
+    if single and first.word in _ADVERBS:
+        return not described and (beside or scene.complete or scene.next_text.lower() in _VERBS)
+    if single and first.text in _EVERYDAY_WORDS:
         return not described and (beside or (scene.complete and (introduced or scene.ends_clause)))
+    if first.word in ("early", "late") and part.day_part and core[-1].word in _DAY_NAMES:
+        return False  # "Leave early tomorrow" says nothing of the morning.
     if part.day_part and not part.days and not part.repeats:
         preposition = introduced and scene.lead not in ("for", "of", "to") and scene.complete
-        return scene.joins or preposition or (scene.precedes_time and not described)
+        narrowed = first.word in ("early", "mid", "late") and scene.complete and not described
+        return scene.joins or preposition or narrowed or (scene.precedes_time and not described)
     return _is_not_a_name(scene, core, part)
+
+
+def _is_month(scene: _Scene, month: Token) -> bool:
+    """Some months are also people: "a letter from April", but "from April to June"."""
+    if not (scene.lead or scene.next_text) or (scene.joins and scene.lead in ("until", "through")):
+        return True
+    if month.text not in _EVERYDAY_WORDS:
+        return scene.complete and (scene.lead in _PREPOSITIONS or scene.joins)
+    in_range = (scene.lead == "from" and scene.precedes_time) or scene.ends_range
+    return scene.complete and (in_range or scene.lead in _BEFORE_MONTHS)
 
 
 def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
@@ -168,7 +212,35 @@ def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
 
 
 def _is_length(scene: _Scene) -> bool:
-    names = [token.word for token in scene.core]
+    names = [token.word for token in scene.core if token.word not in LENGTH_ADJECTIVES]
     if names[0] in ("a", "another") and len(names) == 2 and names[1] != "hour":
         return scene.lead in ("for", "by") and scene.complete  # Not "a second opinion".
     return scene.next_text.lower() != "old"
+
+
+def with_bare_possessives(tokens: list[Token]) -> list[Token]:
+    """In "cancel fridays lunch" the time is "friday": a phrase with the "s" would repeat."""
+    padded = ["", *(token.word for token in tokens), ""]
+    return [
+        token._replace(word=token.word[:-1], end=token.end - 1, possessive=True)
+        if token.word[:-1] in WEEKDAYS and _is_owned(padded[at + 2], lead=padded[at])
+        else token
+        for at, token in enumerate(tokens)
+    ]
+
+
+def _is_owned(word: str, lead: str) -> bool:
+    """Whether the word after a plural weekday is something of that day's."""
+    if lead not in _BEFORE_OWNERS:
+        return word in _TIMETABLES
+    return word.isalpha() and not (word in _FUNCTION_WORDS | _VERBS or word in _REFINERS)
+
+
+def is_sought(tokens: list[Token], at: int, end: int) -> bool:
+    """Whether a length is time that is wanted, and not the distance from the time after it."""
+    earlier = [token.word for token in tokens[:at]]
+    if any(token.word in ("free", "spare", "clear", "open", "quiet") for token in tokens[at:end]):
+        return True
+    if _RINGING.intersection(earlier) or earlier[-1:] in (["at"], ["to"], ["until"], ["from"]):
+        return False
+    return bool(_SEEKING.intersection(earlier))

@@ -1,6 +1,6 @@
 """Find the time phrases inside a sentence."""
 
-from deskhand_tools.when.evidence import is_convincing
+from deskhand_tools.when.evidence import is_convincing, is_sought, with_bare_possessives
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.phrases import LEAD_INS, MAX_PHRASE, settled
@@ -11,6 +11,7 @@ from deskhand_tools.when.values import Kind, PhraseError, Setting, Span
 MAX_SENTENCE = 5000
 _LEAD_INS = LEAD_INS - {"of", "about"}
 _MOST_LEAD_INS = 3
+_SHORTEST_SLOT = 15 * 60  # "10 minutes after 6" is a time, whatever the verb.
 
 
 def find(sentence: str, setting: Setting) -> list[Span]:
@@ -21,7 +22,7 @@ def find(sentence: str, setting: Setting) -> list[Span]:
 class _Finder:
     def __init__(self, sentence: str, context: Context) -> None:
         self._sentence = sentence
-        self._tokens = tokenize(sentence)
+        self._tokens = with_bare_possessives(tokenize(sentence))
         self._parser = Parser(self._tokens, context)
 
     def spans(self) -> list[Span]:
@@ -36,6 +37,8 @@ class _Finder:
         return spans
 
     def _phrase(self, at: int) -> tuple[int, Kind]:
+        if sought_end := self._sought(at):
+            return sought_end, Kind.LENGTH
         shift_end, kind = self._shift(at)
         end, parts = self._next_part(at, None)
         if parts is None or shift_end >= end:
@@ -43,6 +46,17 @@ class _Finder:
         end, parts = self._extended(at, end, parts)
         only_length = parts == Parts(length=parts.length, run=parts.run, all_day=parts.all_day)
         return end, Kind.LENGTH if only_length else Kind.MOMENT
+
+    def _sought(self, start: int) -> int | None:
+        """Where the length of "find 30 min after 2pm" ends, which is no offset from 2pm."""
+        tokens = self._tokens
+        at = start + (tokens[start].word == "for")
+        end = max(self._parser.match("length", at), default=len(tokens))
+        if end == len(tokens) or tokens[end].word not in ("after", "before"):
+            return None
+        _, bound = self._next_part(end, None)
+        is_slot = self._parser.match("length", at)[end].seconds >= _SHORTEST_SLOT
+        return end if bound and is_slot and is_sought(tokens, at, end) else None
 
     def _shift(self, at: int) -> tuple[int, Kind]:
         """Where a shift or a distance from an event ends; `at` if none starts there."""
@@ -67,7 +81,7 @@ class _Finder:
         while end < len(tokens) and not tokens[end - 1].possessive:
             at = end + (tokens[end].word in (",", "of") and end + 1 < len(tokens))
             further, more = self._next_part(at, parts)
-            if more is None or self._shift(at)[0] >= further:
+            if more is None or self._shift(at)[0] >= further or self._sought(at):
                 break
             if tokens[further - 1].end - tokens[start].start > MAX_PHRASE:
                 break

@@ -7,8 +7,10 @@ from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
 from deskhand_tools.when.grammar import Context, alias, rule, table
+from deskhand_tools.when.vocabulary import LENGTH_ADJECTIVES
 
 Point = TypeVar("Point", bound=date)
+_ADJECTIVE = "|".join(LENGTH_ADJECTIVES)
 _LONGEST = timedelta(days=366 * 200)
 
 
@@ -50,14 +52,17 @@ HOUR, MINUTE = Length(seconds=3600), Length(seconds=60)
 table("unit", {"second": Length(seconds=1), "minute": MINUTE, "hour": HOUR})
 table("unit", {"day": Length(days=1), "week": Length(days=7), "fortnight": Length(days=14)})
 table("unit", {"month": Length(months=1), "year": Length(months=12)})
-alias("length", "<measure>")
+table("unit", {"decade": Length(months=120)})
+alias("length", "<measure>", "<measure> or so")
+alias("measure", f"a {_ADJECTIVE} <measure>")
 
 
 @rule(
     "measure",
-    "<amount> more|full|whole? <unit>",
+    f"<amount> {_ADJECTIVE}? <unit>",
     "<amount> <unit> and <fraction>",
     "another <amount>? <unit>",
+    "<unit> and <fraction>",
 )
 def measure(c: Context, unit: Length, amount: float = 1, fraction: float = 0) -> Length | None:
     amount += fraction
@@ -67,7 +72,7 @@ def measure(c: Context, unit: Length, amount: float = 1, fraction: float = 0) ->
     return length if length.delta <= _LONGEST else None
 
 
-@rule("length", "<measure> ,? and? <rest:length>")
+@rule("length", "<measure> ,? and|plus|+? <rest:length>")
 def _sum(c: Context, measure: Length, rest: Length) -> Length | None:
     return measure + rest if rest.delta < measure.delta else None
 
@@ -75,6 +80,11 @@ def _sum(c: Context, measure: Length, rest: Length) -> Length | None:
 @rule("clipped_length", "<number> hour and? <rest:number>", "a hour and <rest:number>")
 def _hours_and_minutes(c: Context, rest: int, number: int = 1) -> Length | None:
     return Length(seconds=3600 * number + 60 * rest) if rest < 60 else None
+
+
+@rule("clipped_length", "a hour <rest:spelled>")
+def _an_hour_and(c: Context, rest: int) -> Length | None:
+    return _hours_and_minutes(c, rest) if rest >= 10 and rest % 5 == 0 else None
 
 
 @rule("clipped_length", "<number> minute <rest:number>")

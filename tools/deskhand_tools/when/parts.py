@@ -1,11 +1,14 @@
 """The parts that a phrase is made of, which may come in any order."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.when.clocks import (
+    AFTERNOON,
+    EVENING,
+    MORNING,
     NIGHT,
     SMALL_HOURS,
     TONIGHT,
@@ -18,8 +21,9 @@ from deskhand_tools.when.days import nth_weekday_of
 from deskhand_tools.when.grammar import Context, alias, rule, table
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.repeats import WORKDAYS, Numbers, Repeat
-from deskhand_tools.when.stretches import DAY, Days, Stretch, on, pinned
+from deskhand_tools.when.stretches import DAY, Days, on
 from deskhand_tools.when.values import PhraseError
+from deskhand_tools.when.wall import likely, place
 
 
 @dataclass(frozen=True)
@@ -101,41 +105,21 @@ def exactly(moment: datetime) -> Parts:
     return Parts(days=(on(moment.date()),), clock=clock_of(moment))
 
 
-@rule("part", "from <clock> to|-|until|through <end:clock>")
-def _clock_range(c: Context, clock: Clock, end: Clock) -> Parts:
-    return Parts(clock=clock, end_clock=end)
-
-
 @rule("point", "<clock>")
-@rule("part", "<clock> sharp?")
+@rule("part", "<clock> sharp|precisely|exactly?", "<clock> on the dot", "<clock> or so")
 def _clock(c: Context, clock: Clock) -> Parts:
     return Parts(clock=clock)
 
 
-# Without "from", the rule above comes first: "ten to five" is one time.
-rule("part", "<clock> to|-|until|through <end:clock>")(_clock_range)
+@rule("part", "at <clock> <day:date>")
+def _clock_and_date(c: Context, clock: Clock, day: Days) -> Parts:
+    """After "at", "5 June 28" is a time and a day, and not a date with its year."""
+    return Parts(days=(day,), clock=clock)
 
 
 @rule("part", "<repeat>")
 def _repeat(c: Context, repeat: Repeat) -> Parts:
     return Parts(repeat=repeat)
-
-
-@rule("part", "<reach>")
-def _following(c: Context, reach: Length) -> Parts:
-    """The "next 3 days" start tomorrow, but what is "in the next 3 days" may be today."""
-    if reach.seconds or reach.delta < DAY:
-        return _reach(c, reach)
-    return Parts(days=(pinned(Stretch(c.today + DAY, reach.after(c.today) + DAY), "days"),))
-
-
-@rule("part", "<reach:reach_from_now>")
-def _reach(c: Context, reach: Length) -> Parts:
-    if reach.seconds:
-        first, last = sorted((c.setting.now, reach.after(c.setting.now)), key=datetime.timestamp)
-        return replace(exactly(first) + _as_end(exactly(last)), loose=True)
-    first_day, last_day = sorted((c.today, reach.after(c.today)))
-    return Parts(days=(pinned(Stretch(first_day, last_day + DAY), "days"),))
 
 
 @rule("point", "<days:day>", "<days:period>")
@@ -154,6 +138,7 @@ def _iso(c: Context, text: str) -> Parts:
 
 
 @rule("instant", "right|just? now", "immediately|asap", "right|straight away")
+@rule("instant", "at the|this moment", "at present")
 def _now(c: Context) -> Parts:
     return exactly(c.setting.now)
 
@@ -161,13 +146,10 @@ def _now(c: Context) -> Parts:
 @rule(
     "instant",
     "in|after|+ about|around|exactly? <length> time?",
-    "in? <length> from now",
-    "in <length> from today",
-    "<length> later|hence",
-    "<length> (past:ago|earlier)",
+    "in? <length> <way:from_today>",
 )
-def _from_now(c: Context, length: Length, past: str = "") -> Parts:
-    moment = (-length if past else length).after(c.setting.now)
+def _from_now(c: Context, length: Length, way: int = 1) -> Parts:
+    moment = (length if way > 0 else -length).after(c.setting.now)
     return exactly(moment) if length.seconds else Parts(days=(on(moment.date()),))
 
 
@@ -184,6 +166,50 @@ def _day_with_part(c: Context, which: str, part: DayPart = TONIGHT, third: str =
 @rule("day_with_part", "(third:early|late) <day> <part:plain_part>")
 def _early_or_late(c: Context, third: str, day: Days, part: DayPart) -> Parts:
     return Parts(days=(day,), day_part=narrowed(c, third, part))
+
+
+@rule("day_with_part", "(third:early|late) on? <day:plain_day>")
+def _edge_of_day(c: Context, third: str, day: Days) -> Parts:
+    return (
+        _early_or_late(c, third, day, MORNING)
+        if third == "early"
+        else Parts(days=(day,), day_part=EVENING)
+    )
+
+
+@rule("day_with_part", "<day:plain_day> (half:am|pm)", "this (half:am|pm)")
+def _half_of_day(c: Context, half: str, day: Days | None = None) -> Parts:
+    return Parts(days=(day or on(c.today),), day_part=MORNING if half == "am" else AFTERNOON)
+
+
+@rule("day_with_part", "the <part:plain_part> (way:before|after) <day>")
+def _part_beside(c: Context, part: DayPart, way: str, day: Days) -> Parts:
+    anchor = day.pick(c.today, c.back).first
+    return Parts(days=(on(anchor + DAY if way == "after" else anchor - DAY),), day_part=part)
+
+
+@rule("instant", "the? top of the hour", "on the next hour")
+def _next_hour(c: Context) -> Parts:
+    return exactly(Length(seconds=3600).after(c.setting.now.replace(minute=0, second=0)))
+
+
+@rule("instant", "<length> (way:before|after) <day> ,? at? <clock>")
+def _counted_from(c: Context, length: Length, way: str, day: Days, clock: Clock) -> Parts | None:
+    if not length.seconds:  # Whole days are counted from the day, and keep the time.
+        return None
+    first = day.pick(c.today, c.back).first
+    anchor = place(first, likely(clock, None, c.lean), c.setting.now.tzinfo)
+    return exactly((length if way == "after" else -length).after(anchor))
+
+
+@rule("instant", "this time <step> <unit>")
+def _this_time(c: Context, step: int, unit: Length) -> Parts | None:
+    return exactly((unit if step > 0 else -unit).after(c.setting.now)) if step else None
+
+
+@rule("day_with_part", "the <part:day_part> of <day>")
+def _part_of(c: Context, part: DayPart, day: Days) -> Parts:
+    return Parts(days=(day,), day_part=part)
 
 
 @rule("day_with_part", "the? next|following <part:plain_part>")
@@ -223,77 +249,6 @@ def _day_part(c: Context, part: DayPart) -> Parts:
 @rule("part", "<every> <part:plain_part>")
 def _every_day_part(c: Context, every: int, part: DayPart) -> Parts:
     return Parts(day_part=part, daily=True, repeat=Repeat("DAILY", every) if every > 1 else None)
-
-
-@rule(
-    "part",
-    "the? rest|remainder of the|my|this? day|today",
-    "later on|in? today",
-    "later in the day",
-)
-def _rest_of_day(c: Context) -> Parts:
-    return replace(exactly(c.setting.now), end_clock=Clock(DAY), loose=True)
-
-
-@rule("point", "<day> ,? at? <clock> in? the? <part:plain_part>?", "<clock> ,? on? <day>")
-@rule("point", "<day> <part:day_part> at? <clock>?", "<clock> on? <day> <part:plain_part>")
-@rule("point", "<clock> in|at the? <part:plain_part> on? <day>?")
-def _point(
-    c: Context, day: Days | None = None, clock: Clock | None = None, part: DayPart | None = None
-) -> Parts:
-    return Parts(days=(day,) if day else (), clock=clock, day_part=part)
-
-
-def _as_end(point: Parts) -> Parts:
-    days = point.days[0] if point.days else None
-    return Parts(end_days=days, end_clock=point.clock, end_part=point.day_part)
-
-
-@rule("part", "up? (word:until|through|to|-) <point>", "(word:ending) on|at|in? <point>")
-@rule("part", "up? (word:until|through|to) and including <point>")
-def _ending(c: Context, word: str, point: Parts) -> Parts:
-    return replace(_as_end(point), needs_start=word in ("to", "-"))
-
-
-@rule("part", "(side:after|before) <clock>", "(side:later|earlier) than <clock>")
-@rule("part", "(no:no|not) (side:after|before|later|earlier) than? <clock>")
-def _bound(c: Context, side: str, clock: Clock, no: str = "") -> Parts:
-    return Parts(after=clock) if (side in ("after", "later")) != bool(no) else Parts(before=clock)
-
-
-@rule("part", "(side:after|before) <days:day>", "(side:after|before) <days:period>")
-def _beside_days(c: Context, side: str, days: Days) -> Parts:
-    stretch = days.pick(c.today, c.back)
-    if side == "after":
-        return Parts(days=(on(stretch.after),), onwards=True)
-    return Parts(end_days=on(stretch.first - DAY), open_start=True)
-
-
-@rule("part", "since <point>")
-def _since(c: Context, point: Parts) -> Parts:
-    days = tuple(on(days.pick(c.today, back=True).first) for days in point.days)
-    if point.clock or point.day_part:
-        clock = point.clock or Clock((point.day_part or NIGHT).start)
-        start = replace(point, days=days or (on(c.today),), clock=clock, loose=True)
-        return start + _as_end(exactly(c.setting.now))
-    return Parts(days=days, end_days=on(c.today))
-
-
-@rule("part", "starting|beginning|commencing|effective on|from|in|at? <point>", "as of <point>")
-def _starting(c: Context, point: Parts) -> Parts:
-    return replace(point, days=(), starting=point.days[0] if point.days else None)
-
-
-@rule("part", "from <point> on|onwards|forward", "<point> onwards")
-def _onwards(c: Context, point: Parts) -> Parts | None:
-    if point.clock and not point.days:
-        return Parts(after=point.clock, day_part=point.day_part)
-    return replace(point, onwards=True)
-
-
-@rule("part", "from now on|onwards", "going forward", "from here on")
-def _from_now_on(c: Context) -> Parts:
-    return Parts(onwards=True)
 
 
 @rule("part", "lasting? <length> long?")

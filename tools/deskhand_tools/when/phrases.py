@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 # Importing a module of rules is what adds them to the grammar.
-from deskhand_tools.when import days, holidays, numbers, periods, zones  # noqa: F401
+from deskhand_tools.when import dates, days, holidays, numbers, periods, portions, ranges, zones  # noqa: F401
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.stretches import agreed
@@ -18,7 +18,7 @@ from deskhand_tools.when.vocabulary import words
 
 MAX_PHRASE = 200
 LEAD_INS = frozenset(words("on at for by to from the of around about exactly sometime anytime"))
-_FILLERS = LEAD_INS | set(words(", - repeat repeats repeating recurring"))
+_FILLERS = LEAD_INS | set(words(", - : repeat repeats repeating recurring"))
 _IGNORED = frozenset((*'.!?;"“”‘()[]', "please"))
 _MOST_CUTS = 32
 # Such as "9.11", with no other word to show which. Round minutes are taken for a time.

@@ -55,6 +55,7 @@ table(
         "hourly": Repeat("HOURLY"),
         "daily|everyday": Repeat("DAILY"),
         "every day of the week": Repeat("DAILY"),
+        "everyday of the week": Repeat("DAILY"),
         "weekly": Repeat("WEEKLY"),
         "biweekly|fortnightly": Repeat("WEEKLY", 2),
         "bi weekly": Repeat("WEEKLY", 2),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from deskhand_tools.when.clocks import HALF_DAY, HOUR, Clock, clock_of
+from deskhand_tools.when.clocks import HALF_DAY, HOUR, SMALL_HOURS, Clock, clock_of
 from deskhand_tools.when.grammar import Context
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts
@@ -249,7 +249,9 @@ def _up_to(parts: Parts, days: Days | None, c: Context) -> When:
 def _part_of_day(parts: Parts, days: Days | None, c: Context) -> When:
     zone = _zone(parts, None, c)
     low, high = limits = window(parts, c.lean)
-    low, high = low or timedelta(), DAY if high is None else high
+    low = low or timedelta()
+    if high is None:
+        high = DAY if low < DAY else SMALL_HOURS.end  # "After midnight".
     day = (days.pick(c.today, c.back) if days else one_day(c.today)).first
     if not c.back and place(day, high, zone) <= c.setting.now:
         day = days.pick(day + DAY).first if days else day + DAY

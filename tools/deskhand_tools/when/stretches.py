@@ -11,6 +11,7 @@ from deskhand_tools.when.values import PhraseError
 
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
+SATURDAY = 5
 # "dates" is a run whose first and last day were named; "days" is any other.
 Size = Literal["day", "dates", "days", "week", "month", "year"]
 

@@ -8,7 +8,9 @@ from deskhand_tools.when.vocabulary import (
     SMALL_ORDINALS,
     TENS,
     UNITS,
+    WEEKDAYS,
     canonical,
+    words,
 )
 
 
@@ -28,19 +30,20 @@ _SCANNER = re.compile(
     | (?P<duration> p(?=t?\d)(?:\d{1,6}[ymwd])*(?:t(?:\d{1,6}[hms])+)?\b )
     | (?P<other> [\w.+-]{1,64}@[^\W\d][\w-]*\.[\w.]+ | https?://\S+
                | [$€£\#]\d[\d.,]* | \d[\d.]{0,9}% | \(\d{3}\)[\d -]{7,9} | \+\d[\d -]{6,}\d
-               | \d{3}[-.]\d{3,4}[-.]\d{4} | \d{3}-\d{3}[1-46-9] | \d{1,3}(?:,\d{3})+\b )
+               | \d{3}[-.]\d{3,4}[-.]\d{4} | \d{3}-\d{3}[1-46-9] )
+    | (?P<thousands> \d{1,3}(?:,\d{3})+\b )
     | (?P<date> \d{1,4}(?P<mark>[/.-])\d{1,2}(?P=mark)(?:\d{4}|\d\d?)(?![\d:])
               | \d{4}-(?:0\d|1[0-2])\b(?!-) | \d{4}-w\d\d(?:-\d)?\b | (?:19|20)\d{6}\b )
     | (?P<slash> \d\d?/\d\d?(?![\d/]) )
-    | (?P<time> \d\d?:\d\d(?::\d\d)?(?!\d) )
+    | (?P<time> \d\d?:\d\d(?::\d\d)?(?!\d) | (?:1[3-9]|2[0-3])h[0-5]\d\b )
     | (?P<decimal> \d{1,6}\.\d{1,3}(?!\d) | (?<![\w.])\.\d{1,2}(?!\d) )
-    | (?P<nth> \d\d?(?:st|nd|rd|th)\b )
+    | (?P<nth> \d\d?(?:[ ](?=\w\w[ ]of\b))?(?:st|nd|rd|th)\b )
     | (?P<zone> [a-z]{2,10}/[a-z_]+(?:[/-][a-z_]+)* )
     | (?P<meridiem> [ap]\.\ ?m\b\.? | [ap]\ m\b | (?<=\d)[ap]\b )
     | (?P<oclock> o['’\ ]?\ ?clock\b )
-    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½]+(?:['’][^\W\d_]+)? )
+    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½¼¾]+(?:['’][^\W\d_]+)? )
     | (?P<int> \d+ )
-    | (?P<symbol> -- | \S )
+    | (?P<symbol> -[->] | \S )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -50,6 +53,9 @@ _AREAS = re.compile(
 )
 _GLUED_BEFORE = frozenset((*TENS, "mid", "all", "half", "bi", "a", "and", "quarter", "past"))
 _GLUED_AFTER = frozenset((*UNITS, *TENS, "fifteen", "and", "ish", "end", "time"))
+_ONLY_POSSESSIVE = frozenset(
+    words("todays tonights tonites tomorrows tomorows tommorows tmrws yesterdays")
+)
 _LONGEST_NUMBER = 6
 
 
@@ -58,7 +64,7 @@ def tokenize(text: str) -> list[Token]:
     for found in _SCANNER.finditer(text):
         tokens.extend(_tokens_of(found))
     kept = [token for at, token in enumerate(tokens) if not _is_spelling(tokens, at)]
-    return _plain_ranges(kept)
+    return _plain_ranges(_with_possessives(kept))
 
 
 def is_number(token: Token) -> bool:
@@ -78,7 +84,10 @@ def _tokens_of(found: re.Match[str]) -> list[Token]:
         ]
     if kind in ("word", "symbol"):
         stem = re.sub(r"['’]s$", "", text)
+        stem = stem[:-1] if stem in _ONLY_POSSESSIVE else stem
         return [Token(canonical(stem), stem, start, end, possessive=stem != text)]
+    if kind == "time":
+        text = text.replace("h", ":")
     if kind == "int" and len(text) > _LONGEST_NUMBER:
         kind = "other"
     word = {"meridiem": f"{text[0]}m", "oclock": "oclock"}.get(kind or "", f"#{kind}")
@@ -99,6 +108,14 @@ def _is_spelling(tokens: list[Token], at: int) -> bool:
     return before.word in _GLUED_BEFORE or tokens[at + 1].word in _GLUED_AFTER
 
 
+def _with_possessives(tokens: list[Token]) -> list[Token]:
+    """Read "next Fridays" as "next Friday's"."""
+    for at, token in enumerate(tokens[1:], 1):
+        if token.word[:-1] in WEEKDAYS and tokens[at - 1].word in ("this", "next", "last"):
+            tokens[at] = token._replace(word=token.word[:-1], possessive=True)
+    return tokens
+
+
 def _plain_ranges(tokens: list[Token]) -> list[Token]:
     """Respell "between A and B" and ISO 8601's "A/B" as "from A to B"."""
     for at, token in enumerate(tokens):
@@ -110,4 +127,15 @@ def _plain_ranges(tokens: list[Token]) -> list[Token]:
                 tokens[joint] = tokens[joint]._replace(word="to")
         elif token.word == "/" and at and tokens[at - 1].word in ("#iso", "#date"):
             tokens[at] = token._replace(word="to")
+        elif token.text == "~" and _joins_figures(tokens, at):
+            tokens[at] = token._replace(word="-")
     return tokens
+
+
+def _joins_figures(tokens: list[Token], at: int) -> bool:
+    """The tilde of "3 ~ 5pm" or "3~5pm", but not that of "June 3 ~5pm"."""
+    if not 0 < at < len(tokens) - 1:
+        return False
+    before, mark, after = tokens[at - 1 : at + 2]
+    is_even = mark.start - before.end == after.start - mark.end
+    return is_even and (before.word[0] == "#" or before.word in ("am", "pm"))

@@ -21,6 +21,11 @@ SMALL_ORDINALS = words(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
     " thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
+# What people put inside a length: "a spare hour", "20 more minutes".
+LENGTH_ADJECTIVES = words(
+    "more extra additional further full whole entire solid straight consecutive uninterrupted"
+    " good spare free clear open quiet quick short brief calendar"
+)
 NUMBER_WORDS = frozenset(SMALL_NUMBERS + TENS)
 
 _VARIANTS = {
@@ -33,6 +38,7 @@ _VARIANTS = {
     "month": "mo mos mth mths months",
     "quarter": "quarters",
     "year": "y yr yrs years",
+    "decade": "decades",
     "tuesday": "tues",
     "wednesday": "weds wensday wendsday wednsday",
     "thursday": "thur thurs",
@@ -44,6 +50,7 @@ _VARIANTS = {
     "yesterday": "yday",
     "night": "nite nighttime",
     "morning": "morn",
+    "afternoon": "arvo",
     "noon": "midday noonish noontime",
     "weekend": "wknd",
     "next": "nxt",
@@ -60,7 +67,8 @@ _VARIANTS = {
     "starting": "starts",
     "ending": "ends",
     "around": "approximately approx roughly circa ~",
-    "-": "– — − --",
+    "-": "– — − -- -> → ‑",
+    "/": "\\",
 }
 _SPELLINGS = {name[:3]: name for name in WEEKDAYS + MONTHS} | {
     variant: word for word, variants in _VARIANTS.items() for variant in variants.split()
