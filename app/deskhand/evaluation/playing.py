@@ -87,8 +87,11 @@ def with_ideal_calls(scenario: Scenario, toolbox: Toolbox) -> Play:
             card = outcome.card
             if isinstance(outcome, Pending):
                 card = _settle(scenario, toolbox, outcome, play) or card
+        except QuestionError as error:
+            problem = e.shown(e.Question(str(error), tuple(label for label, _ in error.choices)))
+            play.asked = True
         except ToolError as error:
-            problem, play.asked = str(error), isinstance(error, QuestionError)
+            problem = str(error)
         play.calls.append(_written(name, arguments, problem))
         texts.append(problem or (card.text() if card else ""))
         recent = (*(item.ref for item in (card.items if card else ()) if item.ref), *recent)

@@ -105,12 +105,14 @@ class World(Things):
         return self.model_copy(update=joined)
 
 
-def _pattern(table: dict[str, str | int | bool]) -> dict[str, str]:
+def _pattern(table: dict[str, Any]) -> dict[str, str]:
     kind = next(iter(table), "")
     if kind not in FIELDS:
         raise ValueError(f"the first key must be one of {', '.join(FIELDS)}")
-    for name, value in list(table.items())[1:]:
-        if name not in FIELDS[kind]:
+    for name, value in table.items():
+        if not isinstance(value, str | int):
+            raise ValueError(f"{name} must be text, a whole number, true or false")
+        if name not in (kind, *FIELDS[kind]):
             raise ValueError(f"{kind} has no {name!r}, only {', '.join(FIELDS[kind]) or 'words'}")
         if name in TIMES and not all(map(MOMENT.fullmatch, str(value).split("|"))):
             raise ValueError(f'{name} must be like "2027-03-12 16:30" or "2027-03-12"')
@@ -128,22 +130,26 @@ def _plain_values(table: object) -> object:
 Pattern = Annotated[dict[str, Any], BeforeValidator(_plain_values), AfterValidator(_pattern)]
 
 
+def _tool_name(name: str) -> str:
+    if name not in registry.tools():
+        raise ValueError(f"{name!r} is not a tool. 'deskhand tools' lists them")
+    return name
+
+
 class Outcome(Table):
     added: Several[Pattern] = []
     removed: Several[Pattern] = []
     changed: Several[Pattern] = []
     shows: Several[Text] = []
     hides: Several[Text] = []
-    proposes: Several[Text] = []
+    proposes: Several[Annotated[str, AfterValidator(_tool_name)]] = []
     asks: bool = False
     declines: bool = False
 
 
 def _call(table: dict[str, Any]) -> dict[str, Any]:
     arguments = dict(table)
-    tool = registry.tools().get(str(arguments.pop("tool", "")))
-    if tool is None:
-        raise ValueError("'tool' must name one of those that 'deskhand tools' lists")
+    tool = registry.tools()[_tool_name(str(arguments.pop("tool", "")))]
     try:
         tool.validate(arguments)
     except ToolError as error:

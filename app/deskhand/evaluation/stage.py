@@ -37,6 +37,7 @@ from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.workspace import Context, Workspace
 
 NOWHERE = {"host": "mail.invalid", "port": 1}
+ID_DOMAIN = "@scenario.invalid"
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _held(world: World, mail: Mail, number: int) -> Held:
     message = EmailMessage(policy.SMTP)
     message["From"], message["To"], message["Subject"] = mail.sender, world.address, mail.subject
     message["Date"] = mail.date.replace(tzinfo=world.zone)
-    message["Message-ID"] = f"<{number}@scenario.invalid>"
+    message["Message-ID"] = f"<{number}{ID_DOMAIN}>"
     message.set_content(mail.body)
     content = message.as_bytes()
     size = mail.kilobytes * 1000 or len(content)

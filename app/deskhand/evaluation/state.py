@@ -8,7 +8,7 @@ from itertools import islice
 from sqlalchemy import select
 
 from deskhand.evaluation.facts import Fact
-from deskhand.evaluation.stage import Stage
+from deskhand.evaluation.stage import ID_DOMAIN, Stage
 from deskhand_tools.alarms import store
 from deskhand_tools.calendar import agenda, rows
 from deskhand_tools.contacts import book
@@ -36,7 +36,7 @@ def read(stage: Stage) -> list[Fact]:
 def _events(ctx: Context) -> Iterator[Fact]:
     """A series is read from today on, so that ending it and deleting it come to the same."""
     today = rows.in_utc(ctx.now.replace(hour=0, minute=0, second=0))
-    extras = {key: text for key, text in ctx.db.execute(select(EventRow.id, EventRow.extras))}
+    extras = dict(ctx.db.execute(select(EventRow.id, EventRow.extras)).all())
     for item in rows.stored(ctx):
         near = list(item.plan.instances(ctx.zone, today, today + HORIZON))
         for instance in near or islice(item.plan.instances(ctx.zone), 2):
@@ -79,7 +79,8 @@ def _mail(ctx: Context) -> Iterator[Fact]:
         to = tuple(party.address for party in draft.recipients)
         yield _letter("draft", to, draft.subject, draft.body)
     for one in messages.list_all(ctx):
-        if one.folder != Folder.SENT or one.message_id.strip("<>").endswith("@scenario.invalid"):
+        # The copy of what was just sent is told of by its "sent" fact.
+        if one.folder != Folder.SENT or one.message_id.strip("<>").endswith(ID_DOMAIN):
             yield Fact.of("mail", one.title, sender=one.sender, folder=one.folder)
 
 
