@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
-from deskhand_tools import matching
 from deskhand_tools.calendar import rows
-from deskhand_tools.calendar.plan import DAWN, DUSK, Entry, Instance, load
+from deskhand_tools.calendar.plan import DAWN, DUSK, Entry, Instance
 from deskhand_tools.calendar.reminders import lead_of
 from deskhand_tools.calendar.rows import Attendee, Occurrence, Stored, in_utc
+from deskhand_tools.calendar.searching import Search
 from deskhand_tools.calendar.zones import zone_of
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 from deskhand_tools.workspace import Context
@@ -21,7 +21,6 @@ __all__ = ["Attendee", "Details", "Occurrence", "between", "clashing", "details"
 GENERIC = frozenset(
     ("appointment", "appointments", "calendar", "entry", "event", "events", "meeting", "meetings")
 ) | {"next", "schedule", "series", "session", "thing", "upcoming"}
-MAX_KEYWORDS = 30
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,10 @@ class Match:
 
     def current(self, ctx: Context) -> Occurrence | None:
         """The occurrence that is running or comes next; failing that, the last one."""
+        plan = self.item.plan
+        if plan.master and not plan.repeats:
+            only = plan.at(plan.master.start, ctx.zone)
+            return self.item.occurrence(only, ctx.zone) if only else None
         coming = next(self.occurrences(ctx, ctx.now, DUSK), None)
         earlier = self.occurrences(ctx, DAWN, ctx.now)
         return coming or max(earlier, key=order, default=None)
@@ -87,24 +90,13 @@ def matches(
     ctx: Context, words: str, within: tuple[datetime, datetime] | None = None
 ) -> list[Match]:
     """The items whose title, place and attendees fit the words best."""
-    keys = (matching.keywords(words) or matching.words(words))[:MAX_KEYWORDS]
-    if not keys:
-        return []
-    # A word with one slip still has one end right, so SQLite can rule out most rows.
-    ends = {end for key in keys for end in (key[:3], key[-3:], key[:2] + "_" + key[3:4])}
-    query = select(EventRow.id, EventRow.plan, EventRow.extras)
-    query = query.where(or_(*(EventRow.words.like(f"%{end}%") for end in ends | set(keys))))
-    if within:
-        query = query.where(rows.near(*within))
-    owners: dict[str, list[tuple[int, Entry]]] = {}
-    for number, dumped, extras in ctx.db.execute(query):
-        for entry, text in _texts(ctx, dumped, extras, within):
-            owners.setdefault(text, []).append((number, entry))
-    entries: dict[int | str, set[Entry]] = {}
-    for text in matching.best(words, ((text, text) for text in owners), GENERIC):
-        for number, entry in owners[text]:
-            entries.setdefault(number, set()).add(entry)
-    return [Match(item, frozenset(entries[item.id])) for item in _items(ctx, list(entries))]
+    best = Search(ctx, words, GENERIC, within).best()
+    return [Match(item, frozenset(entries)) for item, entries in best.values()]
+
+
+def mentions(ctx: Context, words: str) -> bool:
+    """Whether `matches` would find anything. Much quicker for a common word."""
+    return Search(ctx, words, GENERIC).finds_any()
 
 
 def get(ctx: Context, ref: str) -> Occurrence:
@@ -156,25 +148,3 @@ def order(occurrence: Occurrence) -> tuple[datetime, datetime, str]:
 def moment_of(ctx: Context, value: date) -> datetime:
     """A day as its first moment in the user's zone."""
     return value if isinstance(value, datetime) else datetime.combine(value, time(), ctx.zone)
-
-
-def _texts(
-    ctx: Context, dumped: str, extras: str, within: tuple[datetime, datetime] | None
-) -> Iterator[tuple[Entry, str]]:
-    plan = load(dumped)
-    if plan.master and plan.master.cancelled:
-        return
-    slots = {plan.master: None} | {entry: slot for slot, entry in plan.overrides.items()}
-    if within:
-        present = {one.entry for one in plan.instances(ctx.zone, *map(in_utc, within))}
-        slots = {entry: slot for entry, slot in slots.items() if entry in present}
-    for entry, slot in slots.items():
-        if entry and not entry.cancelled:
-            _, people = rows.read_extras(extras, slot)
-            names = (f"{one.name} {one.address.partition('@')[0]}" for one in people)
-            yield entry, " ".join((entry.title, entry.location, *names))
-
-
-def _items(ctx: Context, numbers: list[int | str]) -> Iterator[Stored]:
-    for start in range(0, len(numbers), 10_000):  # SQLite limits a statement's parameters.
-        yield from rows.stored(ctx, EventRow.id.in_(numbers[start : start + 10_000]))

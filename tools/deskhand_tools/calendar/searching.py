@@ -1,0 +1,119 @@
+"""Which entries some words fit best, without loading every event that shares a few letters.
+
+A text's gist is those of its words that resemble a word of the query. It scores as the text does,
+and thousands of events share a few gists. A row's `words` hold those of all its entries, so their
+gist scores at least as high as any entry's: a row is loaded only if that could win.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from functools import cache
+
+from sqlalchemy import or_, select
+
+from deskhand_tools import matching
+from deskhand_tools.calendar import rows
+from deskhand_tools.calendar.plan import Entry
+from deskhand_tools.calendar.rows import Stored, in_utc
+from deskhand_tools.storage.tables.calendar import EventRow
+from deskhand_tools.workspace import Context
+
+MAX_KEYWORDS = 30
+BATCH = 500
+
+Range = tuple[datetime, datetime]
+
+
+class Search:
+    """One query. `generic` words only break ties, and `within` limits it to what happens then."""
+
+    def __init__(
+        self, ctx: Context, words: str, generic: Collection[str], within: Range | None = None
+    ) -> None:
+        self._ctx, self._words, self._generic, self._within = ctx, words, generic, within
+        self._keys = (matching.keywords(words) or matching.words(words))[:MAX_KEYWORDS]
+        self._resembles = cache(self._test)
+        self._normalised = cache(matching.words)
+
+    def best(self) -> dict[int | str, tuple[Stored, set[Entry]]]:
+        """By id, each item that fits best, with the entries that do."""
+        unread = self._candidates()
+        read: dict[str, list[tuple[Stored, Entry]]] = {}
+        while opening := [gist for gist in self._top([*unread, *read]) if gist in unread]:
+            numbers = [number for gist in opening for number in unread.pop(gist)]
+            for gist, item, entry in self._entries(numbers):
+                read.setdefault(gist, []).append((item, entry))
+        found: dict[int | str, tuple[Stored, set[Entry]]] = {}
+        for gist in self._top(read):
+            for item, entry in read[gist]:
+                found.setdefault(item.id, (item, set()))[1].add(entry)
+        return dict(sorted(found.items()))
+
+    def finds_any(self) -> bool:
+        """Stops at the first entry that fits."""
+        fits = cache(lambda gist: bool(self._top([gist])))
+        hopeful = (number for number, gist in self._gists() if fits(gist))
+        return any(fits(gist) for number in hopeful for gist, _, _ in self._entries([number]))
+
+    def _top(self, gists: Collection[str]) -> list[str]:
+        return matching.best(self._words, ((gist, gist) for gist in set(gists)), self._generic)
+
+    def _candidates(self) -> dict[str, list[int]]:
+        grouped: dict[str, list[int]] = {}
+        for number, gist in self._gists():
+            grouped.setdefault(gist, []).append(number)
+        return grouped
+
+    def _gists(self) -> Iterator[tuple[int, str]]:
+        if not self._keys:
+            return
+        pieces = {piece for key in self._keys for piece in _pieces(key)}
+        query = select(EventRow.id, EventRow.words)
+        query = query.where(or_(*(EventRow.words.like(f"%{piece}%") for piece in pieces)))
+        if self._within:
+            query = query.where(rows.near(*self._within))
+        self._ctx.db.flush()
+        with self._ctx.db.connection().execute(query) as result:
+            for number, words in result:
+                yield number, self._gist(words.split())
+
+    def _entries(self, numbers: list[int]) -> Iterator[tuple[str, Stored, Entry]]:
+        for start in range(0, len(numbers), BATCH):
+            chosen = EventRow.id.in_(numbers[start : start + BATCH])
+            query = select(EventRow.id, EventRow.extras).where(chosen)
+            extras = dict(self._ctx.db.execute(query).all())
+            for item in rows.stored(self._ctx, chosen):
+                for entry, text in self._texts(item, extras[int(item.id)]):
+                    words = (word for part in text.split() for word in self._normalised(part))
+                    yield self._gist(list(words)), item, entry
+
+    def _texts(self, item: Stored, extras: str) -> Iterator[tuple[Entry, str]]:
+        plan = item.plan
+        if plan.master and plan.master.cancelled:
+            return
+        slots = {plan.master: None} | {entry: slot for slot, entry in plan.overrides.items()}
+        if self._within:
+            instances = plan.instances(self._ctx.zone, *map(in_utc, self._within))
+            present = {one.entry for one in instances}
+            slots = {entry: slot for entry, slot in slots.items() if entry in present}
+        for entry, slot in slots.items():
+            if entry and not entry.cancelled:
+                _, people = rows.read_extras(extras, slot)
+                names = (f"{one.name} {one.address.partition('@')[0]}" for one in people)
+                yield entry, " ".join((entry.title, entry.location, *names))
+
+    def _gist(self, words: list[str]) -> str:
+        return " ".join(sorted(set(filter(self._resembles, words))))
+
+    def _test(self, word: str) -> bool:
+        if word.isdigit() or word in self._keys:  # A number is only like itself.
+            return word in self._keys
+        return any(matching.best(key, [(True, word)]) for key in self._keys)
+
+
+def _pieces(key: str) -> set[str]:
+    """Patterns for LIKE. A word with one slip still has one end right; a number has no slips."""
+    if re.fullmatch(r"[0-9]+", key):
+        return {key}
+    return {key[:3], key[-3:], key[:2] + "_" + key[3:4]}
