@@ -190,12 +190,12 @@ def test_unknown_properties_survive_an_edit_and_the_export(load, call, read):
     load(OFFICE)
     call("change_event", event="prevision", when="17:00", scope="all")
     call("create_event", title="Walk", when="tomorrow 7am")
-    exported = read(exporting.export_ics, "office")
+    [(name, exported)] = read(lambda ctx: list(exporting.ics_files(ctx)))
     assert b"X-ROOM-BOOKING;X-FLOOR=3:keep\\;this,as it is\r\n" in exported
     assert b"PARTSTAT=ACCEPTED" in exported
     assert icalendar.Calendar.from_ical(exported).get_missing_tzids() == set()
     assert "TZID:Europe/Berlin" in exporting.standalone(read(texts)[-1])
-    assert read(lambda ctx: list(exporting.ics_files(ctx))) == [("01-Office.ics", exported)]
+    assert name == "1-Office.ics"
 
 
 def test_a_change_of_zone_moves_zoned_events_only(load, shown, clock):

@@ -1,11 +1,15 @@
+import re
 from datetime import date
+from functools import partial
 
 import pytest
 
 from deskhand_tools.activity import Origin
+from deskhand_tools.calendar import calendars
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files import exporting
 from deskhand_tools.files.importing import import_files
+from deskhand_tools.storage.tables.calendar import CalendarRow
 from tests.support.homes import fresh_services
 from tests.support.table_rows import snapshot
 
@@ -88,3 +92,16 @@ def test_exported_folder_imports_as_the_same_data(toolbox, workspace, paths, tmp
         import_files(other.toolbox, [tmp_path / "out"], WINDOW)
         assert everything(other.workspace) == everything(workspace)
     assert [len(items) for items in everything(workspace).values()] == [2, 2, 1, 1, 1]
+
+
+def test_calendars_of_one_name_are_exported_apart(toolbox, workspace, call, tmp_path):
+    for name in ("Home", "Club"):
+        toolbox.perform("add", partial(calendars.create, name=name), WINDOW)
+        call("create_event", title=f"At {name}", when="tomorrow 9am", calendar=name)
+    with workspace.writing() as ctx:  # Two accounts may each have one.
+        ctx.db.get_one(CalendarRow, 2).name = "Home"
+    with workspace.reading() as ctx:
+        exporting.to_folder(ctx, tmp_path / "out")
+    files = (tmp_path / "out/calendars").iterdir()
+    found = {path.name: re.findall("SUMMARY:(.*)", path.read_text()) for path in files}
+    assert found == {"1-Home.ics": ["At Home"], "2-Home.ics": ["At Club"]}

@@ -11,30 +11,17 @@ from sqlalchemy import select
 from deskhand_tools.calendar import calendars, component
 from deskhand_tools.calendar.component import Component, line
 from deskhand_tools.calendar.stamps import database_name
-from deskhand_tools.errors import NotFoundError
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.workspace import Context
 
 ZONE_YEARS = (date(1970, 1, 1), date(2070, 1, 1))
 
 
-def export_ics(ctx: Context, calendar: str = "") -> bytes:
-    """One calendar with its name and colour or, by default, the events of all."""
-    if not calendar:
-        return _export(ctx, None)
-    known = calendars.every(ctx)
-    for one in known:
-        if one.name.casefold() == calendar.casefold():
-            return _export(ctx, one)
-    names = ", ".join(one.name for one in known) or "none yet"
-    raise NotFoundError(f"There is no calendar {calendar!r}. The calendars are: {names}.")
-
-
 def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     """A file for each calendar. The number keeps names apart, and clear of Windows' own."""
     for number, calendar in enumerate(calendars.every(ctx), 1):
-        words = "-".join(re.findall(r"\w+", calendar.name))[:50]
-        yield f"{number:02}-{words or 'calendar'}.ics", _export(ctx, calendar)
+        words = re.findall(r"[^\W_]+", calendar.name[:50])
+        yield f"{'-'.join((str(number), *words))}.ics", export_ics(ctx, calendar)
 
 
 def standalone(text: str) -> str:
@@ -44,7 +31,8 @@ def standalone(text: str) -> str:
     return item.dump()
 
 
-def _export(ctx: Context, calendar: calendars.Calendar | None) -> bytes:
+def export_ics(ctx: Context, calendar: calendars.Calendar | None = None) -> bytes:
+    """One calendar with its name and colour or, by default, the events of all."""
     query, header = select(EventRow.text).order_by(EventRow.id), component.wrap([])
     if calendar:
         query = query.filter_by(calendar_id=calendar.id)

@@ -1,6 +1,5 @@
 """The user's data as standard files, and as JSON for scripts."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from datetime import date
@@ -62,17 +61,11 @@ def to_folder(ctx: Context, folder: Path) -> Card:
 
 
 def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
-    from deskhand_tools.calendar import calendars
-    from deskhand_tools.calendar.exporting import export_ics
+    from deskhand_tools.calendar.exporting import ics_files
     from deskhand_tools.contacts.importing import export_vcf
     from deskhand_tools.mail.exporting import eml_files
 
-    names = [calendar.name for calendar in calendars.every(ctx)]
-    if len(set(map(str.casefold, names))) < len(names):
-        names = [""]  # A calendar is exported by name, so with two of one name all share a file.
-    for number, name in enumerate(names, 1):
-        words = re.findall(r"[^\W_]+", name[:50])
-        yield f"calendars/{'-'.join((str(number), *words))}.ics", export_ics(ctx, name)
+    yield from ((f"calendars/{name}", content) for name, content in ics_files(ctx))
     yield from ((f"mail/{name}", content) for name, content in eml_files(ctx))
     if cards := export_vcf(ctx):
         yield "contacts.vcf", cards.encode()
