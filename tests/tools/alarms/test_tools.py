@@ -251,3 +251,11 @@ class TestWithAnEvent:
         call("set_reminder", text="", when="30 minutes before rowing")
         call("cancel_alarm", alarm="rowing reminder")
         assert ringing() == []
+
+
+def test_an_event_in_a_hidden_calendar_can_be_rung_for(call, workspace, ringing):
+    call("create_event", title="Ferry", when="Thursday 2pm")
+    with workspace.writing() as ctx:
+        ctx.db.get_one(CalendarRow, 1).shown = False
+    call("set_alarm", when="an hour before the ferry")
+    assert ringing() == [("Ferry", "10-22T13:00")]

@@ -210,3 +210,11 @@ def test_a_calendar_in_an_account_changes_only_after_approval(add, workspace, to
     assert shown() == ["10-20 09:00-10:00 A"]
     toolbox.approve(undoing.id, USER)
     assert shown() == []
+
+
+@pytest.mark.parametrize("summary", ["", " | SUMMARY:", " | SUMMARY: ", " | SUMMARY:\\n"])
+def test_an_untitled_event_can_be_dragged_and_stays_untitled(load, drag, read, shown, summary):
+    load(f"DTSTART:20261020T090000 | DURATION:PT1H{summary}")
+    drag("e1", "2026-10-21 11:00", Scope.ONE)
+    assert shown() == ["10-21 11:00-12:00 (No title)"]
+    assert "No title" not in read(texts)[0]

@@ -229,3 +229,8 @@ def test_a_set_time_is_free_or_names_what_is_in_the_way(call, week):
     assert call("find_free_time", when="Thursday 11am").card.headline.startswith("Free on")
     with pytest.raises(ToolError, match="past"):
         call("find_free_time", when="yesterday")
+
+
+def test_several_days_are_named_as_a_range(call):
+    card = call("list_events", when="21 October to 23 October").card
+    assert card.headline == "No events from Wed 21 Oct to Fri 23 Oct"

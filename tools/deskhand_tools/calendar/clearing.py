@@ -49,7 +49,7 @@ def _clear_period(ctx: Context, found: list[Occurrence], period: Period) -> Resu
         and (not one.all_day or one.ends <= windows[-1][1])
     ]
     if not inside:
-        raise NotFoundError(f"There is nothing to delete on {period.describe(ctx)}.")
+        raise NotFoundError(f"There is nothing to delete {period.during(ctx)}.")
     longer = len(found) - len(inside)
     notes = (f"Kept {count(longer, 'event')} reaching beyond that time.",) if longer else ()
     return _delete(ctx, [rows.locate(ctx, one.ref) for one in inside], Scope.ONE, notes)

@@ -37,7 +37,7 @@ def answer(ctx: Context, period: Period, length: timedelta | None) -> Card:
         headline = f"Free for {length_words(length)} or more" if length else "Free"
         return Card(headline, tuple(_item(ctx, gap) for gap in found[:MAX_GAPS]), extra)
     what = f"No free {length_words(length)}" if length else "No free time"
-    return Card(f"{what} on {period.describe(ctx)}", notes=("Try other days or hours.",))
+    return Card(f"{what} {period.during(ctx)}", notes=("Try other days or hours.",))
 
 
 def gaps(ctx: Context, period: Period, length: timedelta) -> list[Gap]:

@@ -42,10 +42,10 @@ def _answer(ctx: Context, when: str, query: str) -> Card:
 
 
 def _period(ctx: Context, period: Period) -> Card:
-    found, during = period.occurrences(ctx), period.describe(ctx)
+    found, during = period.occurrences(ctx), period.during(ctx)
     if not found:
-        return Card(f"No events on {during}")
-    return _listed(ctx, f"{count(len(found), 'event')} on {during}", found)
+        return Card(f"No events {during}")
+    return _listed(ctx, f"{count(len(found), 'event')} {during}", found)
 
 
 def _matching(ctx: Context, name: str, period: Period | None) -> Card:
@@ -55,7 +55,7 @@ def _matching(ctx: Context, name: str, period: Period | None) -> Card:
         found = agenda.search(ctx, name)
         found = [one for one in found if not agenda.is_over(ctx, one)] or found
         if found and period:
-            headline = f"None on {period.describe(ctx)}. Other matches"
+            headline = f"None {period.during(ctx)}. Other matches"
     if not found:
         return Card(f"No event matches {cards.brief(name)!r}")
     if len(found) == 1:

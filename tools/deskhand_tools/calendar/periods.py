@@ -66,6 +66,10 @@ class Period:
         days = list(self.days())
         return ctx.phrasing.span(days[0], days[-1] + DAY)
 
+    def during(self, ctx: Context) -> str:
+        """As it follows a noun: "on Fri 23 Oct", or "from Mon 26 Oct to Sun 1 Nov"."""
+        return f"{'from' if len(list(self.days())) > 1 else 'on'} {self.describe(ctx)}"
+
 
 def read(ctx: Context, phrase: str) -> Period:
     said = when.read(phrase, ctx.setting)
@@ -74,7 +78,7 @@ def read(ctx: Context, phrase: str) -> Period:
     start = agenda.moment_of(ctx, said.start or ctx.now).astimezone(ctx.zone)
     if said.end:
         end = agenda.moment_of(ctx, said.end).astimezone(ctx.zone)
-    elif said.length:
+    elif said.length and (said.has_time or not said.has_day or said.length >= DAY):
         end = start + said.length
     else:
         end = start if isinstance(said.start, datetime) else start + DAY
