@@ -139,7 +139,6 @@ class EventEditor(Editor):
     def _with_remark(self, part: QWidget | QLayout, *fields: QWidget) -> QLayout:
         """A line under the part, for what is wrong with its fields or how they are read."""
         remark = Label(role="caption", wrap=True)
-        remark.setStyleSheet("background: transparent")  # A frame's "danger" role is a tint.
         remark.hide()
         self._remarks |= dict.fromkeys(fields, remark)
         return column(part, remark, spacing=4)

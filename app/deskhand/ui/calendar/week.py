@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QBrush
+from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QAbstractItemView
 
 from deskhand.ui.calendar import arrange, gestures
@@ -217,6 +217,9 @@ class WeekView(Grid):
             covered = now.date() in self.sheet.days and abs(self._y(minute_of(now)) - y) < line - 6
             if not covered and line // 3 <= y - scrolled <= self._hours_area().height() - line // 3:
                 self._draw_time(brush, wall(now.date(), hour * 60), "muted")
+        if now.date() in self.sheet.days:
+            column = self.day_area(now.date())
+            brush.fill(QRect(column.x(), self._y(minute_of(now)) - 1, column.width(), 2), "danger")
         for day, (top, bottom, skipped) in self.sheet.clock_changes.items():
             column = self.day_area(day)
             area = self._span(column.x() + 1, column.width() - 1, top, bottom)
@@ -227,7 +230,9 @@ class WeekView(Grid):
         now, days = self.shell.now(), self.sheet.days
         if now.date() in days:
             column, y = self.day_area(now.date()), self._y(minute_of(now))
-            brush.fill(QRect(column.x(), y - 1, column.width(), 2), "danger")
+            veil = QColor(theme.colour("danger"))
+            veil.setAlphaF(0.25)  # At full strength it would strike out an event's title.
+            brush.fill(QRect(column.x(), y - 1, column.width(), 2), veil)
             brush.dot(column.x() + 1, y, 4, "danger")
             self._draw_time(brush, now, "danger")
         if self.shows_cursor and self.hasFocus() and not self.selected and self.day in days:
