@@ -1,19 +1,23 @@
 """Import time, agenda time and memory for a large calendar, and for one a tenth of its size.
 
-Run it with `python benchmarks/calendar_scale.py`. Each size runs in a process of its own. Times
-are CPU time, so other programs disturb them little. The exit status is 1 if a target is missed.
+Run it with `python -m benchmarks.calendar_scale [--keep FOLDER]`; `window` can reuse what is kept.
+Each size runs in a process of its own. Times are CPU time, so other programs disturb them little.
+The exit status is 1 if a target is missed.
 """
 
+import argparse
 import gc
 import json
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -25,10 +29,11 @@ from deskhand_tools.clock import Clock
 from deskhand_tools.files.importing import import_files
 from deskhand_tools.storage.database import Database
 from deskhand_tools.toolbox import Toolbox
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.workspace import Context, Workspace
 
 SIZES = (5_000, 50_000)
 NOW = datetime(2026, 10, 19, 9, tzinfo=ZoneInfo("Europe/Berlin"))
+CLOCK = Clock(NOW, ZoneInfo("Europe/Berlin"))
 ZONES = ("Europe/Berlin", "America/New_York", "Asia/Tokyo")
 SUBJECTS = ("Review", "Planning", "Lunch", "Interview", "Workshop", "Call", "Training", "Visit")
 RULES = (
@@ -70,14 +75,30 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * (time.process_time() - began)
 
 
-def measure(size: int, folder: Path) -> dict[str, float]:
+def database_name(size: int) -> str:
+    return f"events-{size}.db"
+
+
+def build(size: int, folder: Path) -> float:
+    """Import the events into a new database in the folder, and give the milliseconds taken."""
     path = folder / "large.ics"
     with path.open("w", newline="\r\n") as file:
         file.writelines(("BEGIN:VCALENDAR\nVERSION:2.0\n", *events(size), "END:VCALENDAR\n"))
-    workspace = Workspace(Database(folder / "deskhand.db"), Clock(NOW, ZoneInfo("Europe/Berlin")))
-    toolbox, origin = Toolbox(workspace), Origin("command line")
-    importing = milliseconds(lambda: import_files(toolbox, [path], origin))
+    with closing(Database(folder / database_name(size))) as database:
+        toolbox = Toolbox(Workspace(database, CLOCK))
+        return milliseconds(lambda: import_files(toolbox, [path], Origin("command line")))
 
+
+def measure(size: int, folder: Path) -> dict[str, float]:
+    importing = build(size, folder)
+    with closing(Database(folder / database_name(size))) as database:
+        figures = queries(Workspace(database, CLOCK))
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    return {"import, s": importing / 1000, **figures, "peak memory, MB": peak}
+
+
+def queries(workspace: Workspace) -> dict[str, float]:
     def week(offset: int) -> int:
         plan.load.cache_clear()
         rule.parse.cache_clear()
@@ -89,33 +110,42 @@ def measure(size: int, folder: Path) -> dict[str, float]:
         with workspace.reading() as ctx:
             reminders.ringing_between(ctx, NOW, NOW + timedelta(minutes=1))
 
-    def search() -> None:
+    def search(function: Callable[[Context, str], object], words: str) -> float:
+        plan.load.cache_clear()
         with workspace.reading() as ctx:
-            agenda.search(ctx, "workshop 1234")
+            return milliseconds(lambda: function(ctx, words))
 
-    gc.collect()  # What the import left behind is not the agenda's cost.
+    # As the app does once it has started. Or else one query in a dozen pays for a collection
+    # that walks every object of the libraries.
+    gc.collect()
+    gc.freeze()
     occurrences = week(0)
     weeks = [milliseconds(partial(week, offset)) for offset in range(-400, 600, 25)]
-    unit = 1 if sys.platform == "darwin" else 1024
     return {
-        "import, s": importing / 1000,
         "week, median ms": statistics.median(weeks),
         "week, slowest ms": max(weeks),
         "occurrences this week": occurrences,
         "reminder poll, ms": statistics.median(milliseconds(poll) for _ in range(5)),
-        "search, ms": milliseconds(search),
-        "peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6,
+        "search, absent word, ms": search(agenda.search, "dentist"),
+        "search, common word, ms": search(agenda.search, "workshop"),
+        "is a word there, ms": max(search(agenda.mentions, w) for w in ("workshop", "dentist")),
     }
 
 
 def main() -> int:
-    if len(sys.argv) > 1:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--keep", type=Path, help="a folder to leave the databases in")
+    parser.add_argument("--events", type=int, help="measure this size alone, and print JSON")
+    options = parser.parse_args()
+    if options.events:
         with tempfile.TemporaryDirectory() as folder:
-            print(json.dumps(measure(int(sys.argv[1]), Path(folder))))
+            print(json.dumps(measure(options.events, Path(folder))))
+            if options.keep:
+                options.keep.mkdir(parents=True, exist_ok=True)
+                shutil.copy(Path(folder, database_name(options.events)), options.keep)
         return 0
-    small, large = (
-        json.loads(subprocess.check_output([sys.executable, __file__, str(size)])) for size in SIZES
-    )
+    command = [sys.executable, __file__, *sys.argv[1:], "--events"]
+    small, large = (json.loads(subprocess.check_output([*command, str(size)])) for size in SIZES)
     print(f"{'events':24}{SIZES[0]:>10,}{SIZES[1]:>10,}{'ratio':>8}")
     for name in small:
         print(f"{name:24}{small[name]:10.1f}{large[name]:10.1f}{large[name] / small[name]:8.1f}")

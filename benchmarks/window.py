@@ -1,7 +1,8 @@
 """How soon the window is usable, how soon the quick box appears, and how long the UI thread stalls.
 
-Run it with `python -m benchmarks.window [--model NAME_OR_PATH]`, on Linux with Xvfb, openbox and
-xdotool. The model must be in DESKHAND_CACHE already. The real app runs in a process of its own,
+Run it with `python -m benchmarks.window [--model NAME_OR_PATH | --no-model] [--keep FOLDER]`, on
+Linux with Xvfb, openbox and xdotool. The model must be in DESKHAND_CACHE already. With `--keep`,
+later runs reuse the database and the bytecode. The real app runs in a process of its own,
 with `window_probe` inside it. The targets are for wall-clock time, so the machine should be
 otherwise idle; the UI thread's CPU time stands beside it. The exit status is 1 if one is missed.
 """
@@ -9,19 +10,19 @@ otherwise idle; the UI thread's CPU time stands beside it. The exit status is 1 
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
-from benchmarks.calendar_scale import NOW, events
+from benchmarks.calendar_scale import NOW, build, database_name
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
-from deskhand_tools.activity import Origin
 from deskhand_tools.clock import Clock
-from deskhand_tools.files.importing import import_files
 from tests.support.xserver import on_display, running, window_manager, x_server
 
 LAUNCHES = 5
@@ -29,17 +30,22 @@ LAUNCH_MS, OTHER_MS = 1500, 100
 Figures = dict[str, list[float]]
 
 
-def prepare(home: Path, size: int, model: str) -> str:
+def prepare(paths: Paths, kept: Path, size: int, model: str | None) -> str:
     """Fills the calendar, and gives the model's title."""
-    services = Services(Paths(home, Paths.from_environment().cache), Clock(NOW), model)
-    if not services.models.is_installed():
-        sys.exit(f"{services.models.current().title} is not here. Fetch it, or pass --model.")
-    services.settings.update(alarm_sound="none")
-    path = home / "large.ics"
-    path.write_text("".join(("BEGIN:VCALENDAR\nVERSION:2.0\n", *events(size), "END:VCALENDAR\n")))
-    import_files(services.toolbox, [path], Origin("command line"))
-    services.close()
-    return services.models.current().title
+    if not (kept / database_name(size)).exists():
+        kept.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as folder:
+            build(size, Path(folder))
+            shutil.copy(Path(folder, database_name(size)), kept)
+    paths.home.mkdir()
+    shutil.copy(kept / database_name(size), paths.database)
+    with closing(Services(paths, Clock(NOW), model or "")) as services:
+        services.settings.update(alarm_sound="none", welcomed=True)
+        if model is None:
+            return "No model"
+        if not services.models.is_installed():
+            sys.exit(f"{services.models.current().title} is not here. Fetch it, or pass --model.")
+        return services.models.current().title
 
 
 def probe(environment: dict[str, str], plan: str) -> Figures:
@@ -48,34 +54,40 @@ def probe(environment: dict[str, str], plan: str) -> Figures:
         return json.loads(app.stdout.readline() or sys.exit("The app ended early."))
 
 
-def measure(folder: Path, model: str) -> Figures:
+def measure(folder: Path, paths: Paths, kept: Path, model: str | None) -> Figures:
     with x_server() as display:
         environment = on_display(dict(os.environ), display, folder) | {
-            "DESKHAND_HOME": str(folder / "home"),
-            "DESKHAND_CACHE": str(Paths.from_environment().cache),
-            "DESKHAND_MODEL": model,
+            "DESKHAND_HOME": str(paths.home),
+            "DESKHAND_CACHE": str(paths.cache),
+            "DESKHAND_MODEL": model or "",
             "DESKHAND_NOW": f"{NOW:%Y-%m-%dT%H:%M}",
             "TZ": str(NOW.tzinfo),
-            # As in an installed app, Python's bytecode is cached: by a first, untimed launch.
+            # As in an installed app, Python's bytecode is cached: by a first, untimed run.
             "PYTHONDONTWRITEBYTECODE": "",
-            "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+            "PYTHONPYCACHEPREFIX": str(kept / "bytecode"),
         }
         with window_manager(environment):
-            probe(environment, "launch")
+            probe(environment, "compile")
             launches = [probe(environment, "launch")["launch"] for _ in range(LAUNCHES)]
-            return {"launch to usable, median": statistics.median_low(launches)} | probe(
-                environment, "all"
-            )
+            figures = probe(environment, "by hand" if model is None else "all")
+            return {"launch to usable, median": statistics.median_low(launches)} | figures
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default=os.environ.get("DESKHAND_MODEL", ""))
     parser.add_argument("--events", type=int, default=50_000)
+    parser.add_argument("--no-model", action="store_true", help="leave out the model's phases")
+    parser.add_argument("--keep", type=Path, help="a folder for the database and the bytecode")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        title = prepare(Path(folder, "home"), options.events, options.model)
-        figures = measure(Path(folder), options.model)
+    model = None if options.no_model else options.model
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        kept = (options.keep or folder).resolve()
+        cache = folder / "cache" if model is None else Paths.from_environment().cache
+        paths = Paths(folder / "home", cache)
+        title = prepare(paths, kept, options.events, model)
+        figures = measure(folder, paths, kept, model)
     print(f"{title}, {options.events:,} events")
     missed = False
     for name, (wall, cpu) in figures.items():

@@ -1,13 +1,16 @@
 """Runs the app as `deskhand` does, works it, and prints one line of figures for `window`."""
 
 import json
+import pkgutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 import deskhand.cli.main  # noqa: F401  # Its imports are part of a launch.
 from deskhand.cli.window import start_app
@@ -83,16 +86,30 @@ def launching(probe):
     probe.note("launch", (probe.spawned, 0))
 
 
-def everything(probe):
+def compiling(probe):
+    """Imports all of the app, so that no timed run has to compile any of it."""
+    for package in map(import_module, ("deskhand", "deskhand_tools", "deskhand_models")):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith(("__main__", ".env")):
+                with suppress(ImportError):  # Another platform's.
+                    import_module(module.name)
+    yield lambda: True
+
+
+def by_hand(probe):
     started = []
     probe.app.started.connect(lambda: started.append(True))
     yield from launching(probe)
     probe.figures.clear()
-    probe.phase = "starting, and loading the model"
+    probe.phase = "starting, and loading any model"
     yield lambda: started
     yield probe.rest()
     yield from quick_box(probe)
     yield from pages(probe)
+
+
+def everything(probe):
+    yield from by_hand(probe)
     yield from generating(probe)
 
 
@@ -122,6 +139,16 @@ def pages(probe):
         probe.phase = f"the calendar's {view.lower()} view"
         buttons[view].click()
         yield probe.rest()
+    probe.phase = "searching the calendar"
+    search = window.current().findChild(QLineEdit)
+    for words in ("workshop", ""):
+        search.setText(words)
+        yield probe.rest()
+    probe.phase = "opening the event editor"
+    window.current().create_new()
+    yield QApplication.activeModalWidget
+    yield probe.rest()
+    QApplication.activeModalWidget().reject()
 
 
 def generating(probe):
@@ -139,5 +166,6 @@ def generating(probe):
 
 
 if __name__ == "__main__":
-    plan = {"launch": launching, "all": everything}[sys.argv[1]]
+    plans = {"compile": compiling, "launch": launching, "by hand": by_hand, "all": everything}
+    plan = plans[sys.argv[1]]
     start_app("", "open", partial(Probe, plan=plan, spawned=float(sys.argv[2])))
