@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import HealthCheck, settings
 
+import deskhand.ui  # noqa: F401  # Removes the import hook that pytest-qt would bring in with PySide6.
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
 from deskhand_tools.activity import Origin

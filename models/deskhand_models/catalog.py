@@ -140,7 +140,7 @@ CATALOG: dict[str, Model] = {
             title="SmolLM2-360M",
             size=726_000_000 + EMBEDDER.size,
             repo="HuggingFaceTB/SmolLM2-360M-Instruct",
-            summary="Quick, and often wrong. Takes 0.4 GB once converted.",
+            summary="Quick, and often wrong. Takes 0.5 GB once converted.",
         ),
     )
 }

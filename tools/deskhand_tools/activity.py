@@ -120,7 +120,9 @@ def undo(ctx: Context, change_id: int | None = None) -> Result | Proposal:
     return Result(Card("Undone", (Item(row.summary),)))
 
 
-def mark_reversed(ctx: Context, change_id: int) -> None:
+def mark_reversed(ctx: Context, change_id: int, by: ChangeRow) -> None:
+    """The next undo goes further back, rather than undoing the reversal."""
+    by.state = ChangeState.NOTE
     ctx.db.get_one(ChangeRow, change_id).state = ChangeState.DROPPED
 
 

@@ -95,9 +95,10 @@ class Toolbox:
     def _use(self, ctx: Context, action_id: int, origin: Origin) -> Result:
         with activity.recording(ctx, origin) as line:
             result, action = self._gate.use(ctx, action_id)
+        change_id = activity.close(ctx, line, result, approved=True)
         if action.undoes:
-            activity.mark_reversed(ctx, action.undoes)
-        return replace(result, change_id=activity.close(ctx, line, result, approved=True))
+            activity.mark_reversed(ctx, action.undoes, by=line)
+        return replace(result, change_id=change_id)
 
     def _finish(self, result: Result) -> Result:
         """Reach outside only now, so that a crash can never make an approval count twice."""

@@ -84,7 +84,7 @@ class Evidence:
     def item_with_time(self, value: When | None) -> Item | None:
         """The latest result that names this time, or a stretch of time that holds it."""
         for item in self.items:
-            sentences = re.split(r"(?<=[.!?])\s|\n", item.line())
+            sentences = [item.title, item.detail, *re.split(r"(?<=[.!?])\s|\n", item.body)]
             sentences += map(
                 " ".join, pairwise(span.text for span in when.find(item.body, self.setting))
             )

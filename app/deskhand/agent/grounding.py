@@ -31,6 +31,7 @@ PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": 
 ONLY_ALARM = re.compile(
     r"(?is)(?!.*\b(?:and|calendar|event|meeting|appointment)).*\b(?:alarm|timer)s?\b.*"
 )
+THAT_DAY = re.compile(r"(?i)\b(?:that|same) (?:day|morning|afternoon|evening|night)\b")
 REF = re.compile(r"[eamdc]\d[\w:.@-]*")
 
 
@@ -52,6 +53,9 @@ def ground(ctx: Context, tool: Tool, values: dict[str, Any], evidence: Evidence)
             value = _pointed_at(tool, parameter, value, named, evidence) or value
         if value != "" or parameter.required:
             grounded[name] = value
+    if grounded.get("title") and (place := grounded.get("location")):
+        at_place = rf"\s+(?:at|in|@) (?:the )?{re.escape(place)}$"
+        grounded["title"] = re.sub(at_place, "", grounded["title"])
     _ask_how_often(tool, grounded, evidence)
     return grounded
 
@@ -137,7 +141,11 @@ def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: 
     if not value:
         return phrases[0] if parameter.required and len(phrases) == 1 else ""
     if agreed := _agreeing(value, phrases, evidence):
-        return _for_reading(tool, agreed, evidence) if tool.effect is Effect.READ else agreed
+        return (
+            _for_reading(tool, agreed, evidence)
+            if tool.effect is Effect.READ
+            else _on_that_day(agreed, evidence)
+        )
     read = times.reading(value, evidence.setting)
     is_open = not any(times.is_exact(times.reading(phrase, evidence.setting)) for phrase in phrases)
     if is_open and not (phrases and times.moves(tool)) and evidence.item_with_time(read):
@@ -149,6 +157,15 @@ def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: 
     if tool.effect is Effect.READ or _is_quoted(value, evidence.words):
         return value
     return _from_earlier_request(tool, parameter, value, evidence)
+
+
+def _on_that_day(phrase: str, evidence: Evidence) -> str:
+    """In "at 2 that day", the day is the last result's."""
+    read = times.reading(phrase, evidence.setting)
+    if not read or read.has_day or not (THAT_DAY.search(evidence.words) and evidence.latest):
+        return phrase
+    days = (found.start for found in evidence.times_in(evidence.latest[0].detail) if found.has_day)
+    return next((f"{day:%Y-%m-%d} {phrase}" for day in days if day), phrase)
 
 
 def _for_reading(tool: Tool, phrase: str, evidence: Evidence) -> str:

@@ -16,7 +16,6 @@ from deskhand.cli import transcript
 from deskhand.cli.accounts import offer_passwords
 from deskhand.cli.models import ensure_model
 from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json
-from deskhand_models.errors import ModelError
 from deskhand_models.messages import Preparing
 
 ModelOption = Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")]
@@ -34,7 +33,8 @@ def ask(
     with closing(Services(model=model or context.obj)) as services:
         request = screening.checked(" ".join(text))
         _begin(services, as_json, no_download)
-        _turn(services, Conversation(), request, as_json)
+        if not _turn(services, Conversation(), request, as_json):
+            raise typer.Exit(1)
 
 
 def chat(
@@ -45,14 +45,16 @@ def chat(
 ) -> None:
     """Hold a conversation: one request a line, until the end of input."""
     with closing(Services(model=model or context.obj)) as services:
-        services.toolbox.pending()  # A damaged database should not cost a download first.
         _begin(services, as_json, no_download)
         conversation = Conversation()
-        for line in _lines(prompt=can_ask() and not as_json):
-            _turn(services, conversation, line, as_json)
+        lines = _lines(prompt=can_ask() and not as_json)
+        handled = [_turn(services, conversation, line, as_json) for line in lines]
+    if not all(handled):
+        raise typer.Exit(1)
 
 
 def _begin(services: Services, as_json: bool, no_download: bool) -> None:
+    services.toolbox.pending()  # A damaged database should not cost a download first.
     model = ensure_model(services.models, can_ask() and not as_json, not no_download)
     if not as_json:
         offer_passwords(services)
@@ -70,7 +72,8 @@ def _lines(prompt: bool) -> Iterator[str]:
             yield line
 
 
-def _turn(services: Services, conversation: Conversation, text: str, as_json: bool) -> None:
+def _turn(services: Services, conversation: Conversation, text: str, as_json: bool) -> bool:
+    """Whether the request was handled. If not, the cause has been printed."""
     turn = services.assistant.ask(conversation, text, threading.Event())
     events: list[e.Event] = []
     for event in e.driven(turn, lambda needed: _answer(needed, as_json)):
@@ -83,8 +86,10 @@ def _turn(services: Services, conversation: Conversation, text: str, as_json: bo
         show_json(transcript.as_json(events, services.models.current().name))
     transcript.warn_if_silent(events, services.paths)
     if isinstance(events[-1], e.Failed):
-        raise ModelError(events[-1].message)
+        notice(f"deskhand: {events[-1].message}")
+        return False
     services.conversations.save(conversation)
+    return True
 
 
 def _answer(needed: e.ApprovalNeeded, as_json: bool) -> e.Answer:

@@ -87,3 +87,42 @@ def test_a_pronoun_means_the_person_just_named(ask, engine, call, recipients):
 def test_an_invented_place_is_left_out(ask, engine):
     engine.will_call("create_event", title="Lunch", when="friday noon", location="Main Office")
     assert "location" not in ask("lunch friday noon")["steps"][0]["arguments"]
+
+
+def test_a_length_inside_the_period_is_what_is_sought(call):
+    card = call("find_free_time", when="90 minutes on thursday").card
+    assert card.text() == "Free for 1 hour 30 minutes or more: Thu 22 Oct, 09:00 to 17:00, 8 hours"
+
+
+def test_that_day_is_the_last_results(ask, engine, events):
+    engine.will_call("create_event", title="Regatta", when="saturday 3pm")
+    ask("regatta saturday 3pm")
+    engine.will_call("create_event", title="Rigging", when="at 1pm")
+    ask("add rigging at 1pm the same day")
+    assert events()[0] == "Rigging Sat 24 13:00"
+
+
+def test_a_request_to_repeat_never_becomes_a_single_event(ask, engine, events):
+    engine.will_call("create_event", title="Choir", when="tuesday 7pm")
+    assert ask("add choir tuesday 7pm, recurring")["question"]
+    ask("weekly")
+    assert events()[:2] == ["Choir Tue 20 19:00", "Choir Tue 27 19:00"]
+
+
+def test_after_a_list_it_is_asked_about_and_a_place_is_understood(ask, engine, call, events):
+    call("create_event", title="Physio", when="tuesday 10am")
+    call("create_event", title="Choir", when="tuesday 7pm")
+    engine.will_call("list_events", when="tuesday")
+    ask("what is on tuesday")
+    engine.will_call("delete_events", event="it")
+    assert ask("cancel it")["question"]
+    engine.will_call("delete_events", event="the second one")
+    ask("please cancel the second one")
+    assert events() == ["Physio Tue 20 10:00"]
+
+
+def test_an_event_is_found_on_a_later_day_of_that_number(call, events):
+    call("create_event", title="Graduation", when="2026-11-02T10:00")
+    call("create_event", title="Regatta", when="2026-12-02T10:00")
+    assert call("delete_events", event="regatta", when="the 2nd").card.headline == "Event deleted"
+    assert events() == ["Graduation Mon 02 10:00"]

@@ -107,8 +107,10 @@ def find_free_time(ctx: Context, when: Time = "", length: Length = "") -> Result
         when: The time, day or period.
         length: How long is needed.
     """
-    wanted = phrases.read_length(length) if length else None
     period = periods.read(ctx, when) if when else periods.coming(ctx)
+    # In "an hour on Friday" the length is what is sought; in "the next three days" it is not.
+    within = period.said.length if period.end - period.start != period.said.length else None
+    wanted = phrases.read_length(length) if length else within
     return Result(free.answer(ctx, period, wanted))
 
 

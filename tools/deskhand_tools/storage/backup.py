@@ -14,6 +14,7 @@ from pathlib import Path
 
 from sqlalchemy import update
 
+from deskhand_tools.accounts.caldav import api as caldav
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.mail import outbox
 from deskhand_tools.storage import upgrade
@@ -129,6 +130,7 @@ def _disarm(new: Path) -> None:
             update(ActionRow).filter_by(state=ActionState.WAITING).values(state=ActionState.LAPSED)
         )
         outbox.distrust_waiting(ctx)
+        caldav.distrust_waiting(ctx)
 
 
 def _replace(new: Path, database: Path, settings: Path, now: datetime, in_use: bool) -> Path | None:

@@ -10,7 +10,7 @@ from deskhand.agent.coaching import spans
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
 from deskhand.agent.coaching.stored import KINDS, Names
-from deskhand.agent.coaching.values import Offer
+from deskhand.agent.coaching.values import SEARCHES, Offer
 from deskhand.agent.conversation import Conversation, Part
 from deskhand.agent.evidence import POINTING, Evidence
 from deskhand.agent.guide import Step
@@ -26,7 +26,7 @@ SYSTEM = "Pick the tool that does what the user asks. Copy each value from the u
 NO_TOOL = ("none", "chat")
 MARGIN = 0.1
 MAX_CANDIDATES = 3
-EXAMPLES = 3
+EXAMPLES = 2  # Each costs the time of some fifty tokens.
 SIMILAR = 6
 SURE = 0.5
 NUDGE = 0.25
@@ -110,7 +110,6 @@ class Coach:
 
     def _weigh_context(self, text: str, scores: dict[str, float]) -> None:
         """What is stored, and what was just shown, say more than the wording can."""
-        found = when.find(text, self._setting)
         for label in scores if ENQUIRY.match(text) else ():
             tool = self._by_name.get(label.split()[-1])
             scores[label] -= NUDGE if tool and tool.effect is not Effect.READ else 0
@@ -118,22 +117,13 @@ class Coach:
         latest = cards[0].items[0].ref if cards and cards[0].items else None
         if latest == "" and self.conversation.cards_since_request():  # A free slot.
             scores["create_event"] += NUDGE
-        if not spans.names(text, found):
-            for name in FOLLOW_UPS.get(latest[:1], ()) if latest else ():
+        found = when.find(text, self._setting)
+        if spans.names(text, found):
+            with self.workspace.reading() as ctx:
+                _weigh_names(text, {kind: Names(ctx, kind, text, found) for kind in Kind}, scores)
+        elif latest:
+            for name in FOLLOW_UPS.get(latest[0], ()):
                 scores[name] = max(scores[name], scores[TWINS.get(name, name)]) + NUDGE
-            return
-        best = max(scores.values())
-        with self.workspace.reading() as ctx:
-            names = {kind: Names(ctx, kind, text, found) for kind in Kind}
-            for name in [name for name in TWINS if scores[name] > best - 2 * NUDGE]:
-                twin = TWINS[name]
-                if names[KINDS[name]].known or re.search(NOUNS[KINDS[name]], text):
-                    continue
-                if names[KINDS[twin]].certain:
-                    scores[twin] = max(scores[twin], scores[name])
-                    scores[name] -= NUDGE
-                else:
-                    scores[name] -= NUDGE / 2
 
     def _candidates(self, part: Part) -> list[str]:
         if part.tool:
@@ -173,9 +163,8 @@ class Coach:
         """At least one for each candidate, and the nearest last, where it weighs most."""
         nearest = self.intents.nearest(part.text, labels)
         firsts = [next(p for p in nearest if p.label == label) for label in labels]
-        chosen = (firsts + [phrase for phrase in nearest[:EXAMPLES] if phrase not in firsts])[
-            :EXAMPLES
-        ]
+        more = [phrase for phrase in nearest[:EXAMPLES] if phrase not in firsts]
+        chosen = firsts + more[: max(0, EXAMPLES - len(firsts))]
         return [m for p in sorted(chosen, key=nearest.index, reverse=True) for m in self._shown(p)]
 
     def _shown(self, phrase: Phrase) -> tuple[Message, Message]:
@@ -185,6 +174,25 @@ class Coach:
             values = tool.convert({name: phrase.arguments[name] for name in given})
             calls = (Call(tool.name, values),)
         return Message("user", phrase.text), Message("assistant", calls=calls)
+
+
+def _weigh_names(text: str, names: dict[Kind, Names], scores: dict[str, float]) -> None:
+    best = max(scores.values())
+    if not (names[Kind.EVENT].times or names[Kind.EVENT].certain):  # Nothing to move, nowhere to.
+        scores["change_event"] -= NUDGE / 2
+    for name in [name for name in TWINS if scores[name] > best - 2 * NUDGE]:
+        twin = TWINS[name]
+        if names[KINDS[name]].known or re.search(NOUNS[KINDS[name]], text):
+            continue
+        if names[KINDS[twin]].certain:
+            scores[twin] = max(scores[twin], scores[name])
+            scores[name] -= NUDGE
+        else:
+            scores[name] -= NUDGE / 2
+    if best == scores["none"]:  # It sounds like none of ours, but may name something stored.
+        asks = ENQUIRY.match(text)
+        for name in SEARCHES if asks else ("delete_events", "cancel_alarm"):
+            scores[name] += (2 if asks else 1) * NUDGE * names[KINDS[name]].mostly_known
 
 
 def _has_choice(spec: ToolSpec) -> bool:

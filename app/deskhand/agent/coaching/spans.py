@@ -19,6 +19,7 @@ MAX_WORDS = 10
 MAX_SPANS = 200
 WORD = re.compile(r"[^\s,;!?\"“”()'‘][^\s,;!?\"“”()]*(?<![:.'’])")
 QUOTED = re.compile(r"(?<!\w)[\"“'‘](.+?)[\"”'’](?!\w)")
+CALENDAR_NAME = re.compile(r"(?i)(?<=\bmy )\w+(?= calend[ae]r)")
 LOOSE_ENDS = (matching.FILLER - {"set", "her", "him", "it", "one"}) | {"but", "or", "so", "m", "if"}
 INSIDE_NAMES = {"&", "appointment", "meeting", "my", "of", "the", "with"}
 FRAME_SHARE = 0.8
@@ -48,6 +49,7 @@ def candidates(text: str, times: Sequence[Span], longest: int = MAX_WORDS) -> li
 def names(text: str, times: Sequence[Span]) -> list[str]:
     """The stretches between the words that put the request: "lunch with Ada", "room 4"."""
     found = QUOTED.findall(text)
+    text = CALENDAR_NAME.sub(lambda name: "," * len(name[0]), text)
     for run in runs(text, times):
         for is_name, group in groupby(run, key=lambda word: _may_be_in_name(word[0])):
             words = list(group)

@@ -45,6 +45,10 @@ class Names:
     def certain(self) -> bool:
         return any(self._share(name) == 1 for name in self.known)
 
+    @property
+    def mostly_known(self) -> bool:
+        return self._share(" ".join(self.all)) > 0.5
+
     def _share(self, name: str) -> float:
         words = spans.naming_words(name)
         return sum(word in self._found for word in words) / max(len(words), 1)

@@ -21,6 +21,7 @@ from deskhand_tools.workspace import Context
 
 PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
 BEFORE_PLACE = r"\b(?:at|in|to|is|location|venue|place|@):? (?:the )?"
+SURELY_PLACE = r"\w (?:(?:at|@) (?:the )?|in (?:the )?(?=[A-Z]|(?:\w+ )?room))"
 KINDS_OF_THING = (
     r"(?:alarm|timer|countdown|reminder|event|meeting|appointment|e-?mail|message|one)s?\b"
 )
@@ -39,11 +40,15 @@ WHOLE_SERIES = re.compile(
 MESSAGE_START = re.compile(
     r"(?i)\b(?:say(?:ing)?|that|tell(?:ing)?|ask(?:ing)?|know)\b(?! e?mail)|: "
 )
+REPORTED = re.compile(
+    r"(?i)^(?:if|whether|to|about|for|wh\w+|how)\b|\b(?:he|she|they|him|her|them|his|their)\b"
+)
 PASSING_ON = re.compile(
     r"(?i)\b(?:the|those|these|some|two|three|few|\d) (?:new |free |available )?"
     r"(?:times?|date|details|options|slots|update|change)\W*$"
 )
 SEARCHES = ("list_events", "list_alarms", "search_mail")
+LEAST_USAGE = 0.3
 NAME_WORDS = 3
 MAX_BODY = 400
 MAX_SLOTS = 3
@@ -55,7 +60,7 @@ class Offer:
 
     Attributes:
         similar: The tool's example phrases that are most like the request. An optional parameter
-            that none of them uses is not offered.
+            that few of them use is not offered.
         source: A result that the request builds on, which may supply the time.
     """
 
@@ -90,6 +95,8 @@ class Offer:
                 return self.tool.name not in SEARCHES or bool(self._names.known)
             case Role.PERSON:
                 return parameter.name != "sender" or bool(self._known_people)
+            case Role.PLACE if self._after(SURELY_PLACE):
+                return True
             case Role.TITLE | Role.PLACE:
                 is_all_left = times.moves(self.tool) and not self._times.moments
                 return parameter.required or (is_all_left and self._usage(parameter) >= 0.5)
@@ -103,7 +110,7 @@ class Offer:
         return bool(found and (found["onward"] or not names_day))
 
     def _schema(self, parameter: Parameter) -> dict[str, Any] | None:
-        if not self._is_needed(parameter) and not self._usage(parameter):
+        if not self._is_needed(parameter) and self._usage(parameter) < LEAST_USAGE:
             return None
         if parameter.name == "scope":
             return (
@@ -111,7 +118,7 @@ class Offer:
             )
         if parameter.type is not str:
             return parameter.schema()
-        if parameter.role is Role.PROSE and not self._results_to_pass_on():
+        if parameter.role is Role.PROSE and not self._choices(parameter):
             return {"type": "string", "maxLength": MAX_BODY} if self._has_message() else None
         choices = self._choices(parameter)
         return {"type": "string", "enum": list(dict.fromkeys(choices))} if choices else None
@@ -129,11 +136,11 @@ class Offer:
             case Role.PERSON:
                 return self._people()
             case Role.PLACE:
-                return self._after(BEFORE_PLACE)
+                return self._after(SURELY_PLACE) or self._after(BEFORE_PLACE)
             case Role.TARGET:
                 return self._targets(parameter)
             case Role.PROSE:
-                return self._results_to_pass_on()
+                return self._results_to_pass_on() or self._dictated()
             case Role.TITLE:
                 return self._titles(parameter)
         named = (calendar.name for calendar in calendars.every(self.ctx))
@@ -149,7 +156,10 @@ class Offer:
             return self._after(r"\w (?:to|as|it|that|called):? ") or self._names.all[1:]
         if self.source and self.source.ref.startswith(Kind.MESSAGE) and not self._times.moments:
             return [re.sub(r"(?i)^(?:(?:re|fwd?):\s*)+", "", self.source.title)]
-        return self._spans() or self._title_of_source()
+        introduced = re.findall(
+            r"(?i)\b(?:as|called|named|titled) (?:an? )?(\w[\w ]*)$", self.evidence.words
+        )
+        return self._spans() or introduced or self._title_of_source()
 
     def _after(self, lead: str) -> list[str]:
         text = self.evidence.words
@@ -209,6 +219,19 @@ class Offer:
             r"(?i)\b(?:yes|no|ok|thanks)\b", rest
         )
         return bool(is_introduced or is_answer or spans.content_words(rest))
+
+    def _dictated(self) -> list[str]:
+        """A message in the user's own words. The model may reword only one short reported one."""
+        _, *tails = MESSAGE_START.split(self.evidence.words, maxsplit=1)
+        text = re.sub(r"(?i)^\W*(?:(?:him|her|them) )?(?:know )?(?:that )?", "", "".join(tails))
+        is_long = bool(re.search(r"[.?!] \w", text))
+        if (
+            not text
+            or (REPORTED.search(text) and not is_long)
+            or people.named_in(self.ctx, text.split()[0])
+        ):
+            return []
+        return [text[0].upper() + text[1:].rstrip('"”')]
 
     def _results_to_pass_on(self) -> list[str]:
         """For "mail her the details": the card's own words, which the model would only garble."""

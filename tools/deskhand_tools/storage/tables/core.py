@@ -15,7 +15,7 @@ class ChangeState(StrEnum):
     FINAL = "final"  # Cannot be undone.
     UNDONE = "undone"
     DROPPED = "dropped"  # Undone, and can no longer be redone.
-    NOTE = "note"  # Not the user's doing; undo passes over it.
+    NOTE = "note"  # Undo passes over it: a server's change, or itself an undo.
 
 
 class ActionState(StrEnum):
