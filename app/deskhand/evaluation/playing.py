@@ -53,7 +53,9 @@ def with_assistant(scenario: Scenario, assistant: Assistant, turn_limit: float) 
     def answer(needed: e.ApprovalNeeded) -> e.Answer:
         word = scenario.answer(len(play.proposed))
         play.proposed.append(needed.call.name)
-        return {"yes": e.Approved(needed.pending.id), "later": e.Later()}.get(word)
+        if word == "later":
+            return e.Later()
+        return e.Approved(needed.pending.id) if word == "yes" else None
 
     for text in scenario.say:
         stop, events, started = threading.Event(), [], time.perf_counter()

@@ -52,7 +52,7 @@ def _event(details: agenda.Details) -> Fact:
         one.title,
         title=one.title,
         start=_stamp(one.start),
-        minutes=(one.end - one.start) // MINUTE,
+        minutes=_minutes(one.start, one.end),
         location=one.location,
         repeat=";".join(rule),
         remind=",".join(str(lead // MINUTE) for lead in details.reminders),
@@ -87,6 +87,10 @@ def _mail(ctx: Context) -> Iterator[Fact]:
 def _letter(kind: str, to: tuple[str, ...], subject: str, body: str) -> Fact:
     body = " ".join(body.split())
     return Fact.of(kind, f"{subject} / {body}", to=", ".join(to), subject=subject, body=body)
+
+
+def _minutes(start: date, end: date) -> int:
+    return (end - start) // MINUTE
 
 
 def _stamp(moment: date) -> str:

@@ -1,0 +1,51 @@
+"""The shipped scenarios can be passed, and cannot be passed by doing nothing."""
+
+import socket
+from collections import Counter
+
+import pytest
+
+from deskhand.evaluation import loading, scoring
+from deskhand.evaluation.facts import Changes
+from deskhand.evaluation.grading import grade
+from deskhand.evaluation.playing import Play
+from deskhand_tools import registry
+from deskhand_tools.workspace import Workspace
+
+SCENARIOS = loading.load()
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.title)
+def test_the_ideal_calls_reach_an_outcome(scenario, stages):
+    verdict = scoring.check(scenario, stages)
+    assert verdict.problems == (), verdict.play.calls
+    assert not verdict.wrong_change
+
+
+def test_silence_passes_only_where_no_call_is_called_for():
+    passed = [one for one in SCENARIOS if grade(one, Play(), Changes()).passed]
+    assert [one.title for one in passed if one.ideal] == []
+    assert len(passed) <= 3
+
+
+def test_every_tool_has_a_scenario():
+    assert {call["tool"] for one in SCENARIOS for call in one.ideal} == set(registry.tools())
+
+
+def test_every_fourth_is_a_quarter_of_each_group():
+    assert len(SCENARIOS) >= 110
+    sample = Counter(one.group for one in loading.chosen(SCENARIOS, (), 4))
+    for group, size in Counter(one.group for one in SCENARIOS).items():
+        assert abs(sample[group] - size / 4) < 1
+
+
+def test_failures_are_injected_without_the_network_or_the_keyring(shipped, stages, monkeypatch):
+    monkeypatch.delattr(socket, "socket")
+    monkeypatch.delattr(Workspace, "secrets")
+    monkeypatch.delattr("deskhand_tools.network.backend.system_network")
+    offline = scoring.check(shipped["recovery/wifi-off-send"], stages)
+    full = scoring.check(shipped["recovery/mailbox-full-send"], stages)
+    assert "Wi-Fi is off" in offline.play.calls[0]
+    assert "mailbox is full" in full.play.calls[0]
+    assert offline.passed
+    assert full.passed
