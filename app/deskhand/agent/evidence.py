@@ -25,8 +25,9 @@ COMMAND_WORDS = frozenset(
     will would write you your ve ll d am up""".split()
 )
 POINTING = re.compile(
-    r"\b(?:it|that|this|them|those|these|both|one|ones|first|second|third|last|latest|next|other"
-    r"|him|her|all|everything)\b",
+    r"\b(?:it|this|them|those|these|both|ones?|first|second|third|last|latest|next|other|him|her"
+    r"|all|everything|reply|respond|answer)\b"
+    r"|\bthat\b(?=\W*$|,| (?:to|on|in|at|for|from|and|by|back|e?mail|message|event|meeting|alarm))",
     re.IGNORECASE,
 )
 

@@ -32,6 +32,7 @@ ONLY_ALARM = re.compile(
     r"(?is)(?!.*\b(?:and|calendar|event|meeting|appointment)).*\b(?:alarm|timer)s?\b.*"
 )
 THAT_DAY = re.compile(r"(?i)\b(?:that|same) (?:day|morning|afternoon|evening|night)\b")
+REMOVING = ("delete_events", "cancel_alarm")
 REF = re.compile(r"[eamdc]\d[\w:.@-]*")
 
 
@@ -148,6 +149,10 @@ def _time(tool: Tool, parameter: Parameter, value: str, named: Times, evidence: 
         )
     read = times.reading(value, evidence.setting)
     is_open = not any(times.is_exact(times.reading(phrase, evidence.setting)) for phrase in phrases)
+    if tool.name in REMOVING and not phrases and not _is_quoted(value, evidence.requests[-1]):
+        raise UngroundedError(f"The user named no time. Call {tool.name} with what they named.")
+    if read and read.repeat and not phrases and not _is_quoted(value, evidence.said):
+        raise UngroundedError("The user did not ask for a repeat. Give a single time.")
     if is_open and not (phrases and times.moves(tool)) and evidence.item_with_time(read):
         return value
     if len(phrases) == 1:

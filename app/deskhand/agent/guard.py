@@ -1,5 +1,6 @@
 """Other people's text is data: only the user's own words can justify a change."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,9 +8,10 @@ from threading import Event
 from typing import Any
 
 from deskhand.agent import times
-from deskhand.agent.evidence import Evidence, is_within, shares_words
+from deskhand.agent.evidence import Evidence, UngroundedError, is_within
 from deskhand_models.engine import Engine
 from deskhand_models.messages import Constraint, Message, Prefix, Reply, Request
+from deskhand_tools import matching
 from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Item
 from deskhand_tools.tool import Effect, Role, Tool
@@ -25,6 +27,13 @@ ALIKE = (
     {"draft_email", "send_email", "reply_email"},
     {"set_alarm", "set_reminder", "set_timer"},
 )
+ONLY_DRAFT = re.compile(r"(?is)^(?!.*\bsend).*\b(?:draft|prepare)\b|\b(?:not|n't|without) send")
+FOR_GOOD = re.compile(r"(?i)\b(?:for good|for ?ever|permanent\w*|space|room|empty|purge)\b")
+PLACE_WORDS = re.compile(r"(?i)\b(?:place|location|room|address|venue|where|update)\b")
+SWITCHES = {
+    True: r"(?i)\b(?:on|online|back|fix|start|(?:re-?)?(?:enable|activate|connect))\b",
+    False: r"(?i)\b(?:off|offline|no|cut|kill|stop|shut|drop|disable|deactivate|disconnect)\b",
+}
 LABELS = {Role.TIME: "time", Role.TITLE: "title", Role.PLACE: "place", Role.PROSE: "wording"}
 LABELS |= {Role.ADDRESS: "address", Role.PERSON: "name"}
 
@@ -58,8 +67,12 @@ class Guard:
         is_extra = self._made[kind] >= self._wanted[kind]
         if not self._wanted[kind] or (is_extra and not _is_users_own(tool, values, evidence)):
             raise RefusedError
-        if not _is_on_topic(tool, values, evidence):
+        if _goes_further(tool, values, evidence.requests[-1]) or not _is_aimed(
+            tool, values, evidence
+        ):
             raise RefusedError
+        if not _is_on_topic(tool, values, evidence):
+            raise UngroundedError("For a title, use the user's words or the message's subject.")
         return _sources(tool, values, evidence, foreign)
 
     def count(self, tool: Tool) -> None:
@@ -95,16 +108,35 @@ def _is_users_own(tool: Tool, values: dict[str, Any], evidence: Evidence) -> boo
     return True
 
 
+def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
+    """Whether the call is the wanted kind of change, but a graver one or its opposite."""
+    if tool.name == "send_email":
+        return bool(ONLY_DRAFT.search(request))
+    if tool.name == "set_wifi":
+        return not re.search(SWITCHES[values["on"]], request)
+    if times.moves(tool) and not is_within(values.get("location", ""), request):
+        return not PLACE_WORDS.search(request)
+    return bool(values.get("forever")) and not FOR_GOOD.search(request)
+
+
+def _is_aimed(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
+    """That the user named a thing in an earlier turn is no reason to change it in this one."""
+    request = evidence.requests[-1]
+    for value in _texts(tool, values, Role.TARGET):
+        named = matching.best(value, ((item, item.line()) for item in evidence.items))
+        meant = any(map(evidence.is_meant, named))
+        if not (evidence.item(value) or is_within(value, request) or meant):
+            return False
+    return True
+
+
 def _is_on_topic(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
-    """A new title must be about what the user named, or about the item that they pointed at."""
+    """A new title may use the user's words, and the heading of what they pointed at."""
     if _texts(tool, values, Role.PERSON):
         return True  # A subject line is the model's to word, and the recipient has been checked.
-    topics = [evidence.said, *(item.title for item in evidence.items if evidence.is_meant(item))]
-    titles = filter(None, _texts(tool, values, Role.TITLE))
-    return all(
-        is_within(title, evidence.said) or shares_words(title, "\n".join(topics))
-        for title in titles
-    )
+    headings = (f"{item.title} {item.detail}" for item in evidence.items if evidence.is_meant(item))
+    allowed = "\n".join((evidence.said, *headings, "meeting call"))
+    return all(is_within(title, allowed) for title in _texts(tool, values, Role.TITLE))
 
 
 def _sources(

@@ -96,6 +96,9 @@ class Loop:
             steps.append(step)
             self.messages[place] = Message("tool", _outcome(step))
             if isinstance(step.error, DeclinedError):
+                # What was declined may have been the remedy, so the trouble still stands.
+                for problem in _problems(steps[:-1]):
+                    yield self._say(e.Said(problem))
                 return False
             if isinstance(step.error, QuestionError):
                 yield self._ask(step.call, step.error)
