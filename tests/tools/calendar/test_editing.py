@@ -218,3 +218,10 @@ def test_an_untitled_event_can_be_dragged_and_stays_untitled(load, drag, read, s
     drag("e1", "2026-10-21 11:00", Scope.ONE)
     assert shown() == ["10-21 11:00-12:00 (No title)"]
     assert "No title" not in read(texts)[0]
+
+
+def test_an_occurrence_moved_onto_another_of_its_series_clashes(add, drag):
+    add("FREQ=DAILY")
+    assert "clashes" not in drag("e1-20261021", "2026-10-21 09:30", Scope.ALL).card.text()
+    moved = drag("e1-20261021", "2026-10-22 10:00", Scope.ONE)
+    assert "clashes with A, Thu 22 Oct, 09:30" in moved.card.text()

@@ -246,5 +246,8 @@ def _clashes(
         own = [item.occurrence(instance, ctx.zone) for instance in instances]
     others = agenda.between(ctx, one.begins, own[-1].ends, hidden=True)
     others = [other for other in others if not was or other.series_ref != was.series_ref]
+    # Its own series counts as it is about to be, not as it is stored.
+    siblings = item.plan.instances(ctx.zone, one.begins, one.ends) if was else ()
+    others += {item.occurrence(instance, ctx.zone) for instance in siblings} - {one}
     found = {other.series_ref: other for mine in own[::-1] for other in cards.clashes(mine, others)}
     return sorted(found.values(), key=agenda.order)
