@@ -54,21 +54,21 @@ def launch(
 
 
 def open_shell(services: Services, instance: Instance, word: str) -> Shell | None:
-    claimed = False
+    claimed, look = False, "system"
     while True:
         try:
             if not (claimed := claimed or instance.claim_or_tell(word)):
                 return None
-            theme.apply(services.settings.load().theme)
+            theme.apply(look := services.settings.load().theme)
             return Shell(services, system_hotkey())
         except (StorageError, ToolError, OSError) as error:
+            theme.apply(look)
             if not fault_dialog(explain(error)).exec():
                 raise
 
 
 def fault_dialog(problem: str) -> Dialog:
     """Accepted means: try again."""
-    theme.apply()
     dialog = Dialog(None, "Deskhand cannot start")
     dialog.body.addWidget(Label(problem, wrap=True, selectable=True))
     dialog.add_button("Quit", dialog.reject)

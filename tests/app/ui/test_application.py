@@ -212,3 +212,12 @@ def test_a_damaged_database_gives_one_dialog_and_is_left_alone(qapp, services, m
     dialog.assert_called_once()
     assert "damaged" in dialog.call_args.args[0]
     assert services.paths.database.read_bytes() == b"not a database" * 100
+
+
+def test_a_fault_at_the_start_is_shown_in_the_chosen_theme(qapp, services, monkeypatch):
+    services.settings.update(theme="dark")
+    monkeypatch.setattr(launch, "Shell", Mock(side_effect=StorageError("Busy.")))
+    monkeypatch.setattr(launch.Dialog, "exec", lambda _: 0)
+    with pytest.raises(StorageError):
+        launch.open_shell(services, Mock(), "open")
+    assert theme.is_dark()
