@@ -13,8 +13,9 @@ from deskhand.ui.settings.page import SECTIONS
 from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.action import Field, Pending, Preview
+from deskhand_tools.calendar import agenda
 from deskhand_tools.storage.tables.accounts import AccountKind
-from scripts import sample_data
+from scripts import account_scenes, sample_data
 from tests.support.scripted import use_scripted_model
 
 
@@ -28,6 +29,7 @@ def play(studio, scratch):
     pages(studio)
     dialogs(studio, scratch)
     ringing(studio)
+    account_scenes.play(studio)
 
 
 def first_run(studio):
@@ -101,9 +103,10 @@ def quick_box(studio, engine):
 
 def pages(studio):
     studio.visit("calendar")
-    for view in ("Month", "Agenda", "Week"):
+    for view in ("Day", "Month", "Agenda", "Week"):
         studio.click(view)
         studio.shoot(f"calendar-{view.lower()}")
+    calendar_details(studio)
     for key in ("mail", "alarms", "contacts", "activity"):
         studio.visit(key)
         studio.shoot(key)
@@ -116,14 +119,32 @@ def pages(studio):
         studio.shoot(f"settings-{section}")
 
 
+def calendar_details(studio):
+    page = studio.visit("calendar")
+    studio.fill("Search events", "Studio")
+    studio.wait(page.listing.isVisible)
+    studio.shoot("calendar-search")
+    studio.click("Today")
+    page.calendars.edit()
+    studio.shoot_dialog("new-calendar")
+    with studio.shell.services.workspace.reading() as ctx:
+        page.changes.delete(agenda.search(ctx, "Stand-up")[0])
+    studio.shoot_dialog("delete-series")
+    page.create_new()
+    studio.wait(studio.dialog)
+    studio.click("Save")
+    studio.shoot_dialog("new-event-refused")
+
+
 def dialogs(studio, scratch):
-    for key in ("calendar", "mail", "alarms", "contacts"):
+    new = {"calendar": "event", "mail": "email", "alarms": "alarm", "contacts": "contact"}
+    for key, name in new.items():
         studio.visit(key).create_new()
-        studio.settle()
-        if studio.dialog():
-            studio.shoot_dialog(f"new-{key}")
-        else:
-            studio.shoot(f"new-{key}")
+        studio.shoot_dialog(f"new-{name}")
+    studio.visit("alarms")
+    for name in ("timer", "reminder"):
+        studio.click(f"New {name}")
+        studio.shoot_dialog(f"new-{name}")
     for kind in AccountKind:
         ConnectDialog(studio.shell, kind).open()
         studio.shoot_dialog(f"connect-{kind}")

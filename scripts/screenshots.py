@@ -1,6 +1,6 @@
 """Renders every screen with sample data, in light and dark, at the usual and the minimum size.
 
-    python -m scripts.screenshots FOLDER [--only WORD] [--scale 2] [--docs]
+    python -m scripts.screenshots FOLDER [--only WORD...] [--scale 2] [--docs]
 
 The model is scripted; the tools, the database and the widgets are the real ones.
 """
@@ -26,6 +26,7 @@ from tests.support.user import Driver, User, discard_windows, pause
 
 DOCS = Path(__file__).parents[1] / "docs/images"
 FOR_DOCS = ["assistant-light", "calendar-week-dark", "quick-result-dark", "approval-light"]
+FOR_DOCS += ["open-message-light", "alarms-dark"]
 
 
 class Studio(User):
@@ -38,8 +39,9 @@ class Studio(User):
 
     def shoot(self, name, widget=None):
         """The window at both sizes, or another widget at its own."""
-        if self.only not in name:
+        if not any(word in name for word in self.only):
             return
+        assert theme.is_dark() == (self.look == "dark"), f"The theme changed before {name}"
         sizes = {"": None} if widget else {"-small": MINIMUM_SIZE, "": USUAL_SIZE}
         for suffix, size in sizes.items():
             if size:
@@ -61,7 +63,7 @@ class Studio(User):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", default="", help="only screens with this in their name")
+    parser.add_argument("--only", nargs="+", default=[""], help="only screens with such a name")
     parser.add_argument("--scale", default="1", help="2 for a high-DPI screen")
     parser.add_argument("--docs", action="store_true", help="copy the manual's to docs/images")
     options = parser.parse_args()

@@ -1,0 +1,67 @@
+"""The screens that need accounts, for `screenshots`. These accounts have no servers."""
+
+from datetime import timedelta
+
+from deskhand.ui.accounts.conflict import ConflictDialog, EmptiedDialog
+from deskhand_tools.accounts.caldav import api
+from deskhand_tools.mail import drafts
+from deskhand_tools.result import Item
+from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
+from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+
+ADDRESS, OFFICE = "me@harbour.example", "dav.harbour.example"
+SERVER = {"host": "127.0.0.1", "port": 1}
+MAIL = {"display_name": "", "imap": SERVER, "smtp": SERVER}
+
+
+def play(studio):
+    with studio.shell.services.workspace.writing() as ctx:
+        _add_failures(ctx, _add_accounts(ctx))
+    studio.visit("settings", "accounts")
+    studio.shoot("accounts-connected")
+    studio.click(f"New password for {OFFICE}")
+    studio.shoot_dialog("accounts-password")
+    studio.click(f"Remove {OFFICE}")
+    studio.shoot_dialog("accounts-remove")
+    studio.visit("mail", "outbox")
+    studio.shoot("mail-outbox")
+    mine = Item("Retrospective", "Fri 12 Mar, 14:00 to 15:00, Studio")
+    theirs = Item("Retrospective", "Fri 12 Mar, 11:00 to 12:00, Room Tejo", "With Ines Carvalho")
+    reason = "It was changed both here and on the server."
+    conflict = api.Conflict(1, mine.title, "Work", OFFICE, reason, mine, theirs, None, None)
+    ConflictDialog(studio.shell, conflict).open()
+    studio.shoot_dialog("accounts-conflict")
+    EmptiedDialog(studio.shell, api.Stopped(1, "Work", OFFICE, 14, missing=False)).open()
+    studio.shoot_dialog("accounts-emptied")
+
+
+def _add_accounts(ctx):
+    """Gives the mail account's id."""
+    common = {"user": "me", "secret_key": "sample", "last_sync": ctx.now - timedelta(minutes=4)}
+    mail = AccountRow(kind=AccountKind.MAIL, name=ADDRESS, config=MAIL, **common)
+    problem = "The server refused the password."
+    office = AccountRow(kind=AccountKind.CALDAV, name=OFFICE, config={}, problem=problem, **common)
+    ctx.db.add_all([mail, office])
+    ctx.db.flush()
+    return mail.id
+
+
+def _add_failures(ctx, account_id):
+    outcomes = {
+        Delivery.UNKNOWN: "The connection was lost before the server answered.",
+        Delivery.NOT_SENT: "The server knows no such address.",
+    }
+    for draft, (state, problem) in zip(drafts.list_all(ctx), outcomes.items(), strict=False):
+        entry = OutboxRow(
+            account_id=account_id,
+            draft_id=draft.id,
+            message_id=f"<{draft.id}@harbour.example>",
+            state=state,
+            problem=problem,
+            refused=[],
+            approved=ctx.now,
+            attempts=1,
+            fingerprint=draft.fingerprint(),
+            letter=draft.columns(),
+        )
+        ctx.db.add(entry)
