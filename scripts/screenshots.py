@@ -39,6 +39,7 @@ class Studio(User):
 
     def shoot(self, name, widget=None):
         """The window at both sizes, or another widget at its own."""
+        self.settle()  # Also for a screen that is left out, as the next one starts from it.
         if not any(word in name for word in self.only):
             return
         assert theme.is_dark() == (self.look == "dark"), f"The theme changed before {name}"
