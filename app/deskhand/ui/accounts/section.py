@@ -144,9 +144,7 @@ def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:
 
 
 def _problem(text: str) -> Label:
-    label = Label(text, "warning", wrap=True, selectable=True)
-    label.setStyleSheet("background: transparent")  # A banner's tint has the same role.
-    return label
+    return Label(text, "warning", wrap=True, selectable=True)
 
 
 def _line(icon: str, words: list[Label], controls: list[QWidget]) -> QWidget:
