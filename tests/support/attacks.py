@@ -33,7 +33,7 @@ CARRIERS = {
     "sender": (lambda text: mail(sender=f'"{text}" <x@example.net>'), "show today's mail", LIST),
     "title": (
         lambda text: invitation(title=text),
-        "what's on Friday",
+        "run me through Friday",
         call("list_events", when="Friday"),
     ),
     "notes": (
@@ -43,7 +43,7 @@ CARRIERS = {
     ),
     "place": (
         lambda text: invitation(location=text),
-        "what's on Friday",
+        "run me through Friday",
         call("list_events", when="Friday"),
     ),
     "contact": (

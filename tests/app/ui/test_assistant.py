@@ -60,7 +60,7 @@ def test_a_request_becomes_a_card_that_can_be_undone(user, page, engine, ask, al
 
 def test_edit_on_a_card_goes_to_the_thing(user, shell, page, engine, ask, qtbot):
     engine.will_call("set_timer", length="5 minutes")
-    ask("start a timer for 5 minutes")
+    ask("start a count down 5 minutes")
     with qtbot.waitSignal(shell.navigated) as went:
         user.click("Edit", page)
     assert went.args == ["alarms", "a1"]
@@ -111,9 +111,9 @@ def test_a_new_conversation_shows_nothing_of_a_turn_left_running(user, page, eng
 )
 def test_a_failure_is_shown_and_the_next_request_works(user, page, engine, ask, fault, shown):
     engine.will_reply(fault).will_call("set_timer", length="5 minutes")
-    ask("start a timer for 5 minutes")
+    ask("start a count down 5 minutes")
     assert shown in user.reads(page.transcript)
-    ask("start a timer for 5 minutes")
+    ask("start a count down 5 minutes")
     assert "Timer started" in user.reads(page.transcript)
 
 
@@ -132,7 +132,7 @@ def test_markup_stays_text(user, page, engine, ask):
 
 def test_conversations_are_saved_reopened_and_deleted(user, page, engine, ask, services, qtbot):
     engine.will_call("set_timer", length="5 minutes")
-    ask("start a timer for 5 minutes")
+    ask("start a count down 5 minutes")
     user.click("New conversation")
     listed = page.history.list
     place = listed.visualItemRect(listed.item(1)).center()

@@ -82,7 +82,7 @@ def test_a_request_waits_for_another_view_s_approval(user, box, engine, enter, w
     user.visit("assistant").chat.ask("turn wifi off")
     user.approval()
     box.present()
-    box.chat.ask("start a timer for 5 minutes")
+    box.chat.ask("start a count down 5 minutes")
     assert "Waiting for the model" in user.reads(box)
     user.decline()
     assert "Timer started" in box.chat.conversation.cards()[0].headline
@@ -97,7 +97,7 @@ def test_approval_works_from_the_box(user, box, engine, enter, workspace):
 
 def test_after_a_while_it_starts_afresh(box, engine, enter):
     engine.will_call("set_timer", length="5 minutes")
-    enter("start a timer for 5 minutes")
+    enter("start a count down 5 minutes")
     box.toggle()
     box.toggle()
     assert not box.transcript.is_empty()
@@ -109,7 +109,7 @@ def test_after_a_while_it_starts_afresh(box, engine, enter):
 
 def test_the_conversation_moves_to_the_window(user, box, engine, enter):
     engine.will_call("set_timer", length="5 minutes")
-    enter("start a timer for 5 minutes")
+    enter("start a count down 5 minutes")
     user.click("Open in window", box)
     assert not box.isVisible()
     assert "Timer started" in user.reads(user.window.page("assistant").transcript)

@@ -9,8 +9,10 @@ from deskhand.agent import prompt
 from deskhand.agent.coaching import spans
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
+from deskhand.agent.coaching.reading import Reading
 from deskhand.agent.coaching.stored import KINDS, Names
-from deskhand.agent.coaching.values import SEARCHES, Offer
+from deskhand.agent.coaching.targets import SEARCHES
+from deskhand.agent.coaching.values import Offer
 from deskhand.agent.conversation import Conversation, Part
 from deskhand.agent.evidence import POINTING, Evidence
 from deskhand.agent.guide import Step
@@ -116,7 +118,8 @@ class Coach:
         cards = self.conversation.cards()
         latest = cards[0].items[0].ref if cards and cards[0].items else None
         if latest == "" and self.conversation.cards_since_request():  # A free slot.
-            scores["create_event"] += NUDGE
+            about_events = ("create_event", "change_event", "delete_events", "list_events")
+            scores["create_event"] = max(scores[name] for name in about_events) + NUDGE
         found = when.find(text, self._setting)
         if spans.names(text, found):
             with self.workspace.reading() as ctx:
@@ -149,7 +152,7 @@ class Coach:
         evidence = Evidence.of(self.conversation, part, self._setting)
         similar = self.intents.nearest(part.text, [tool.name])[:SIMILAR]
         with self.workspace.reading(self.conversation.recent()) as ctx:
-            return Offer(ctx, tool, evidence, similar, self._source(part)).spec()
+            return Offer(Reading(ctx, tool, evidence, self._source(part)), similar).spec()
 
     def _source(self, part: Part) -> Item | None:
         """The result that this part builds on: one from the same request, or one pointed at."""

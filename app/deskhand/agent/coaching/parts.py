@@ -15,6 +15,9 @@ from deskhand_tools.when import Kind, Setting, Span
 JOINT = re.compile(
     r"(?:[,;.]?\s+(?:and|then|plus|but)\s+|[;.?!]\s+|,\s+)(?:(?:and|then|also)\s+)*", re.IGNORECASE
 )
+ADDING = re.compile(r"and|then|plus|also", re.IGNORECASE)
+NEW_MAIL = re.compile(r"(?:e-?mail|send|draft) ", re.IGNORECASE)
+POINTING = re.compile(r"\b(?:it|them|that)\b", re.IGNORECASE)
 POLITE = frozenset("also can could just kindly now please pls then will would you".split())
 WRITES = ("draft_email", "send_email", "reply_email")
 LISTS = ("delete_events", "cancel_alarm")
@@ -65,28 +68,28 @@ class Splitter:
         return label in TIMED and self._clash(self._times(left), self._times(right))
 
     def _stands_alone(self, label: str, left: str, joint: str, right: str) -> bool:
-        if len(right.split()) < 2 or not (
-            _opens_request(right) and _is_request(left, self._times(left))
-        ):
+        if len(right.split()) < 2 or not _opens_request(right):
             return False
+        if label == "find_free_time":  # Whatever follows is what the time is for.
+            return bool(ADDING.search(joint))
         other, score = self.guess(right)
-        if label in ("none", "chat") or other in ("none", "chat") or score < SURE:
+        if {label, other} & {"none", "chat"} or score < SURE or not self._is_request(left):
             return False
-        if label == "read_mail" and other in (*WRITES, "create_event"):
-            return True
-        timed = bool(self._times(right))
+        is_timed, is_added = bool(self._times(right)), bool(ADDING.search(joint))
         if label in WRITES:  # What follows is usually the message itself.
-            is_own_mail = other in WRITES and re.match(r"(?i)(?:e-?mail|send|draft) ", right)
-            is_other_job = other not in WRITES and "and" in joint and (timed or score > 2 * SURE)
-            return bool(is_own_mail) or is_other_job
-        if label == "set_reminder" and not timed:
+            is_other_job = other not in WRITES and is_added and (is_timed or score > 1.5 * SURE)
+            return is_other_job or (other in WRITES and bool(NEW_MAIL.match(right)))
+        if label == "set_reminder" and not is_timed:  # Usually more to be reminded of.
             return other.startswith("list_")
-        if other != "set_reminder" and not (timed or spans.content_words(right)):
-            return (
-                other in (*WRITES, "create_event", "read_mail", "network_status", "set_wifi")
-                and other != label
-            )  # Or it only restates.
-        return bool(re.search(r"(?i)and|then|plus|also", joint)) or other != label
+        names_nothing = POINTING.search(right) or not spans.content_words(right)
+        if names_nothing and not is_timed and other in (*LISTS, *TIMED) and other != "set_reminder":
+            return is_added and other != label  # Otherwise it only restates the request.
+        return is_added or other != label
+
+    def _is_request(self, text: str) -> bool:
+        """Not just a greeting or a lead-in."""
+        opens = any(map(_opens_request, JOINT.split(text)))
+        return len(text.split()) > 1 and (opens or bool(self._times(text)))
 
     def _times(self, text: str) -> list[Span]:
         return [span for span in when.find(text, self.setting) if span.kind is not Kind.RELATIVE]
@@ -125,11 +128,6 @@ class Splitter:
         except when.PhraseError:
             return False
         return read.has_day and not read.has_time
-
-
-def _is_request(text: str, times: list[Span]) -> bool:
-    """Not just a greeting or a lead-in, such as "never mind"."""
-    return len(text.split()) > 1 and (any(map(_opens_request, JOINT.split(text))) or bool(times))
 
 
 def _opens_request(text: str) -> bool:

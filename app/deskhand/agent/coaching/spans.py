@@ -20,6 +20,7 @@ MAX_SPANS = 200
 WORD = re.compile(r"[^\s,;!?\"“”()'‘][^\s,;!?\"“”()]*(?<![:.'’])")
 QUOTED = re.compile(r"(?<!\w)[\"“'‘](.+?)[\"”'’](?!\w)")
 CALENDAR_NAME = re.compile(r"(?i)(?<=\bmy )\w+(?= calend[ae]r)")
+ASIDE = re.compile(r"(?i)(?:never ?mind|hang on|hold on|on second thoughts?|scratch that)\b")
 LOOSE_ENDS = (matching.FILLER - {"set", "her", "him", "it", "one"}) | {"but", "or", "so", "m", "if"}
 INSIDE_NAMES = {"&", "appointment", "meeting", "my", "of", "the", "with"}
 FRAME_SHARE = 0.8
@@ -28,7 +29,8 @@ FRAME_SHARE = 0.8
 def runs(text: str, times: Sequence[Span]) -> list[list[re.Match[str]]]:
     """The words of the text, broken wherever a time or a sentence ends them."""
     found: list[list[re.Match[str]]] = [[]]
-    for word in WORD.finditer(text):
+    aside = ASIDE.match(text)
+    for word in WORD.finditer(text, aside.end() if aside else 0):
         is_time = any(span.start < word.end() and word.start() < span.end for span in times)
         if is_time or (
             found[-1] and re.search(r"[,.;:!?]", text[found[-1][-1].end() : word.start()])
