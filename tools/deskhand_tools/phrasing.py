@@ -43,7 +43,7 @@ class Phrasing:
         if not (isinstance(start, datetime) and isinstance(end, datetime)):
             last = end - timedelta(days=1)
             return self.day(start) if last <= start else f"{self.day(start)} to {self.day(last)}"
-        if start == end:
+        if start == end and start.utcoffset() == end.utcoffset():  # An hour can come twice.
             return self.moment(start)
         same_day = self.day(start) == self.day(end)
         return f"{self.moment(start)} to {self.time(end) if same_day else self.moment(end)}"

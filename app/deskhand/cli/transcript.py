@@ -9,7 +9,7 @@ from deskhand.paths import Paths
 from deskhand_tools.action import Pending
 from deskhand_tools.alarms.presence import is_held
 
-RINGING_TOOLS = {"set_alarm", "set_timer", "set_reminder", "change_alarm"}
+RINGING_TOOLS = {"set_alarm", "set_timer", "set_reminder"}
 NOT_RUNNING = "Deskhand is not running, so this will not ring. Start it with 'deskhand'."
 
 
@@ -47,4 +47,7 @@ def warn_if_silent(events: Iterable[e.Event], paths: Paths) -> None:
 def _sets_a_ring(event: e.Event) -> bool:
     if not isinstance(event, e.ToolFinished) or event.change_id is None:
         return False
-    return event.call.name in RINGING_TOOLS or bool(event.call.arguments.get("remind"))
+    name, given = event.call.name, event.call.arguments
+    if name == "change_alarm":
+        return given.get("action", "on" if given.get("when") else "") in ("on", "snooze")
+    return name in RINGING_TOOLS or bool(given.get("remind"))

@@ -23,6 +23,7 @@ from deskhand.ui.jobs import Jobs, OnError, explain, is_alive
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.models.manager import ModelManager
+from deskhand.ui.wording import for_window
 from deskhand.ui.worker import Worker
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin, summarise
@@ -228,10 +229,10 @@ class Shell(QObject):
         self.poll()
 
     def toast(self, text: str, button: str = "", action: Action | None = None) -> None:
-        self.noticed.emit(Notice(text, button, action))
+        self.noticed.emit(Notice(for_window(text), button, action))
 
     def fail(self, text: str) -> None:
-        self.noticed.emit(Notice(text, failed=True))
+        self.noticed.emit(Notice(for_window(text), failed=True))
 
     def go(self, page: str, ref: str = "") -> None:
         """Show a page by its key, such as ("settings", "accounts"); its `open` gets the ref."""

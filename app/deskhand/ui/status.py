@@ -31,6 +31,7 @@ class StatusStrip(Page):
         super().__init__(shell)
         self.setObjectName("status")
         self._accounts: list[Synced] = []
+        self._matters: list[str] = []
         self._syncing = self._asking = False
         self.model = Button("", lambda: shell.go("settings", "models"), "quiet", "cpu")
         self.sync = Button("", self._sync, "quiet", "arrows-clockwise")
@@ -50,6 +51,7 @@ class StatusStrip(Page):
 
     def refresh(self) -> None:
         self.shell.read(_accounts, self._set_accounts)
+        self.shell.read(_matters, self._set_matters)
         self._ask_network()
 
     def _show_model(self) -> None:
@@ -86,12 +88,20 @@ class StatusStrip(Page):
         self._accounts = accounts
         self._show_sync()
 
+    def _set_matters(self, matters: list[str]) -> None:
+        self._matters = matters
+        self._show_sync()
+
+    def _problems(self) -> list[str]:
+        failed = (f"{one.name}: {one.problem}" for one in self._accounts if one.problem)
+        return [*failed, *self._matters]
+
     def _set_syncing(self, syncing: bool) -> None:
         self._syncing = syncing
         self._show_sync()
 
     def _show_sync(self) -> None:
-        problems = "\n".join(f"{one.name}: {one.problem}" for one in self._accounts if one.problem)
+        problems = "\n".join(self._problems())
         times = [one.at for one in self._accounts if one.at]
         if not self._accounts:
             _dress(self.sync, "No accounts", "cloud-slash", "muted", "Connect an account")
@@ -111,7 +121,7 @@ class StatusStrip(Page):
         return self.shell.phrasing.moment(moment)
 
     def _sync(self) -> None:
-        if self._accounts and not any(one.problem for one in self._accounts):
+        if self._accounts and not self._problems():
             self.shell.sync_requested.emit()
         else:
             self.shell.go("settings", "accounts")
@@ -120,6 +130,15 @@ class StatusStrip(Page):
 def _accounts(ctx: Context) -> list[Synced]:
     query = select(AccountRow.name, AccountRow.last_sync, AccountRow.problem)
     return [Synced(*values) for values in ctx.db.execute(query)]
+
+
+def _matters(ctx: Context) -> list[str]:
+    """Conflicts and the like, which stand until the user decides."""
+    if not _accounts(ctx):
+        return []
+    from deskhand.ui.accounts.attention import of_calendars
+
+    return [matter.text for matter in of_calendars(ctx)]
 
 
 def _dress(button: Button, text: str, icon: str, tone: str, hint: str) -> None:

@@ -1,5 +1,6 @@
 import zipfile
 from datetime import time
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
@@ -7,6 +8,8 @@ from PySide6.QtCore import Qt
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import Asked
 from deskhand.ui.settings.page import SECTIONS
+from deskhand_tools.activity import Origin
+from deskhand_tools.calendar import agenda, calendars
 
 
 def choose(user, name, label):
@@ -75,3 +78,13 @@ def test_export_makes_a_new_folder(user, call, tmp_path):
     user.click("Export…")
     user.pick(tmp_path)
     assert "Choir" in next(tmp_path.glob("Deskhand */**/*.ics")).read_text()
+
+
+def test_the_default_calendar_can_be_chosen(user, services, toolbox, call):
+    for name in ("Home", "Band"):
+        toolbox.perform("add", partial(calendars.create, name=name), Origin("window"))
+    user.visit("settings", "calendar")
+    choose(user, "Default calendar", "Band")
+    ref = call("create_event", title="Gig", when="friday 8pm").card.items[0].ref
+    with services.workspace.reading() as ctx:
+        assert calendars.get(ctx, agenda.get(ctx, ref).calendar_id).name == "Band"

@@ -62,9 +62,8 @@ def test_number_is_found_with_or_without_its_country_code(ctx):
     assert [one.name for one in book.find(ctx, "020 7946 0100")] == ["Tom Akande"]
 
 
-def test_completion_and_search_take_the_start_of_any_word(ctx):
+def test_completion_takes_the_start_of_any_word(ctx):
     assert book.complete(ctx, "rie") == [("Tom Riedel", "riedel@example.org")]
-    assert [one.name for one in book.search(ctx, "bright")] == ["Tom Akande"]
 
 
 def test_card_shows_the_details_as_other_peoples_text(call):

@@ -29,13 +29,6 @@ def list_all(ctx: Context) -> list[Contact]:
     return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
 
 
-def search(ctx: Context, text: str) -> list[Contact]:
-    """For a search box: those in which each typed word starts a word, or else the nearest."""
-    contacts, typed = list_all(ctx), matching.words(text)
-    hits = [contact for contact in contacts if _starts(typed, lookup.everything(contact))]
-    return hits or lookup.look_up(contacts, text).contacts
-
-
 def get(ctx: Context, contact: int | str) -> Contact:
     """By id or ref."""
     row = _row(ctx, contact)

@@ -60,7 +60,7 @@ class Names:
 
     def _is_stored(self, word: str) -> bool:
         if self.kind is Kind.EVENT:
-            return bool(agenda.matches(self.ctx, word))
+            return agenda.mentions(self.ctx, word)
         if self.kind is Kind.ALARM:
             texts = [alarm.label for alarm in store.list_all(self.ctx)]
         else:

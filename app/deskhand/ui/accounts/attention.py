@@ -35,7 +35,7 @@ class Matter:
 
 
 def matters(ctx: Context) -> list[Matter]:
-    found = [*filter(None, map(_of_mail, outbox.list_all(ctx))), *_of_calendars(ctx)]
+    found = [*filter(None, map(_of_mail, outbox.list_all(ctx))), *of_calendars(ctx)]
     found += [
         Matter(Trouble.PASSWORD, one.id, f"{one.name} needs its password again.", "Enter it")
         for one in book.list_all(ctx)
@@ -64,7 +64,7 @@ def _of_mail(entry: Entry) -> Matter | None:
     return None
 
 
-def _of_calendars(ctx: Context) -> list[Matter]:
+def of_calendars(ctx: Context) -> list[Matter]:
     found = []
     for conflict in api.conflicts(ctx):
         text = f"{_quoted(conflict.title)} differs here and on the server. Nothing was overwritten."

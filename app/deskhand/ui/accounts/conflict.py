@@ -5,13 +5,13 @@ from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.accounts.wording import for_window
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.shell import Shell
+from deskhand.ui.wording import for_window
 from deskhand.visible import reveal
 from deskhand_tools.accounts.caldav import api
 from deskhand_tools.result import Item
@@ -46,7 +46,7 @@ class ConflictDialog(Dialog):
         work = partial(api.resolve_conflict, conflict_id=self._id, keep=keep)
         shell = self.shell
         self.accept()
-        shell.perform("resolve_conflict", work, on_error=lambda text: shell.fail(for_window(text)))
+        shell.perform("resolve_conflict", work)
 
 
 class EmptiedDialog(Dialog):
@@ -68,7 +68,6 @@ class EmptiedDialog(Dialog):
             "confirm_empty",
             work,
             lambda _: shell.sync_requested.emit(),
-            lambda text: shell.fail(for_window(text)),
         )
 
 

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
 from deskhand.ui.accounts.forms import AccountForm, CalendarForm, MailForm, SubscriptionForm
-from deskhand.ui.accounts.wording import for_window
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
+from deskhand.ui.wording import for_window
 from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -77,12 +77,12 @@ class ConnectDialog(Dialog):
                 self.accept()
             shell.poll()
             notes = card.notes[1:]  # The first is the agreement, which the dialog has shown.
-            shell.toast(for_window(" ".join((f"{card.headline}.", *notes))))
+            shell.toast(" ".join((f"{card.headline}.", *notes)))
             shell.sync_requested.emit()
 
         def failed(message: str) -> None:
             if not (isValid(self) and self.isVisible()):
-                shell.fail(f"The account was not connected. {for_window(message)}")
+                shell.fail(f"The account was not connected. {message}")
                 return
             self._set_busy(False)
             self.show_error(for_window(message))

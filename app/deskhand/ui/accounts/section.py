@@ -9,7 +9,6 @@ from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_passw
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.password import PasswordDialog
 from deskhand.ui.accounts.settling import settle
-from deskhand.ui.accounts.wording import for_window
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.icons import Glyph
@@ -19,6 +18,7 @@ from deskhand.ui.kit.text import ElidedLabel, Label
 from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
+from deskhand.ui.wording import for_window
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.storage.tables.accounts import AccountKind

@@ -27,13 +27,8 @@ class Draft:
 
     @classmethod
     def new(cls, ctx: Context, times: Times) -> "Draft":
-        usable = _usable(ctx)
-        # With no calendar on this computer, the default is one that saving adds.
-        exists = any(not one.account_id for one in usable) or any(
-            one.name.casefold() == ctx.preferences.default_calendar.casefold() for one in usable
-        )
-        calendar_id = calendars.default(ctx).id if exists else None
-        return cls(EventFields("", *times, calendar_id=calendar_id), usable)
+        usual = calendars.usual(ctx)  # With none, saving adds one.
+        return cls(EventFields("", *times, calendar_id=usual.id if usual else None), _usable(ctx))
 
     @classmethod
     def of(cls, ctx: Context, ref: str) -> "Draft":

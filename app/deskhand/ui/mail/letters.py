@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from deskhand.ui.accounts.wording import for_window
 from deskhand.ui.mail.lists import OUTBOX_MARK, names
+from deskhand.ui.wording import for_window
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import account, drafts, messages, outbox
 from deskhand_tools.mail.address import joined

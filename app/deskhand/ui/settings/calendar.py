@@ -5,10 +5,12 @@ from datetime import date, datetime, time
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.layout import column, row
 from deskhand.ui.kit.panels import group, setting
-from deskhand.ui.kit.text import Label
+from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.calendars import Calendar
 from deskhand_tools.phrasing import WEEKDAYS
 
 HALF_HOURS = [time(hour, minute) for hour in range(24) for minute in (0, 30)]
@@ -28,6 +30,8 @@ class CalendarSection(Section):
         first = self.choice("Week starts", "week_start", list(FIRST_DAYS), _day_name)
         usual = self.choice("Event length", "event_minutes", [15, 30, 45, 60, 90, 120], minutes)
         order = self.choice("Date order", "day_first", list(ORDERS), ORDERS.__getitem__)
+        self._calendars = [""]
+        home = self.choice("Default calendar", "default_calendar", self._calendars, _calendar_name)
         hours = "Free time is looked for within these."
         groups = (
             group(
@@ -39,6 +43,7 @@ class CalendarSection(Section):
                 "Dates and events",
                 setting("The week starts on", "", first),
                 setting("An event lasts", "Unless you say how long.", usual),
+                setting("New events go to", "Automatic prefers a connected calendar.", home),
                 setting("Read 3/4 as", "", order),
             ),
         )
@@ -48,12 +53,21 @@ class CalendarSection(Section):
         super().refresh()
         for number, button in enumerate(self._days):
             button.setChecked(number in self.value("work_days"))
+        self.shell.read(calendars.every, self._offer_calendars)
+
+    def _offer_calendars(self, found: list[Calendar]) -> None:
+        self._calendars[1:] = [one.name for one in found if not one.read_only]
+        super().refresh()
 
     def _save_days(self) -> None:
         self.save("work_days", tuple(n for n, day in enumerate(self._days) if day.isChecked()))
 
     def _clock(self, value: time) -> str:
         return self.shell.phrasing.clock(datetime.combine(date.min, value))
+
+
+def _calendar_name(name: str) -> str:
+    return shorten(name, 24) or "Automatic"
 
 
 def _day_name(number: int) -> str:

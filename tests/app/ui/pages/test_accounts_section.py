@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from deskhand.ui.accounts.background import BackgroundSync
-from deskhand.ui.accounts.wording import for_window
+from deskhand.ui.wording import for_window
 from deskhand_tools.accounts import book, connecting
 from deskhand_tools.accounts.secrets import Secrets
 from deskhand_tools.errors import ToolError

@@ -99,6 +99,7 @@ def test_a_conflict_marks_what_differs_and_can_wait(user, comparing, dav, read):
     user.visit("settings", "accounts")
     user.settle()
     assert "differs here and on the server" in user.reads(user.window.page("settings"))
+    assert "differs here and on the server" in user.window.status.sync.toolTip()
 
 
 def test_keeping_mine_needs_approval(user, comparing, dav, read):
