@@ -22,6 +22,11 @@ def item(setting):
         "up 15 min": "05-18 11:15 / 05-18 12:00",
         "the day after": "05-19 11:30 / 05-19 12:15",
         "Saturday, same time": "05-20 11:30 / 05-20 12:15",
+        "the following Monday": "05-22 11:30 / 05-22 12:15",
+        "the next afternoon": "05-19 12:00 / 05-19 12:45",
+        "the next business day": "05-19 11:30 / 05-19 12:15",
+        "five to four tomorrow afternoon": "05-17 15:55 / 05-17 16:40",
+        "for a week from Saturday": "05-27 11:30 / 05-27 12:15",
         "tuesday": "05-23 11:30 / 05-23 12:15",
         "next week": "05-25 11:30 / 05-25 12:15",
         "tomorrow morning": "05-17 11:30 / 05-17 12:15",
@@ -35,10 +40,25 @@ def test_moves(phrase, wanted, item, setting, brief):
     assert brief(*move(phrase, *item, setting)) == wanted
 
 
-@pytest.mark.parametrize("phrase", ["an hour shorter", "every friday", "somewhere nice"])
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "an hour shorter",
+        "every friday",
+        "somewhere nice",
+        "6 to 9 June",
+        "from 11:30 to 4 Saturday",
+    ],
+)
 def test_refuses(phrase, item, setting):
     with pytest.raises(PhraseError):
         move(phrase, *item, setting)
+
+
+@pytest.mark.parametrize(("weekday", "day"), [("Friday", 26), ("Wednesday", 24), ("Monday", 29)])
+def test_from_its_weekday_an_item_goes_to_a_near_one(weekday, day, setting):
+    old = date(2028, 5, 25), date(2028, 5, 26)
+    assert move(f"from Thursday to {weekday}", *old, setting)[0] == date(2028, 5, day)
 
 
 def test_all_day_items_move_by_days(setting, brief):

@@ -58,7 +58,7 @@ READINGS = {
     "May 14 to May 19": "05-14 / 05-20",
     "dec 28 until jan 4": "12-28 / 2029-01-05",
     "saturday for 2 nights": "05-20 / 05-22",
-    "the week after next": "05-29 / 06-05",
+    "the weekend after next": "06-03 / 06-05",
     "next 5 days": "05-17 / 05-22",
     "in the next 5 days": "05-16 / 05-22",
     "rest of the day": "05-16 14:20 / 05-17 00:00",

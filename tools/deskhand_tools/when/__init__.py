@@ -1,9 +1,10 @@
 """English time phrases: days, times, ranges, lengths, repeats and shifts.
 
 Text becomes `tokens`; the rules (`numbers`, `lengths`, `dates`, `days`, `counting`, `periods`,
-`portions`, `holidays`, `clocks`, `ranges`, `zones`, `repeats`, `shifts`), written in the notation
-of `grammar`, turn tokens into `parts`; `phrases` cuts a phrase into parts; `resolving` and
-`series` work out what they mean together. `finding` and `evidence` look inside a sentence.
+`portions`, `holidays`, `clocks`, `ranges`, `runs`, `zones`, `repeats`, `shifts`), written in the
+notation of `grammar`, turn tokens into `parts`; `phrases` cuts a phrase at sound `seams`;
+`resolving` and `series` work out what the parts mean together.
+`finding` and `evidence` look inside a sentence.
 """
 
 from deskhand_tools.when.describing import describe_repeat

@@ -1,6 +1,6 @@
 """Rules for times on the clock and for parts of the day."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from deskhand_tools.when.grammar import Context, alias, rule, table
@@ -17,6 +17,9 @@ class Clock:
     offset: timedelta
     open: bool = False  # Am or pm was not said; `offset` is the am reading.
     fold: int | None = None  # Set for an exact moment, which is in the user's own zone.
+    # The words could also be minutes ("ten"), or were read as minutes to an hour ("ten to six").
+    like_minutes: bool = field(default=False, compare=False)
+    like_range: bool = field(default=False, compare=False)
 
     @property
     def readings(self) -> tuple[timedelta, ...]:
@@ -43,7 +46,7 @@ def _part(start: float, end: float, earliest: float) -> DayPart:
     return DayPart(start * HOUR, end * HOUR, earliest * HOUR)
 
 
-MORNING, AFTERNOON = _part(8, 12, 0.5), _part(12, 17, 12)
+MORNING, AFTERNOON = _part(8, 12, 1 / 60), _part(12, 17, 12)
 EVENING, NIGHT, TONIGHT = _part(17, 22, 13), _part(20, 24, 17), _part(18, 24, 17)
 SMALL_HOURS = _part(24, 30, 19)
 table("plain_part", {"morning": MORNING, "afternoon": AFTERNOON})
@@ -106,6 +109,11 @@ def _face(hour: int, minute: int = 0, second: int = 0, padded: bool = False) -> 
     return Clock(offset % HALF_DAY, open=True)
 
 
+def _like_minutes(hour: int) -> Clock | None:
+    face = _face(hour)
+    return face and replace(face, like_minutes=True)
+
+
 @rule("face", "<text:#time>", "<text:#decimal>")
 def _separated(c: Context, text: str) -> Clock | None:
     hour, *rest = text.replace(".", ":").split(":")
@@ -117,6 +125,8 @@ def _separated(c: Context, text: str) -> Clock | None:
 
 @rule("face", "<digits:#int>")
 def _run_together(c: Context, digits: str) -> Clock | None:
+    if c.rings and digits in ("5", "10", "20"):
+        return _like_minutes(int(digits))
     if len(digits) <= 2:
         return _face(int(digits), padded=digits[0] == "0")
     looks_like_year = 1900 <= int(digits) < 2100 and int(digits) % 15 not in (0, 5, 10)
@@ -142,7 +152,7 @@ def _minutes_in_figures(c: Context, digits: str) -> int | None:
 
 @rule("face", "<hour:spelled>", "<hour:number> <minutes>", "<hour:spelled> <minutes> minute")
 def _spoken(c: Context, hour: int, minutes: int = 0) -> Clock | None:
-    return _face(hour, minutes)
+    return _like_minutes(hour) if hour in (5, 10, 20) and not minutes else _face(hour, minutes)
 
 
 @rule("face", "<hour:#int> : <minutes>")
@@ -194,7 +204,8 @@ def _off_the_hour(c: Context, minutes: int | str, hour: Clock, way: str = "past"
     if count >= 60:
         return None
     offset = hour.offset + timedelta(minutes=count if way in ("past", "after") else -count)
-    return Clock(offset % HALF_DAY, open=True) if hour.open else Clock(offset)
+    like_range = way in ("to", "until") and count in (5, 10, 20)
+    return Clock(offset % HALF_DAY if hour.open else offset, hour.open, like_range=like_range)
 
 
 @rule("face", "<minutes:spelled> (way:to|after|of) <hour:on_the_hour>")
@@ -204,15 +215,17 @@ def _spelled_off_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Cl
 
 @rule("face", "<minutes:number> (way:until|before) <hour:on_the_hour>")
 def _before_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Clock | None:
-    # "Ten till four" is a range.
-    is_time = minutes in (20, 25) and hour.open if way == "until" else minutes in (5, 10, 20, 25)
+    # "Ten till four" is a range, but an alarm has none.
+    may_be_range = way == "until" and not c.rings
+    is_time = minutes in (20, 25) and hour.open if may_be_range else minutes in (5, 10, 20, 25)
     return _off_the_hour(c, minutes, hour, way) if is_time else None
 
 
 @rule("face", "<digits:#int> (way:to|after) <hour:on_the_hour>")
 def _figures_off_the_hour(c: Context, digits: str, way: str, hour: Clock) -> Clock | None:
-    # "10 to 5" is a range, and so is "20 to 22".
-    if (digits in ("20", "25") and hour.open) or (way == "after" and digits in ("5", "10")):
+    # "10 to 5" is a range, and so is "20 to 22", but an alarm has none.
+    no_range = way == "after" or (c.rings and hour.open)
+    if (digits in ("20", "25") and hour.open) or (no_range and digits in ("5", "10")):
         return _off_the_hour(c, int(digits), hour, way)
     return None
 
@@ -222,6 +235,16 @@ def _before_twelve(c: Context, minutes: int, hour: int, half: str) -> Clock | No
     """In "quarter to 12 pm", the pm belongs to the 12."""
     whole = HALF_DAY if half == "pm" else 24 * HOUR
     return Clock(whole - timedelta(minutes=minutes)) if hour == 12 else None
+
+
+@rule("clock", "<minutes:spelled> to|before|of <hour:number> (half:am|pm)")
+def _spelled_before_twelve(c: Context, minutes: int, hour: int, half: str) -> Clock | None:
+    return _before_twelve(c, minutes, hour, half) if minutes in (5, 10, 20, 25) else None
+
+
+@rule("clock", "<minutes:number> to|until <hour:number> (half:am|pm)")
+def _alarm_before_twelve(c: Context, minutes: int, hour: int, half: str) -> Clock | None:
+    return _spelled_before_twelve(c, minutes, hour, half) if c.rings else None
 
 
 @rule("clock", "<face> oclock? in? the? (half:am|pm) ish?")

@@ -48,6 +48,8 @@ def _monthday(c: Context, number: int) -> int | None:
     "the? <monthday:ordinal> day of <month> <year:in_year>?",
     "<year> ,|-|/|.? <month> -|/|.? <monthday>",
     "<year> -|/ <monthday> -|/ <month>",
+    "<month> -|/ <year:long_year> -|/ <monthday>",
+    "<monthday> -|/ <year:long_year> -|/ <month>",
     "<monthday> -|/ <month> -|/ <year:short_year>",
     "<month> / <monthday> / <year:short_year>",
 )

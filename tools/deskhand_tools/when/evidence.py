@@ -123,6 +123,7 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
         not is_number(following) and not (part.zone and not _names_zone(tokens[end:stop]))
         for stop, part in parser.match("part", end).items()
     )
+    precedes_time = precedes_time or _is_clock_next(parser, at, end)
     return _Scene(
         core=tokens[at:end],
         lead=tokens[at - 1].word if at else "",
@@ -132,6 +133,15 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
         precedes_time=precedes_time,
         ends_clause=following is None or following.word in tuple(',.;:!?)"”'),
     )
+
+
+def _is_clock_next(parser: Parser, at: int, end: int) -> bool:
+    """The time in figures of "daily 8am" or "3/11 at 7"."""
+    tokens = parser.tokens
+    if tokens[at].word == "#slash" and end < len(tokens):
+        return bool(parser.match("clock", end + (tokens[end].word == "at")))
+    stops = parser.match("clock", end)
+    return not is_number(tokens[at]) and any(tokens[i - 1].word in ("am", "pm") for i in stops)
 
 
 def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:

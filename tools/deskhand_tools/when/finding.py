@@ -4,9 +4,10 @@ from deskhand_tools.when.evidence import is_convincing, is_sought, with_bare_pos
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.phrases import LEAD_INS, MAX_PHRASE, settled
+from deskhand_tools.when.seams import parts_at
 from deskhand_tools.when.series import resolve
 from deskhand_tools.when.tokens import tokenize
-from deskhand_tools.when.values import Kind, PhraseError, Setting, Span
+from deskhand_tools.when.values import AmbiguityError, Kind, PhraseError, Setting, Span
 
 MAX_SENTENCE = 5000
 _LEAD_INS = LEAD_INS - {"of", "about"}
@@ -99,6 +100,8 @@ class _Finder:
                 return None
             if not (parts.weekdays and not joined.repeats):  # "Every" may yet come.
                 resolve(settled(joined), self._parser.context)
+        except AmbiguityError:  # Half of it would be read without the question being asked.
+            return parts + more
         except (PhraseError, OverflowError, ValueError):
             return None
         return joined
@@ -109,7 +112,7 @@ class _Finder:
         for at in range(start, min(start + _MOST_LEAD_INS + 1, len(self._tokens))):
             if at > start and self._shift(at)[0] > max(self._parser.match("part", at), default=at):
                 break
-            for end, part in sorted(self._parser.match("part", at).items(), reverse=True):
+            for end, part in parts_at(self._parser, at):
                 if end <= best[0]:
                     break
                 if part.needs_start and so_far is None:

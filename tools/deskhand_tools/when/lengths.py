@@ -49,10 +49,18 @@ class Length:
 
 
 HOUR, MINUTE = Length(seconds=3600), Length(seconds=60)
-table("unit", {"second": Length(seconds=1), "minute": MINUTE, "hour": HOUR})
-table("unit", {"day": Length(days=1), "week": Length(days=7), "fortnight": Length(days=14)})
-table("unit", {"month": Length(months=1), "year": Length(months=12)})
-table("unit", {"decade": Length(months=120)})
+UNIT_LENGTHS = {
+    "second": Length(seconds=1),
+    "minute": MINUTE,
+    "hour": HOUR,
+    "day": Length(days=1),
+    "week": Length(days=7),
+    "fortnight": Length(days=14),
+    "month": Length(months=1),
+    "year": Length(months=12),
+    "decade": Length(months=120),
+}
+table("unit", UNIT_LENGTHS)
 alias("length", "<measure>", "<measure> or so")
 alias("measure", f"a {_ADJECTIVE} <measure>")
 

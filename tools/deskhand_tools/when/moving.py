@@ -1,5 +1,6 @@
 """Give an existing item a new time, keeping whatever the phrase does not change."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -9,11 +10,17 @@ from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.phrases import explaining, parser_for, parts_of
 from deskhand_tools.when.resolving import named_days, resolve_once, stated_length, window
+from deskhand_tools.when.runs import run_or_day
 from deskhand_tools.when.shifts import Shift
 from deskhand_tools.when.stretches import DAY, Days, on, weekday_from
+from deskhand_tools.when.tokens import Token
 from deskhand_tools.when.values import Lean, PhraseError, Setting
 
 Times = tuple[date | datetime, date | datetime]
+_FROM_ITEM = re.compile(
+    r"\b(following|previous|preceding"
+    r"|next (day|morning|afternoon|evening|night|working|business|workday|weekday))\b"
+)
 
 
 def move(phrase: str, start: date | datetime, end: date | datetime, setting: Setting) -> Times:
@@ -41,13 +48,25 @@ def _move(phrase: str, start: date | datetime, end: date | datetime, setting: Se
     if shift:
         start, end = _shifted(shift, start, end)
     if rest:
-        parts = parts_of(phrase, Parser(parser.tokens[-rest:], c))
+        tokens = parser.tokens[-rest:]
+        origin = _at_item(start, c) if _counts_from_item(tokens) else c
+        parts = run_or_day(parts_of(phrase, Parser(tokens, origin)), is_point=True)
         if parser.tokens[0].text == "from":
             parts = _destination(parts, _local(start, c), c)
         start, end = _placed(parts, _local(start, c), _local(end, c), c)
     if _seconds_between(start, end) < 0 or (shift and shift.end_only and start == end):
         raise PhraseError("it would end before it starts")
     return start, end
+
+
+def _counts_from_item(tokens: list[Token]) -> bool:
+    """As "the following Monday" and "the next morning" do, unlike "next Monday"."""
+    return bool(_FROM_ITEM.search(" ".join(token.word for token in tokens)))
+
+
+def _at_item(start: date | datetime, c: Context) -> Context:
+    now = datetime.combine(_day_of(_local(start, c)), c.setting.now.timetz())
+    return Context(replace(c.setting, now=now))
 
 
 def _leading_shift(parser: Parser) -> tuple[Shift | None, int]:
@@ -99,14 +118,19 @@ def _destination(parts: Parts, start: date | datetime, c: Context) -> Parts:
     days = named_days(parts, c)
     if not (parts.end_clock or parts.end_days) or not (days or parts.clock):
         return parts
-    if days and days.pick(_day_of(start)).first != _day_of(start):
-        return parts
     if parts.clock and not (
         isinstance(start, datetime) and clock_of(start).offset in parts.clock.readings
     ):
         return parts
-    new_days = (parts.end_days,) if parts.end_days else ()
-    return Parts(new_days, parts.end_clock, parts.end_part, zone=parts.zone)
+    if days and days.pick(_day_of(start)).first != _day_of(start):
+        if parts.clock and not parts.end_days:
+            raise PhraseError("it could be a new range, or the old time and the new one")
+        return parts
+    new = parts.end_days
+    if days and new and new.weekday is not None and new.weekday != start.weekday():
+        # In "from Thursday to Friday" it is that Thursday's Friday, however far ahead.
+        new = on(new.pick(max(c.today, _day_of(start) - 2 * DAY)).first)
+    return Parts((new,) if new else (), parts.end_clock, parts.end_part, zone=parts.zone)
 
 
 def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Context) -> Times:
@@ -120,6 +144,8 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
         day += 7 * DAY if passed and day != _day_of(start) else timedelta()
     if days and days.size in ("days", "dates") and not clock and not isinstance(start, datetime):
         return days.pick(c.today)
+    if days and days.size == "dates":
+        raise PhraseError("it names several days for an item with a time")
     wanted = replace(parts, days=(on(day),), starting=None, clock=clock, same_time=False)
     if clock:
         wanted = replace(wanted, day_part=None, after=None, before=None)

@@ -46,6 +46,9 @@ class Parts:
     excepted: Numbers | None = None
     count: int | None = None
     starting: Days | None = None
+    counted: Days | None = None  # The one day that the words of `run` may mean instead,
+    doubted: bool = False  # and whether the two readings are equally likely.
+    endless: bool = False  # "From June": a series starts in `days`, but does not end with them.
     plural: bool = False  # "Mondays": the weekdays repeat even without "every".
     daily: bool = False  # "Every morning": daily, unless days are named too.
     all_day: bool = False

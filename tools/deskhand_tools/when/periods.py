@@ -6,7 +6,7 @@ from datetime import date
 
 from deskhand_tools.when.counting import working_days_from
 from deskhand_tools.when.grammar import Context, alias, rule, table
-from deskhand_tools.when.lengths import Length, measure
+from deskhand_tools.when.lengths import UNIT_LENGTHS, Length, measure
 from deskhand_tools.when.stretches import (
     DAY,
     SATURDAY,
@@ -21,6 +21,7 @@ from deskhand_tools.when.stretches import (
     yearly,
 )
 from deskhand_tools.when.values import Lean
+from deskhand_tools.when.vocabulary import canonical
 
 _SIZES = "week|weekend|month|quarter|year"
 
@@ -173,9 +174,11 @@ def _reach(c: Context, step: int, length: Length) -> Length | None:
     return {1: length, -1: -length}.get(step)
 
 
-@rule("reach", "<number> <step> <unit>")
-def _reach_counted(c: Context, number: int, step: int, unit: Length) -> Length | None:
-    length = measure(c, unit, number)
+@rule("reach", "<number> <step> <plural:#word>")
+def _reach_counted(c: Context, number: int, step: int, plural: str) -> Length | None:
+    """As in "the 3 next weeks"; the 3 of "3 next week" is an hour."""
+    unit = UNIT_LENGTHS.get(canonical(plural)) if plural.endswith("s") else None
+    length = unit and measure(c, unit, number)
     return length and _reach(c, step, length)
 
 
@@ -261,6 +264,13 @@ def _days_in_figures(c: Context, text: str, digits: str, range_word: bool) -> Da
     month, first = map(int, text.split("/"))
     is_range = not c.setting.day_first and month <= 12 and int(digits) <= 31
     return _days_of_month(c, month, first, int(digits), range_word) if is_range else None
+
+
+@rule("period", "<digits:#int> <range_word> <text:#slash>")
+def _days_first_in_figures(c: Context, digits: str, text: str, range_word: bool) -> Days | None:
+    last, month = map(int, text.split("/"))
+    is_range = c.setting.day_first and month <= 12
+    return _days_of_month(c, month, int(digits), last, range_word) if is_range else None
 
 
 @rule("period", "<weekday> <first:monthday> <range_word> <last:day>")

@@ -8,9 +8,20 @@ from itertools import islice
 from typing import NamedTuple
 
 # Importing a module of rules is what adds them to the grammar.
-from deskhand_tools.when import dates, days, holidays, numbers, periods, portions, ranges, zones  # noqa: F401
+from deskhand_tools.when import (  # noqa: F401
+    dates,
+    days,
+    holidays,
+    numbers,
+    periods,
+    portions,
+    ranges,
+    runs,
+    zones,
+)
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
+from deskhand_tools.when.seams import parts_at
 from deskhand_tools.when.stretches import agreed
 from deskhand_tools.when.tokens import is_number, tokenize
 from deskhand_tools.when.values import PhraseError
@@ -59,7 +70,7 @@ def parser_for(phrase: str, context: Context) -> Parser:
 
 def parts_of(phrase: str, parser: Parser) -> Parts:
     """The phrase's parts together, from the simplest cut whose parts do not collide."""
-    if _DATE_OR_TIME.fullmatch(phrase.strip()):
+    if _DATE_OR_TIME.fullmatch(phrase.strip()) or _may_be_dotted_date(parser):
         raise PhraseError("it could be a date or a time")
     failures = []
     for to_ends in (True, False):  # "To" ends a range in "3 to 4", but leads in in "to 4".
@@ -81,6 +92,17 @@ def parts_of(phrase: str, parser: Parser) -> Parts:
     raise failures[0]
 
 
+def _may_be_dotted_date(parser: Parser) -> bool:
+    """Whether a "9.11" stands where a date could."""
+    leads = ("on", "from", "until", "through") if parser.context.setting.day_first else ("on",)
+    names = ["", *(token.word for token in parser.tokens), ""]
+    return any(
+        names[at] in leads and names[at + 2] not in ("am", "pm")
+        for at, token in enumerate(parser.tokens)
+        if _DATE_OR_TIME.fullmatch(token.text)
+    )
+
+
 def settled(parts: Parts) -> Parts:
     """In "Monday to Friday at 9" the time is not the end's alone."""
     has_start = parts.days or parts.starting or parts.repeats
@@ -93,7 +115,7 @@ def settled(parts: Parts) -> Parts:
 def _steps(parser: Parser, at: int, to_ends: bool) -> Iterator[_Step]:
     """Each way on from a position, longest first."""
     tokens = parser.tokens
-    for end, part in sorted(parser.match("part", at).items(), reverse=True):
+    for end, part in parts_at(parser, at):
         # A number is an hour only if nothing else wants it: "March 5", but "at 5 March 12".
         bare = end == at + 1 and is_number(tokens[at]) and not (at and tokens[at - 1].word == "at")
         if to_ends or not part.needs_start:
@@ -102,8 +124,21 @@ def _steps(parser: Parser, at: int, to_ends: bool) -> Iterator[_Step]:
     estimate = at and tokens[at].word in ("-", "to") and is_number(tokens[at - 1])
     if estimate and parser.match("length", at + 1):
         return
+    # Nor is the 2 of "Oct 30 to 2".
+    is_last = at and at + 2 == len(tokens) and tokens[at].word in ("-", "to")
+    if (
+        is_last
+        and tokens[-1].word == "#int"
+        and len(tokens[-1].text) <= 2
+        and _is_dated(parser, at)
+    ):
+        return
     if tokens[at].word in _FILLERS and at + 1 < len(tokens):
         yield _Step(at + 1, 0, None)
+
+
+def _is_dated(parser: Parser, end: int) -> bool:
+    return any(end in parser.match("date", at) for at in range(end))
 
 
 def _costs(steps: list[list[_Step]]) -> dict[int, int]:

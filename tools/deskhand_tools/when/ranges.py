@@ -29,13 +29,21 @@ def _years(c: Context, first: int, last: int, range_word: bool) -> Parts | None:
     return Parts(days=(pinned(months_from(first, 1, 12 * (last - first + 1)), "year"),))
 
 
-# The rule for a single time comes first, so "ten to five" is a range only after "from".
-@rule("part", "from? <clock:time_of_day> to|-|until|through <end:time_of_day>")
+alias("range_start", "from <time_of_day> to|-|until|through", "<time_of_day> -|through")
+
+
+@rule("range_start", "<clock:time_of_day> (word:to|until)")
+def _unannounced_start(c: Context, clock: Clock, word: str) -> Clock | None:
+    """Only after "from" is "ten to five" a range, whatever follows it."""
+    return None if clock.like_minutes and (word == "to" or c.rings) else clock
+
+
+@rule("part", "<clock:range_start> <end:time_of_day>")
 def _clock_range(c: Context, clock: Clock, end: Clock) -> Parts:
     return Parts(clock=clock, end_clock=end)
 
 
-@rule("part", "from? <clock> to|-|until|through <end:clock> ,? on? <day> <part:plain_part>")
+@rule("part", "<clock:range_start> <end:clock> ,? on? <day> <part:plain_part>")
 def _range_on_day(c: Context, clock: Clock, end: Clock, day: Days, part: DayPart) -> Parts | None:
     """All of "2 to 4 on Friday afternoon" is on Friday, unlike "10pm to 6 tomorrow morning"."""
     last = likely(end, part, c.lean)
@@ -122,6 +130,11 @@ def _since(c: Context, point: Parts) -> Parts:
 @rule("part", "starting|beginning|commencing|effective on|from|in|at? <point>", "as of <point>")
 def _starting(c: Context, point: Parts) -> Parts:
     return replace(point, days=(), starting=point.days[0] if point.days else None)
+
+
+@rule("part", "from <days:whole_period>")
+def _from_period(c: Context, days: Days) -> Parts:
+    return Parts(days=(days,), endless=True)
 
 
 @rule("part", "from <point> on|onwards|forward", "<point> onwards")

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from deskhand_tools.when.clocks import HALF_DAY, HOUR, SMALL_HOURS, Clock, clock_of
+from deskhand_tools.when.clocks import HALF_DAY, HOUR, MORNING, SMALL_HOURS, Clock, clock_of
 from deskhand_tools.when.grammar import Context
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.stretches import DAY, Days, Stretch, agreed, on, one_day
-from deskhand_tools.when.values import Lean, PhraseError, When
+from deskhand_tools.when.values import AmbiguityError, Lean, PhraseError, When
 from deskhand_tools.when.wall import clock_change, likely, likely_range, place, time_of
 
 Window = tuple[timedelta | None, timedelta | None]
@@ -55,6 +55,11 @@ def _check(parts: Parts) -> None:
         raise PhraseError("it does not say on which day it ends")
     if parts.clock and (parts.after or parts.before):
         raise PhraseError("it names two times")
+    clock, part = parts.clock, parts.day_part
+    if clock and clock.open and parts.end_days and not (parts.days or parts.starting or part):
+        raise AmbiguityError("it does not say whether it starts am or pm")
+    if clock == Clock(timedelta(), open=True) and part == MORNING and not parts.end_clock:
+        raise AmbiguityError("12 in the morning could be noon or midnight")
 
 
 def _shape(parts: Parts, days: Days | None, c: Context) -> When:
@@ -139,7 +144,8 @@ def _period(parts: Parts, days: Days, c: Context) -> When:
         raise PhraseError("it names a time but not its day")
     stretch = day_range(days, parts.end_days, c)
     hours = hours_of(window(parts, c.lean))
-    if parts.onwards or (parts.starting and not parts.end_days):
+    only_starts = parts.starting or (parts.endless and parts.run)
+    if parts.onwards or (only_starts and not parts.end_days):
         return When(stretch.first, vague=not parts.run, hours=hours)
     exact = (bool(parts.end_days) and days.size == "day") or days.size == "dates" or parts.all_day
     return When(*stretch, vague=bool(hours) or not exact, hours=hours)

@@ -8,8 +8,9 @@ from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.repeats import ALL_DAYS, Repeat, weekdays_between
 from deskhand_tools.when.resolving import resolve_once, window
-from deskhand_tools.when.stretches import DAY, Days, agreed, on
-from deskhand_tools.when.values import Lean, PhraseError, When
+from deskhand_tools.when.runs import run_or_day
+from deskhand_tools.when.stretches import DAY, WEEK, Days, agreed, on
+from deskhand_tools.when.values import AmbiguityError, Lean, PhraseError, When
 from deskhand_tools.when.wall import place
 
 _STEPS = {
@@ -23,7 +24,9 @@ _STEPS = {
 
 
 def resolve(parts: Parts, c: Context) -> When:
-    parts = _with_implied_repeat(parts, c)
+    parts = run_or_day(_with_implied_repeat(parts, c), is_point=c.rings)
+    if c.rings and parts.run and parts.starting and not parts.repeats:
+        raise PhraseError("it does not say how often to repeat")
     return _series(parts, c) if parts.repeats else resolve_once(parts, c)
 
 
@@ -44,6 +47,10 @@ def _with_implied_repeat(parts: Parts, c: Context) -> Parts:
 def _series(parts: Parts, c: Context) -> When:
     c = replace(c, lean=Lean.EVENT) if c.back else c
     repeat, days = _pattern(parts, c)
+    if days and days.size == "dates" and len(repeat.weekdays) == 1:
+        first_day, after = days.pick(c.today)
+        if after - first_day <= WEEK:  # The 7 of "every Tuesday 7 until 10 Nov" is an hour.
+            raise AmbiguityError('it would happen only once; put "at" before an hour')
     step = _STEPS[repeat.frequency]
     origin = (parts.starting or days or on(c.today)).pick(c.today).first
     if not parts.starting and days and days.size != "day":
@@ -64,8 +71,22 @@ def _series(parts: Parts, c: Context) -> When:
         return _within_days(parts, repeat, days, c)
     first = _first(repeat, single, origin, bool(days or parts.starting), c)
     bounds = replace(parts, run=None) if each_run else parts
-    ending = _ending(bounds, repeat, days, first, c)
-    return replace(first, repeat=f"{repeat}{ending}", has_day=True)
+    late = DAY if (window(single, c.lean)[0] or timedelta()) >= DAY else timedelta()
+    ending = _ending(bounds, repeat, days, first, c, late)
+    return replace(first, repeat=f"{_day_later(repeat) if late else repeat}{ending}", has_day=True)
+
+
+def _day_later(repeat: Repeat) -> Repeat:
+    """What happens "every Friday night at 1" happens on Saturdays."""
+    if repeat.positions or any(not (0 < day < 28 or day == -1) for day in repeat.monthdays):
+        raise PhraseError("its time falls on the next day; name that day")
+    if repeat.month and -1 in repeat.monthdays:
+        repeat = replace(repeat, month=repeat.month % 12 + 1)
+    return replace(
+        repeat,
+        weekdays=tuple(sorted((day + 1) % 7 for day in repeat.weekdays)),
+        monthdays=tuple(max(day, 0) + 1 for day in repeat.monthdays),
+    )
 
 
 def _pattern(parts: Parts, c: Context) -> tuple[Repeat, Days | None]:
@@ -133,6 +154,8 @@ def _within_days(parts: Parts, repeat: Repeat, days: Days | None, c: Context) ->
     """Every so many minutes or hours: from the time named, or else one step from now."""
     if (parts.day_part and not parts.clock) or parts.after or parts.before or repeat.weekdays:
         raise PhraseError("a repeat within the day cannot be limited to some hours or days")
+    if parts.clock and parts.clock.like_range and not parts.end_clock:
+        raise PhraseError('it could be a time or a range; for a range, say "from"')
     start = parts.starting or days
     if parts.clock:
         named = (start,) if start else ()
@@ -162,10 +185,17 @@ def _within_days(parts: Parts, repeat: Repeat, days: Days | None, c: Context) ->
     return replace(when, repeat=f"{repeat};UNTIL={last.astimezone(UTC):%Y%m%dT%H%M%SZ}")
 
 
-def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Context) -> str:
-    """The COUNT or UNTIL field, if the series ends."""
+def _ending(
+    parts: Parts,
+    repeat: Repeat,
+    days: Days | None,
+    first: When,
+    c: Context,
+    late: timedelta = timedelta(),
+) -> str:
+    """The COUNT or UNTIL field, if any. `late` is a day if the times fall after midnight."""
     assert first.start is not None
-    day = first.start.date() if isinstance(first.start, datetime) else first.start
+    day = (first.start.date() if isinstance(first.start, datetime) else first.start) - late
     if sum(map(bool, (parts.count, parts.run, parts.end_days))) > 1:
         raise PhraseError("it names two ends")
     count = parts.count or (parts.run and _count(repeat, parts.run))
@@ -175,7 +205,7 @@ def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Con
         last = parts.run.after(day) - DAY
     elif parts.end_days:
         last = parts.end_days.pick(day).last
-    elif days and days.size != "day" and not parts.onwards:
+    elif days and days.size != "day" and not (parts.onwards or parts.endless):
         last = days.pick(c.today).last
     else:
         return ""
@@ -183,7 +213,7 @@ def _ending(parts: Parts, repeat: Repeat, days: Days | None, first: When, c: Con
         raise PhraseError("it ends before it starts")
     if not isinstance(first.start, datetime):
         return f";UNTIL={last:%Y%m%d}"
-    until = place(last, DAY, first.start.tzinfo).astimezone(UTC) - timedelta(seconds=1)
+    until = place(last + late, DAY, first.start.tzinfo).astimezone(UTC) - timedelta(seconds=1)
     return f";UNTIL={until:%Y%m%dT%H%M%SZ}"
 
 

@@ -72,3 +72,7 @@ class Span:
 
 class PhraseError(ToolError):
     """A phrase that cannot be read whole, or that contradicts itself."""
+
+
+class AmbiguityError(PhraseError):
+    """The words belong together, but have two likely meanings."""
