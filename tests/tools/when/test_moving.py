@@ -27,6 +27,8 @@ def item(setting):
         "the next business day": "05-19 11:30 / 05-19 12:15",
         "five to four tomorrow afternoon": "05-17 15:55 / 05-17 16:40",
         "for a week from Saturday": "05-27 11:30 / 05-27 12:15",
+        "to 6 June 2-3": "06-06 14:00 / 06-06 15:00",
+        "to Saturday 2-3pm": "05-20 14:00 / 05-20 15:00",
         "tuesday": "05-23 11:30 / 05-23 12:15",
         "next week": "05-25 11:30 / 05-25 12:15",
         "tomorrow morning": "05-17 11:30 / 05-17 12:15",

@@ -16,6 +16,9 @@ ALARMS = {
     "ten to twelve am": "05-16 23:50",
     "5 to 12 pm": "05-17 11:55",
     "12:20 in the morning": "05-17 00:20",
+    "the 23rd five to eight": "05-23 07:55",
+    "five to eight 6 June": "06-06 07:55",
+    "at 7 3 weeks from today": "06-06 07:00",
     "a week from Saturday at 9": "05-27 09:00",
 }
 EVENTS = {

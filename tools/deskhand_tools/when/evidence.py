@@ -123,7 +123,7 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
         not is_number(following) and not (part.zone and not _names_zone(tokens[end:stop]))
         for stop, part in parser.match("part", end).items()
     )
-    precedes_time = precedes_time or _is_clock_next(parser, at, end)
+    precedes_time = precedes_time or _is_time_next(parser, at, end)
     return _Scene(
         core=tokens[at:end],
         lead=tokens[at - 1].word if at else "",
@@ -135,13 +135,17 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
     )
 
 
-def _is_clock_next(parser: Parser, at: int, end: int) -> bool:
-    """The time in figures of "daily 8am" or "3/11 at 7"."""
+def _is_time_next(parser: Parser, at: int, end: int) -> bool:
+    """Whether a time that starts with a number follows: "daily 8am", "at 6 2 weeks from now"."""
     tokens = parser.tokens
     if tokens[at].word == "#slash" and end < len(tokens):
         return bool(parser.match("clock", end + (tokens[end].word == "at")))
-    stops = parser.match("clock", end)
-    return not is_number(tokens[at]) and any(tokens[i - 1].word in ("am", "pm") for i in stops)
+    if is_number(tokens[at]):
+        return end < len(tokens) and is_number(tokens[end]) and bool(parser.match("day", end))
+    return any(
+        tokens[stop - 1].word in ("am", "pm") or clock.like_range
+        for stop, clock in parser.match("clock", end).items()
+    )
 
 
 def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:

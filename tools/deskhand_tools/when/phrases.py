@@ -118,7 +118,7 @@ def _steps(parser: Parser, at: int, to_ends: bool) -> Iterator[_Step]:
     for end, part in parts_at(parser, at):
         # A number is an hour only if nothing else wants it: "March 5", but "at 5 March 12".
         bare = end == at + 1 and is_number(tokens[at]) and not (at and tokens[at - 1].word == "at")
-        if to_ends or not part.needs_start:
+        if (to_ends and at) or not part.needs_start:
             yield _Step(end, 3 if bare else 2, part)
     # The 2 of "2-3 hours" is not two o'clock.
     estimate = at and tokens[at].word in ("-", "to") and is_number(tokens[at - 1])
