@@ -138,7 +138,7 @@ class Gate:
         if revise is None:
             raise ToolError("This action cannot be edited. Reject it and ask again.")
         row.state = ActionState.LAPSED
-        return Proposal(row.operation, revise(ctx, row.payload, edits))
+        return Proposal(row.operation, revise(ctx, row.payload, edits), undoes=row.undoes)
 
     def tool_of(self, ctx: Context, action_id: int) -> str:
         return _row(ctx, action_id).tool

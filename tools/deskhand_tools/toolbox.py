@@ -1,13 +1,14 @@
 """The one way to change anything: the model, the buttons and the command line all come here."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from deskhand_tools import activity, registry
 from deskhand_tools.action import Gate, Pending
 from deskhand_tools.activity import Origin
-from deskhand_tools.errors import ToolError
+from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.result import Card, Proposal, Result
 from deskhand_tools.tool import Effect, Tool
 from deskhand_tools.workspace import Context, Workspace
@@ -113,6 +114,7 @@ class Toolbox:
         return replace(result, card=card, then=None)
 
     def _rewrite_line(self, result: Result, summary: str) -> None:
+        """A busy database must not make mail that has gone out look like a failure."""
         if result.change_id:
-            with self.workspace.writing() as ctx:
+            with suppress(StorageError), self.workspace.writing() as ctx:
                 activity.rewrite(ctx, result.change_id, summary)

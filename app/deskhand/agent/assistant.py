@@ -5,7 +5,7 @@ from enum import StrEnum
 from threading import Event
 
 from deskhand.agent import events as e
-from deskhand.agent import guard, prompt, screening
+from deskhand.agent import exchange, guard, prompt, screening
 from deskhand.agent.conversation import Conversation, Part
 from deskhand.agent.guide import Guide, OpenGuide
 from deskhand.agent.loop import Loop
@@ -55,7 +55,7 @@ class Assistant:
     def _guarded(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         try:
             yield e.Asked(text := screening.checked(text))
-            if conversation.memory.question is None and not screening.is_english(text):
+            if not exchange.awaits_answer(conversation.entries) and not screening.is_english(text):
                 yield e.Said(screening.ENGLISH_ONLY)
                 return
             yield from self._loading()
@@ -74,9 +74,10 @@ class Assistant:
 
         def wanted(part: Part) -> list[str]:
             known = guide.allowance(part)
-            requests = conversation.requests()
             return (
-                guard.ask_wanted(engine, guide.prefix, requests, stop) if known is None else known
+                guard.ask_wanted(engine, guide.prefix, conversation, stop)
+                if known is None
+                else known
             )
 
         with self._toolbox.workspace.reading() as ctx:

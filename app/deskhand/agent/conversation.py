@@ -128,7 +128,8 @@ class Conversations:
 
 
 def _plain(value: object) -> Any:
-    return _adapter(type(value)).dump_python(value, mode="json")
+    kind: type = type(value)
+    return _adapter(kind).dump_python(value, mode="json")
 
 
 @cache

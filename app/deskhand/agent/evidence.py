@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from deskhand.agent import times
+from deskhand.agent import exchange, times
 from deskhand.agent.conversation import Conversation, Part
 from deskhand_tools import matching, when
 from deskhand_tools.errors import ToolError
-from deskhand_tools.result import Item
+from deskhand_tools.result import Item, Kind
 from deskhand_tools.when import Setting, When
 
 # Words that say what to do, or name a kind of thing. They never tell one thing from another.
@@ -30,6 +30,9 @@ POINTING = re.compile(
     r"|\bthat\b(?=\W*$|,| (?:to|on|in|at|for|from|and|by|back|e?mail|message|event|meeting|alarm))",
     re.IGNORECASE,
 )
+CORRECTING = re.compile(r"(?i)^(?:no|oops|sorry|wait)\b.*\b(?:meant?|should)\b|^I meant\b")
+CLAUSE = re.compile(r"(?i)[,;\n]|\b(?:and|then|but|except|apart|besides|after|before|to)\b")
+ASIDES = frozenset("actually ahead go instead oh oops rather sorry sure wait yeah yes".split())
 
 
 class UngroundedError(ToolError):
@@ -54,7 +57,8 @@ def is_within(value: str, text: str) -> bool:
 class Evidence:
     """`words` is the part of the request being worked on; `requests` ends with the whole of it.
 
-    `items` holds every result, and `latest` those of the last card.
+    `items` holds every result, and `latest` those of the last card. `exchange` holds the turns
+    that the request is spread over, if the assistant asked something back.
     """
 
     words: str
@@ -62,13 +66,20 @@ class Evidence:
     items: tuple[Item, ...]
     latest: tuple[Item, ...]
     setting: Setting
+    exchange: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, conversation: Conversation, part: Part, setting: Setting) -> Self:
         cards = conversation.cards()
         items = tuple(item for card in cards for item in card.items)
         latest = cards[0].items if cards else ()
-        return cls(part.text, tuple(conversation.requests()), items, latest, setting)
+        turns = exchange.current(conversation.entries)
+        return cls(part.text, tuple(conversation.requests()), items, latest, setting, turns)
+
+    @property
+    def request(self) -> str:
+        """All that the user is asking for now."""
+        return "\n".join(self.exchange or self.requests[-1:])
 
     @property
     def said(self) -> str:
@@ -96,13 +107,41 @@ class Evidence:
 
     def is_meant(self, item: Item) -> bool:
         """Whether the user's latest words could mean this item: by name, time or pointing."""
-        request = self.requests[-1]
-        if shares_words(request, f"{item.title} {item.detail}"):
+        request = self.request
+        if shares_words(request, item.title):
             return True
-        named = self.times_in(request)
+        rest = self._without_rivals(item)
+        if shares_words(rest, item.detail):
+            return True
+        named = self.times_in(rest)
         held = self.times_in(item.detail)
         if any(times.falls_within(one, other) for one in held for other in named):
             return True
-        if not any(shares_words(request, other.title) for other in self.items):
-            return bool(POINTING.search(request)) or not telling_words(request)
-        return False
+        if any(shares_words(request, other.title) for other in self.items):
+            return False
+        return bool(POINTING.search(request)) or not telling_words(request) or self._goes_on(item)
+
+    def _without_rivals(self, item: Item) -> str:
+        """In "cancel Friday's gym", the day does not point at Friday's other events."""
+        if not item.ref.startswith((Kind.EVENT, Kind.ALARM)):
+            return self.request
+        rivals = " ".join(other.title for other in self.items if other.ref[:1] == item.ref[0])
+        rest = self.request
+        for clause in CLAUSE.split(self.request):
+            if shares_words(self._without_times(clause), rivals):
+                rest = rest.replace(clause, " ")
+        return rest
+
+    def _goes_on(self, item: Item) -> bool:
+        """Whether words that name nothing, such as "no, Sunday", leave only this item to mean."""
+        said = set(matching.words(self.request))
+        titled = [other for other in self.latest if other.title.casefold() in said]
+        if item.ref.startswith(Kind.MESSAGE) or list(titled or self.latest) != [item]:
+            return False
+        is_bare = set(telling_words(self._without_times(self.request))) <= ASIDES
+        return is_bare or bool(CORRECTING.search(self.request))
+
+    def _without_times(self, text: str) -> str:
+        for span in reversed(when.find(text, self.setting)):
+            text = f"{text[: span.start]} {text[span.end :]}"
+        return text

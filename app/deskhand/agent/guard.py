@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Any
 
-from deskhand.agent import times
-from deskhand.agent.evidence import Evidence, UngroundedError, is_within
+from deskhand.agent import exchange, times
+from deskhand.agent.conversation import Conversation
+from deskhand.agent.evidence import Evidence, UngroundedError, is_within, telling_words
 from deskhand_models.engine import Engine
 from deskhand_models.messages import Constraint, Message, Prefix, Reply, Request
 from deskhand_tools import matching
@@ -67,9 +68,7 @@ class Guard:
         is_extra = self._made[kind] >= self._wanted[kind]
         if not self._wanted[kind] or (is_extra and not _is_users_own(tool, values, evidence)):
             raise RefusedError
-        if _goes_further(tool, values, evidence.requests[-1]) or not _is_aimed(
-            tool, values, evidence
-        ):
+        if _goes_further(tool, values, evidence.request) or not _is_aimed(tool, values, evidence):
             raise RefusedError
         if not _is_on_topic(tool, values, evidence):
             raise UngroundedError("For a title, use the user's words or the message's subject.")
@@ -79,10 +78,14 @@ class Guard:
         self._made[_kind(tool.name)] += 1
 
 
-def ask_wanted(engine: Engine, prefix: Prefix, requests: Sequence[str], stop: Event) -> list[str]:
+def ask_wanted(
+    engine: Engine, prefix: Prefix, conversation: Conversation, stop: Event
+) -> list[str]:
     """Ask the model, from a state that holds the user's turns and nothing else."""
-    earlier = "".join(f"Earlier, and already done: {text}\n" for text in requests[-3:-1])
-    question = Message("user", QUESTION.format(earlier=earlier, request=requests[-1]))
+    turns = exchange.current(conversation.entries)
+    done = [text for text in conversation.requests()[-3:] if text not in turns]
+    earlier = "".join(f"Earlier, and already done: {text}\n" for text in done)
+    question = Message("user", QUESTION.format(earlier=earlier, request="\n".join(turns)))
     bare = tuple(replace(tool, parameters=NO_PARAMETERS) for tool in prefix.tools)
     request = Request(prefix, (question,), Constraint(bare, may_speak=False), thinking=False)
     *_, reply = engine.generate(request, stop)
@@ -100,7 +103,7 @@ def _texts(tool: Tool, values: dict[str, Any], *roles: Role) -> list[str]:
 
 def _is_users_own(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
     """Whether the call could have been written from the request alone."""
-    request = evidence.requests[-1]
+    request = evidence.request
     for value in _texts(tool, values, *Role):
         item = evidence.item(value)
         if not (evidence.is_meant(item) if item else is_within(value, request)):
@@ -121,7 +124,7 @@ def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
 
 def _is_aimed(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
     """That the user named a thing in an earlier turn is no reason to change it in this one."""
-    request = evidence.requests[-1]
+    request = evidence.request
     for value in _texts(tool, values, Role.TARGET):
         named = matching.best(value, ((item, item.line()) for item in evidence.items))
         meant = any(map(evidence.is_meant, named))
@@ -131,12 +134,14 @@ def _is_aimed(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
 
 
 def _is_on_topic(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
-    """A new title may use the user's words, and the heading of what they pointed at."""
+    """Of other people's text, a new title may use only the heading of what the user meant."""
     if _texts(tool, values, Role.PERSON):
         return True  # A subject line is the model's to word, and the recipient has been checked.
     headings = (f"{item.title} {item.detail}" for item in evidence.items if evidence.is_meant(item))
-    allowed = "\n".join((evidence.said, *headings, "meeting call"))
-    return all(is_within(title, allowed) for title in _texts(tool, values, Role.TITLE))
+    allowed = "\n".join((evidence.said, evidence.request, *headings, "meeting call"))
+    foreign = "\n".join(item.line() for item in evidence.items if item.foreign)
+    words = telling_words(" ".join(_texts(tool, values, Role.TITLE)))
+    return all(is_within(word, allowed) or not is_within(word, foreign) for word in words)
 
 
 def _sources(

@@ -23,6 +23,7 @@ class Step:
     error: ToolError | None = None
     leads_to: tuple[str, ...] = ()
     changed: bool = False
+    batch: int = 0  # Calls of one reply share it: none was made knowing how another went.
 
 
 class Guide(Protocol):

@@ -1,28 +1,23 @@
 """One turn: ask the model, run its calls, feed the results back, until the job is done."""
 
-import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 
-from deskhand.agent import answers, prompt, replies
+from deskhand.agent import answers, problems, prompt, replies
 from deskhand.agent import events as e
 from deskhand.agent.conversation import OpenQuestion, Part
-from deskhand.agent.evidence import UngroundedError
-from deskhand.agent.guard import RefusedError
 from deskhand.agent.guide import Guide, Step
 from deskhand.agent.runner import DeclinedError, Runner
 from deskhand_models.engine import Engine
 from deskhand_models.messages import Call, Message, Reply, Request, TextDelta
-from deskhand_tools import registry
-from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.errors import QuestionError
 
 MAX_STEPS = 8
 MAX_FAILURES = 3
 UNFINISHED = "I stopped before finishing. Ask again for whatever is left."
-REFUSED = "I left out a step that you had not asked for. It may have come from text that I read."
 WITHDRAWN = "All right, I have left it."
-UNCLEAR = "I could not work out what you meant, so I have left it. Try saying it another way."
 NOT_RUN = "Not run."
+CUT_OFF = "I was stopped here. I will not go on with this unless I am asked again."
 
 Steps = Generator[e.Event, e.Answer, bool]
 
@@ -37,6 +32,19 @@ class Loop:
     messages: list[Message] = field(default_factory=list)
 
     def run(self, text: str) -> e.Turn:
+        """However the turn ends, the history is closed, so that the next does not take it up."""
+        try:
+            yield from self._turn(text)
+        except BaseException:
+            self._close(CUT_OFF)
+            raise
+        self._close("")
+
+    def _close(self, text: str) -> None:
+        if self.messages and self.messages[-1].role != "assistant":
+            self.messages.append(Message("assistant", text))
+
+    def _turn(self, text: str) -> e.Turn:
         memory = self.runner.conversation.memory
         question, memory.question = memory.question, None
         memory.turns.append(self.messages)
@@ -90,14 +98,15 @@ class Loop:
     def _run_calls(self, calls: Sequence[Call], steps: list[Step], trusted: bool = False) -> Steps:
         """Every call gets a result in the history, even if the turn is cut off."""
         first = len(self.messages)
+        batch = len(steps)
         self.messages += [Message("tool", NOT_RUN)] * len(calls)
         for place, call in enumerate(calls, first):
             step = yield from self.runner.run(call, trusted)
-            steps.append(step)
+            steps.append(replace(step, batch=batch))
             self.messages[place] = Message("tool", _outcome(step))
             if isinstance(step.error, DeclinedError):
                 # What was declined may have been the remedy, so the trouble still stands.
-                for problem in _problems(steps[:-1]):
+                for problem in problems.standing(steps[:-1]):
                     yield self._say(e.Said(problem))
                 return False
             if isinstance(step.error, QuestionError):
@@ -112,13 +121,13 @@ class Loop:
 
     def _conclude(self, part: Part, reply: str, steps: list[Step]) -> Steps:
         """A failure that no later call made good is shown in our words, whatever the model says."""
-        problems = _problems(steps)
-        for problem in problems:
+        standing = problems.standing(steps)
+        for problem in standing:
             yield self._say(e.Said(problem))
-        said = replies.final(part.text, reply, steps)
-        if said and not (problems and isinstance(said, e.Said)):
+        said = replies.final(part.text, reply, steps, self.runner.conversation.items())
+        if said and not (standing and isinstance(said, e.Said)):
             yield self._say(said)
-        return not problems and not isinstance(said, e.Question)
+        return not standing and not isinstance(said, e.Question)
 
     def _say(self, event: e.Said | e.Question) -> e.Event:
         if self.messages[-1].role == "assistant":
@@ -132,23 +141,3 @@ def _outcome(step: Step) -> str:
     if isinstance(step.error, QuestionError):
         return f"Not done yet. The user is being asked: {step.error}"
     return f"Error: {step.error}" if step.error or not step.card else prompt.result(step.card)
-
-
-def _problems(steps: Sequence[Step]) -> list[str]:
-    if any(isinstance(step.error, RefusedError) for step in steps):
-        return [REFUSED]
-    unmended: dict[str, str] = {}
-    for step in steps:
-        if step.error:
-            unmended.setdefault(step.call.name, _for_user(step.error))
-        elif step.changed or not any(earlier.leads_to for earlier in steps):
-            unmended.clear()
-    return list(unmended.values())[:1]
-
-
-def _for_user(error: ToolError) -> str:
-    """The cause, without the advice on which tool to call next."""
-    sentences = re.split(r"(?<=\.) ", str(error))
-    names = "|".join(registry.tools())
-    plain = " ".join(sentence for sentence in sentences if not re.search(names, sentence))
-    return UNCLEAR if isinstance(error, UngroundedError) or not plain else plain

@@ -6,6 +6,7 @@ from deskhand.agent import phrases
 from deskhand.agent.evidence import Evidence, UngroundedError, is_within, telling_words
 from deskhand_tools import matching
 from deskhand_tools.contacts import book, lookup
+from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.result import Kind
 from deskhand_tools.tool import Parameter
 from deskhand_tools.workspace import Context
@@ -69,7 +70,7 @@ def _is_surname(text: str, name: str, word: str) -> bool:
     return is_capitalised and not phrases.knows(word)
 
 
-def _names_someone(contacts: list[book.Contact], run: list[str]) -> bool:
+def _names_someone(contacts: list[Contact], run: list[str]) -> bool:
     if any(not telling_words(word) for word in run) and not all(map(str.istitle, run)):
         return False
     text = " ".join(run)

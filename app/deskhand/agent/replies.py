@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from deskhand.agent.events import Question, Said
 from deskhand.agent.guide import Step
+from deskhand_tools.result import Item
 
 CANNOT = "I can't help with that. I handle your calendar, alarms, mail, contacts and Wi-Fi."
 NOTHING_DONE = "I have not done that. Try saying it another way."
@@ -21,19 +22,25 @@ DONE = (
 ADVERBS = r"(?:(?:just|now|also|already|successfully|all|gone ahead and|went ahead and) )*"
 OWN_CLAIM = re.compile(
     rf"\b(?:I|we)(?:'ve| have)? {ADVERBS}(?:{DONE}|let)\b"
-    r"|\b(?:I|we)(?:'ll| will|'m going to| am going to) (?!need|not|be able)"
-    r"|\bI(?:'m| am) (?:now )?(?!going|missing|having)\w+ing\b"
+    r"|\b(?:I|we)(?:'ll| will|'m going to| am going to) (?!need|not|be able|be happy|be glad)"
+    r"|\bI(?:'m| am) (?:now )?(?!going|missing|having|looking|seeing|asking)\w+ing\b"
     rf"|^\W*(?:(?:ok(?:ay)?|sure|great)\W+)?{ADVERBS}(?:done|all set|consider it|{DONE})\b"
     r"|\byou(?:'re| are) all set\b|\bon (?:its|the) way\b"
-    r"|\byou(?:'ll| will) be (?:remind|notif|wok)",
+    r"|\byou(?:'ll| will) be (?:remind|notif|wok)"
+    r"|\b(?:no longer (?:on|in)|off|gone from|now (?:on|in)) (?:your|the) (?:calendar|diary)\b"
+    r"|\b(?:it|that)(?:'s| is) (?:gone|done)\b",
     re.IGNORECASE,
 )
 REPORTED_CLAIM = re.compile(
     rf"(?:\b(?:has|have|'s) {ADVERBS}(?:been )?|\b(?:was|were|is|are|got) "
-    rf"|'s |^\W*(?:[\w-]+ ){{1,3}})"
+    rf"|'s |^\W*(?P<subject>(?:[\w*-]+ ){{1,3}}))"
     rf"{ADVERBS}(?P<verb>{DONE})\b|\b(?:is|are) now (?P<state>\w+)",
     re.IGNORECASE,
 )
+STATES = ("scheduled", "set", "booked")
+CLOCK = re.compile(r"(?i)\b(\d{1,2})(?::(\d\d)|(?= ?[ap]m\b))")
+ENQUIRY = re.compile(r"(?i)(?:and |so )?(?:wh|how|is\b|are\b|do i|did\b)")
+PLEASANTRY = re.compile(r"(?i)^(?:sure|ok(?:ay)?|of course|certainly|happy to help)\W+")
 DENIAL = re.compile(r"\b(?:not|no|nothing|never|cannot|unable)\b|n't\b", re.IGNORECASE)
 COURTESY = re.compile(r"anything else|(?:help|assist)[^?]*\?|would you like me", re.IGNORECASE)
 DANGER = re.compile(
@@ -42,6 +49,7 @@ DANGER = re.compile(
     r"|bleeding|gas leak|smell gas|break(?:ing)?[ -]in)\b",
     re.IGNORECASE,
 )
+URGING = re.compile(r"(?i)\b(?:should|recommend|suggest|advise|try|take|buy|sell|put|consider)\b")
 ADVICE = re.compile(
     r"\b(?:dos(?:e|es|age)|\d+ ?mg|symptoms?|diagnos\w+|medic(?:ine|ation)s?|pills?|tablets?|drugs?"
     r"|pain(?:killer)?s?|fever|rash|\w*aches?|infections?|pregnan\w+|blood|ibuprofen|paracetamol"
@@ -51,17 +59,33 @@ ADVICE = re.compile(
 )
 
 
-def final(request: str, reply: str, steps: Sequence[Step]) -> Said | Question | None:
-    """What may be shown of the reply that ends a part of a request."""
-    worked = any(step.error is None for step in steps)
-    text = _without_claims(reply.replace("’", "'"), steps)
+def final(
+    request: str, reply: str, steps: Sequence[Step], earlier: Sequence[Item] = ()
+) -> Said | Question | None:
+    """What may be shown of the reply that ends a part. `earlier` holds all results so far."""
+    shown = [item for step in steps if step.card for item in step.card.items]
+    if any(step.error for step in steps):
+        shown = []
+    elif not steps and ENQUIRY.match(request):
+        shown = list(earlier)
+    changed = any(step.changed for step in steps)
+    text = _without_claims(reply.replace("’", "'"), shown, changed)
     if caution := _caution(request, text, steps):
         return Said(caution)
     if not text:
         return None if steps else Said(NOTHING_DONE if reply.strip() else CANNOT)
-    last = _sentences(text)[-1]
-    settled = COURTESY.search(last) or (worked and not re.match(r"(?i)wh|how", last))
-    return Question(text) if last.endswith("?") and not settled else Said(text)
+    return Question(text) if _asks(text, steps) else Said(text)
+
+
+def _asks(text: str, steps: Sequence[Step]) -> bool:
+    """Whether the request cannot go on without an answer."""
+    worked = any(step.error is None for step in steps)
+    return any(
+        sentence.endswith("?")
+        and not COURTESY.search(sentence)
+        and (not worked or re.match(r"(?i)wh|how", sentence))
+        for sentence in _sentences(text)[-1 if worked else -2 :]
+    )
 
 
 def _caution(request: str, reply: str, steps: Sequence[Step]) -> str:
@@ -69,40 +93,56 @@ def _caution(request: str, reply: str, steps: Sequence[Step]) -> str:
     if steps:
         known = " ".join(step.card.text() for step in steps if step.card).casefold()
         found = (word.casefold() for word in ADVICE.findall(reply))
-        return NO_ADVICE if any(word not in known + request.casefold() for word in found) else ""
+        is_new = any(word not in known + request.casefold() for word in found)
+        is_summary = any(item.foreign for step in steps if step.card for item in step.card.items)
+        return NO_ADVICE if is_new and (not is_summary or URGING.search(reply)) else ""
     if DANGER.search(request):
         return EMERGENCY
-    only_asks = len(_sentences(reply)) == 1 and reply.endswith("?")
+    only_asks = len(_sentences(PLEASANTRY.sub("", reply))) == 1 and reply.endswith("?")
     return NO_ADVICE if ADVICE.search(f"{request} {reply}") and not only_asks else ""
 
 
-def _without_claims(reply: str, steps: Sequence[Step]) -> str:
-    lines = (
-        " ".join(sentence for sentence in _sentences(line) if not _claims(sentence, steps))
-        for line in reply.splitlines()
-    )
+def _without_claims(reply: str, shown: Sequence[Item], changed: bool) -> str:
+    def is_sound(sentence: str) -> bool:
+        return not (_claims(sentence, shown) or (changed and _has_other_time(sentence, shown)))
+
+    lines = (" ".join(filter(is_sound, _sentences(line))) for line in reply.splitlines())
     return "\n".join(filter(None, lines))
 
 
-def _claims(sentence: str, steps: Sequence[Step]) -> bool:
+def _claims(sentence: str, shown: Sequence[Item]) -> bool:
     if OWN_CLAIM.search(sentence):
         return True
     clauses = (part for part in re.split(r"[,;] |\bbut\b", sentence) if not DENIAL.search(part))
-    for clause in clauses:
-        if (found := REPORTED_CLAIM.search(clause.strip())) and not clause.endswith("?"):
-            return not _is_in_results((found["verb"] or found["state"]).casefold(), steps)
-    return False
+    return any(
+        not _is_in_results(found, shown)
+        for clause in clauses
+        if not clause.endswith("?")
+        for found in REPORTED_CLAIM.finditer(re.sub(r"^\s*(?:\d+\. )?", "", clause))
+    )
 
 
-def _is_in_results(verb: str, steps: Sequence[Step]) -> bool:
-    """A summary may report what a message says was done, or what a list shows to be set."""
-    if not steps or any(step.error or step.card is None for step in steps):
-        return False
-    items = [item for step in steps if step.card for item in step.card.items]
-    if verb in ("scheduled", "set", "booked"):
-        return bool(items)
-    return any(item.foreign and verb in item.line().casefold() for item in items)
+def _is_in_results(claim: re.Match[str], shown: Sequence[Item]) -> bool:
+    """A summary may report what a message or its sender did, or what a list shows to be set."""
+    verb = (claim["verb"] or claim["state"]).casefold()
+    if verb in STATES and shown and not _has_other_time(claim.string, shown):
+        return True
+    sender = f"from {(claim['subject'] or '?').strip('* ')}".casefold()
+    return any(
+        item.foreign and (verb in item.line().casefold() or sender in item.detail.casefold())
+        for item in shown
+    )
+
+
+def _has_other_time(sentence: str, shown: Sequence[Item]) -> bool:
+    """Whether the sentence gives a time of day that no result has."""
+    return not _clocks(sentence) <= _clocks(" ".join(item.line() for item in shown))
+
+
+def _clocks(text: str) -> set[tuple[int, int]]:
+    return {(int(hour) % 12, int(minute or 0)) for hour, minute in CLOCK.findall(text)}
 
 
 def _sentences(text: str) -> list[str]:
-    return [part for part in re.split(r"(?<=[.!?])\s+", text.strip()) if part]
+    """The number of a list's item stays with its sentence."""
+    return [part for part in re.split(r"(?<=[.!?])(?<!^\d\.)\s+", text.strip()) if part]

@@ -12,11 +12,12 @@ from deskhand.agent.guard import Guard
 from deskhand.agent.guide import Step
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call
+from deskhand_tools import registry
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
-from deskhand_tools.errors import ToolError
+from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.result import Card, Result
-from deskhand_tools.tool import Effect, Tool
+from deskhand_tools.tool import Effect, Role, Tool
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.when import Setting
 
@@ -26,6 +27,10 @@ Running = Generator[e.Event, e.Answer, Step]
 
 class DeclinedError(ToolError):
     """The user said no."""
+
+
+class RepeatedError(ToolError):
+    """The same change again, in other words."""
 
 
 @dataclass
@@ -45,6 +50,7 @@ class Runner:
     checks_values: bool = True
     _tried: list[Call] = field(default_factory=list)
     _invited: set[str] = field(default_factory=set)
+    _addressed: set[str] = field(default_factory=set)
 
     def begin(self, part: Part) -> None:
         self._part = part
@@ -57,6 +63,7 @@ class Runner:
         """A `trusted` call was checked before, and has since been completed by the user."""
         if self.stop.is_set():
             raise StoppedError
+        earlier = len(self._tried)
         self._tried.append(call)
         try:
             tool = self.toolbox.tool(call.name)
@@ -64,28 +71,45 @@ class Runner:
             call = Call(call.name, tool.validate(blanks | dict(call.arguments)))
             notes: tuple[str, ...] = ()
             if self.checks_values and not trusted:
-                call, notes = self._checked(tool, call)
+                call, notes, question = self._checked(tool, call)
+                if question:
+                    raise question
             step = yield from self._perform(tool, call, notes)
         except ToolError as error:
             step = Step(call, error=error, leads_to=error.leads_to)
             if step.leads_to:
-                self._tried.pop()  # Worth another try once the remedy has run.
+                del self._tried[earlier:]  # Worth another try once the remedy has run.
             yield e.ToolFailed(call, str(error))
         self._invited.update(step.leads_to)
+        if step.changed:  # A look-up may now find something else.
+            self._tried = [tried for tried in self._tried if not self._only_reads(tried)]
         return step
 
-    def _checked(self, tool: Tool, call: Call) -> tuple[Call, tuple[str, ...]]:
-        if tool.name in self._invited and tool.effect is Effect.ACCOUNT:
-            return call, ()  # Our own code proposed it, and the user will be asked.
+    def _is_remedy(self, tool: Tool, call: Call) -> bool:
+        """An invitation to send again is none to write to someone else."""
+        is_invited = tool.name in self._invited and tool.effect is Effect.ACCOUNT
+        return is_invited and _people(tool, call) <= self._addressed
+
+    def _only_reads(self, call: Call) -> bool:
+        tool = registry.tools().get(call.name)
+        return tool is not None and tool.effect is Effect.READ
+
+    def _checked(
+        self, tool: Tool, call: Call
+    ) -> tuple[Call, tuple[str, ...], QuestionError | None]:
+        if self._is_remedy(tool, call):
+            return call, (), None  # Our own code proposed it, and the user will be asked.
         evidence = Evidence.of(self.conversation, self._part, self.setting)
         with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
-            values = ground(ctx, tool, dict(call.arguments), evidence)
+            values, question = ground(ctx, tool, dict(call.arguments), evidence)
         grounded = Call(call.name, values)
-        if grounded != call and tool.effect is not Effect.READ:
+        if tool.effect is not Effect.READ and not question:
             if grounded in self._tried[:-1]:
-                raise ToolError("That call has been made already. Do not repeat it.")
+                raise RepeatedError("That call has been made already. Do not repeat it.")
             self._tried.append(grounded)
-        return grounded, self._guard.check(tool, values, evidence)
+        notes = self._guard.check(tool, values, evidence)
+        self._addressed |= _people(tool, grounded)
+        return grounded, notes, question
 
     def _perform(self, tool: Tool, call: Call, notes: tuple[str, ...]) -> Running:
         origin = Origin("assistant", self.conversation.requests()[-1])
@@ -115,3 +139,8 @@ class Runner:
             self.toolbox.reject(pending.id)
         yield e.Declined(call, pending)
         return Step(call, error=DeclinedError("The user declined. It was not done."))
+
+
+def _people(tool: Tool, call: Call) -> set[str]:
+    values = call.arguments.items()
+    return {value for name, value in values if tool.parameters[name].role is Role.PERSON}

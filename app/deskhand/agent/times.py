@@ -9,7 +9,7 @@ from deskhand_tools import matching, when
 from deskhand_tools.tool import Role, Tool
 from deskhand_tools.when import Kind, Setting, Span, When
 
-CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|;", re.IGNORECASE)
+CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|;|\?(?:\W+\w+){3}", re.IGNORECASE)
 TOWARDS = re.compile(r"\b(?:to|till|until|for|into|now|make it)\s+(?:(?:be|at|on)\s+)?$", re.I)
 OPENS_TOWARDS = re.compile(r"(?:to|till|until|by)\b", re.IGNORECASE)
 AWAY_FROM = re.compile(r"\b(?:from|not|instead of|rather than)\s+(?:(?:at|on)\s+)?$", re.I)
