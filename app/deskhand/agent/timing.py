@@ -99,15 +99,17 @@ def _completed(
     tool: Tool, value: str, read: When | None, phrases: tuple[str, ...], evidence: Evidence
 ) -> str:
     """The model may settle what a phrase leaves open: its day, its hour, or am and pm."""
-    if not (read and times.is_exact(read) and _is_whole(read)) or _is_quoted(value, evidence.words):
+    if not (read and times.is_exact(read)) or _is_quoted(value, evidence.words):
         return ""
     readings = ((p, _reading(p, evidence)) for p in phrases if _fits(read, p, evidence))
     fitting = [(phrase, own) for phrase, own in readings if own and not own.vague]
-    if not any(_is_whole(own) for _, own in fitting):
+    if _is_whole(read) and not any(_is_whole(own) for _, own in fitting):
         for (phrase, own), other in product(fitting, _context(tool, evidence)):
             if whole := _borrowed(value, read, phrase, own, other, evidence):
                 return whole
-    is_settled = any(_is_other_half(read, own, evidence) for _, own in fitting)
+    is_settled = HALF_OF_DAY.search(value.replace("T", " ")) and any(
+        _is_other_half(read, own, evidence) for _, own in fitting
+    )
     return value if is_settled and not times.moves(tool) else ""
 
 
@@ -130,7 +132,7 @@ def _is_other_half(read: When, own: When, evidence: Evidence) -> bool:
     """That "wake me at 6" means the morning takes sense, which the model has and a reader lacks."""
     if not (isinstance(read.start, datetime) and isinstance(own.start, datetime)):
         return False
-    if any((read.repeat, own.repeat, own.end, own.length, own.zone)):
+    if own.has_day > read.has_day or any((read.repeat, own.repeat, own.end, own.length, own.zone)):
         return False
     is_near = own.has_day or timedelta() < read.start - evidence.setting.now < timedelta(days=1)
     return is_near and EARLIEST_HOUR <= read.start.hour != own.start.hour

@@ -44,6 +44,7 @@ def test_a_day_serves_two_clauses(ask, engine, events):
     ("said", "value", "expected"),
     [
         ("at 6", "2026-10-20T06:00", "Tue 20 Oct, 06:00"),
+        ("at 6", "06:00", "Tue 20 Oct, 06:00"),
         ("at 6pm", "2026-10-20T06:00", "Mon 19 Oct, 18:00"),
         ("at 6pm", "2026-10-23T18:00", "Mon 19 Oct, 18:00"),
     ],
