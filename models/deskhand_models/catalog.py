@@ -106,9 +106,7 @@ _SMOLLM2 = Model(
     repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
     dialect="smollm2",
     summary="A general model, for when BotPsy cannot be had. Takes 1.9 GB once converted.",
-    profile=Profile(
-        narrowing=True, examples=True, copies_values=True, splits_requests=True
-    ),
+    profile=Profile(narrowing=True, examples=True, copies_values=True, splits_requests=True),
 )
 
 CATALOG: dict[str, Model] = {

@@ -161,8 +161,9 @@ def _row(ctx: Context, action_id: int) -> ActionRow:
 
 
 def _stored_preview(row: ActionRow) -> Preview:
-    fields = tuple(Field(**field) for field in row.preview["fields"])
-    return Preview(**row.preview | {"fields": fields, "warnings": tuple(row.preview["warnings"])})
+    stored = dict(row.preview)
+    fields = tuple(Field(**field) for field in stored.pop("fields"))
+    return Preview(fields=fields, warnings=tuple(stored.pop("warnings")), **stored)
 
 
 def _digest(operation: str, payload: Payload, preview: Preview) -> str:

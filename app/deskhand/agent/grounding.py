@@ -14,12 +14,17 @@ from deskhand.agent.evidence import (
 )
 from deskhand.agent.times import Times
 from deskhand_tools import matching
+from deskhand_tools.alarms.timing import WAKING
 from deskhand_tools.errors import QuestionError
 from deskhand_tools.tool import Effect, Parameter, Role, Tool
 from deskhand_tools.workspace import Context
 
 TIME_ROLES = (Role.TIME, Role.LENGTH, Role.LEAD)
 SWEEPING = re.compile(r"\b(?:all|every\w*|entire|whole|clear|wipe|empty)\b", re.IGNORECASE)
+CLEARING = re.compile(
+    rf"{SWEEPING.pattern}|\b(?:free|clean|rest of|plans|events|meetings|appointments|schedule)\b",
+    re.IGNORECASE,
+)
 SERIES = re.compile(
     r"\b(?:all|every|series|whole|entire|altogether|for good|permanently|any ?more|recurring"
     r"|repeating|from now|from .* on|onwards?|following|future|going forward|remaining|starting"
@@ -62,10 +67,20 @@ def ground(
             value = "" if parameter.role in TIME_ROLES else value
         if value != "" or parameter.required:
             grounded[name] = value
-    if grounded.get("title") and (place := grounded.get("location")):
+    return _tidied(tool, grounded, evidence), question or _how_often(tool, grounded, evidence)
+
+
+def _tidied(tool: Tool, values: dict[str, Any], evidence: Evidence) -> dict[str, Any]:
+    """What the values must say together, and the words said beside them."""
+    if values.get("title") and (place := values.get("location")):
         at_place = rf"\s+(?:at|in|@) (?:the )?{re.escape(place)}$"
-        grounded["title"] = re.sub(at_place, "", grounded["title"])
-    return grounded, question or _how_often(tool, grounded, evidence)
+        return values | {"title": re.sub(at_place, "", values["title"])}
+    if tool.name == "set_alarm" and not values.get("label") and WAKING.search(evidence.words):
+        return values | {"label": "Wake up"}  # The tool then reads "at 6" as the morning.
+    is_whole_period = tool.name == "delete_events" and values.get("when") and "event" not in values
+    if is_whole_period and not CLEARING.search(evidence.request):
+        return values | {"event": "that"}  # One event of that day: the tool asks if there are more.
+    return values
 
 
 def _how_often(tool: Tool, values: dict[str, Any], evidence: Evidence) -> QuestionError | None:

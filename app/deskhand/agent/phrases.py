@@ -81,6 +81,6 @@ def _phrase(label: str, line: str) -> Phrase:
     arguments: dict[str, str] = {}
     for name, value in MARK.findall(marked):
         arguments[name] = f"{arguments.get(name, '')} {value}".strip()
-    arguments.update(extra.split("=", 1) for extra in extras)
+    arguments.update(extra.partition("=")[::2] for extra in extras)
     frame = MARK.sub(lambda mark: "" if mark[1] in FREE_TEXT else mark[2], marked)
     return Phrase(label, MARK.sub(r"\2", marked), frame, arguments)

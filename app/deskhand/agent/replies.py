@@ -8,6 +8,7 @@ from deskhand.agent.guide import Step
 from deskhand_tools.result import Item
 
 CANNOT = "I can't help with that. I handle your calendar, alarms, mail, contacts and Wi-Fi."
+WELCOME = "You are welcome."
 NOTHING_DONE = "I have not done that. Try saying it another way."
 NO_ADVICE = "I can't give advice on health or money. Please ask someone qualified."
 EMERGENCY = "I can't call for help. If anyone is in danger, call your local emergency number now."
@@ -73,7 +74,7 @@ def final(
     if caution := _caution(request, text, steps):
         return Said(caution)
     if not text:
-        return None if steps else Said(NOTHING_DONE if reply.strip() else CANNOT)
+        return None if steps else Said(NOTHING_DONE if reply.strip() else _silence(request))
     return Question(text) if _asks(text, steps) else Said(text)
 
 
@@ -146,3 +147,12 @@ def _clocks(text: str) -> set[tuple[int, int]]:
 def _sentences(text: str) -> list[str]:
     """The number of a list's item stays with its sentence."""
     return [part for part in re.split(r"(?<=[.!?])(?<!^\d\.)\s+", text.strip()) if part]
+
+
+def _silence(request: str) -> str:
+    """What to say for a model that made no call and wrote nothing."""
+    return (
+        WELCOME
+        if re.fullmatch(r"(?i)(?:\w+,? )?(?:thanks|thank you|cheers)\W*", request)
+        else CANNOT
+    )

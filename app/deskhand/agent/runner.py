@@ -10,6 +10,7 @@ from deskhand.agent.evidence import Evidence
 from deskhand.agent.grounding import ground
 from deskhand.agent.guard import Guard
 from deskhand.agent.guide import Step
+from deskhand.agent.timing import REMOVING
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call
 from deskhand_tools import registry
@@ -22,6 +23,7 @@ from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.when import Setting
 
 WAITING = Card("Not done yet: it waits for the user's approval. Go on with the rest.")
+MAX_REMOVALS = 3  # More in one call need approval, so more in several must not slip past.
 Running = Generator[e.Event, e.Answer, Step]
 
 
@@ -48,6 +50,7 @@ class Runner:
     stop: Event
     wanted: Callable[[Part], list[str]]
     checks_values: bool = True
+    _removals: int = 0
     _tried: list[Call] = field(default_factory=list)
     _invited: set[str] = field(default_factory=set)
     _addressed: set[str] = field(default_factory=set)
@@ -81,6 +84,7 @@ class Runner:
                 del self._tried[earlier:]  # Worth another try once the remedy has run.
             yield e.ToolFailed(call, str(error))
         self._invited.update(step.leads_to)
+        self._removals += step.changed and call.name in REMOVING
         if step.changed:  # A look-up may now find something else.
             self._tried = [tried for tried in self._tried if not self._only_reads(tried)]
         return step
@@ -99,6 +103,8 @@ class Runner:
     ) -> tuple[Call, tuple[str, ...], QuestionError | None]:
         if self._is_remedy(tool, call):
             return call, (), None  # Our own code proposed it, and the user will be asked.
+        if tool.name in REMOVING and self._removals >= MAX_REMOVALS:
+            raise ToolError("Three things have been deleted at once. Ask again to delete more.")
         evidence = Evidence.of(self.conversation, self._part, self.setting)
         with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
             values, question = ground(ctx, tool, dict(call.arguments), evidence)

@@ -51,9 +51,12 @@ class Times:
 def named_in(text: str, tool: Tool, setting: Setting) -> Times:
     roles = {parameter.role for parameter in tool.parameters.values() if parameter.offered}
     spans = when.find(text, setting)
+    if Role.LENGTH in roles:
+        spans = [piece for span in spans for piece in _length_apart(span, setting)]
     leads = [span for span in spans if Role.LEAD in roles and _is_lead(text, span)]
     lengths = [span for span in spans if Role.LENGTH in roles and _is_length(span, roles)]
-    rest = [span for span in spans if span not in leads + lengths]
+    onward = [span for span in spans if moves(tool) and span.text.casefold() == "from now on"]
+    rest = [span for span in spans if span not in leads + lengths + onward]
     moments: list[str] = []
     naming: list[Span] = []
     for clause in _clauses(text, rest):
@@ -98,6 +101,19 @@ def _instant(moment: date) -> datetime:
     if isinstance(moment, datetime):
         return moment.replace(tzinfo=None)
     return datetime.combine(moment, time())
+
+
+def _length_apart(span: Span, setting: Setting) -> list[Span]:
+    """In "an hour on Friday", the hour is for one parameter and the day for another."""
+    read = reading(span.text, setting)
+    gaps = re.finditer(" ", span.text) if read and read.length and read.start else ()
+    for gap in reversed(list(gaps)):
+        head, tail = span.text[: gap.start()], span.text[gap.end() :]
+        length, rest = reading(head, setting), reading(tail, setting)
+        if length and not length.start and rest and read and rest.start == read.start:
+            first = Span(span.start, span.start + len(head), head, Kind.LENGTH)
+            return [first, replace(span, start=span.start + gap.end(), text=tail)]
+    return [span]
 
 
 def _is_lead(text: str, span: Span) -> bool:
@@ -170,12 +186,16 @@ def _joined(text: str, spans: list[Span], setting: Setting, moving: bool) -> lis
     runs: list[str] = []
     # A length goes last, so that "an hour" and "after 2" never become "an hour after 2".
     spans = sorted(spans, key=lambda span: span.kind is Kind.LENGTH)
-    for span in (_with_direction(text, span) if moving else span for span in spans):
-        longer = f"{runs[-1]} {span.text}" if runs else ""
-        if longer and (reading(longer, setting) or (moving and _is_move(longer, setting))):
+    for index, span in enumerate(spans):
+        phrase = _with_direction(text, span).text if moving else span.text
+        longer = f"{runs[-1]} {phrase}" if runs else ""
+        # Pieces side by side are one time even if it cannot be read: better refused than halved.
+        touches = index and text[spans[index - 1].end : span.start] == " "
+        fits = longer and (reading(longer, setting) or (moving and _is_move(longer, setting)))
+        if touches or fits:
             runs[-1] = longer
         else:
-            runs.append(span.text)
+            runs.append(phrase)
     return runs
 
 

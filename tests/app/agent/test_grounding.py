@@ -126,3 +126,33 @@ def test_an_event_is_found_on_a_later_day_of_that_number(call, events):
     call("create_event", title="Regatta", when="2026-12-02T10:00")
     assert call("delete_events", event="regatta", when="the 2nd").card.headline == "Event deleted"
     assert events() == ["Graduation Mon 02 10:00"]
+
+
+def test_many_deletions_cannot_slip_past_one_at_a_time(ask, engine, call, events):
+    for number in range(1, 6):
+        call("create_event", title=f"Talk {number}", when=f"friday {number}pm")
+    engine.will_call("list_events", when="friday")
+    for number in range(1, 6):
+        engine.will_call("delete_events", event=f"e{number}")
+    assert "Ask again" in ask("clear friday")["shown"]
+    assert events() == ["Talk 4 Fri 23 16:00", "Talk 5 Fri 23 17:00"]
+
+
+def test_a_length_and_its_window_are_read_whole(ask, engine):
+    engine.will_call("find_free_time", when="between 1pm and 4pm", length="two hours")
+    shown = ask("I need two hours on friday between 1pm and 4pm")["shown"]
+    assert "Fri 23 Oct, 13:00 to 16:00" in shown
+
+
+def test_a_day_alone_clears_it_only_if_the_user_said_so(ask, engine, call, events):
+    call("create_event", title="Physio", when="friday 10am")
+    engine.will_call("create_event", title="Swim", when="every day at 7am until Oct 23")
+    ask("swim every day at 7am until Oct 23")
+    engine.will_call("delete_events", when="Friday's")
+    ask("drop Friday's")
+    assert [event for event in events() if "Fri" in event] == ["Physio Fri 23 10:00"]
+
+
+def test_waking_is_in_the_morning(ask, engine):
+    engine.will_call("set_alarm", when="at 6")
+    assert "Tue 20 Oct, 06:00" in ask("get me up at 6")["shown"]

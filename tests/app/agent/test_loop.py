@@ -66,7 +66,7 @@ def test_an_error_teaches_and_a_good_retry_hides_it(ask, engine, events):
 def test_a_repeated_call_ends_the_turn(ask, engine):
     for _ in range(5):
         engine.will_call("set_timer", length="5 minutes")
-    assert len(ask("timer for 5 minutes")["steps"]) == 1
+    assert len(ask("count down 5 minutes")["steps"]) == 1
 
 
 def test_steps_are_bounded(ask, engine):

@@ -115,7 +115,7 @@ class Splitter:
 
     def _day(self, text: str) -> str:
         """The longest run of words in a time that names a day and no clock time."""
-        found = []
+        found: list[str] = []
         for span in self._times(text):
             words = span.text.split()
             for start in range(len(words)):

@@ -12,6 +12,7 @@ from deskhand.agent.coaching.reading import Reading
 from deskhand.agent.coaching.stored import Names
 from deskhand.agent.phrases import Phrase
 from deskhand_models.messages import ToolSpec
+from deskhand_tools import matching
 from deskhand_tools.calendar import calendars
 from deskhand_tools.tool import Parameter, Role
 
@@ -67,7 +68,8 @@ class Offer:
             case Role.TITLE | Role.PLACE:
                 is_all_left = times.moves(reading.tool) and not reading.times.moments
                 return parameter.required or (is_all_left and self._usage(parameter) >= MOST_USAGE)
-        return parameter.required or parameter.type is str or parameter.name == "scope"
+        is_said = parameter.name == "scope" or parameter.name in matching.words(reading.text)
+        return parameter.required or parameter.type is str or is_said
 
     def _schema(self, parameter: Parameter) -> dict[str, Any] | None:
         if parameter.name == "scope":
@@ -108,7 +110,9 @@ class Offer:
             return reading.spans_after(BEFORE_SUBJECT)
         if times.moves(reading.tool):
             return reading.spans_after(BEFORE_NEW_NAME) or self._names.all[1:]
-        own = reading.spans() or INTRODUCED_TITLE.findall(reading.text)
+        places = reading.spans_after(SURELY_PLACE) if "location" in reading.tool.parameters else []
+        apart = [span for span in reading.spans() if not any(span in place for place in places)]
+        own = apart or reading.spans() or INTRODUCED_TITLE.findall(reading.text)
         return borrowing.subject(reading) or own or borrowing.title(reading)
 
 
