@@ -139,3 +139,18 @@ def test_what_was_learnt_is_kept_and_a_damaged_copy_is_rebuilt(tmp_path):
     cache.write_bytes(cache.read_bytes()[:100])
     scores = Intents(few, embed, cache).scores("an alarm")
     assert max(scores, key=scores.get) == "set_alarm"
+
+
+@real_model
+def test_a_correction_needs_only_the_hour(offer, conversation, call):
+    card = call("create_event", title="Glazing", when="friday 1pm").card
+    conversation.entries.append(e.ToolFinished(Call("create_event"), card))
+    tool, values = offer("oh, I meant 2")
+    assert (tool, values["when"]) == ("change_event", ["2"])
+
+
+@real_model
+def test_a_title_keeps_its_owner(offer):
+    titles = offer("schedule Noor's recital on friday at 6pm")[1]["title"]
+    assert "Noor's recital" in titles
+    assert "recital" not in titles

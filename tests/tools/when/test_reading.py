@@ -217,3 +217,9 @@ def test_times_relative_to_an_event():
     assert read_relative("right after yoga") == Relative(timedelta(), "yoga", from_end=True)
     assert read_relative("3 days before Saturday") is None
     assert read_relative("before noon") is None
+
+
+def test_every_second_is_not_the_second_of_the_month(setting):
+    with pytest.raises(PhraseError):
+        read("every second", setting)
+    assert read("every 2nd of the month", setting).repeat == "FREQ=MONTHLY;BYMONTHDAY=2"

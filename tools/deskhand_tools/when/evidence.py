@@ -164,6 +164,8 @@ def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:
         return True
     if scene.joins or [token.word for token in earlier[-2:]] in (["make", "it"], ["make", "that"]):
         return True
+    if [token.word for token in earlier[-2:]] in (["i", "meant"], ["i", "mean"]):
+        return True
     if len(core) > 1:
         spelled = all(token.text.isalpha() for token in core)
         return lead == "from" or scene.precedes_time or spelled

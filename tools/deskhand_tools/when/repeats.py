@@ -151,7 +151,9 @@ def _every_unit(c: Context, every: int, frequency: Repeat) -> Repeat:
     "<positions> day? <months:months_first>",
     "<months:months_first> ,? on? <positions> day?",
 )
-def _monthdays(c: Context, positions: Numbers, months: Repeat | None = None) -> Repeat:
+def _monthdays(c: Context, positions: Numbers, months: Repeat | None = None) -> Repeat | None:
+    if positions == (2,) and months is None:  # "Every second" is no day of the month.
+        return None
     return replace(months or Repeat("MONTHLY"), monthdays=positions)
 
 

@@ -21,6 +21,8 @@ WORD = re.compile(r"[^\s,;!?\"“”()'‘][^\s,;!?\"“”()]*(?<![:.'’])")
 QUOTED = re.compile(r"(?<!\w)[\"“'‘](.+?)[\"”'’](?!\w)")
 CALENDAR_NAME = re.compile(r"(?i)(?<=\bmy )\w+(?= calend[ae]r)")
 ASIDE = re.compile(r"(?i)(?:never ?mind|hang on|hold on|on second thoughts?|scratch that)\b")
+# "Ada's party" loses its point without its owner.
+OWNER = re.compile(r"^(?!(?i:it|that|what|there|let|he|she|here))[A-Z]\w+['’]s$")
 LOOSE_ENDS = (matching.FILLER - {"set", "her", "him", "it", "one"}) | {"but", "or", "so", "m", "if"}
 INSIDE_NAMES = {"&", "appointment", "meeting", "my", "of", "the", "with"}
 FRAME_SHARE = 0.8
@@ -93,7 +95,9 @@ def content_words(text: str) -> list[str]:
 
 def _stretches(text: str, run: list[re.Match[str]], longest: int) -> Iterator[str]:
     for start, first in enumerate(run):
-        if _is_loose(first[0]):
+        if _is_loose(first[0]) or (
+            start and longest == MAX_WORDS and OWNER.search(run[start - 1][0])
+        ):
             continue
         for last in run[start : start + longest]:
             if not _is_loose(last[0]):
