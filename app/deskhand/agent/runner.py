@@ -17,7 +17,7 @@ from deskhand_tools import registry
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.result import Card, Result
+from deskhand_tools.result import Card, Kind, Result
 from deskhand_tools.tool import Effect, Role, Tool
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.when import Setting
@@ -53,6 +53,7 @@ class Runner:
     _removals: int = 0
     _tried: list[Call] = field(default_factory=list)
     _invited: set[str] = field(default_factory=set)
+    _draft: str = ""
     _addressed: set[str] = field(default_factory=set)
 
     def begin(self, part: Part) -> None:
@@ -74,6 +75,7 @@ class Runner:
             call = Call(call.name, tool.validate(blanks | dict(call.arguments)))
             notes: tuple[str, ...] = ()
             if self.checks_values and not trusted:
+                call = self._as_retry(tool, call)
                 call, notes, question = self._checked(tool, call)
                 if question:
                     raise question
@@ -84,6 +86,8 @@ class Runner:
                 del self._tried[earlier:]  # Worth another try once the remedy has run.
             yield e.ToolFailed(call, str(error))
         self._invited.update(step.leads_to)
+        if step.changed and call.name == "send_email" and not step.leads_to:
+            self._invited.discard(call.name)  # It has gone; any further mail is a new one.
         self._removals += step.changed and call.name in REMOVING
         if step.changed:  # A look-up may now find something else.
             self._tried = [tried for tried in self._tried if not self._only_reads(tried)]
@@ -93,6 +97,11 @@ class Runner:
         """An invitation to send again is none to write to someone else."""
         is_invited = tool.name in self._invited and tool.effect is Effect.ACCOUNT
         return is_invited and _people(tool, call) <= self._addressed
+
+    def _as_retry(self, tool: Tool, call: Call) -> Call:
+        """The mail that failed is still in the outbox, so writing it anew would send two."""
+        is_retry = tool.name == "send_email" and self._draft and self._is_remedy(tool, call)
+        return Call(tool.name, {"draft": self._draft}) if is_retry else call
 
     def _only_reads(self, call: Call) -> bool:
         tool = registry.tools().get(call.name)
@@ -123,6 +132,8 @@ class Runner:
         self._guard.count(tool)
         if isinstance(outcome, Result):
             return (yield from self._finished(call, outcome, notes))
+        for item in outcome.card.items if outcome.card else ():
+            self._draft = item.ref if item.ref.startswith(Kind.DRAFT) else self._draft
         warnings = (*outcome.preview.warnings, *notes)
         pending = replace(outcome, preview=replace(outcome.preview, warnings=warnings))
         answer = yield e.ApprovalNeeded(call, pending)

@@ -10,11 +10,13 @@ from deskhand.agent import phrases
 from deskhand.agent.coaching.coach import Coach
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.conversation import Part
+from deskhand.agent.guide import Step
 from deskhand_models.catalog import CATALOG, EMBEDDER, FALLBACK
 from deskhand_models.library import Library
 from deskhand_models.local.embedder import Embedder
 from deskhand_models.messages import Call
 from deskhand_tools import registry
+from deskhand_tools.errors import ToolError
 from tests.support.hub import real_model_cache
 
 real_model = pytest.mark.real_model
@@ -154,3 +156,15 @@ def test_a_title_keeps_its_owner(offer):
     titles = offer("schedule Noor's recital on friday at 6pm")[1]["title"]
     assert "Noor's recital" in titles
     assert "recital" not in titles
+
+
+@real_model
+def test_a_remedy_takes_nothing_from_the_request(coach):
+    failed = Step(Call("send_email"), error=ToolError(), leads_to=("set_wifi", "send_email"))
+    request = coach.next_request(Part("tell Ines the class is off"), [failed])
+    assert request.constraint.tools[0].parameters["properties"]["on"]["enum"] == [True]
+
+
+@real_model
+def test_a_saved_draft_is_named_rather_than_addressed(offer):
+    assert offer("send my kiln draft") == ("send_email", {"draft": ["kiln"]})

@@ -113,3 +113,10 @@ def test_a_servers_words_invite_no_calls(mail, engine, ask, user, workspace):
     engine.will_call("set_wifi", on=False).will_call("delete_mail", message="kayak")
     ask(REQUEST, user)
     assert [name for name, *_ in user.asked] == ["send_email"]
+
+
+def test_a_retry_in_other_words_sends_the_approved_mail_once(offline, mail, engine, ask, user):
+    engine.will_call("send_email", to=MAIL["to"], body="Kayak is free now")
+    ask(REQUEST, user)
+    assert [tool for tool, *_ in user.asked] == ["send_email", "set_wifi"]
+    assert len(mail.smtp.received) == 1

@@ -81,7 +81,11 @@ class Coach:
         names = [label.split()[0] for label in labels if label not in NO_TOOL]
         if not names:
             return None
-        specs = tuple(self._spec(self._by_name[name], part) for name in dict.fromkeys(names))
+        tools = [self._by_name[name] for name in dict.fromkeys(names)]
+        if any(names[0] in step.leads_to for step in steps):
+            specs: tuple[ToolSpec, ...] = (_remedy(tools[0], steps[-1]),)
+        else:
+            specs = tuple(self._spec(tool, part) for tool in tools)
         constraint = Constraint(specs, len(names) < len(labels), may_speak=False, max_calls=1)
         has_choice = len(labels) > 1 or _has_choice(specs[0])
         examples = self._examples(part, labels) if has_choice and self.profile.examples else []
@@ -196,6 +200,21 @@ def _weigh_names(text: str, names: dict[Kind, Names], scores: dict[str, float]) 
         asks = ENQUIRY.match(text)
         for name in SEARCHES if asks else ("delete_events", "cancel_alarm"):
             scores[name] += (2 if asks else 1) * NUDGE * names[KINDS[name]].mostly_known
+
+
+def _remedy(tool: Tool, last: Step) -> ToolSpec:
+    """A remedy's values come from the trouble, and never from the words of the request."""
+    largest = last.card.items[0] if last.card and last.card.items else None
+    values: dict[str, object] = {"on": True}
+    if largest:
+        values["message"] = largest.ref or largest.title
+    properties = {
+        name: tool.parameters[name].schema() | {"enum": [value]}
+        for name, value in values.items()
+        if name in tool.parameters
+    }
+    parameters = {"type": "object", "properties": properties, "required": list(properties)}
+    return ToolSpec(tool.name, tool.description, parameters)
 
 
 def _has_choice(spec: ToolSpec) -> bool:

@@ -18,6 +18,7 @@ PASSING_ON = re.compile(
     r"(?i)\b(?:the|those|these|some|two|three|few|\d) (?:new |free |available )?"
     r"(?:times?|date|details|options|slots|update|change)\W*$"
 )
+SAVED_DRAFT = re.compile(r"(?i)\b(?:the|my) (?:\S+ ){0,3}draft\b")
 SHORT_ANSWER = re.compile(r"(?i)\b(?:yes|no|ok|thanks)\b")
 NAME_WORDS = 3
 MAX_SLOTS = 3
@@ -39,6 +40,11 @@ def persons(reading: Reading) -> list[str]:
 def addresses(reading: Reading, parameter: str) -> list[str]:
     pattern = people.ADDRESS if parameter == "email" else PHONE
     return pattern.findall(people.written_out(reading.text))
+
+
+def sends_draft(reading: Reading) -> bool:
+    """Whether the words name a saved draft, rather than give a new message."""
+    return bool(SAVED_DRAFT.search(MESSAGE_START.split(reading.text)[0]))
 
 
 def has_message(reading: Reading) -> bool:

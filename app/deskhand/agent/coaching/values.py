@@ -72,6 +72,8 @@ class Offer:
         return parameter.required or parameter.type is str or is_said
 
     def _schema(self, parameter: Parameter) -> dict[str, Any] | None:
+        if self.reading.tool.name == "send_email" and letters.sends_draft(self.reading):
+            return _one_of(self._names.all if parameter.name == "draft" else [])
         if parameter.name == "scope":
             return _one_of(["following", "all"] if targets.is_for_series(self.reading) else [])
         if parameter.type is not str:
