@@ -20,6 +20,7 @@ from deskhand.ui.status import StatusStrip
 
 MINIMUM_SIZE = QSize(880, 580)
 USUAL_SIZE = QSize(1280, 800)
+FRAME = QSize(16, 48)  # Room for the title bar, whose size is unknown until the window shows.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Deskhand")
         self.setWindowIcon(theme.app_icon())
         self.setMinimumSize(MINIMUM_SIZE)
-        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - FRAME))
         self._pages: dict[str, Page] = {}
         self._buttons: dict[str, QToolButton] = {}
         self._stack = QStackedWidget()
