@@ -11,10 +11,10 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.accounts import PasswordStdin, offer_passwords
-from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
+from deskhand.cli.approval import settle
+from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand.visible import reveal
 from deskhand_tools.accounts.caldav import api
-from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.result import Item, Result
 
@@ -53,14 +53,7 @@ def keep(
         offer_passwords(services, password_stdin)
         work = partial(api.resolve_conflict, conflict_id=conflict_id, keep=side.value)
         outcome = services.toolbox.perform("resolve_conflict", work, ORIGIN)
-        if not isinstance(outcome, Pending):
-            show(outcome.card.text())
-        elif not can_ask():
-            show(f"{reveal(outcome.preview.text())}\nTo do it: deskhand approve {outcome.id}")
-        elif confirm_action(outcome):
-            show(services.toolbox.approve(outcome.id, ORIGIN).card.text())
-        else:
-            services.toolbox.reject(outcome.id)
+        settle(services.toolbox, outcome, ORIGIN, "To do it")
 
 
 @app.command("confirm-empty")

@@ -8,9 +8,8 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.accounts import PasswordStdin, offer_passwords
-from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
-from deskhand.visible import reveal
-from deskhand_tools.action import Pending
+from deskhand.cli.approval import settle
+from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.activity import Origin
 from deskhand_tools.mail import outbox, sending
 from deskhand_tools.mail.outbox import Entry
@@ -53,14 +52,7 @@ def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
         offer_passwords(services, password_stdin)
         work = partial(sending.retry, entry_id=entry_id)
         outcome = services.toolbox.perform("send_email", work, ORIGIN)
-        if not isinstance(outcome, Pending):
-            show(outcome.card.text())
-        elif not can_ask():
-            show(f"{reveal(outcome.preview.text())}\nTo send it: deskhand approve {outcome.id}")
-        elif confirm_action(outcome):
-            show(services.toolbox.approve(outcome.id, ORIGIN).card.text())
-        else:
-            services.toolbox.reject(outcome.id)
+        settle(services.toolbox, outcome, ORIGIN, "To send it")
 
 
 def _as_json(entry: Entry, phrasing: Phrasing) -> dict[str, object]:

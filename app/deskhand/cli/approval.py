@@ -1,0 +1,20 @@
+"""Finishing work that may need approval, for the commands that print plain text."""
+
+from deskhand.cli.output import can_ask, confirm_action, show
+from deskhand.visible import reveal
+from deskhand_tools.action import Pending
+from deskhand_tools.activity import Origin
+from deskhand_tools.result import Result
+from deskhand_tools.toolbox import Toolbox
+
+
+def settle(toolbox: Toolbox, outcome: Result | Pending, origin: Origin, lead: str) -> None:
+    """With no terminal to ask on, the action waits, and `lead` opens the line that says how."""
+    if not isinstance(outcome, Pending):
+        show(outcome.card.text())
+    elif not can_ask():
+        show(f"{reveal(outcome.preview.text())}\n{lead}: deskhand approve {outcome.id}")
+    elif confirm_action(outcome):
+        show(toolbox.approve(outcome.id, origin).card.text())
+    else:
+        toolbox.reject(outcome.id)
