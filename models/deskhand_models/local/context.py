@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-import llama_cpp
 import numpy as np
 from numpy.typing import NDArray
 
 from deskhand_models.errors import ModelError, StoppedError
+from deskhand_models.local.backends import llama_cpp
 from deskhand_models.local.weights import Weights
 
 State = NDArray[np.uint8]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import llama_cpp
 import numpy as np
 from numpy.typing import NDArray
 
 from deskhand_models.catalog import EMBEDDER
 from deskhand_models.errors import ModelError
+from deskhand_models.local.backends import llama_cpp
 from deskhand_models.local.weights import Weights
 
 # Attention runs over a whole batch at once, so larger ones get slower per token.

@@ -3,13 +3,13 @@
 import ctypes
 from concurrent.futures import ThreadPoolExecutor
 
-import llama_cpp
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 from numpy.typing import NDArray
 
 from deskhand_models.dialects.base import CLOSE_CALL, CLOSE_THINK, OPEN_CALL, OPEN_THINK
 from deskhand_models.errors import ModelError
+from deskhand_models.local.backends import llama_cpp
 from deskhand_models.local.store import Store
 from deskhand_models.local.weights import Weights
 

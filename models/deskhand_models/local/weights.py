@@ -7,16 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import llama_cpp
 import psutil
 
 from deskhand_models.errors import ModelError
 from deskhand_models.header import check_magic, damaged
-
-# Does nothing with llama.cpp's log lines. A function written in Python would swallow Ctrl+C.
-_SILENCE = llama_cpp.llama_log_callback("".format)
-llama_cpp.llama_log_set(_SILENCE, ctypes.c_void_p())
-llama_cpp.llama_backend_init()
+from deskhand_models.local.backends import llama_cpp
 
 # Beyond this, models this small wait on memory and more threads only get in the way.
 _MOST_THREADS = 8
@@ -38,7 +33,7 @@ def default_threads() -> int:
 class Weights:
     """`identity` changes whenever the file or llama.cpp does."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, gpu: bool = False) -> None:
         check_magic(path)
         status = path.stat()
         self.name = path.name
@@ -46,7 +41,8 @@ class Weights:
             (str(path.resolve()), status.st_size, status.st_mtime_ns, llama_cpp.__version__)
         )
         settings = llama_cpp.llama_model_default_params()
-        settings.n_gpu_layers = 0
+        settings.n_gpu_layers = -1 if gpu else 0
+        self.on_gpu = gpu
         self.handle: Any = llama_cpp.llama_model_load_from_file(os.fsencode(path), settings)
         if not self.handle:
             raise damaged(path)
@@ -57,6 +53,7 @@ class Weights:
     def new_context(self, threads: int | None, **options: int) -> Any:
         settings = llama_cpp.llama_context_default_params()
         settings.n_threads = settings.n_threads_batch = threads or default_threads()
+        settings.op_offload = settings.offload_kqv = self.on_gpu
         for name, value in options.items():
             setattr(settings, name, value)
         if context := llama_cpp.llama_init_from_model(self.handle, settings):

@@ -1,0 +1,88 @@
+"""Remembering that loading a model ended the process, so that the next start does not."""
+
+import faulthandler
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+# A load may be cut off once by a shutdown. Twice running, the system is killing it for its size.
+_MOST_UNEXPLAINED = 2
+
+
+class CrashGuard:
+    """A marker file stands for each load under way, and receives the trace if the load crashes.
+
+    A crash on the GPU is kept apart, since the CPU may still run the file. A changed file starts
+    with a clean record.
+    """
+
+    def __init__(self, folder: Path, model_path: Path, gpu: bool = False) -> None:
+        self._folder = folder
+        self._file = _fingerprint(model_path)
+        self._stem = f"{self._file}-{'gpu' if gpu else 'cpu'}"
+
+    def has_crashed(self) -> bool:
+        sizes = []
+        for marker in self._abandoned():
+            with suppress(OSError):
+                sizes.append(marker.stat().st_size)
+        return any(sizes) or len(sizes) >= _MOST_UNEXPLAINED
+
+    def forget(self) -> None:
+        """Give the file another try, on the GPU too."""
+        _remove(list(self._folder.glob(f"{self._file}-*.loading")))
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """A cache that cannot be written leaves the load unwatched, not refused."""
+        marker = self._folder / f"{self._stem}-{_mark(os.getpid())}.loading"
+        with ExitStack() as undo:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                undo.callback(_remove, [marker])
+                trace = undo.enter_context(marker.open("w"))
+                undo.callback(_reset_faulthandler, faulthandler.is_enabled())
+                faulthandler.enable(trace, all_threads=False)
+            yield
+        _remove(self._abandoned())
+
+    def _abandoned(self) -> list[Path]:
+        markers = self._folder.glob(f"{self._stem}-*.loading")
+        return [marker for marker in markers if not _is_running(marker.stem.split("-")[-1])]
+
+
+def _fingerprint(path: Path) -> str:
+    facts: tuple[object, ...] = (path.resolve(),)
+    with suppress(OSError):
+        status = path.stat()
+        facts += (status.st_size, status.st_mtime_ns)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def _mark(pid: int) -> str:
+    """With its start time, since a process id is used again."""
+    return f"{pid}_{psutil.Process(pid).create_time():.0f}"
+
+
+def _is_running(mark: str) -> bool:
+    try:
+        return _mark(int(mark.partition("_")[0])) == mark
+    except (psutil.Error, ValueError):
+        return False
+
+
+def _remove(markers: list[Path]) -> None:
+    for marker in markers:
+        with suppress(OSError):
+            marker.unlink()
+
+
+def _reset_faulthandler(was_enabled: bool) -> None:
+    faulthandler.disable()
+    if was_enabled and sys.__stderr__:
+        faulthandler.enable(sys.__stderr__)

@@ -1,0 +1,72 @@
+"""Starting llama.cpp, and what the build can use on this computer. Importing this starts it."""
+
+import ctypes
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from deskhand_models.errors import ModelError
+
+try:
+    import llama_cpp
+    from llama_cpp._ctypes_extensions import load_shared_library
+except (OSError, RuntimeError) as error:
+    raise ModelError(f"llama.cpp cannot be loaded. {error}") from error
+
+__all__ = ["Build", "describe", "gpus", "llama_cpp"]
+
+_GPU_KINDS = (1, 2)  # ggml's device types for a graphics card and for an integrated one.
+_FOLDER = Path(llama_cpp.llama_cpp._base_path)
+_ggml = load_shared_library("ggml", _FOLDER)
+
+# Does nothing with llama.cpp's log lines. A function written in Python would swallow Ctrl+C.
+_SILENCE = llama_cpp.llama_log_callback("".format)
+
+
+@dataclass(frozen=True)
+class Build:
+    version: str
+    cpu_features: tuple[str, ...]
+    gpus: tuple[str, ...]
+
+
+def describe() -> Build:
+    info = llama_cpp.llama_print_system_info().decode()
+    features = re.findall(r"(\w+) = 1\b", info.partition("CPU :")[2])
+    return Build(llama_cpp.__version__, tuple(features), gpus())
+
+
+def gpus() -> tuple[str, ...]:
+    """Empty unless the build has a GPU backend and that has found a device."""
+    base = load_shared_library("ggml-base", _FOLDER)
+    _ggml.ggml_backend_dev_get.restype = ctypes.c_void_p
+    base.ggml_backend_dev_description.restype = ctypes.c_char_p
+    devices = (
+        ctypes.c_void_p(_ggml.ggml_backend_dev_get(ctypes.c_size_t(index)))
+        for index in range(_ggml.ggml_backend_dev_count())
+    )
+    return tuple(
+        base.ggml_backend_dev_description(device).decode(errors="replace")
+        for device in devices
+        if base.ggml_backend_dev_type(device) in _GPU_KINDS
+    )
+
+
+def _start() -> None:
+    """A bundle holds a CPU backend for each instruction set, and ggml picks the best that runs.
+
+    Left to itself, llama.cpp would look for them in the working folder, which anyone may fill.
+    """
+    llama_cpp.llama_log_set(_SILENCE, ctypes.c_void_p())
+    if not _ggml.ggml_backend_reg_count():
+        _ggml.ggml_backend_load_all_from_path(os.fsencode(_FOLDER))
+    if not _ggml.ggml_backend_reg_count():
+        raise ModelError(
+            "This build of llama.cpp has no code for this processor. Install Deskhand again,"
+            " or connect a model server."
+        )
+    llama_cpp.llama_backend_init()
+
+
+_start()
