@@ -12,6 +12,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from deskhand_tools.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Card, Payload, Proposal, Result
 from deskhand_tools.storage.tables.core import ActionRow, ActionState
@@ -62,12 +63,15 @@ class Operation:
             clock, and raises `ToolError` if the payload no longer applies.
         apply: Runs in the transaction that uses up the approval.
         revise: Takes the edited fields, by key, and returns the payload that they make.
+        is_asked_for: Only for work that changes nothing, and so leaves nothing to undo. Whether
+            the request itself is all the approval that it needs.
     """
 
     name: str
     preview: Callable[[Context, Payload], Preview]
     apply: Callable[[Context, Payload], Result]
     revise: Callable[[Context, Payload, Mapping[str, str]], Payload] | None = None
+    is_asked_for: Callable[[Payload, Origin], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,16 @@ class Gate:
         ctx.db.add(row)
         ctx.db.flush()
         return Pending(row.id, tool, preview, proposal.card)
+
+    def waive(self, ctx: Context, proposal: Proposal, origin: Origin) -> Result | Proposal:
+        """The result of a reading that the user asked for in these very words."""
+        operation = self._operation(proposal.operation)
+        if operation.is_asked_for and operation.is_asked_for(proposal.payload, origin):
+            return operation.apply(ctx, proposal.payload)
+        return proposal
+
+    def only_reads(self, ctx: Context, action_id: int) -> bool:
+        return self._operation(_row(ctx, action_id).operation).is_asked_for is not None
 
     def waiting(self, ctx: Context) -> list[Pending]:
         return [Pending(row.id, row.tool, _stored_preview(row)) for row in _waiting(ctx)]

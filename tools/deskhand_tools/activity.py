@@ -25,6 +25,11 @@ class Origin:
     who: str
     request: str = ""
 
+    @property
+    def is_user(self) -> bool:
+        """Whether the user gave the values themselves, with no model between."""
+        return self.who in ("window", "command line")
+
 
 @dataclass(frozen=True)
 class Change:

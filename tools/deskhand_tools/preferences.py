@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 
 from deskhand_tools import when
+from deskhand_tools.facts.source import Source
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Preferences:
     event_minutes: int = 60
     snooze_minutes: int = 9
     default_calendar: str = ""
+    facts: Source | None = None
 
     def __post_init__(self) -> None:
         if self.work_start >= self.work_end:

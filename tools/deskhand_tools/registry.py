@@ -14,6 +14,7 @@ TOOL_MODULES = (
     "deskhand_tools.contacts.tools",
     "deskhand_tools.network.tools",
     "deskhand_tools.activity",
+    "deskhand_tools.facts.tools",
 )
 
 

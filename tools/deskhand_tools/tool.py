@@ -37,6 +37,7 @@ class Role(Enum):
     TITLE = "title"
     PLACE = "place"
     PROSE = "prose"
+    QUERY = "query"
 
 
 Time = Annotated[str, Role.TIME]
@@ -48,6 +49,7 @@ Address = Annotated[str, Role.ADDRESS]  # An email address or phone number, as t
 Title = Annotated[str, Role.TITLE]
 Place = Annotated[str, Role.PLACE]
 Prose = Annotated[str, Role.PROSE]
+Query = Annotated[str, Role.QUERY]  # Words for a search outside the user's own data.
 
 Function = Callable[..., Result | Proposal]
 

@@ -43,9 +43,12 @@ class Toolbox:
         if tool.effect is not Effect.READ:
             return self.perform(name, lambda ctx: tool(ctx, **values), origin, recent)
         with self.workspace.reading(recent) as ctx:
-            result = tool(ctx, **values)
-        assert isinstance(result, Result), f"{name} only reads, so it has nothing to propose"
-        return result
+            outcome = tool(ctx, **values)
+            if isinstance(outcome, Proposal):  # To read, it would have to tell someone outside.
+                outcome = self._gate.waive(ctx, outcome, origin)
+        if isinstance(outcome, Proposal):
+            return self.perform(name, lambda ctx: outcome, origin, recent)
+        return self._finish(outcome)
 
     def perform(
         self, name: str, work: Work, origin: Origin, recent: tuple[str, ...] = ()
@@ -94,6 +97,10 @@ class Toolbox:
             return activity.redo(ctx)
 
     def _use(self, ctx: Context, action_id: int, origin: Origin) -> Result:
+        if self._gate.only_reads(ctx, action_id):  # It must not stand in the way of Undo.
+            result, _ = self._gate.use(ctx, action_id)
+            activity.note(ctx, origin, activity.summarise(result.card))
+            return result
         with activity.recording(ctx, origin) as line:
             result, action = self._gate.use(ctx, action_id)
         change_id = activity.close(ctx, line, result, approved=True)

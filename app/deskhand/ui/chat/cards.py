@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
-from deskhand.ui.kit.text import Label, shorten
+from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.shell import PAGE_OF, Shell
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Change
+from deskhand_tools.facts.operations import link_of
 from deskhand_tools.result import Card, Item, Kind
 
 FIRST_ITEMS = 6
@@ -31,6 +33,8 @@ ICONS = {
     "contact": "user",
     "wifi": "wifi-high",
     "network": "wifi-high",
+    "look_up": "book-open",
+    "message": "chat-circle",
 }
 
 
@@ -64,6 +68,8 @@ class CardView(QFrame):
         headline = Label(card.headline, "section" if card.items else "strong", wrap=True)
         headline.setMinimumHeight(28)
         top = row((headline, 1), self._undone, self._send, self._open, self._undo, spacing=0)
+        if tool == "look_up" and card.items:
+            top.addWidget(_article_button(link_of(card.items[0])))
         notes = [Label(note, "muted", wrap=True, selectable=True) for note in card.notes]
         words = column(top, self._content, row(self._more, STRETCH), *notes, spacing=4)
         self.setLayout(row(tile(icon_for(tool)), (words, 1), spacing=12, margins=12))
@@ -122,6 +128,13 @@ class PendingView(QFrame):
         if self._id not in standing.waiting:
             self._review.hide()
             self._state.setText("No longer waiting")
+
+
+def _article_button(link: str) -> Button:
+    """The link is made from the address that the user connected, never taken from the text."""
+    button = Button("Open article", lambda: QDesktopServices.openUrl(QUrl(link)), "flat")
+    button.setToolTip(tooltip(link))
+    return button
 
 
 def icon_for(tool: str) -> str:

@@ -16,6 +16,7 @@ SECTIONS = {
     "calendar": ("Calendar", "deskhand.ui.settings.calendar:CalendarSection"),
     "models": ("Models", "deskhand.ui.models.section:ModelsSection"),
     "accounts": ("Accounts", "deskhand.ui.accounts.section:AccountsSection"),
+    "facts": ("Facts", "deskhand.ui.settings.facts:FactsSection"),
     "data": ("Your data", "deskhand.ui.settings.data:DataSection"),
 }
 

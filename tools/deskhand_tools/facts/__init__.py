@@ -1,0 +1,1 @@
+"""Looking things up in Wikipedia: offline on a Kiwix server, or online."""

@@ -1,0 +1,38 @@
+"""A source in memory, for scenarios. Put one in `Preferences.facts`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from deskhand_tools import matching
+from deskhand_tools.facts.articles import Article, Encyclopedia, Hit
+from deskhand_tools.facts.pages import MEANINGS_LINE
+from deskhand_tools.facts.source import Source
+
+
+@dataclass(frozen=True)
+class SimulatedSource(Source):
+    """`texts` holds the articles by title, and `searches` gathers what the source was told."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    searches: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def open(self) -> Iterator[Encyclopedia]:
+        yield self
+
+    def search(self, words: str) -> list[Hit]:
+        self.searches.append(words)
+        wanted = set(matching.keywords(words))
+        return [
+            Hit(title, title)
+            for title, text in self.texts.items()
+            if wanted <= set(matching.words(f"{title} {text}"))
+        ]
+
+    def read(self, hit: Hit) -> Article:
+        paragraphs = tuple(filter(None, self.texts[hit.key].splitlines()))
+        link = f"{self.url}/wiki/{quote(hit.key.replace(' ', '_'))}"
+        ambiguous = any(map(MEANINGS_LINE.search, paragraphs[:1]))
+        return Article(hit.title, link, paragraphs, ambiguous=ambiguous)
