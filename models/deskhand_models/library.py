@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from threading import Event
@@ -20,6 +21,7 @@ class Library:
 
     def __init__(self, cache_dir: Path) -> None:
         self._folder = cache_dir / "models"
+        self._brought_helper: Path | None = None
 
     def resolve(self, name_or_path: str) -> Model:
         """The catalog entry of that name, or else the GGUF file at that path."""
@@ -33,13 +35,15 @@ class Library:
                 f"There is no model or readable file called {name_or_path!r}. "
                 f"Name a GGUF file, or one of {', '.join(CATALOG)}."
             ) from error
-        return _describe(path, status.st_size, status.st_mtime_ns)
+        return self._with_aids(_describe(path, status.st_size, status.st_mtime_ns), path)
 
     def path(self, model: Model) -> Path:
-        return model.local_path or self._folder / f"{model.name}.gguf"
+        if model == EMBEDDER and self._brought_helper and not self._stored(model).is_file():
+            return self._brought_helper
+        return model.local_path or self._stored(model)
 
     def has(self, model: Model) -> bool:
-        return all(self.path(part).is_file() for part in _parts(model))
+        return not self._missing(model)
 
     def installed(self) -> list[Model]:
         return [model for model in CATALOG.values() if self.has(model)]
@@ -57,7 +61,8 @@ class Library:
         for part in _parts(model):
             if part not in kept:
                 with _explained(f"remove {model.title}"), self._locked(part, refuse):
-                    self.path(part).unlink(missing_ok=True)
+                    for place in self._places(part):
+                        place.unlink(missing_ok=True)
                     shutil.rmtree(self._workshop(part), ignore_errors=True)
 
     def fetch(self, model: Model, on_progress: Callable[[Progress], None], stop: Event) -> Path:
@@ -69,11 +74,15 @@ class Library:
             ModelError: The disk is full, or the checksum is wrong.
             StoppedError: `stop` was set.
         """
-        for part in _parts(model):
-            if not self.path(part).is_file():
-                with _explained(f"save {part.title} in {self._folder}"):
-                    self._fetch_part(part, _reporter(part, on_progress, stop), stop)
+        for part in self._missing(model):
+            with _explained(f"save {part.title} in {self._folder}"):
+                self._fetch_part(part, _reporter(part, on_progress, stop), stop)
         return self.path(model)
+
+    def _missing(self, model: Model) -> list[Model]:
+        """A helper that was brought along counts only for a file: the next start forgets it."""
+        find = self.path if model.local_path else self._stored
+        return [part for part in _parts(model) if not find(part).is_file()]
 
     def _fetch_part(self, model: Model, report: Report, stop: Event) -> None:
         from deskhand_models.fetching.install import install
@@ -81,8 +90,26 @@ class Library:
         if model.local_path:
             raise ModelError(f"The model file {model.local_path} is gone.")
         with self._locked(model, report):
-            if not self.path(model).is_file():  # Another process may have just brought it.
-                install(model, self._workshop(model), self.path(model), report, stop)
+            if not self._stored(model).is_file():  # Another process may have just brought it.
+                install(model, self._workshop(model), self._stored(model), report, stop)
+
+    def _with_aids(self, model: Model, path: Path) -> Model:
+        """A copy of a catalog model, brought along with its helper model, runs as the original."""
+        known, helper = CATALOG.get(path.stem.lower()), path.with_name(f"{EMBEDDER.name}.gguf")
+        if not (known and known.dialect == model.dialect and known.profile.narrowing):
+            return model
+        if not helper.is_file():
+            return model
+        self._brought_helper = helper
+        return replace(known, name=model.name, title=model.title, size=model.size, local_path=path)
+
+    def _places(self, model: Model) -> list[Path]:
+        """A file put into the folder by hand may keep the name that it has on the hub."""
+        return [self._folder / name for name in (f"{model.name}.gguf", model.file) if name]
+
+    def _stored(self, model: Model) -> Path:
+        places = self._places(model)
+        return next(filter(Path.is_file, places), places[0])
 
     def _workshop(self, model: Model) -> Path:
         return self._folder / f"{model.name}.unfinished"
