@@ -9,18 +9,17 @@ APP_ID = "deskhand"
 
 
 def command() -> list[str]:
-    if image := os.environ.get("APPIMAGE"):
-        return [image]
     if getattr(sys, "frozen", False):
-        return [sys.executable]
-    python = Path(sys.executable)
-    windowless = python.with_name("pythonw.exe")
-    return [str(windowless if windowless.exists() else python), "-m", "deskhand"]
+        return [_without_console("deskhandw.exe")]
+    return [_without_console("pythonw.exe"), "-m", "deskhand"]
 
 
 def desktop_entry(*arguments: str, icon: str = APP_ID) -> str:
-    line = " ".join(map(_quote, (*command(), *arguments)))
-    return f"[Desktop Entry]\nType=Application\nName=Deskhand\nExec={line}\nIcon={icon}\n"
+    """TryExec makes the desktop pass over the entry once Deskhand has been uninstalled."""
+    words = [*command(), *arguments]
+    keys = {"TryExec": words[0], "Exec": " ".join(map(_quote, words)), "Icon": icon}
+    lines = "".join(f"{key}={_escape(value)}\n" for key, value in keys.items())
+    return f"[Desktop Entry]\nType=Application\nName=Deskhand\n{lines}"
 
 
 def install_desktop_entry(icon: Path) -> None:
@@ -33,9 +32,18 @@ def install_desktop_entry(icon: Path) -> None:
         entries[0].write_text(desktop_entry(icon=str(icon)), encoding="utf-8")
 
 
+def _without_console(name: str) -> str:
+    """On Windows, the executable has a twin that opens no console."""
+    twin = Path(sys.executable).with_name(name)
+    return str(twin) if twin.exists() else sys.executable
+
+
 def _quote(argument: str) -> str:
-    """An Exec argument is escaped twice: inside its quotes, then as a desktop entry's string."""
     if re.fullmatch(r"[\w/.-]+", argument):
         return argument
     quoted = re.sub(r'["`$\\]', r"\\\g<0>", argument).replace("%", "%%")
-    return '"' + quoted.replace("\\", "\\\\").replace("\n", "\\n") + '"'
+    return f'"{quoted}"'
+
+
+def _escape(value: str) -> str:
+    return value.replace("\\", "\\\\").replace("\n", "\\n")

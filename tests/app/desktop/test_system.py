@@ -37,7 +37,7 @@ class Registry(dict):
 @pytest.fixture
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPIMAGE"):
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path / "shared"))
     monkeypatch.setitem(sys.modules, "winreg", Registry())
@@ -54,14 +54,24 @@ def test_start_at_login_goes_on_and_off(own_home, platform):
 
 
 def test_each_entry_starts_hidden_and_quotes_its_path(own_home, monkeypatch):
-    monkeypatch.setenv("APPIMAGE", "/my apps/100% $ok")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", "/my apps/100% $ok")
+    monkeypatch.setenv("APPIMAGE", "/the terminal that started it")
     for platform in ("linux", "darwin", "win32"):
         autostart(platform).switch(True)
     entry = (own_home / ".config/autostart/deskhand.desktop").read_text()
     assert 'Exec="/my apps/100%% \\\\$ok" --hidden\n' in entry
+    assert "TryExec=/my apps/100% $ok\n" in entry
     agent = plistlib.loads((own_home / "Library/LaunchAgents/deskhand.plist").read_bytes())
     assert agent["ProgramArguments"] == ["/my apps/100% $ok", "--hidden"]
     assert sys.modules["winreg"]["Deskhand"] == '"/my apps/100% $ok" --hidden'
+
+
+def test_a_windows_bundle_starts_at_login_without_a_console(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "deskhand.exe"))
+    (tmp_path / "deskhandw.exe").touch()
+    assert launcher.command() == [str(tmp_path / "deskhandw.exe")]
 
 
 def test_an_existing_desktop_entry_is_left_alone(own_home):
