@@ -1,25 +1,42 @@
-"""One running app per data folder, and a way for later launches to pass it a word."""
+"""One running app per data folder, and a way for later launches to reach it.
+
+A launch sends a word on one line, and may add a second line of percent-encoded paths. The app
+answers files and questions with one line. Earlier versions read the word alone, pass over one
+that they do not know, and hang up.
+"""
 
 import hashlib
+import os
 import sys
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from PySide6.QtCore import QLockFile, QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from deskhand_tools.errors import StorageError
+from deskhand_tools.errors import StorageError, ToolError
 
 WAIT_SECONDS = 5.0
-MAX_WORD = 64
+ANSWER_MS = 30_000  # An app that has just begun to listen may still be upgrading its database.
+MAX_MESSAGE = 16_000_000
 MAX_SOCKET_PATH = 80  # Unix allows about 104 bytes, and Qt first binds a somewhat longer name.
+NOT_TAKEN = (
+    "The running Deskhand did not take the files: it is busy, or an older version."
+    " Drop them on its window, or quit it and try again."
+)
 
 
 class Instance(QObject):
+    """`answers` holds the words that are questions, each with what gives its one-line answer."""
+
     told = Signal(str)
+    handed = Signal(object)
 
     def __init__(self, home: Path) -> None:
         super().__init__()
+        self.answers: dict[str, Callable[[], str]] = {}
         self._home = home
         self._lock = QLockFile(str(home / "window.lock"))
         self._lock.setStaleLockTime(0)  # Stale only once its process has gone, however old.
@@ -27,14 +44,14 @@ class Instance(QObject):
         self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
         self._server.newConnection.connect(self._accept)
 
-    def claim_or_tell(self, word: str) -> bool:
+    def claim_or_tell(self, word: str, files: Sequence[Path] = ()) -> bool:
         """True if this process is now the app. Otherwise the running one has been told."""
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
         deadline = time.monotonic() + WAIT_SECONDS
         while not self._lock.tryLock(0):
             if self._lock.error() != QLockFile.LockError.LockFailedError:
                 raise StorageError(f"{self._home} cannot be written to. Is the disk full?")
-            if tell(self._home, word):
+            if tell(self._home, word, files):
                 return False
             if time.monotonic() > deadline:
                 raise StorageError("Deskhand is already running, but does not answer.")
@@ -51,24 +68,97 @@ class Instance(QObject):
 
     def _accept(self) -> None:
         while socket := self._server.nextPendingConnection():
-            if socket.canReadLine() or socket.waitForReadyRead(200):
-                word = bytes(socket.readLine(MAX_WORD).data()).decode(errors="replace").strip()
-                self.told.emit(word)
-            socket.deleteLater()
+            _Caller(socket, self).read()
 
 
-def tell(home: Path, word: str) -> bool:
-    """False if no app is listening."""
+class _Caller(QObject):
+    """One connection. It is read as it arrives, so that a slow launch cannot stall the window."""
+
+    def __init__(self, socket: QLocalSocket, instance: Instance) -> None:
+        super().__init__(socket)
+        self._socket, self._instance = socket, instance
+        self._has_word = False
+        socket.readyRead.connect(self.read)
+        socket.disconnected.connect(socket.deleteLater)
+
+    def read(self) -> None:
+        while self._socket.canReadLine():
+            line = _read_line(self._socket)
+            if self._has_word:
+                self._take_files(line)
+            else:
+                self._has_word = True
+                self._take_word(line)
+        if self._socket.bytesAvailable() > MAX_MESSAGE:
+            self._socket.abort()
+
+    def _take_word(self, word: str) -> None:
+        if answer := self._instance.answers.get(word):
+            self._reply(answer())
+        else:
+            self._instance.told.emit(word)
+
+    def _take_files(self, line: str) -> None:
+        files = [Path(os.fsdecode(unquote_to_bytes(part))) for part in line.split()]
+        self._instance.handed.emit(files)
+        self._reply("taken")
+
+    def _reply(self, text: str) -> None:
+        self._socket.write(text.encode() + b"\n")
+        self._socket.flush()
+
+
+def tell(home: Path, word: str, files: Sequence[Path] = ()) -> bool:
+    """False if no app is listening. Raises `ToolError` if one is, and leaves the files."""
+    lines = [word]
+    if files:
+        lines.append(" ".join(quote_from_bytes(os.fsencode(file)) for file in files))
+    if len(lines[-1]) > MAX_MESSAGE:
+        raise ToolError("Those are too many files to open at once. Open their folder instead.")
+    if not (socket := _connect(home)):
+        return False
+    _let_it_take_the_focus()
+    socket.write("".join(f"{line}\n" for line in lines).encode())
+    socket.waitForBytesWritten(1000)
+    taken = not files or _answer(socket, ANSWER_MS) is not None
+    socket.disconnectFromServer()
+    if not taken:
+        raise ToolError(NOT_TAKEN)
+    return True
+
+
+def is_running(home: Path) -> bool:
+    return tell(home, "hidden")  # Every version knows this word, and does nothing at it.
+
+
+def ask(home: Path, word: str) -> str | None:
+    """None if no app is listening, or it has no answer."""
+    if not (socket := _connect(home)):
+        return None
+    socket.write(f"{word}\n".encode())
+    answer = _answer(socket, int(WAIT_SECONDS * 1000))
+    socket.disconnectFromServer()
+    return answer
+
+
+def _connect(home: Path) -> QLocalSocket | None:
     for address in dict.fromkeys((_address(home), _name(home))):
         socket = QLocalSocket()
         socket.connectToServer(address)
         if socket.waitForConnected(1000):
-            _let_it_take_the_focus()
-            socket.write(word.encode() + b"\n")
-            socket.waitForBytesWritten(1000)
-            socket.disconnectFromServer()
-            return True
-    return False
+            return socket
+    return None
+
+
+def _answer(socket: QLocalSocket, wait_ms: int) -> str | None:
+    while not socket.canReadLine():
+        if not socket.waitForReadyRead(wait_ms):
+            return None
+    return _read_line(socket)
+
+
+def _read_line(socket: QLocalSocket) -> str:
+    return bytes(socket.readLine().data()).decode(errors="replace").strip()
 
 
 def _address(home: Path) -> str:

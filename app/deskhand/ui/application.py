@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
@@ -86,6 +87,10 @@ class Application(QObject):
             self.window.present()
         elif word == "quick":
             self.quick.toggle()
+
+    def open_files(self, files: list[Path]) -> None:
+        self.window.present()
+        self.shell.import_files(files)
 
     def notify(self, title: str, text: str) -> None:
         if sys.platform == "linux":

@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -15,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 from deskhand.bootstrap import Services
 from deskhand.desktop import launcher
 from deskhand.desktop.hotkey import system_hotkey
+from deskhand.desktop.hotkey.base import QUESTION
+from deskhand.desktop.opening import DesktopApp
 from deskhand.desktop.single_instance import Instance
 from deskhand.ui.application import Application
 from deskhand.ui.jobs import explain
@@ -29,23 +32,29 @@ NO_DISPLAY = (
     "deskhand: The window cannot open: there is no display, or Qt lacks a system library "
     "(on X11, often libxcb-cursor0)."
 )
+OBJECTS_PER_COLLECTION = 700  # Python's own. The command line's would make pauses long.
 
 log = logging.getLogger(__name__)
 
 
 def launch(
-    services: Services, word: str, on_start: Callable[[Application], object] = lambda _: None
+    services: Services,
+    word: str,
+    on_start: Callable[[Application], object] = lambda _: None,
+    files: Sequence[Path] = (),
 ) -> None:
-    """Run the app until it quits, or pass `word` to the one that is running."""
+    """Run the app until it quits, or pass `word` and the files to the one that is running."""
     qInstallMessageHandler(_qt_message)
-    app = QApplication(["deskhand"])
+    app = DesktopApp()
     app.setApplicationName("Deskhand")
     app.setDesktopFileName(launcher.APP_ID)
     app.setWindowIcon(theme.app_icon())
     app.setQuitOnLastWindowClosed(False)
     instance = Instance(services.paths.home)
+    instance.handed.connect(app.arrivals.add)
+    app.arrivals.add(files)
     try:
-        if shell := open_shell(services, instance, word):
+        if shell := open_shell(services, instance, word, files):
             with presence.hold(services.paths.home):
                 _run(app, shell, instance, word, on_start)
     finally:
@@ -53,11 +62,13 @@ def launch(
         instance.release()
 
 
-def open_shell(services: Services, instance: Instance, word: str) -> Shell | None:
+def open_shell(
+    services: Services, instance: Instance, word: str, files: Sequence[Path] = ()
+) -> Shell | None:
     claimed, look = False, "system"
     while True:
         try:
-            if not (claimed := claimed or instance.claim_or_tell(word)):
+            if not (claimed := claimed or instance.claim_or_tell(word, files)):
                 return None
             theme.apply(look := services.settings.load().theme)
             return Shell(services, system_hotkey())
@@ -77,7 +88,7 @@ def fault_dialog(problem: str) -> Dialog:
 
 
 def _run(
-    app: QApplication,
+    app: DesktopApp,
     shell: Shell,
     instance: Instance,
     word: str,
@@ -94,6 +105,8 @@ def _run(
     application.started.connect(_collect_from_now)
     _collect_from_now()
     instance.told.connect(application.obey)
+    instance.answers[QUESTION] = lambda: shell.hotkey.problem
+    app.arrivals.deliver_to(application.open_files)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit())
     application.start(word)
@@ -106,6 +119,7 @@ def _run(
 
 def _collect_from_now() -> None:
     gc.freeze()  # A collection that walked the libraries' objects would stall the window.
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     gc.enable()
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 MODIFIERS = ("Ctrl", "Alt", "Shift", "Meta")
 KEY = re.compile(r"[A-Z0-9]|F[1-9]|F1[0-2]|Space|Return")
+QUESTION = "shortcut?"  # The running app answers it with its `Hotkey.problem`.
 UNAVAILABLE = (
     "This desktop offers no global shortcuts. In its keyboard settings, bind a key to the "
     "command “deskhand quick”."
@@ -65,6 +66,11 @@ class Hotkey(QObject):
             self.report(str(error))
         else:
             self.report("")
+
+    def check(self, chord: Chord) -> None:
+        """Raises `ShortcutError` if it could not be bound. It keeps nothing and asks nobody."""
+        self.grab(chord)
+        self.release()
 
     def report(self, problem: str) -> None:
         self.problem = problem

@@ -5,7 +5,14 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, new_method_call
+from jeepney import (
+    DBusAddress,
+    DBusErrorResponse,
+    HeaderFields,
+    MatchRule,
+    Properties,
+    new_method_call,
+)
 from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
@@ -35,6 +42,15 @@ class PortalHotkey(Hotkey):
     def grab(self, chord: Chord) -> None:
         self._stop = threading.Event()
         threading.Thread(target=self._listen, args=(chord, self._stop), daemon=True).start()
+
+    def check(self, chord: Chord) -> None:
+        """Binding would bring up the desktop's dialog, so this only looks for the portal."""
+        try:
+            with open_dbus_connection() as connection:
+                question = Properties(SHORTCUTS).get("version")
+                unwrap_msg(connection.send_and_get_reply(question, timeout=WAIT_SECONDS))
+        except (DBusErrorResponse, OSError, KeyError, ValueError, RuntimeError):
+            raise ShortcutError(UNAVAILABLE) from None
 
     def release(self) -> None:
         self._stop.set()  # The session ends with its connection.
