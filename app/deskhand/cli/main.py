@@ -1,13 +1,15 @@
 """The `deskhand` command: finds the subcommand, and turns failures into one line."""
 
+import gc
 import io
 import logging
+import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from deskhand import logs
 from deskhand.cli.output import notice
@@ -15,66 +17,102 @@ from deskhand.paths import Paths
 from deskhand_models.errors import ModelError, StoppedError
 from deskhand_tools.errors import StorageError, ToolError
 
-# Each command is a function or a Typer app in a module of this package.
+# Each command is a function or a Typer app in a module of this package. Its summary stands here,
+# so that help and completion can list them all without importing any.
 COMMANDS = {
-    "ask": "assistant:ask",
-    "chat": "assistant:chat",
-    "quick": "window:quick",
-    "call": "actions:call",
-    "tools": "actions:tools",
-    "pending": "actions:pending",
-    "approve": "actions:approve",
-    "reject": "actions:reject",
-    "undo": "actions:undo",
-    "redo": "actions:redo",
-    "activity": "actions:activity",
-    "when": "when:when",
-    "import": "files:import_files",
-    "export": "files:export",
-    "backup": "files:backup",
-    "restore": "files:restore",
-    "account": "accounts:app",
-    "sync": "accounts:sync",
-    "conflicts": "conflicts:app",
-    "outbox": "outbox:app",
-    "model": "models:app",
-    "eval": "evaluate:evaluate",
+    "ask": ("assistant:ask", "Carry out one request."),
+    "chat": ("assistant:chat", "Hold a conversation, one request a line."),
+    "open": ("window:open_files", "Open the window, and import files in it."),
+    "quick": ("window:quick", "Show or hide the quick box."),
+    "call": ("actions:call", "Run one tool, with no model."),
+    "tools": ("actions:tools", "List the tools and their parameters."),
+    "pending": ("actions:pending", "List the actions that wait for approval."),
+    "approve": ("actions:approve", "Carry out a waiting action."),
+    "reject": ("actions:reject", "Drop a waiting action."),
+    "undo": ("actions:undo", "Take back the last change, or the one named."),
+    "redo": ("actions:redo", "Bring back what was last undone."),
+    "activity": ("actions:activity", "Show what changed, when, and at whose request."),
+    "when": ("when:when", "Show how a time phrase is read."),
+    "import": ("files:import_files", "Import calendars, contacts, mail or alarms."),
+    "export": ("files:export", "Write everything to a folder, or print it as JSON."),
+    "backup": ("files:backup", "Save the database and settings in one file."),
+    "restore": ("files:restore", "Replace all data and settings from a backup."),
+    "account": ("accounts:app", "Connect, list and remove accounts."),
+    "sync": ("accounts:sync", "Fetch from every account, and deliver what was approved."),
+    "conflicts": ("conflicts:app", "Settle events that changed both here and on a server."),
+    "outbox": ("outbox:app", "See to what was approved but is not yet delivered."),
+    "model": ("models:app", "List, fetch, choose and remove models."),
+    "server": ("server:app", "Let another computer run the model."),
+    "facts": ("facts:app", "Choose where facts are looked up."),
+    "eval": ("evaluate:evaluate", "Score a model on scenarios."),
+    "bench": ("bench:bench", "Measure the speed of a model on this computer."),
+    "doctor": ("doctor:doctor", "Check this installation, and say how to mend it."),
+    "completion": ("completion:completion", "Print the completion script for a shell."),
 }
 INTERRUPTED = 130
+COMPLETE_VARIABLE = "_DESKHAND_COMPLETE"
+# More objects than the imports of any quick command make, so that none stops to collect them.
+OBJECTS_PER_COLLECTION = 300_000
+
+
+class LazyCommands(TyperGroup):
+    """Lists each command by its summary, and loads only the one that is asked for."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for name, (_, summary) in COMMANDS.items():
+            self.commands[name] = TyperCommand(name, short_help=summary)
+        _prepare_completion(self)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            self.commands[args[0]] = load(args[0])
+            _prepare_completion(self)
+        return super().resolve_command(ctx, args)
 
 
 def start(
     context: typer.Context,
     model: Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")] = "",
+    server: Annotated[str, typer.Option(help="The URL of an OpenAI-compatible server.")] = "",
     hidden: Annotated[bool, typer.Option("--hidden", help="Start in the tray.")] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A private assistant for your calendar, mail and alarms. With no command, opens the window."""
     context.obj = model
+    if server:
+        os.environ["DESKHAND_SERVER"] = server
     if show_version:
+        from importlib.metadata import version
+
         print(f"deskhand {version('deskhand')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         import_module("deskhand.cli.window").open_window(model, hidden)
 
 
-def build(arguments: list[str]) -> typer.Typer:
-    """Load only the command that is asked for, and all of them for help or a mistake."""
-    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback(invoke_without_command=True)(start)
-    for name in arguments[:1] if set(arguments[:1]) <= set(COMMANDS) else COMMANDS:
-        module, _, attribute = COMMANDS[name].partition(":")
-        command = getattr(import_module(f"deskhand.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+def load(name: str) -> Any:
+    module, _, attribute = COMMANDS[name][0].partition(":")
+    command = getattr(import_module(f"deskhand.cli.{module}"), attribute)
+    holder = _new_app()
+    if isinstance(command, typer.Typer):
+        holder.add_typer(command, name=name)
+    else:
+        holder.command(name)(command)
+    return typer.main.get_group(holder).commands[name]
+
+
+def build() -> typer.Typer:
+    app = _new_app()
+    app.callback(cls=LazyCommands, invoke_without_command=True)(start)
     return app
 
 
 def run(arguments: list[str]) -> int:
     try:
-        status = build(arguments)(arguments, prog_name="deskhand", standalone_mode=False)
+        status = build()(
+            arguments, prog_name="deskhand", complete_var=COMPLETE_VARIABLE, standalone_mode=False
+        )
     except (ToolError, StorageError, ModelError) as error:
         return _fail(str(error))
     except (KeyboardInterrupt, StoppedError, typer.Abort):
@@ -93,11 +131,23 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     logs.start(Paths.from_environment().log)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # Or Python would walk every object several times more on its way out.
+    sys.exit(status)
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _prepare_completion(commands: TyperGroup) -> None:
+    if os.environ.get(COMPLETE_VARIABLE):
+        import_module("deskhand.cli.completion").prepare(commands)
 
 
 def _fail(message: str, status: int = 1) -> int:

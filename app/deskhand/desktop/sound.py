@@ -18,6 +18,10 @@ def sound_file(name: str) -> Path:
     return Path(str(files("deskhand_resources"))) / "sounds" / f"{known}.wav"
 
 
+def installed_players() -> list[str]:
+    return [path for player in PLAYERS if (path := shutil.which(player))]
+
+
 class Player(QObject):
     """Tries each installed player in turn, since one may have no server to talk to."""
 
@@ -39,7 +43,7 @@ class Player(QObject):
         if sys.platform == "win32":
             _play_on_windows(self._file)
         else:
-            self._untried = [path for player in PLAYERS if (path := shutil.which(player))]
+            self._untried = installed_players()
             self._try_next()
 
     def stop(self) -> None:

@@ -1,0 +1,1 @@
+"""The checks behind `deskhand doctor`. They change nothing, and reach no other computer."""

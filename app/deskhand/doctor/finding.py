@@ -1,0 +1,41 @@
+"""What a check is given, and what it reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from deskhand.paths import Paths
+from deskhand.settings import Settings, SettingsFile
+from deskhand_tools.errors import StorageError
+
+REINSTALL = "Install Deskhand again."
+
+
+class State(StrEnum):
+    """A warning is a feature that is missing or weakened. A fault is something broken."""
+
+    OK = "ok"
+    WARNING = "warning"
+    FAULT = "fault"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: State
+    detail: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The installation under examination. `model` is what `--model` or DESKHAND_MODEL names."""
+
+    paths: Paths
+    model: str = ""
+
+    def settings(self) -> Settings:
+        """The defaults if the file is damaged, which a check of its own reports."""
+        try:
+            return SettingsFile(self.paths.settings).load()
+        except StorageError:
+            return Settings()

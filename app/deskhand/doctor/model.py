@@ -1,0 +1,95 @@
+"""Whether a model is there and loads, and what llama.cpp makes of this processor."""
+
+import os
+import platform
+import shlex
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from deskhand.agent.models import Models
+from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.settings import Settings, SettingsFile
+from deskhand_models.catalog import Model, format_size
+from deskhand_models.crashes import CrashGuard
+from deskhand_models.errors import ModelError
+
+CHOOSE = "Choose another with 'deskhand model use NAME', or in Settings."
+X86 = ("x86_64", "amd64")
+
+
+class _SettingsOrDefaults(SettingsFile):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject.paths.settings)
+        self._subject = subject
+
+    def load(self) -> Settings:
+        return self._subject.settings()
+
+
+def check_model(subject: Subject) -> Finding:
+    local = _local_model(subject)
+    if not (server := _server(subject)):
+        return local
+    detail = f"Requests go to the server {server} (not contacted). To fall back on: {local.detail}"
+    if local.state == State.FAULT:
+        return Finding(State.WARNING, detail, local.remedy)
+    return Finding(State.OK, detail)
+
+
+def check_cpu(subject: Subject) -> Finding:
+    try:
+        from deskhand_models.local import backends
+    except ModelError as error:
+        finding = Finding(State.FAULT, str(error), "Install Deskhand again, or use a model server.")
+        return replace(finding, state=State.WARNING) if _server(subject) else finding
+    build, machine = backends.describe(), platform.machine()
+    features = ", ".join(build.cpu_features) or "no special instructions"
+    detail = f"{machine}; llama-cpp-python {build.version} uses {features}."
+    if build.gpus:
+        return Finding(State.OK, f"{detail} Graphics: {', '.join(build.gpus)}.")
+    if machine.lower() in X86 and "AVX2" not in build.cpu_features:
+        remedy = "Use a small model such as botpsy-q4, or a model server on a newer computer."
+        return Finding(State.WARNING, f"{detail} Without AVX2, answers are slow.", remedy)
+    return Finding(State.OK, detail)
+
+
+def _server(subject: Subject) -> str:
+    return os.environ.get("DESKHAND_SERVER", "")
+
+
+def _local_model(subject: Subject) -> Finding:
+    models = Models(subject.paths, _SettingsOrDefaults(subject), subject.model)
+    try:
+        model = models.current()
+    except ModelError as error:
+        return Finding(State.FAULT, str(error), CHOOSE)
+    name, path = shlex.quote(model.name), models.library.path(model)
+    if not models.library.has(model):
+        return Finding(
+            State.WARNING,
+            f"{model.title} is not on this computer.",
+            f"Run 'deskhand model get {name}' ({format_size(model.size)}), or get it in Settings.",
+        )
+    if CrashGuard(subject.paths.snapshots, path).has_crashed():
+        return Finding(
+            State.FAULT,
+            f"Loading {model.title} ended Deskhand before, so it is no longer loaded.",
+            f"Run 'deskhand model use {name}' to give it another try, or choose another model.",
+        )
+    return _load(model, path)
+
+
+def _load(model: Model, path: Path) -> Finding:
+    try:
+        import_module("deskhand_models.local.backends")
+    except ModelError:
+        return Finding(State.SKIPPED, f"{model.title} is here, but llama.cpp cannot try it.")
+    from deskhand_models.local.weights import Weights
+
+    try:
+        Weights(path).close()
+    except ModelError as error:
+        again = f"Run 'deskhand model remove {model.name}', then 'deskhand model get {model.name}'."
+        return Finding(State.FAULT, str(error), CHOOSE if model.local_path else again)
+    return Finding(State.OK, f"{model.title} loads ({format_size(path.stat().st_size)}, {path}).")
