@@ -22,15 +22,20 @@ if TYPE_CHECKING:
 
 
 class Services:
-    """`model` overrides the model in the settings, as `--model` does."""
+    """`model` and `server` override the settings, as `--model` and `--server` do."""
 
     def __init__(
-        self, paths: Paths | None = None, clock: Clock | None = None, model: str = ""
+        self,
+        paths: Paths | None = None,
+        clock: Clock | None = None,
+        model: str = "",
+        server: str = "",
     ) -> None:
         self.paths = paths or Paths.from_environment()
         self.clock = clock or Clock(_frozen_time())
         self.settings = SettingsFile(self.paths.settings)
         self._model = model or os.environ.get("DESKHAND_MODEL", "")
+        self._server = server or os.environ.get("DESKHAND_SERVER", "").strip()
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -50,7 +55,7 @@ class Services:
     def models(self) -> Models:
         from deskhand.agent.models import Models
 
-        return Models(self.paths, self.settings, self._model)
+        return Models(self.paths, self.settings, self._model, self._server)
 
     @cached_property
     def conversations(self) -> Conversations:

@@ -13,15 +13,23 @@ from deskhand_tools.preferences import Preferences
 
 @dataclass(frozen=True)
 class Settings:
-    """An empty `model` means the default, or the fallback while only that is installed."""
+    """An empty `model` means the default, or the fallback while only that is installed.
+
+    `server` is the URL of a model server. Its key is in the keyring, if `server_has_key`.
+    """
 
     model: str = ""
+    server: str = ""
+    server_model: str = ""
+    server_has_key: bool = False
     thinking: Literal["careful", "quick"] = "careful"
     welcomed: bool = False
     theme: Literal["system", "light", "dark"] = "system"
     shortcut: str = "Ctrl+Alt+Space"
     alarm_sound: str = "chime"
     sync_minutes: int = 5
+    idle_minutes: int = 15
+    use_gpu: bool = True
     preferences: Preferences = field(default_factory=Preferences)
 
 

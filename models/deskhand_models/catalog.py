@@ -163,5 +163,18 @@ def own_model(path: Path, size: int, dialect: DialectName) -> Model:
     )
 
 
+def served_model(name: str, context_size: int | None = None) -> Model:
+    """A server's model runs with BotPsy's settings and no crutches, whatever it is called."""
+    return Model(
+        name=name,
+        title=name,
+        size=0,
+        sampling=_BOTPSY.sampling,
+        context_size=context_size or _BOTPSY.context_size,
+        thinking=True,
+        answer_budget=_BOTPSY.answer_budget,
+    )
+
+
 def format_size(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 995e6 else f"{max(size / 1e6, 1):.0f} MB"

@@ -17,5 +17,21 @@ class HubUnreachableError(ModelError):
     """The hub did not answer, or broke off. Trying again later may work."""
 
 
+class ServerError(ModelError):
+    """A model server is set up wrongly, or will not take the request."""
+
+
+class ServerKeyError(ServerError):
+    """The server wants a key, or another one."""
+
+
+class ServerUnavailableError(ServerError):
+    """The server did not answer, is overloaded, or broke off. Trying again later may work."""
+
+
+class ServerTimeoutError(ServerUnavailableError):
+    """As its parent, but finding that out took a long wait."""
+
+
 class StoppedError(Exception):
     """The user asked to stop."""

@@ -1,20 +1,24 @@
 """The assistant, as the window, the quick box and the command line see it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from enum import StrEnum
 from threading import Event
 
 from deskhand.agent import events as e
 from deskhand.agent import exchange, guard, prompt, screening
-from deskhand.agent.conversation import Conversation, Part
+from deskhand.agent.conversation import Conversation, Memory, Part
 from deskhand.agent.guide import Guide, OpenGuide
 from deskhand.agent.loop import Loop
 from deskhand.agent.models import Models
 from deskhand.agent.runner import Runner
-from deskhand_models.errors import ModelError, StoppedError
+from deskhand_models.catalog import Model
+from deskhand_models.engine import Engine
+from deskhand_models.errors import ModelError, ServerError, ServerUnavailableError, StoppedError
 from deskhand_models.messages import Constraint, Preparing
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.toolbox import Toolbox
+
+HALF_DONE = "The steps shown stand, and were not repeated. Ask again for whatever is left."
 
 
 class Help(StrEnum):
@@ -34,10 +38,14 @@ class Assistant:
         self._help = help
 
     def warm_up(self, stop: Event) -> Iterator[e.Loading | Preparing]:
-        """Do ahead of time what the first request would wait for."""
+        """Do ahead of time what the first request would wait for. A server is sent nothing."""
+        if self._models.remote.is_set():
+            return
         yield from self._loading()
         engine = self._models.engine()
-        yield from engine.prepare(self._guide(Conversation()).prefix, stop)
+        yield from engine.prepare(
+            self._guide(engine, self._models.current(), Conversation()).prefix, stop
+        )
 
     def ask(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         """Carry out a request, and add what the user is shown to the conversation."""
@@ -58,19 +66,56 @@ class Assistant:
             if not exchange.awaits_answer(conversation.entries) and not screening.is_english(text):
                 yield e.Said(screening.ENGLISH_ONLY)
                 return
-            yield from self._loading()
-            yield from self._loop(conversation, stop).run(text)
+            if self._models.remote.is_set():
+                yield from self._through_server(conversation, text, stop)
+            else:
+                yield from self._locally(conversation, text, stop)
         except StoppedError:
             yield e.Stopped()
         except (ModelError, StorageError, ToolError) as error:
             yield e.Failed(str(error))
 
+    def _locally(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
+        yield from self._loading()
+        engine, model = self._models.engine(), self._models.current()
+        yield from self._loop(engine, model, conversation, stop).run(text)
+
+    def _through_server(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
+        stand_in = self._models.stand_in()
+        trouble = self._models.remote.resting() if stand_in else ""
+        if not (trouble := trouble or (yield from self._try_server(conversation, text, stop))):
+            return
+        if stand_in is None:
+            raise ModelError(f"{trouble} No model on this computer can take over.")
+        yield e.TookOver(f"{trouble} {stand_in.title} on this computer takes over.")
+        yield from self._locally(conversation, text, stop)
+
+    def _try_server(
+        self, conversation: Conversation, text: str, stop: Event
+    ) -> Generator[e.Event, e.Answer, str]:
+        """Returns why the server is away, if the turn can start afresh without it."""
+        remote, seen = self._models.remote, len(conversation.entries)
+        before = Memory(list(conversation.memory.turns), conversation.memory.question)
+        try:
+            engine = remote.open(stop)
+            yield from self._loop(engine, engine.model, conversation, stop).run(text)
+        except ServerError as error:
+            remote.failed(error)
+            if conversation.entries[seen:]:
+                # Another model could word the same change differently, and so make it twice.
+                raise ModelError(f"{error} {HALF_DONE}") from error
+            conversation.memory = before
+            if not isinstance(error, ServerUnavailableError):
+                raise
+            return str(error)
+        return ""
+
     def _loading(self) -> Iterator[e.Loading]:
         if not self._models.is_loaded():
             yield e.Loading(self._models.current().title)
 
-    def _loop(self, conversation: Conversation, stop: Event) -> Loop:
-        engine, guide = self._models.engine(), self._guide(conversation)
+    def _loop(self, engine: Engine, model: Model, conversation: Conversation, stop: Event) -> Loop:
+        guide = self._guide(engine, model, conversation)
 
         def wanted(part: Part) -> list[str]:
             known = guide.allowance(part)
@@ -87,8 +132,8 @@ class Assistant:
             engine, guide, Runner(self._toolbox, conversation, setting, stop, wanted, checks)
         )
 
-    def _guide(self, conversation: Conversation) -> Guide:
-        tools, model = self._toolbox.offered(), self._models.current()
+    def _guide(self, engine: Engine, model: Model, conversation: Conversation) -> Guide:
+        tools = self._toolbox.offered()
         if self._help is Help.FULL and model.profile.narrowing:
             from deskhand.agent.coaching.coach import Coach
 
@@ -97,6 +142,4 @@ class Assistant:
             )
         thinking = model.thinking and self._models.thinks()
         constraint = None if self._help is Help.NONE else Constraint()
-        return OpenGuide(
-            self._models.engine(), conversation, prompt.prefix(tools), thinking, constraint
-        )
+        return OpenGuide(engine, conversation, prompt.prefix(tools), thinking, constraint)

@@ -75,6 +75,13 @@ class Said:
 
 
 @dataclass(frozen=True)
+class TookOver:
+    """The model server is away, so the model on this computer carries out the request."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Failed:
     """The turn ended because the model or the database failed."""
 
@@ -101,7 +108,16 @@ class Later:
 
 # What a saved conversation keeps.
 Entry = (
-    Asked | ToolFinished | ToolFailed | Declined | LeftPending | Question | Said | Failed | Stopped
+    Asked
+    | ToolFinished
+    | ToolFailed
+    | Declined
+    | LeftPending
+    | Question
+    | Said
+    | TookOver
+    | Failed
+    | Stopped
 )
 Event = Entry | Loading | Preparing | ReasoningDelta | ApprovalNeeded
 Answer = Approved | Later | None
@@ -139,7 +155,7 @@ def shown(event: Event) -> str:
             )
         case Question(text=text, choices=choices):
             return "\n".join((text, *(f"{n}. {choice}" for n, choice in enumerate(choices, 1))))
-        case Said(text=text) | Failed(message=text):
+        case Said(text=text) | TookOver(text=text) | Failed(message=text):
             return text
         case Stopped():
             return "Stopped."

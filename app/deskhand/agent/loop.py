@@ -1,6 +1,7 @@
 """One turn: ask the model, run its calls, feed the results back, until the job is done."""
 
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from deskhand.agent import answers, problems, prompt, replies
@@ -9,6 +10,7 @@ from deskhand.agent.conversation import OpenQuestion, Part
 from deskhand.agent.guide import Guide, Step
 from deskhand.agent.runner import DeclinedError, Runner
 from deskhand_models.engine import Engine
+from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Call, Message, Reply, Request, TextDelta
 from deskhand_tools.errors import QuestionError
 
@@ -76,8 +78,7 @@ class Loop:
             if not (yield from self._run_calls([answered], steps, trusted=True)):
                 return False
         for _ in range(MAX_STEPS):
-            request = self.guide.next_request(part, steps)
-            reply = (yield from self._generate(request)) if request else Message("assistant")
+            reply = yield from self._next_reply(part, steps)
             calls = [call for call in reply.calls if not self.runner.is_repeat(call)]
             if not calls or sum(bool(step.error) for step in steps) >= MAX_FAILURES:
                 return (yield from self._conclude(part, reply.text, steps))
@@ -86,6 +87,20 @@ class Loop:
                 return False
         yield self._say(e.Said(UNFINISHED))
         return False
+
+    def _next_reply(self, part: Part, steps: list[Step]) -> Generator[e.Event, e.Answer, Message]:
+        """A server tells that a prompt is too long only when sent it. The guide then cuts more."""
+        request = self.guide.next_request(part, steps)
+        while request:
+            try:
+                return (yield from self._generate(request))
+            except ContextFullError:
+                refused = request
+                with suppress(ContextFullError):  # The engine's own words say more.
+                    request = self.guide.next_request(part, steps)
+                if request == refused:
+                    raise
+        return Message("assistant")
 
     def _generate(self, request: Request) -> Generator[e.Event, e.Answer, Message]:
         for output in self.engine.generate(request, self.runner.stop):

@@ -7,13 +7,14 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from deskhand_models.catalog import DEFAULT, EMBEDDER, FALLBACK, Model
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACK, Model
 from deskhand_models.library import Library
 
 if TYPE_CHECKING:
     from deskhand.agent.coaching.intents import Intents
     from deskhand_models.local.embedder import Embedder
 
+from deskhand.agent.remote import Remote
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
 from deskhand_models.engine import Engine
@@ -21,10 +22,24 @@ from deskhand_models.errors import ModelError
 
 
 class Models:
-    """`override` is a model named for this process alone. Choosing another one ends it."""
+    """The model on this computer. While `remote` is set, that one only stands in for the server.
 
-    def __init__(self, paths: Paths, settings: SettingsFile, override: str = "") -> None:
+    `override` and `server` are named for this process alone, and choosing another ends them.
+    Beside a `server`, an `override` that is no model here names the server's.
+
+    Attributes:
+        may_stand_in: False while a server is being scored.
+    """
+
+    def __init__(
+        self, paths: Paths, settings: SettingsFile, override: str = "", server: str = ""
+    ) -> None:
         self.library = Library(paths.cache)
+        self.remote = Remote(settings, server, os.environ.get("DESKHAND_SERVER_MODEL", ""))
+        if server and override and not is_local(override):
+            self.remote.name, override = override, ""
+        self.remote.uses_saved = not override
+        self.may_stand_in = True
         self._paths = paths
         self._settings = settings
         self._override = override
@@ -36,8 +51,9 @@ class Models:
         """The chosen model. With no choice: the default, or the fallback if only that is here."""
         if chosen := self.chosen():
             return self.library.resolve(chosen)
-        default, fallback = self.library.resolve(DEFAULT), self.library.resolve(FALLBACK)
-        return fallback if self.library.has(fallback) and not self.library.has(default) else default
+        # Any model is better than none to take over from a server.
+        names = (DEFAULT, FALLBACK, *(CATALOG if self.remote.is_set() else ()))
+        return next(filter(self.library.has, map(self.library.resolve, names)), CATALOG[DEFAULT])
 
     def chosen(self) -> str:
         return self._override or self._settings.load().model
@@ -51,7 +67,22 @@ class Models:
         return model
 
     def is_installed(self) -> bool:
-        return self.library.has(self.current())
+        """Whether there is a model to ask without a download, here or on a server."""
+        return self.remote.is_set() or self.library.has(self.current())
+
+    def stand_in(self) -> Model | None:
+        """The model that takes over from a server. None is downloaded for that."""
+        try:
+            model = self.current()
+        except ModelError:
+            return None
+        return model if self.may_stand_in and self.library.has(model) else None
+
+    def plan_b(self) -> str:
+        """Tells the user what happens if the server is away."""
+        if model := self.stand_in():
+            return f"If it cannot be reached, {model.title} on this computer takes over."
+        return "No model is on this computer to take over if it cannot be reached."
 
     def is_loaded(self) -> bool:
         loaded = self._loaded
@@ -96,6 +127,11 @@ class Models:
             if self._classifier:
                 self._classifier[0].close()
                 self._classifier = None
+
+
+def is_local(name: str) -> bool:
+    """Whether it is a catalog name or a file."""
+    return name.strip().lower() in CATALOG or os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113 (Path raises on odd names)
 
 
 def _threads() -> int | None:

@@ -19,6 +19,7 @@ from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, s
 from deskhand_models.messages import Preparing
 
 ModelOption = Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")]
+ServerOption = Annotated[str, typer.Option(help="The URL of an OpenAI-compatible server.")]
 NoDownload = Annotated[bool, typer.Option("--no-download", help="Never fetch a model.")]
 
 
@@ -28,9 +29,10 @@ def ask(
     as_json: AsJson = False,
     model: ModelOption = "",
     no_download: NoDownload = False,
+    server: ServerOption = "",
 ) -> None:
     """Carry out one request."""
-    with closing(Services(model=model or context.obj)) as services:
+    with closing(Services(model=model or context.obj, server=server)) as services:
         request = screening.checked(" ".join(text))
         _begin(services, as_json, no_download)
         if not _turn(services, Conversation(), request, as_json):
@@ -42,9 +44,10 @@ def chat(
     as_json: AsJson = False,
     model: ModelOption = "",
     no_download: NoDownload = False,
+    server: ServerOption = "",
 ) -> None:
     """Hold a conversation: one request a line, until the end of input."""
-    with closing(Services(model=model or context.obj)) as services:
+    with closing(Services(model=model or context.obj, server=server)) as services:
         _begin(services, as_json, no_download)
         conversation = Conversation()
         lines = _lines(prompt=can_ask() and not as_json)
@@ -55,10 +58,14 @@ def chat(
 
 def _begin(services: Services, as_json: bool, no_download: bool) -> None:
     services.toolbox.pending()  # A damaged database should not cost a download first.
-    model = ensure_model(services.models, can_ask() and not as_json, not no_download)
+    if server := services.models.remote.server():
+        warning = server.address.exposure()
+        title = f"{server.title}. Requests and tool results go there. {warning}".strip()
+    else:
+        title = ensure_model(services.models, can_ask() and not as_json, not no_download).title
     if not as_json:
         offer_passwords(services)
-        notice(f"Model: {model.title}")
+        notice(f"Model: {title}")
 
 
 def _lines(prompt: bool) -> Iterator[str]:
@@ -83,13 +90,20 @@ def _turn(services: Services, conversation: Conversation, text: str, as_json: bo
             show(words)
         events.append(event)
     if as_json:
-        show_json(transcript.as_json(events, services.models.current().name))
+        show_json(transcript.as_json(events, _answerer(services, events)))
     transcript.warn_if_silent(events, services.paths)
     if isinstance(events[-1], e.Failed):
         notice(f"deskhand: {events[-1].message}")
         return False
     services.conversations.save(conversation)
     return True
+
+
+def _answerer(services: Services, events: list[e.Event]) -> str:
+    server = services.models.remote.server()
+    if server and not any(isinstance(event, e.TookOver) for event in events):
+        return server.name or server.address.url
+    return services.models.current().name
 
 
 def _answer(needed: e.ApprovalNeeded, as_json: bool) -> e.Answer:

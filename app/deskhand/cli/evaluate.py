@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,6 +49,9 @@ def evaluate(
     ] = False,
     as_json: AsJson = False,
     no_download: NoDownload = False,
+    server: Annotated[
+        list[str] | None, typer.Option(help="An OpenAI-compatible server. Repeat to compare.")
+    ] = None,
 ) -> int:
     """Score models on scenarios, in a throwaway home."""
     from deskhand.evaluation import loading
@@ -61,9 +65,13 @@ def evaluate(
             return _check(scenarios, stages, as_json)
         if report.is_dir() or not os.access(report if report.exists() else report.parent, os.W_OK):
             raise ToolError(f"{report} cannot be written. Name another file with --report.")
-        entrants = [Services(model=name).models for name in dict.fromkeys(model or [context.obj])]
+        entrants = _entrants(model or [context.obj], server or [])
         for models in entrants:
-            ensure_model(models, can_ask() and not as_json, not no_download)
+            if models.remote.is_set():
+                stop = threading.Event()
+                models.remote.open(stop).check(stop)
+            else:
+                ensure_model(models, can_ask() and not as_json, not no_download)
         runs: list[Run] = []
         levels = list(dict.fromkeys(help_level or [Help.FULL]))
         try:
@@ -72,6 +80,24 @@ def evaluate(
         finally:  # What was scored before an interruption is worth keeping.
             _finish([run for run in runs if run.verdicts], report, as_json)
     return 0
+
+
+def _entrants(names: list[str], servers: list[str]) -> list[Models]:
+    """Beside a server, a name that is no model here is one of the server's."""
+    from deskhand.agent.models import is_local
+
+    servers = servers or os.environ.get("DESKHAND_SERVER", "").split()
+    here = [name for name in dict.fromkeys(names) if not servers or is_local(name or "")]
+    there = [name for name in dict.fromkeys(names) if name not in here] or [""]
+    entrants = [Services(model=name).models for name in here]
+    for models in entrants:
+        models.remote.override = ""
+    entrants += [
+        Services(model=name, server=url).models for url in dict.fromkeys(servers) for name in there
+    ]
+    for models in entrants:
+        models.may_stand_in = False  # Its answers would be scored under the server's name.
+    return entrants
 
 
 def _score(
@@ -84,9 +110,10 @@ def _score(
 ) -> None:
     from deskhand.evaluation import scoring
 
+    model = models.remote.server() or models.current()
     try:
         for level in levels:
-            runs.append(run := scoring.Run(models.current().name, models.current().title, level))
+            runs.append(run := scoring.Run(model.name, model.title, level))
             notice(f"{run.label}: getting the model ready.")
             for verdict in scoring.score(run, models, scenarios, stages, turn_limit):
                 notice(f"[{len(run.verdicts)}/{len(scenarios)}] {_line(verdict)}")

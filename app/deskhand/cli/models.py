@@ -23,6 +23,7 @@ def list_models() -> None:
     for model in dict.fromkeys((*CATALOG.values(), current)):
         state = "installed" if models.library.has(model) else f"{format_size(model.size)} to fetch"
         show(f"{'*' if model == current else ' '} {model.name:<13} {model.title:<19} {state}")
+    _mention_server(models)
 
 
 @app.command()
@@ -40,6 +41,7 @@ def use(name: Name = DEFAULT) -> None:
     models = Services().models
     _fetch(models, models.library.resolve(name))
     show(f"Now using {models.choose(name).title}.")
+    _mention_server(models)
 
 
 @app.command()
@@ -71,6 +73,11 @@ def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
         notice(f"{model.title} can stand in. 'deskhand model use' goes back to BotPsy.")
         _fetch(models, model, can_ask)
     return model
+
+
+def _mention_server(models: Models) -> None:
+    if server := models.remote.server():
+        notice(f"Requests go to the model server at {server.address}. {models.plan_b()}")
 
 
 def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:

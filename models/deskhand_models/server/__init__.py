@@ -1,0 +1,1 @@
+"""Running the model on another computer, through an OpenAI-compatible endpoint."""
