@@ -20,6 +20,7 @@ from deskhand_tools.storage.database import Database
 if TYPE_CHECKING:
     from deskhand_tools.accounts.secrets import Secrets
     from deskhand_tools.mail.link import Link
+    from deskhand_tools.messages.link import ChatLink
     from deskhand_tools.network.backend import Network
     from deskhand_tools.when import Setting
 
@@ -43,6 +44,12 @@ class Workspace:
         from deskhand_tools.mail.link import ServerLink
 
         return ServerLink(self)
+
+    @cached_property
+    def chat_link(self) -> ChatLink:
+        from deskhand_tools.messages.link import MatrixLink
+
+        return MatrixLink(self)
 
     @cached_property
     def secrets(self) -> Secrets:

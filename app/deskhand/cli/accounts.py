@@ -2,12 +2,13 @@
 
 import sys
 from contextlib import closing
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from deskhand.bootstrap import Services
-from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
+from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
 from deskhand_tools.accounts import book, presets
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.errors import ToolError
@@ -78,6 +79,21 @@ def add_mail(
     show(card.text())
 
 
+@add.command("matrix")
+def add_matrix(
+    matrix_id: Annotated[str, typer.Argument(metavar="@USER:SERVER")],
+    password_stdin: PasswordStdin = False,
+    homeserver: Annotated[str, typer.Option(metavar="URL", help="Discovered if left out.")] = "",
+) -> None:
+    """Connect a Matrix account, to read and send chat messages."""
+    from deskhand_tools.messages import connecting, link
+
+    link.require_library()
+    password = _new_password(matrix_id, password_stdin)
+    with closing(Services()) as services:
+        show(connecting.connect_matrix(services.workspace, matrix_id, password, homeserver).text())
+
+
 @add.command("subscription")
 def add_subscription(
     url: Annotated[str, typer.Argument(help="The address of an .ics file.")],
@@ -102,9 +118,35 @@ def list_accounts(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def remove(account: Annotated[str, typer.Argument(help="Its number or name.")]) -> None:
-    """Forget an account, its local copy and its password. Its server is not touched."""
+def accept(
+    sender: Annotated[str, typer.Argument(help="A contact's name, or a Matrix id.")] = "",
+    password_stdin: PasswordStdin = False,
+) -> None:
+    """Accept someone's invitation to a Matrix chat. With no name, list the invitations."""
+    from deskhand.cli.approval import settle
+    from deskhand_tools.activity import Origin
+    from deskhand_tools.messages import invitations
+
     with closing(Services()) as services:
+        if sender:
+            offer_passwords(services, password_stdin)
+            work, origin = partial(invitations.propose_from, words=sender), Origin(WHO)
+            pending = services.toolbox.perform(invitations.NAME, work, origin)
+            settle(services.toolbox, pending, origin, "To accept it")
+        else:
+            with services.workspace.reading() as ctx:
+                lines = [invitations.item(*one).line() for one in invitations.waiting(ctx)]
+            show("\n".join(lines) or "No invitation waits.")
+
+
+@app.command()
+def remove(
+    account: Annotated[str, typer.Argument(help="Its number or name.")],
+    password_stdin: PasswordStdin = False,
+) -> None:
+    """Forget an account, its local copy and its password. A Matrix device is signed out."""
+    with closing(Services()) as services:
+        offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
             account_id = book.find(ctx, account).id
         show(book.remove(services.workspace, account_id).text())

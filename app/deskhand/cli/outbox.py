@@ -1,4 +1,4 @@
-"""Commands for approved mail: what became of it, and cancelling or retrying it."""
+"""Commands for approved mail and messages: what became of it, and cancelling or retrying it."""
 
 from contextlib import closing
 from functools import partial
@@ -12,6 +12,8 @@ from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.activity import Origin
 from deskhand_tools.mail import outbox, sending
+from deskhand_tools.mail.address import one_line
+from deskhand_tools.mail.messages import clipped
 from deskhand_tools.mail.outbox import Entry
 from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.result import Result
@@ -24,7 +26,7 @@ app = typer.Typer()
 
 @app.callback(invoke_without_command=True)
 def list_entries(context: typer.Context, as_json: AsJson = False) -> None:
-    """List approved mail: waiting, sent, not sent or unknown."""
+    """List approved mail and messages: waiting, sent, not sent or unknown."""
     if context.invoked_subcommand:
         return
     with closing(Services()) as services, services.workspace.reading() as ctx:
@@ -37,7 +39,7 @@ def list_entries(context: typer.Context, as_json: AsJson = False) -> None:
 
 @app.command()
 def cancel(entry_id: EntryId) -> None:
-    """Withdraw a mail that waits, or dismiss one that failed. Its draft stays."""
+    """Withdraw what waits, or dismiss what failed. A mail's draft stays."""
     with closing(Services()) as services:
         work = partial(outbox.cancel, entry_id=entry_id)
         result = services.toolbox.perform("cancel_email", work, ORIGIN)
@@ -47,11 +49,13 @@ def cancel(entry_id: EntryId) -> None:
 
 @app.command()
 def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
-    """Try a waiting mail now. One that failed or is unknown needs a new approval."""
+    """Try a waiting mail or message now. One that failed or is unknown needs a new approval."""
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
+        with services.workspace.reading() as ctx:
+            tool = outbox.get(ctx, entry_id).tool
         work = partial(sending.retry, entry_id=entry_id)
-        outcome = services.toolbox.perform("send_email", work, ORIGIN)
+        outcome = services.toolbox.perform(tool, work, ORIGIN)
         settle(services.toolbox, outcome, ORIGIN, "To send it")
 
 
@@ -64,11 +68,12 @@ def _as_json(entry: Entry, phrasing: Phrasing) -> dict[str, object]:
         "approved": f"{phrasing.local(entry.approved):%Y-%m-%dT%H:%M:%S}",
         "problem": entry.problem,
         "refused": entry.refused,
-    }
+    } | ({"kind": "message", "text": entry.letter.body} if entry.route else {})
 
 
 def _line(entry: Entry, phrasing: Phrasing) -> str:
     item = entry.letter.item()
+    title = f"Message {clipped(one_line(item.body), 60)!r}" if entry.route else item.title
     refused = f"Refused: {', '.join(entry.refused)}." if entry.refused else ""
-    what = f"{item.title}, {item.detail}, approved {phrasing.moment(entry.approved)}."
+    what = f"{title}, {item.detail}, approved {phrasing.moment(entry.approved)}."
     return f"{entry.id:>4}  {entry.state:<8}  {what} {entry.problem or refused}".rstrip()

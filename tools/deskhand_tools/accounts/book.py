@@ -23,6 +23,7 @@ HANDLERS = {
     AccountKind.CALDAV: "deskhand_tools.accounts.caldav.api",
     AccountKind.SUBSCRIPTION: "deskhand_tools.accounts.caldav.api",
     AccountKind.MAIL: "deskhand_tools.mail.syncing",
+    AccountKind.MATRIX: "deskhand_tools.messages.syncing",
 }
 NO_KEYRING = (
     "No system keyring is available, so the password is not kept. It is asked for at each start;"
@@ -97,22 +98,34 @@ def record_sync(ctx: Context, account_id: int, problem: str = "") -> None:
 
 
 def remove(workspace: Workspace, account_id: int) -> Card:
-    """Forget the account, its local copy and its password. Its server is not touched."""
+    """Forget the account, its local copy and its password.
+
+    Its server is not touched, except that Deskhand's own Matrix device is signed out.
+    """
+    note = "Nothing on its server was changed."
     with (
         locks.holding(workspace, "sync"),
         locks.holding(workspace, "outbox"),
         locks.holding(workspace, "mailbox"),
-        workspace.writing() as ctx,
     ):
+        with workspace.reading() as ctx:
+            account = get(ctx, account_id)
+        if account.kind == AccountKind.MATRIX:
+            note = handler(account).sign_out(workspace, account)
+        _forget(workspace, account_id)
+    if account.secret_key:
+        workspace.secrets.delete(account.secret_key)
+    return Card("Account removed", (Item(account.name),), (note,))
+
+
+def _forget(workspace: Workspace, account_id: int) -> None:
+    with workspace.writing() as ctx:
         account = get(ctx, account_id)
         handler(account).forget_account(ctx, account_id)
         ctx.db.flush()
         if row := ctx.db.get(AccountRow, account_id):
             ctx.db.delete(row)
         activity.note(ctx, ORIGIN, f"Account removed: {account.name}")
-    if account.secret_key:
-        workspace.secrets.delete(account.secret_key)
-    return Card("Account removed", (Item(account.name),), ("Nothing on its server was changed.",))
 
 
 def handler(account: Account) -> ModuleType:

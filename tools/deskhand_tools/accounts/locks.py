@@ -15,7 +15,7 @@ class BusyError(ToolError):
 
 @contextmanager
 def holding(workspace: Workspace, name: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    """Not re-entrant. Take "sync" first, then "outbox", then "mailbox"."""
+    """Not re-entrant. Take "sync" first, then "outbox", then "mailbox" or "matrix"."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(workspace.database.path.with_name(f"{name}.lock"), mode=0o600)

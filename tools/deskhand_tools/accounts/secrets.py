@@ -28,6 +28,17 @@ class PasswordNeededError(ToolError):
         self.account = account
 
 
+class SignedOutError(PasswordNeededError):
+    """The server has ended a session that the password once began."""
+
+    def __init__(self, account: Account) -> None:
+        super().__init__(account)
+        self.args = (
+            f"Deskhand is signed out of {account.name}, so its password is needed."
+            f" Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}.",
+        )
+
+
 class Secrets:
     """A keyring may show its own prompt, so use this outside any database transaction.
 

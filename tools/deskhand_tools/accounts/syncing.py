@@ -42,7 +42,7 @@ def sync_all(
 
 def _sync(workspace: Workspace, account: Account, eager: bool) -> SyncReport:
     card, problem, needs_password = None, "", False
-    options = {"eager": eager} if account.kind == AccountKind.MAIL else {}
+    options = {"eager": eager} if account.kind in (AccountKind.MAIL, AccountKind.MATRIX) else {}
     try:
         card = book.handler(account).sync_account(workspace, account.id, **options)
     except ToolError as error:

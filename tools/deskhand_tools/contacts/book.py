@@ -7,10 +7,10 @@ from datetime import date
 from email.utils import parseaddr
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 
 from deskhand_tools import matching
-from deskhand_tools.contacts import cards, lookup, vcard
+from deskhand_tools.contacts import cards, lookup, matrix_ids, vcard
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact, digits, is_email, is_phone
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.result import Card, Kind, Result
@@ -24,7 +24,8 @@ PRONOUNS = frozenset({"he", "her", "him", "his", "it", "she", "that", "their", "
 
 def list_all(ctx: Context) -> list[Contact]:
     """In the order of their names."""
-    rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
+    card = case((ContactRow.vcard.like("%matrix%"), ContactRow.vcard), else_="")
+    rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details, card))
     contacts = (_contact(*row) for row in rows)
     return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
 
@@ -32,7 +33,7 @@ def list_all(ctx: Context) -> list[Contact]:
 def get(ctx: Context, contact: int | str) -> Contact:
     """By id or ref."""
     row = _row(ctx, contact)
-    return _contact(row.id, row.imported, row.details)
+    return _contact(row.id, row.imported, row.details, row.vcard)
 
 
 def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[str, str]]:
@@ -49,7 +50,7 @@ def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[
 
 def find(ctx: Context, words: str) -> list[Contact]:
     """By ref, name, nickname, relation, organisation, email or number; "her" is the latest."""
-    return _find(ctx, words).contacts
+    return search(ctx, words).contacts
 
 
 def address_for(ctx: Context, words: str, about: str = "to") -> tuple[str, str]:
@@ -60,7 +61,7 @@ def address_for(ctx: Context, words: str, about: str = "to") -> tuple[str, str]:
         return name or (owners[0].name if len(owners) == 1 else ""), typed
     if "@" in words:
         raise QuestionError(f"{words!r} is not a whole email address. What is it?", about)
-    found = _find(ctx, words)
+    found = search(ctx, words)
     choices = [contact.choice() for contact in found.contacts[:MAX_CHOICES]]
     if not choices:
         if not matching.keywords(words):
@@ -100,12 +101,13 @@ def delete(ctx: Context, contact: int | str) -> Result:
 
 def fill(row: ContactRow, lines: list[vcard.Line]) -> None:
     """Set a row's card, and with it the details that are read from the card."""
-    details = asdict(cards.read(lines))
+    details = asdict(cards.read(lines)) | {"matrix_ids": ()}
     row.details = {key: value for key, value in details.items() if value or key == "name"}
     row.vcard = vcard.dump(lines)
 
 
-def _find(ctx: Context, words: str) -> lookup.Found:
+def search(ctx: Context, words: str) -> lookup.Found:
+    """As `find`, and whether the match is sure."""
     refs = [words.strip().lower()]
     if not matching.keywords(words, PRONOUNS | lookup.GENERIC):
         refs += ctx.recent if PRONOUNS & set(matching.words(words)) or not words.strip() else ()
@@ -124,6 +126,9 @@ def _checked(contact: Contact, before: Contact) -> Contact:
         phones=_distinct(contact.phones, lambda phone: digits(phone) or phone),
         addresses=_distinct(contact.addresses, str),
         nicknames=_distinct(contact.nicknames, str),
+        matrix_ids=_distinct(
+            tuple(matrix_ids.parse(one) or one for one in contact.matrix_ids), str
+        ),
     )
     if not contact.name:
         raise QuestionError("What is the contact's name?", "name")
@@ -133,6 +138,9 @@ def _checked(contact: Contact, before: Contact) -> Contact:
     for phone in contact.phones:
         if phone not in before.phones and not is_phone(phone):
             raise QuestionError(f"{phone!r} is not a phone number. What is it?", "phone")
+    for matrix_id in contact.matrix_ids:
+        if not matrix_ids.is_matrix_id(matrix_id):
+            raise ToolError(f"{matrix_id!r} is not a Matrix id. Write it like @ines:example.org.")
     if contact.birthday not in ("", before.birthday) and not _is_birthday(contact.birthday):
         raise ToolError("Write the birthday as 1990-04-23, or as --04-23 without a year.")
     return contact
@@ -166,8 +174,10 @@ def _row(ctx: Context, contact: int | str) -> ContactRow:
     return row
 
 
-def _contact(contact_id: int, imported: bool, details: dict[str, Any]) -> Contact:
+def _contact(contact_id: int, imported: bool, details: dict[str, Any], card: str) -> Contact:
+    """Matrix ids are read from the card, since the details in older rows and undo lack them."""
     values: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in details.items()
     }
-    return Contact(**values, id=contact_id, foreign=imported)
+    ids = matrix_ids.read(vcard.load(card))
+    return Contact(**values, id=contact_id, foreign=imported, matrix_ids=ids)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from uuid import uuid4
 
+from deskhand_tools.contacts import matrix_ids
 from deskhand_tools.contacts.contact import Contact, digits, is_email
 from deskhand_tools.contacts.vcard import Line, first, line
 
@@ -22,7 +23,8 @@ def read(lines: list[Line]) -> Contact:
             found[entry.name].setdefault(value, _label(entry, lines))
     labels = {value: label for kind in found.values() for value, label in kind.items() if label}
     organisation = next((_joined(entry, ", ") for entry in lines if entry.name == "ORG"), "")
-    fallback = next(iter((*found["EMAIL"], *found["TEL"], *found["NICKNAME"])), "")
+    ids = matrix_ids.read(lines)
+    fallback = next(iter((*found["EMAIL"], *found["TEL"], *found["NICKNAME"], *ids)), "")
     return Contact(
         name=" ".join((first(lines, "FN") or _name(lines) or organisation or fallback).split()),
         emails=tuple(found["EMAIL"]),
@@ -34,6 +36,7 @@ def read(lines: list[Line]) -> Contact:
         birthday=_birthday(first(lines, "BDAY")),
         note=first(lines, "NOTE"),
         labels=labels,
+        matrix_ids=ids,
     )
 
 
@@ -61,6 +64,8 @@ def edited(lines: list[Line], contact: Contact, now: datetime) -> list[Line]:
         if (wanted := getattr(contact, field)) != getattr(before, field):
             others = [entry for entry in lines if entry.name != name]
             lines = others + list(_listed(name, wanted, lines, contact.labels))
+    if contact.matrix_ids != before.matrix_ids:
+        lines = matrix_ids.written(lines, contact.matrix_ids)
     present = {entry.name for entry in lines}
     given, _, family = contact.name.rpartition(" ")
     needed = (
@@ -82,6 +87,8 @@ def merged(ours: list[Line], theirs: list[Line]) -> list[Line]:
     def adds(entry: Line) -> bool:
         if entry.name in LISTS:
             return not _keys(entry) <= keys
+        if matrix_id := matrix_ids.of_line(entry):
+            return matrix_id not in matrix_ids.read(ours)
         if entry.name in ("NOTE", "URL"):
             return all(entry.value() != our.value() for our in ours if our.name == entry.name)
         return entry.name not in names | {"UID", "REV", "PRODID"}

@@ -33,6 +33,7 @@ class Contact:
     labels: dict[str, str] = field(default_factory=dict, compare=False)
     id: int = 0
     foreign: bool = False
+    matrix_ids: tuple[str, ...] = ()
 
     @property
     def ref(self) -> str:
@@ -40,11 +41,11 @@ class Contact:
 
     def choice(self) -> tuple[str, str]:
         """An answer to "which one?"."""
-        mark = next(iter((*self.emails, *self.phones, self.organisation)))
+        mark = next(iter((*self.emails, *self.phones, *self.matrix_ids, self.organisation)))
         return f"{self.name} ({mark})" if mark else self.name, self.ref
 
     def item(self, whole: bool = True) -> Item:
-        reach = ", ".join(map(self._labelled, (*self.emails, *self.phones)))
+        reach = ", ".join(map(self._labelled, (*self.emails, *self.phones, *self.matrix_ids)))
         facts = (
             *(("Address", self._labelled(address)) for address in self.addresses),
             ("Birthday", _spoken(self.birthday)),

@@ -42,7 +42,8 @@ def look_up(contacts: Sequence[Contact], text: str) -> Found:
     """Every word must fit, so that "Sam Ortiz" never finds another Sam."""
     text = text.strip()
     if "@" in text:
-        return Found([c for c in contacts if text.casefold() in map(str.casefold, c.emails)])
+        by_email = [c for c in contacts if text.casefold() in map(str.casefold, c.emails)]
+        return Found(by_email or [c for c in contacts if text in c.matrix_ids])
     if is_phone(text) and (owners := _with_number(contacts, digits(text))):
         return Found(owners)
     if same := [contact for contact in contacts if text and _is_exactly(contact, text)]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deskhand_tools import matching
-from deskhand_tools.contacts import book, lookup
+from deskhand_tools.contacts import book, lookup, matrix_ids
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.phrasing import count
@@ -53,6 +53,8 @@ def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address 
     contact = known or Contact(name.removeprefix(NEW))
     if not (email or phone):
         raise QuestionError(f"What is the email or phone number of {contact.name}?", "email")
+    if matrix_ids.parse(email):
+        contact, email = replace(contact, matrix_ids=(*contact.matrix_ids, email)), ""
     emails, phones = (*contact.emails, email), (*contact.phones, phone)
     return book.save(ctx, replace(contact, emails=emails, phones=phones))
 

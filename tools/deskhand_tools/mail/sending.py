@@ -48,6 +48,10 @@ def propose(ctx: Context, draft_id: int) -> Result | Proposal:
 def retry(ctx: Context, entry_id: int) -> Result | Proposal:
     """Propose an outbox entry's mail again, as it now stands in the drafts."""
     entry = outbox.get(ctx, entry_id)
+    if entry.route:
+        from deskhand_tools.messages import sending
+
+        return sending.retry(ctx, entry)
     if entry.state == Delivery.SENT:
         raise ToolError("That mail was sent. Write a new one to send it again.")
     if drafts.exists(ctx, entry.letter.id):

@@ -3,18 +3,12 @@
 from sqlalchemy import delete
 
 from deskhand_tools.accounts import locks
-from deskhand_tools.mail import account, delivery, fetching, filing, imap, messages, outbox
+from deskhand_tools.mail import account, delivery, dispatch, fetching, filing, imap, messages
 from deskhand_tools.mail.outbox import Delivery
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.mail import MessageRow, OutboxRow
 from deskhand_tools.workspace import Context, Workspace
-
-UNSETTLED = {
-    Delivery.WAITING: "waiting to be sent",
-    Delivery.NOT_SENT: "not sent",
-    Delivery.UNKNOWN: "that may or may not have been sent",
-}
 
 
 def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> Card:
@@ -24,7 +18,7 @@ def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> 
         notes = filing.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         own = account.get(ctx, account_id)
-        unsettled = _unsettled(ctx, account_id)
+        unsettled = dispatch.unsettled(ctx, account_id, "mail")
     with locks.holding(workspace, "mailbox"), imap.signed_in(workspace, own) as client:
         new = fetching.fetch_all(workspace, client, account_id)
     sent = [entry for entry in tried if entry.state == Delivery.SENT]
@@ -38,12 +32,3 @@ def forget_account(ctx: Context, account_id: int) -> None:
     """Mail that was waiting stays among the drafts."""
     messages.discard(ctx, MessageRow.account_id == account_id)
     ctx.db.execute(delete(OutboxRow).filter_by(account_id=account_id))
-
-
-def _unsettled(ctx: Context, account_id: int) -> list[str]:
-    states = [entry.state for entry in outbox.list_all(ctx) if entry.account_id == account_id]
-    return [
-        f"{count(states.count(state), 'mail')} {words}. See 'deskhand outbox'."
-        for state, words in UNSETTLED.items()
-        if state in states
-    ]

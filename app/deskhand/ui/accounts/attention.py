@@ -50,13 +50,12 @@ def needs_password(account: Account) -> bool:
 
 
 def _of_mail(entry: Entry) -> Matter | None:
-    from deskhand_tools.mail import delivery  # Slow to load, so not on the UI thread.
 
     subject = _quoted(entry.letter.subject or "(no subject)")
     if entry.state == Delivery.UNKNOWN:
         text = f"{subject} may or may not have been sent. It will not be sent again by itself."
         return Matter(Trouble.UNKNOWN_OUTCOME, entry.id, text, "Show")
-    if entry.problem == delivery.TOO_LONG:
+    if entry.problem == outbox.TOO_LONG:
         text = f"{subject} has waited a long time, so it needs your approval again."
         return Matter(Trouble.ASKS_AGAIN, entry.id, text, "Review")
     if entry.state == Delivery.NOT_SENT:

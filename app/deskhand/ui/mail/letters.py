@@ -146,13 +146,12 @@ def _of_message(ctx: Context, message: Message) -> Letter:
 
 
 def _of_entry(ctx: Context, key: str) -> Letter:
-    from deskhand_tools.mail import delivery  # Slow to load, so not on the UI thread.
 
     entry = outbox.get(ctx, int(key[1:]))
     if entry.state == Delivery.CLOSED:
         raise NotFoundError("That mail has left the outbox.")
     role, _, verbs = OUTCOMES[entry.state]
-    verbs += (Verb.WIFI,) if entry.problem == delivery.WIFI_OFF else ()
+    verbs += (Verb.WIFI,) if entry.problem == outbox.WIFI_OFF else ()
     shown = _of_draft(key, entry.letter, ctx.phrasing.moment(entry.approved), verbs)
     return replace(shown, notice=("warning" if entry.refused else role, outcome(entry)))
 

@@ -1,5 +1,14 @@
 """The tables. Importing any of them declares all, because the journal needs the whole schema."""
 
-from deskhand_tools.storage.tables import accounts, alarms, calendar, contacts, core, mail, sync
+from deskhand_tools.storage.tables import (
+    accounts,
+    alarms,
+    calendar,
+    chat,
+    contacts,
+    core,
+    mail,
+    sync,
+)
 
-__all__ = ["accounts", "alarms", "calendar", "contacts", "core", "mail", "sync"]
+__all__ = ["accounts", "alarms", "calendar", "chat", "contacts", "core", "mail", "sync"]

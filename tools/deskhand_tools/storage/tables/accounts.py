@@ -13,6 +13,7 @@ class AccountKind(StrEnum):
     CALDAV = "caldav"
     SUBSCRIPTION = "subscription"
     MAIL = "mail"
+    MATRIX = "matrix"
 
 
 class AccountRow(Base):

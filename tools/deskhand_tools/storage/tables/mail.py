@@ -85,6 +85,8 @@ class OutboxRow(Base):
     """One approval to send. It is outside the undo journal, so no undo can send it again.
 
     `letter` is the draft as approved, and `content` its bytes until they are filed in Sent.
+    A Matrix message has no draft (0) and no content. Its `message_id` is the transaction id, and
+    its `letter` also holds a "route".
     """
 
     __tablename__ = "outbox"

@@ -1,0 +1,75 @@
+"""Invitations to rooms. Joining shows the account to a room's members, so it needs approval."""
+
+from functools import partial
+
+from deskhand_tools.accounts import book
+from deskhand_tools.action import Field, Operation, Preview
+from deskhand_tools.errors import NotFoundError
+from deskhand_tools.messages import people, rooms
+from deskhand_tools.messages.people import Recipient
+from deskhand_tools.messages.rooms import Room
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Item, Payload, Proposal, Result
+from deskhand_tools.workspace import Context, Workspace
+
+NAME = "accept_invitation"
+HOW = "Accept it in Settings, Accounts, or with 'deskhand account accept NAME'."
+
+
+def waiting(ctx: Context, account_id: int | None = None) -> list[tuple[Room, Recipient]]:
+    """Each with who sent it; those of contacts first."""
+    invited = [room for room in rooms.list_all(ctx, account_id) if room.inviter]
+    contacts = people.contacts_by_id(ctx) if invited else {}
+    names = {matrix_id: contact.name for matrix_id, contact in contacts.items()}
+    found = [(room, Recipient(names.get(room.inviter, ""), room.inviter)) for room in invited]
+    return sorted(found, key=lambda pair: not pair[1].name)
+
+
+def item(room: Room, who: Recipient) -> Item:
+    return Item(str(who), f"invites you to {room.name or 'a chat'}", foreign=True)
+
+
+def propose_from(ctx: Context, words: str) -> Proposal:
+    matrix_id = people.recipient(ctx, words).matrix_id
+    for room, who in waiting(ctx):
+        if who.matrix_id == matrix_id:
+            return propose(room)
+    raise NotFoundError(f"No invitation from {matrix_id} waits. 'deskhand sync' fetches new ones.")
+
+
+def propose(room: Room) -> Proposal:
+    return Proposal("messages.join", {"account": room.account_id, "room": room.room_id})
+
+
+def _preview(ctx: Context, payload: Payload) -> Preview:
+    own, room = (
+        book.get(ctx, payload["account"]),
+        rooms.get(ctx, payload["account"], payload["room"]),
+    )
+    if not room.inviter:
+        raise NotFoundError("That invitation no longer waits.")
+    who = people.known_as(ctx, room.inviter)
+    fields = (
+        Field("From", str(who)),
+        Field("Room", room.name or ("A direct chat" if room.direct_with else "A group")),
+        Field("Effect", "Its members see that you have joined, and its messages are fetched."),
+    )
+    warnings = () if who.name else ("This Matrix id is not in your contacts.",)
+    return Preview("Accept this invitation?", "Join the chat", own.name, fields, warnings)
+
+
+def _apply(ctx: Context, payload: Payload) -> Result:
+    room = rooms.get(ctx, payload["account"], payload["room"])
+    who = Item(str(people.known_as(ctx, room.inviter)), room.name, foreign=True)
+    join = partial(_join, book.get(ctx, room.account_id), room.room_id, who)
+    return Result(Card("Accepting an invitation", (who,)), undo=False, then=join)
+
+
+def _join(account: book.Account, room_id: str, who: Item, workspace: Workspace) -> Card:
+    with workspace.chat_link.open(account) as server:
+        server.join(room_id)
+        new = server.fetch()
+    return Card("Invitation accepted", (who,), (f"{count(new, 'new message')}.",))
+
+
+JOIN = Operation("messages.join", _preview, _apply)

@@ -1,0 +1,59 @@
+"""The tools for instant messages."""
+
+from deskhand_tools.accounts import book
+from deskhand_tools.errors import ToolError
+from deskhand_tools.messages import invitations, people, reading, sending
+from deskhand_tools.phrasing import count
+from deskhand_tools.result import Card, Proposal, Result
+from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.tool import Effect, Person, Prose, tool
+from deskhand_tools.workspace import Context
+
+LISTED = 8
+INVITATIONS_LISTED = 3
+READ_LENGTH = 600
+
+
+def connected(ctx: Context) -> bool:
+    return bool(book.list_all(ctx, AccountKind.MATRIX))
+
+
+@tool(Effect.ACCOUNT, available=connected)
+def send_message(ctx: Context, to: Person, text: Prose) -> Result | Proposal:
+    """Send a chat message to one person. Not for email.
+
+    Args:
+        to: A name or Matrix id.
+        text: What the message says.
+    """
+    return sending.propose(ctx, to, text)
+
+
+@tool(Effect.READ, available=connected)
+def read_messages(ctx: Context, sender: Person = "") -> Result:
+    """Read the latest chat messages. Not for email.
+
+    Args:
+        sender: Who they are from.
+    """
+    accounts = book.list_all(ctx, AccountKind.MATRIX)
+    if not accounts:
+        raise ToolError(sending.NO_ACCOUNT)
+    senders = people.senders(ctx, sender)
+    found = reading.latest(ctx, senders, LISTED + 1, READ_LENGTH)
+    invited = [
+        invitations.item(room, who)
+        for room, who in invitations.waiting(ctx)
+        if (who.name if senders is None else who.matrix_id in senders)
+    ]
+    notes = {
+        f"These are the newest {LISTED}.": len(found) > LISTED,
+        f"An invitation hides its messages. {invitations.HOW}": invited,
+        "The last sync failed, so there may be newer ones.": any(a.problem for a in accounts),
+    }
+    headline = count(len(found[:LISTED]), "chat message") if found else "No chat messages"
+    items = (*found[:LISTED], *invited[:INVITATIONS_LISTED])
+    return Result(Card(headline, items, tuple(note for note, holds in notes.items() if holds)))
+
+
+TOOLS = (send_message, read_messages)
