@@ -10,8 +10,10 @@ from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.layout import STRETCH, row
 from deskhand.ui.kit.text import Label, shorten, tooltip
+from deskhand.ui.models.manager import Stock
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand.ui.wording import for_window
 from deskhand_tools.network.backend import State, Status
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.workspace import Context
@@ -60,12 +62,35 @@ class StatusStrip(Page):
             text = models.download.describe()
         elif models.stock is None:
             text = "Model"
+        elif models.stock.server or models.stock.server_problem:
+            self._show_server(models.stock)
+            return
         elif models.stock.current and models.stock.ready:
             text = self.shell.worker.activity or models.stock.current.title
             tone = "warning" if models.problem else "muted"
         else:
             text, tone = "No model", "warning"
         _dress(self.model, text, "cpu", tone, models.problem or "Choose a model")
+
+    def _show_server(self, stock: Stock) -> None:
+        """The host comes first, so that no long name can push it out of sight."""
+        server = stock.server
+        if server is None:
+            _dress(
+                self.model, "Model server needs a look", "warning", "warning", stock.server_problem
+            )
+        elif server.trouble:
+            text = self.shell.worker.activity or f"{server.address} did not answer"
+            _dress(
+                self.model,
+                text,
+                "warning",
+                "warning",
+                f"{for_window(server.trouble)} {stock.plan_b}",
+            )
+        else:
+            text = "  ·  ".join(filter(None, (str(server.address), server.name)))
+            _dress(self.model, text, "hard-drives", "muted", server.address.disclosure())
 
     def _ask_network(self) -> None:
         if self.isVisible() and not self._asking:

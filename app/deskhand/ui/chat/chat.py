@@ -106,6 +106,8 @@ class Chat(QObject):
             self._untaken = ""
         else:
             self.happened.emit(event)
+            if isinstance(event, e.TookOver):
+                self._shell.models.refresh()
 
     def _seek_approval(self, stop: threading.Event, request: e.ApprovalNeeded) -> None:
         if stop.is_set():
@@ -131,6 +133,7 @@ class Chat(QObject):
         self.busy_changed.emit()
         if self._untaken:
             self.returned.emit(self._untaken)
+        self._shell.models.refresh()  # How the server fared shows in the status strip.
         self._shell.poll()
 
     def _is_current(self, stop: threading.Event) -> bool:

@@ -27,20 +27,27 @@ WITHOUT = "Calendar, mail, alarms and contacts all work without one."
 class Opening(StateView):
     def __init__(self, shell: Shell, suggest: Callable[[str], object]) -> None:
         title = Label("What can I do for you?", "title")
-        promise = Label("Ask in your own words. The model runs on this computer.", "muted", True)
+        promise = Label(role="muted", wrap=True)
         for label in (title, promise):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         picture = row(STRETCH, Glyph("sparkle", "accent_text", 56, "accent_soft"), STRETCH)
         parts = STRETCH, picture, 12, title, promise, 20, _suggestions(suggest), STRETCH
         super().__init__(frame(centred(frame(column(*parts, spacing=4)), 600, (24, 0, 24, 0))))
-        self._shell = shell
+        self._shell, self._promise = shell, promise
         shell.models.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         stock, download = self._shell.models.stock, self._shell.models.download
         settings = partial(self._shell.go, "settings", "models")
-        if stock is None or stock.ready:
+        place = stock.server.address if stock and stock.server else "this computer"
+        self._promise.setText(
+            "Ask in your own words." + (f" The model runs on {place}." if stock else "")
+        )
+        if stock and stock.server_problem:
+            title = "The model server needs a look"
+            self.show_empty("warning", title, stock.server_problem, "Settings", settings)
+        elif stock is None or stock.ready or stock.server:
             self.show_content()
         elif download:
             title = "The model is on its way"

@@ -13,6 +13,7 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import announce
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand.ui.wording import for_window
 from deskhand_models.messages import ReasoningDelta
 from deskhand_tools import activity
 from deskhand_tools.result import Kind
@@ -124,7 +125,9 @@ class Transcript(Page):
             case e.Said(text=text):
                 return [reply_row(text)]
             case e.Failed(message=message):
-                return [frame(row(Banner(message, "danger")))]
+                return [frame(row(Banner(for_window(message), "danger")))]
+            case e.TookOver(text=text):
+                return [frame(row(Banner(text, "warning")))]
             case e.Stopped():
                 return [remark_row("stop-circle", "Stopped")]
         return []

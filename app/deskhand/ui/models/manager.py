@@ -2,12 +2,13 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.agent.events import Turn
+from deskhand.agent.remote import Server
 from deskhand.bootstrap import Services
 from deskhand.ui.jobs import Jobs
 from deskhand.ui.worker import Task, Worker
@@ -20,12 +21,21 @@ REPORT_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Stock:
-    """`current` is None if the chosen file cannot be used, and `problem` then says why."""
+    """`current` is None if the chosen file cannot be used, and `problem` then says why.
+
+    Attributes:
+        ready: Whether `current` is on this computer. With a `server` it only stands in.
+        server_problem: Why the address that is set cannot be read.
+        plan_b: What happens if the server is away.
+    """
 
     current: Model | None
     ready: bool
     installed: frozenset[str]
     problem: str = ""
+    server: Server | None = None
+    server_problem: str = ""
+    plan_b: str = ""
 
 
 @dataclass
@@ -104,6 +114,17 @@ class ModelManager(QObject):
             self._clear()
             self._jobs.start("slow", partial(self._fetch, download), self._fetched, self._broke_off)
 
+    def joined_server(self) -> None:
+        """The model here is not needed until the server is away, so its memory is given back."""
+        self._stop_warming()
+        self._worker.between_turns(self._services.models.unload, self._task_ended)
+        self.refresh()
+        self.chosen.emit()
+
+    def leave_server(self) -> None:
+        disconnect = self._services.models.remote.disconnect
+        self._jobs.start("slow", disconnect, lambda _: self._chosen(None), self._fail)
+
     def cancel(self) -> None:
         if self.download:
             self.download.stop.set()
@@ -127,9 +148,15 @@ class ModelManager(QObject):
         models = self._services.models
         installed = frozenset(model.name for model in models.library.installed())
         try:
-            return Stock(models.current(), models.is_installed(), installed)
+            ready = bool(models.stand_in()) if models.remote.is_set() else models.is_installed()
+            stock = Stock(models.current(), ready, installed)
         except ModelError as error:
-            return Stock(None, False, installed, str(error))
+            stock = Stock(None, False, installed, str(error))
+        try:
+            server = models.remote.server()
+        except ModelError as error:
+            return replace(stock, server_problem=str(error))
+        return replace(stock, server=server, plan_b=models.plan_b()) if server else stock
 
     def _stocked(self, stock: Stock) -> None:
         if stock != self.stock:
@@ -171,7 +198,7 @@ class ModelManager(QObject):
         self.download = None
         self._fail(problem)
 
-    def _chosen(self, _model: Model) -> None:
+    def _chosen(self, _model: Model | None) -> None:
         self.refresh()
         self.warm_up()
         self.chosen.emit()

@@ -11,6 +11,7 @@ from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.kit.text import Label
 from deskhand.ui.models.manager import Stock
 from deskhand.ui.models.progress import DownloadPanel, pick_model_file
+from deskhand.ui.models.server import ServerPanel
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand_models.catalog import CATALOG, DEFAULT, INTENDED_USE, Model, format_size
@@ -31,7 +32,8 @@ class ModelsSection(Page):
             "Careful lets BotPsy reason before it acts. Quick skips that: sooner, and less sure.",
             self._thinking,
         )
-        parts = DownloadPanel(self._manager, self), self._back, self._list
+        self._server = ServerPanel(shell)
+        parts = DownloadPanel(self._manager, self), self._back, self._server, self._list
         notice = Label(INTENDED_USE, "caption", wrap=True)
         self.setLayout(column(*parts, group("Answers", thinking), notice, spacing=16))
         self._manager.changed.connect(self._show)
@@ -47,14 +49,16 @@ class ModelsSection(Page):
         if stock is None or state == self._shown:
             return
         self._shown, current = state, stock.current
-        away = current and stock.ready and not current.name.startswith("botpsy")
+        self._server.show_stock(stock)
+        in_use = current and stock.ready and not stock.server
+        away = current and in_use and not current.name.startswith("botpsy")
         self._back.show_text(f"{current.title} is in use." if current and away else "")
         own = [current] if current and current.name not in CATALOG else []
         rows = [self._row(model, stock) for model in (*own, *CATALOG.values())]
         choose = Button("Choose a file…", lambda: pick_model_file(self, self._manager))
         rows.append(setting("A model of your own", "A GGUF file that is on this computer.", choose))
         clear(self._list)
-        self._list.addWidget(group("Models", *rows))
+        self._list.addWidget(group("Models on this computer" if stock.server else "Models", *rows))
 
     def _row(self, model: Model, stock: Stock) -> QWidget:
         here, unfinished = model.name in stock.installed, model.name in self._manager.unfinished
@@ -64,7 +68,7 @@ class ModelsSection(Page):
                 IconButton("trash", f"Remove {model.title}", lambda: self._remove(model))
             )
         if in_use := model == stock.current and stock.ready:
-            controls.append(Label("In use", "badge"))
+            controls.append(Label("Stands in" if stock.server else "In use", "badge"))
         else:
             verb = "Use" if here else "Resume" if unfinished else "Download"
             button = Button(verb, partial(self._manager.get, model))

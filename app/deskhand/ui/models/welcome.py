@@ -10,6 +10,7 @@ from deskhand.ui.kit.layout import column, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.ui.models.progress import DownloadPanel, pick_model_file
+from deskhand.ui.models.server import ServerDialog
 from deskhand.ui.shell import Shell
 from deskhand_models.catalog import CATALOG, DEFAULT, format_size
 
@@ -43,6 +44,7 @@ class WelcomeDialog(Dialog):
         self.add_button(
             "Use a file…", lambda: pick_model_file(self, self._manager), "flat", left=True
         )
+        self.add_button("Use a server…", lambda: ServerDialog(shell).open(), "flat", left=True)
         self._skip = self.add_button("Go on without", self.reject)
         self._get = self.add_button("Download", self._start, "primary", default=True)
         self._choice.chosen.connect(self._show)

@@ -1,0 +1,46 @@
+from threading import Event
+
+import pytest
+
+from deskhand_models.messages import Message, Prefix, Request, ToolSpec
+from deskhand_models.server.address import Address
+from deskhand_models.server.engine import ServerEngine
+from tests.support.model_server import LoopbackServer
+
+TIMER = {"length": {"type": "string"}, "loud": {"type": "boolean"}}
+TOOLS = (
+    ToolSpec("set_timer", "Start a timer.", {"type": "object", "properties": TIMER}),
+    ToolSpec("list_alarms", "List the alarms.", {"type": "object", "properties": {}}),
+)
+
+
+@pytest.fixture
+def server():
+    with LoopbackServer() as server:
+        yield server
+
+
+@pytest.fixture
+def asking():
+    def request(*messages, **options):
+        return Request(Prefix("Help.", TOOLS), messages or (Message("user", "Tea!"),), **options)
+
+    return request
+
+
+@pytest.fixture
+def outputs(server, asking):
+    """All that an engine yields when the server gives these answers."""
+
+    def run(*answers, request=None, stop=None, url=None, **options):
+        server.will(*answers)
+        engine = ServerEngine(Address.parse(url or server.url), **options)
+        engine.look(Event())
+        return list(engine.generate(request or asking(), stop or Event()))
+
+    return run
+
+
+@pytest.fixture
+def reply(outputs):
+    return lambda *answers, **options: outputs(*answers, **options)[-1].message
