@@ -68,44 +68,28 @@ class Instance(QObject):
 
     def _accept(self) -> None:
         while socket := self._server.nextPendingConnection():
-            _Caller(socket, self).read()
+            # Read as it arrives, so that a slow launch cannot stall the window.
+            socket.readyRead.connect(self._more_arrived)
+            socket.disconnected.connect(socket.deleteLater)
+            self._read(socket)
 
+    def _more_arrived(self) -> None:
+        if isinstance(socket := self.sender(), QLocalSocket):
+            self._read(socket)
 
-class _Caller(QObject):
-    """One connection. It is read as it arrives, so that a slow launch cannot stall the window."""
-
-    def __init__(self, socket: QLocalSocket, instance: Instance) -> None:
-        super().__init__(socket)
-        self._socket, self._instance = socket, instance
-        self._has_word = False
-        socket.readyRead.connect(self.read)
-        socket.disconnected.connect(socket.deleteLater)
-
-    def read(self) -> None:
-        while self._socket.canReadLine():
-            line = _read_line(self._socket)
-            if self._has_word:
-                self._take_files(line)
+    def _read(self, socket: QLocalSocket) -> None:
+        while socket.canReadLine():
+            line = _read_line(socket)
+            if socket.property("has_spoken"):
+                self.handed.emit([Path(os.fsdecode(unquote_to_bytes(x))) for x in line.split()])
+                _write_line(socket, "taken")
+            elif answer := self.answers.get(line):
+                _write_line(socket, answer())
             else:
-                self._has_word = True
-                self._take_word(line)
-        if self._socket.bytesAvailable() > MAX_MESSAGE:
-            self._socket.abort()
-
-    def _take_word(self, word: str) -> None:
-        if answer := self._instance.answers.get(word):
-            self._reply(answer())
-        else:
-            self._instance.told.emit(word)
-
-    def _take_files(self, line: str) -> None:
-        files = [Path(os.fsdecode(unquote_to_bytes(part))) for part in line.split()]
-        self._instance.handed.emit(files)
-        self._reply("taken")
-
-    def _reply(self, text: str) -> None:
-        self._socket.write(text.encode() + b"\n")
-        self._socket.flush()
+                socket.setProperty("has_spoken", True)
+                self.told.emit(line)
+        if socket.bytesAvailable() > MAX_MESSAGE:
+            socket.abort()
 
 
 def tell(home: Path, word: str, files: Sequence[Path] = ()) -> bool:
@@ -135,7 +119,7 @@ def ask(home: Path, word: str) -> str | None:
     """None if no app is listening, or it has no answer."""
     if not (socket := _connect(home)):
         return None
-    socket.write(f"{word}\n".encode())
+    _write_line(socket, word)
     answer = _answer(socket, int(WAIT_SECONDS * 1000))
     socket.disconnectFromServer()
     return answer
@@ -159,6 +143,11 @@ def _answer(socket: QLocalSocket, wait_ms: int) -> str | None:
 
 def _read_line(socket: QLocalSocket) -> str:
     return bytes(socket.readLine().data()).decode(errors="replace").strip()
+
+
+def _write_line(socket: QLocalSocket, text: str) -> None:
+    socket.write(text.encode() + b"\n")
+    socket.flush()
 
 
 def _address(home: Path) -> str:
