@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QSystemTrayIcon
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from deskhand.desktop import notifications
 from deskhand.ui.kit import theme
@@ -142,7 +142,12 @@ class Application(QObject):
     def _welcome(self, has_model: bool) -> None:
         from deskhand.ui.models.welcome import WelcomeDialog
 
-        if not has_model:
+        if has_model:
+            return
+        if isinstance(dialog := QApplication.activeModalWidget(), Dialog):
+            # Such as the report on an opened file, which the welcome would cover.
+            dialog.finished.connect(lambda: self._in_turn(lambda: self._welcome(has_model)))
+        else:
             WelcomeDialog(self.window, self.shell).open()
 
     def _follow_settings(self) -> None:

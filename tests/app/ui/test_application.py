@@ -73,6 +73,16 @@ def test_the_first_start_welcomes(start, user):
     assert user.dialog(WelcomeDialog)
 
 
+def test_the_welcome_waits_for_the_report_on_an_opened_file(app, start, user, tmp_path, qtbot):
+    (tmp_path / "club.ics").write_text(CALENDAR)
+    app.open_files([tmp_path / "club.ics"])
+    start()
+    assert "1 event added, 1 skipped" in user.reads()
+    assert not app.window.findChild(WelcomeDialog)
+    user.click("Close")
+    qtbot.waitUntil(lambda: bool(app.window.findChild(WelcomeDialog)), timeout=PATIENCE_MS)
+
+
 def test_with_a_model_there_is_no_welcome(engine, start, user):
     start()
     assert user.dialog() is None
