@@ -28,7 +28,8 @@ def doctor(
     if only:
         if only not in CHECKS:
             raise ToolError(f"There is no check called {only!r}.")
-        probe(only, Subject(Paths.from_environment(), model))
+        server = os.environ.get("DESKHAND_SERVER", "").strip()
+        probe(only, Subject(Paths.from_environment(), model, server))
     findings = examine(model)
     faults = [name for name, finding in findings.items() if finding.state == State.FAULT]
     release, system = version("deskhand"), platform.platform(terse=True)

@@ -28,10 +28,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Subject:
-    """The installation under examination. `model` is what `--model` or DESKHAND_MODEL names."""
+    """The installation under examination. `model` and `server` override the settings."""
 
     paths: Paths
     model: str = ""
+    server: str = ""
 
     def settings(self) -> Settings:
         """The defaults if the file is damaged, which a check of its own reports."""

@@ -1,9 +1,7 @@
 """Whether a model is there and loads, and what llama.cpp makes of this processor."""
 
-import os
 import platform
 import shlex
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -28,10 +26,19 @@ class _SettingsOrDefaults(SettingsFile):
 
 
 def check_model(subject: Subject) -> Finding:
-    local = _local_model(subject)
-    if not (server := _server(subject)):
+    models = _models(subject)
+    try:
+        server = models.remote.server()
+    except ModelError as error:
+        remedy = "Correct --server or DESKHAND_SERVER, or run 'deskhand server connect URL' again."
+        return Finding(State.FAULT, str(error), remedy)
+    local = _local_model(models, subject.paths.snapshots)
+    if not server:
         return local
-    detail = f"Requests go to the server {server} (not contacted). To fall back on: {local.detail}"
+    detail = (
+        f"Requests go to {server.title}; 'deskhand server status' tries it."
+        f" As a fallback: {local.detail}"
+    )
     if local.state == State.FAULT:
         return Finding(State.WARNING, detail, local.remedy)
     return Finding(State.OK, detail)
@@ -41,8 +48,8 @@ def check_cpu(subject: Subject) -> Finding:
     try:
         from deskhand_models.local import backends
     except ModelError as error:
-        finding = Finding(State.FAULT, str(error), "Install Deskhand again, or use a model server.")
-        return replace(finding, state=State.WARNING) if _server(subject) else finding
+        state = State.WARNING if _models(subject).remote.is_set() else State.FAULT
+        return Finding(state, str(error), "Install Deskhand again, or use a model server.")
     build, machine = backends.describe(), platform.machine()
     features = ", ".join(build.cpu_features) or "no special instructions"
     detail = f"{machine}; llama-cpp-python {build.version} uses {features}."
@@ -54,12 +61,11 @@ def check_cpu(subject: Subject) -> Finding:
     return Finding(State.OK, detail)
 
 
-def _server(subject: Subject) -> str:
-    return os.environ.get("DESKHAND_SERVER", "")
+def _models(subject: Subject) -> Models:
+    return Models(subject.paths, _SettingsOrDefaults(subject), subject.model, subject.server)
 
 
-def _local_model(subject: Subject) -> Finding:
-    models = Models(subject.paths, _SettingsOrDefaults(subject), subject.model)
+def _local_model(models: Models, snapshots: Path) -> Finding:
     try:
         model = models.current()
     except ModelError as error:
@@ -71,7 +77,7 @@ def _local_model(subject: Subject) -> Finding:
             f"{model.title} is not on this computer.",
             f"Run 'deskhand model get {name}' ({format_size(model.size)}), or get it in Settings.",
         )
-    if CrashGuard(subject.paths.snapshots, path).has_crashed():
+    if CrashGuard(snapshots, path).has_crashed():
         return Finding(
             State.FAULT,
             f"Loading {model.title} ended Deskhand before, so it is no longer loaded.",

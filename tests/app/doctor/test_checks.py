@@ -1,5 +1,6 @@
 """The checks that need no display, each on real files."""
 
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -115,11 +116,23 @@ def test_a_model_that_crashed_is_reported_and_not_forgiven(subject, model):
         assert "deskhand model use" in finding.remedy
 
 
-def test_with_a_server_no_local_model_is_demanded(subject, monkeypatch):
-    monkeypatch.setenv("DESKHAND_SERVER", "http://127.0.0.1:9/v1")
-    finding = check_model(subject)
-    assert (finding.state, finding.remedy) == (State.OK, "")
-    assert "127.0.0.1:9" in finding.detail
+def test_with_a_server_no_local_model_is_demanded(subject, services):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        named = check_model(Subject(subject.paths, server=address))
+        services.settings.update(server=f"http://{address}/v1")
+        assert check_model(subject) == named
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):  # Nobody has called.
+            server.accept()
+    assert (named.state, named.remedy) == (State.OK, "")
+    assert address in named.detail
+
+
+def test_a_server_address_with_a_password_is_refused_and_not_quoted(subject):
+    finding = check_model(Subject(subject.paths, server="http://me:hunter2@localhost/v1"))
+    assert finding.state == State.FAULT
+    assert "hunter2" not in finding.detail
 
 
 def test_a_build_without_avx2_is_a_warning_on_x86_alone(subject, monkeypatch):
