@@ -53,6 +53,7 @@ INTERRUPTED = 130
 COMPLETE_VARIABLE = "_DESKHAND_COMPLETE"
 # More objects than the imports of any quick command make, so that none stops to collect them.
 OBJECTS_PER_COLLECTION = 300_000
+LONG_RUNNING = {"chat", "eval", "bench"}  # Their memory must stay flat, so they collect as usual.
 
 
 class LazyCommands(TyperGroup):
@@ -131,7 +132,10 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    if LONG_RUNNING.isdisjoint(sys.argv):
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
+    # Pydantic would read every installed package's metadata, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
