@@ -1,0 +1,1 @@
+"""The steps that turn the wheel into bundles. `packaging/build.py` runs them in order."""

@@ -1,0 +1,51 @@
+"""The build's own virtual environment: the wheel, its pinned dependencies and PyInstaller."""
+
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+from bundling import llama
+from bundling.workspace import (
+    BUILD,
+    CONSTRAINTS,
+    DIST,
+    PACKAGING,
+    ROOT,
+    cached,
+    emptied,
+    python_of,
+    run,
+    say,
+)
+
+TOOLS = PACKAGING / "requirements-build.txt"
+EXTRA = "matrix"
+
+
+def wheel(source: Path = ROOT) -> Path:
+    say("Building the wheel")
+    folder = emptied(BUILD / "wheel")
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "--wheel-dir", folder, source)
+    DIST.mkdir(exist_ok=True)
+    return Path(shutil.copy2(next(folder.glob("*.whl")), DIST))
+
+
+def prepare(app: Path, source: Path = ROOT) -> Path:
+    """The Python of an environment that holds exactly this wheel."""
+    project = tomllib.loads((source / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+    def make(venv: Path) -> None:
+        say("Installing the dependencies")
+        run(sys.executable, "-m", "venv", venv)
+        _install(venv, "-c", CONSTRAINTS, "-r", TOOLS, llama.binding_wheel(), f"{app}[{EXTRA}]")
+
+    needs = (project["dependencies"], project["optional-dependencies"][EXTRA])
+    inputs = (sys.version, str(BUILD), needs, CONSTRAINTS.read_bytes(), TOOLS.read_bytes())
+    venv = cached(BUILD / "venv", inputs, make)
+    _install(venv, "--force-reinstall", "--no-deps", app)
+    return python_of(venv)
+
+
+def _install(venv: Path, *arguments: str | Path) -> None:
+    run(python_of(venv), "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
