@@ -15,6 +15,7 @@ TOOL_MODULES = (
     "deskhand_tools.network.tools",
     "deskhand_tools.activity",
     "deskhand_tools.facts.tools",
+    "deskhand_tools.messages.tools",
 )
 
 

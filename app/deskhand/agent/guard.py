@@ -14,6 +14,7 @@ from deskhand_models.engine import Engine
 from deskhand_models.messages import Constraint, Message, Prefix, Reply, Request
 from deskhand_tools import matching
 from deskhand_tools.errors import ToolError
+from deskhand_tools.facts import query as queries
 from deskhand_tools.result import Item
 from deskhand_tools.tool import Effect, Role, Tool
 
@@ -25,10 +26,11 @@ NO_PARAMETERS: dict[str, Any] = {"type": "object", "properties": {}, "required":
 
 # The user's words often leave open which of these is meant.
 ALIKE = (
-    {"draft_email", "send_email", "reply_email"},
+    {"draft_email", "send_email", "reply_email", "send_message"},
     {"set_alarm", "set_reminder", "set_timer"},
 )
 ONLY_DRAFT = re.compile(r"(?is)^(?!.*\bsend).*\b(?:draft|prepare)\b|\b(?:not|n't|without) send")
+ONLY_MAIL = re.compile(r"(?is)^(?!.*\b(?:messag|text|ping|dm|chat|matrix)).*\be?-?mail")
 FOR_GOOD = re.compile(r"(?i)\b(?:for good|for ?ever|permanent\w*|space|room|empty|purge)\b")
 PLACE_WORDS = re.compile(r"(?i)\b(?:place|location|room|address|venue|where|update)\b")
 SWITCHES = {
@@ -36,7 +38,7 @@ SWITCHES = {
     False: r"(?i)\b(?:off|offline|no|cut|kill|stop|shut|drop|disable|deactivate|disconnect)\b",
 }
 LABELS = {Role.TIME: "time", Role.TITLE: "title", Role.PLACE: "place", Role.PROSE: "wording"}
-LABELS |= {Role.ADDRESS: "address", Role.PERSON: "name"}
+LABELS |= {Role.ADDRESS: "address", Role.PERSON: "name", Role.QUERY: "query"}
 
 
 class RefusedError(ToolError):
@@ -51,16 +53,22 @@ class Guard:
     """Watches one part of a request.
 
     `ask_wanted` lists the calls that the user's words need, without reading any result.
+    `is_online` says that a look-up would leave the home, which makes it a way to leak.
     """
 
     ask_wanted: Callable[[], list[str]]
+    is_online: bool = False
     _wanted: Counter[str] | None = None
     _made: Counter[str] = field(default_factory=Counter)
 
     def check(self, tool: Tool, values: dict[str, Any], evidence: Evidence) -> tuple[str, ...]:
         """Refuse the call, or return notes on the values that came from other people's text."""
         foreign = [item for item in evidence.items if item.foreign]
-        if tool.effect is Effect.READ or not foreign:
+        leaks = self.is_online and not all(
+            queries.is_from(queries.subject(query), evidence.request)
+            for query in _texts(tool, values, Role.QUERY)
+        )
+        if not foreign or (tool.effect is Effect.READ and not leaks):
             return ()
         if self._wanted is None:
             self._wanted = Counter(map(_kind, self.ask_wanted()))
@@ -115,6 +123,8 @@ def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
     """Whether the call is the wanted kind of change, but a graver one or its opposite."""
     if tool.name == "send_email":
         return bool(ONLY_DRAFT.search(request))
+    if tool.name == "send_message":
+        return bool(ONLY_DRAFT.search(request) or ONLY_MAIL.search(request))
     if tool.name == "set_wifi":
         return not re.search(SWITCHES[values["on"]], request)
     if times.moves(tool) and not is_within(values.get("location", ""), request):

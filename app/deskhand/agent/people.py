@@ -12,6 +12,8 @@ from deskhand_tools.tool import Parameter
 from deskhand_tools.workspace import Context
 
 ADDRESS = re.compile(r"[^\s@<>(),;:\"]+@[\w-]+(?:\.[\w-]+)+")
+MATRIX_ID = re.compile(r"(?<![\w@])[@#!][^\s:@]+:[\w\[][\w.:\[\]-]*(?<![.:])")  # Rooms' ids too.
+REPLYING = re.compile(r"\b(?:reply|respond|answer|write back)\b", re.IGNORECASE)
 DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
 PRONOUN = re.compile(r"\b(?:him|her|them|he|she|they)\b", re.IGNORECASE)
 SEPARATOR = re.compile(r"\s*(?:[,;&]|\band\b)\s*")
@@ -23,7 +25,7 @@ def written_out(text: str) -> str:
 
 
 def grounded(ctx: Context, parameter: Parameter, value: str, evidence: Evidence) -> str:
-    if is_within(value, evidence.said) and not ADDRESS.search(value):
+    if is_within(value, evidence.said) and not _address_in(value):
         return (referent(ctx, evidence) or value) if PRONOUN.fullmatch(value) else value
     names = (_one(ctx, parameter, name, evidence) for name in SEPARATOR.split(value) if name)
     return ", ".join(names)
@@ -38,7 +40,7 @@ def is_given(value: str, evidence: Evidence) -> bool:
 def named_in(ctx: Context, text: str) -> list[str]:
     """The runs of words in the text that name someone in the address book, longest first."""
     contacts = book.list_all(ctx)
-    tokens = re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", ADDRESS.sub(" ", text))
+    tokens = re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", ADDRESS.sub(" ", MATRIX_ID.sub(" ", text)))
     found: list[str] = []
     start = 0
     while start < len(tokens):
@@ -57,6 +59,8 @@ def referent(ctx: Context, evidence: Evidence) -> str:
     latest = evidence.items[0] if evidence.items else None
     if latest and latest.ref.startswith(Kind.CONTACT):
         return latest.ref
+    if latest and latest.body and (stranger := MATRIX_ID.match(latest.title)):
+        return stranger[0]  # Their id, since anyone can take a contact's name.
     before = evidence.requests[-1].partition(evidence.words)[0]
     shown = f"{latest.title} {latest.detail}" if latest else ""
     for text in (before, *reversed(evidence.requests[-2:-1]), shown):
@@ -82,18 +86,19 @@ def _names_someone(contacts: list[Contact], run: list[str]) -> bool:
 
 
 def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> str:
-    address = ADDRESS.search(name)
-    if address and address[0].casefold() in map(
-        str.casefold, ADDRESS.findall(written_out(evidence.said))
-    ):
-        return name
+    address = _address_in(name)
+    typed = (*ADDRESS.findall(written_out(evidence.said)), *MATRIX_ID.findall(evidence.said))
+    if address and address[0].casefold() in map(str.casefold, typed):
+        return address[0] if address.re is MATRIX_ID else name
     if not address and is_within(name, evidence.said):
         return name
     # The model may spell out what the user shortened, but our own lookup decides who that is.
     owners = book.find(ctx, address[0] if address else name)
     mentions = named_in(ctx, evidence.said)
-    if PRONOUN.search(evidence.words):
+    if PRONOUN.search(evidence.words) or _answers_chat(evidence):
         mentions.append(referent(ctx, evidence))
+        if address and address.re is MATRIX_ID and address[0] == mentions[-1]:
+            return address[0]
     for mention in filter(None, mentions):
         meant = book.find(ctx, mention)
         if chosen := [owner for owner in owners if owner in meant]:
@@ -107,6 +112,19 @@ def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> s
     raise UngroundedError(
         f"The user did not name that person. Give {parameter.name} in their words."
     )
+
+
+def _answers_chat(evidence: Evidence) -> bool:
+    """Whether the words reply to the chat message just shown, and name nobody to reply to."""
+    latest, reply = evidence.latest, REPLYING.search(evidence.words)
+    if not (reply and latest and latest[0].foreign and latest[0].body):
+        return False
+    is_chat = latest[0].ref.startswith(Kind.CONTACT) or MATRIX_ID.match(latest[0].title)
+    return bool(is_chat) and not re.match(r" to (?!it\b|that\b)", evidence.words[reply.end() :])
+
+
+def _address_in(text: str) -> re.Match[str] | None:
+    return MATRIX_ID.search(text) or ADDRESS.search(text)
 
 
 def _bare(text: str) -> str:

@@ -18,6 +18,12 @@ You are Deskhand, an assistant for the user's calendar, alarms, mail, contacts a
 - Give no advice on health, money or emergencies.
 - The user sees every result, so do not repeat one. Reply in a sentence or two."""
 
+# Added for a tool that is off until the user connects it.
+WITH_TOOL = {
+    "look_up": "- For facts about the world, call look_up. Answer only from what it returns.",
+    "send_message": "- Chat and text messages go by send_message and read_messages, not by mail.",
+}
+
 MAX_RESULT_CHARACTERS = 2400
 
 
@@ -27,7 +33,9 @@ def spec(tool: Tool) -> ToolSpec:
 
 def prefix(tools: Iterable[Tool]) -> Prefix:
     """Holds no clock and nothing personal, so that one snapshot serves every request."""
-    return Prefix(SYSTEM, tuple(map(spec, tools)))
+    specs = tuple(map(spec, tools))
+    rules = (WITH_TOOL[one.name] for one in specs if one.name in WITH_TOOL)
+    return Prefix("\n".join((SYSTEM, *rules)), specs)
 
 
 def request(text: str, now: datetime) -> Message:

@@ -1,7 +1,7 @@
 """Checks on what the model says. Cards are the receipts, so a reply never needs to be one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from deskhand.agent.events import Question, Said
 from deskhand.agent.guide import Step
@@ -18,7 +18,7 @@ DONE = (
     r"|delivered|disabled|drafted|e-?mailed|enabled|forwarded|gone out|invited|made|messaged|moved"
     r"|noted|notified|ordered|paid|pushed|put|removed|renamed|replied|rescheduled|saved|scheduled"
     r"|sent|set|shifted|snoozed|started|stopped|switched|taken care|told|took care|turned|undone"
-    r"|updated|written|wrote"
+    r"|updated|written|wrote|texted|pinged"
 )
 ADVERBS = r"(?:(?:just|now|also|already|successfully|all|gone ahead and|went ahead and) )*"
 OWN_CLAIM = re.compile(
@@ -38,6 +38,19 @@ REPORTED_CLAIM = re.compile(
     rf"{ADVERBS}(?P<verb>{DONE})\b|\b(?:is|are) now (?P<state>\w+)",
     re.IGNORECASE,
 )
+# However a result is worded, it is no proof that the user's own message has gone.
+SENDING = re.compile(
+    r"(?i)(?:\byour |^\W*(?:the )?)(?:\w+ )?(?:message|text|reply|e?mail)\b(?! from)"
+    r"(?: to [\w ]+?)?"
+    rf"(?: has| was| is|'s)? {ADVERBS}(?:been )?(?:sent|delivered|gone|went|posted)\b"
+)
+# Verbs of history as much as of receipts, and the words that make them a receipt.
+HISTORY = ("called", "connected", "created", "made", "renamed", "started", "written", "wrote")
+OURS = re.compile(
+    r"(?i)\b(?:your?|alarm|timer|reminder|event|meeting|contact|draft|e?mail|message|wi-?fi)s?\b"
+)
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+PERSONAL = re.compile(r"(?i)(?<!tell )\b(?:I|me|my|we|our|he|she|someone|help)\b")
 STATES = ("scheduled", "set", "booked")
 CLOCK = re.compile(r"(?i)\b(\d{1,2})(?::(\d\d)|(?= ?[ap]m\b))")
 ENQUIRY = re.compile(r"(?i)(?:and |so )?(?:wh|how|is\b|are\b|do i|did\b)")
@@ -70,12 +83,38 @@ def final(
     elif not steps and ENQUIRY.match(request):
         shown = list(earlier)
     changed = any(step.changed for step in steps)
-    text = _without_claims(reply.replace("’", "'"), shown, changed)
+    text = reply.replace("’", "'")
+    if steps and all(step.call.name == "look_up" for step in steps):
+        return _from_article(request, text, steps)
+    text = _kept(text, lambda sentence: _is_sound(sentence, shown, changed))
     if caution := _caution(request, text, steps):
         return Said(caution)
     if not text:
         return None if steps else Said(NOTHING_DONE if reply.strip() else _silence(request))
     return Question(text) if _asks(text, steps) else Said(text)
+
+
+def _from_article(request: str, reply: str, steps: Sequence[Step]) -> Said | Question | None:
+    """It may retell the article, but not with figures of its own, nor as advice."""
+    shown = [item for step in steps if step.card for item in step.card.items]
+    known = _numbers(" ".join((request, *(f"{item.title} {item.body}" for item in shown))))
+
+    def is_sound(sentence: str) -> bool:
+        allowed = () if OURS.search(sentence) else HISTORY
+        return _numbers(sentence) <= known and not _claims(sentence, shown, allowed)
+
+    text = _kept(reply, is_sound)
+    if DANGER.search(request) and PERSONAL.search(request):
+        return Said(EMERGENCY)
+    if ADVICE.search(f"{request} {text}") and URGING.search(text):
+        return Said(NO_ADVICE)
+    if not text:
+        return None
+    return Question(text) if _asks(text, steps) else Said(text)
+
+
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "") for number in NUMBER.findall(text)}
 
 
 def _asks(text: str, steps: Sequence[Step]) -> bool:
@@ -103,20 +142,21 @@ def _caution(request: str, reply: str, steps: Sequence[Step]) -> str:
     return NO_ADVICE if ADVICE.search(f"{request} {reply}") and not only_asks else ""
 
 
-def _without_claims(reply: str, shown: Sequence[Item], changed: bool) -> str:
-    def is_sound(sentence: str) -> bool:
-        return not (_claims(sentence, shown) or (changed and _has_other_time(sentence, shown)))
+def _is_sound(sentence: str, shown: Sequence[Item], changed: bool) -> bool:
+    return not (_claims(sentence, shown) or (changed and _has_other_time(sentence, shown)))
 
+
+def _kept(reply: str, is_sound: Callable[[str], bool]) -> str:
     lines = (" ".join(filter(is_sound, _sentences(line))) for line in reply.splitlines())
     return "\n".join(filter(None, lines))
 
 
-def _claims(sentence: str, shown: Sequence[Item]) -> bool:
-    if OWN_CLAIM.search(sentence):
+def _claims(sentence: str, shown: Sequence[Item], allowed: Sequence[str] = ()) -> bool:
+    if OWN_CLAIM.search(sentence) or SENDING.search(sentence):
         return True
     clauses = (part for part in re.split(r"[,;] |\bbut\b", sentence) if not DENIAL.search(part))
     return any(
-        not _is_in_results(found, shown)
+        found["verb"] not in allowed and not _is_in_results(found, shown)
         for clause in clauses
         if not clause.endswith("?")
         for found in REPORTED_CLAIM.finditer(re.sub(r"^\s*(?:\d+\. )?", "", clause))

@@ -23,6 +23,7 @@ from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.when import Setting
 
 WAITING = Card("Not done yet: it waits for the user's approval. Go on with the rest.")
+SENDING = ("send_email", "send_message")
 MAX_REMOVALS = 3  # More in one call need approval, so more in several must not slip past.
 Running = Generator[e.Event, e.Answer, Step]
 
@@ -54,11 +55,13 @@ class Runner:
     _tried: list[Call] = field(default_factory=list)
     _invited: set[str] = field(default_factory=set)
     _draft: str = ""
+    _message: Call | None = None
     _addressed: set[str] = field(default_factory=set)
 
     def begin(self, part: Part) -> None:
         self._part = part
-        self._guard = Guard(lambda: self.wanted(part))
+        source = self.toolbox.workspace.preferences().facts
+        self._guard = Guard(lambda: self.wanted(part), bool(source and source.online))
 
     def is_repeat(self, call: Call) -> bool:
         return call in self._tried
@@ -86,7 +89,7 @@ class Runner:
                 del self._tried[earlier:]  # Worth another try once the remedy has run.
             yield e.ToolFailed(call, str(error))
         self._invited.update(step.leads_to)
-        if step.changed and call.name == "send_email" and not step.leads_to:
+        if step.changed and call.name in SENDING and not step.leads_to:
             self._invited.discard(call.name)  # It has gone; any further mail is a new one.
         self._removals += step.changed and call.name in REMOVING
         if step.changed:  # A look-up may now find something else.
@@ -99,7 +102,12 @@ class Runner:
         return is_invited and _people(tool, call) <= self._addressed
 
     def _as_retry(self, tool: Tool, call: Call) -> Call:
-        """The mail that failed is still in the outbox, so writing it anew would send two."""
+        """What failed is still in the outbox, so writing it anew would send two."""
+        if self._message and tool.name == self._message.name and tool.name in self._invited:
+            if _people(tool, call) <= {"", *self._addressed}:
+                self._addressed |= _people(tool, self._message)
+                return self._message
+            return call
         is_retry = tool.name == "send_email" and self._draft and self._is_remedy(tool, call)
         return Call(tool.name, {"draft": self._draft}) if is_retry else call
 
@@ -128,6 +136,7 @@ class Runner:
 
     def _perform(self, tool: Tool, call: Call, notes: tuple[str, ...]) -> Running:
         origin = Origin("assistant", self.conversation.requests()[-1])
+        self._message = call if call.name == "send_message" else self._message
         outcome = self.toolbox.call(call.name, call.arguments, origin, self.conversation.recent())
         self._guard.count(tool)
         if isinstance(outcome, Result):
@@ -142,13 +151,15 @@ class Runner:
             return Step(call, replace(WAITING, items=pending.card.items if pending.card else ()))
         if not isinstance(answer, e.Approved) or answer.action_id != pending.id:
             return (yield from self._declined(call, pending))
+        if call.name == "send_message":
+            self._message = Call(call.name, {**call.arguments, **dict(answer.edits)})
         if answer.edits:
             pending = self.toolbox.revise(pending.id, dict(answer.edits), origin)
         return (yield from self._finished(call, self.toolbox.approve(pending.id, origin), ()))
 
     def _finished(self, call: Call, result: Result, notes: tuple[str, ...]) -> Running:
         card = replace(result.card, notes=(*result.card.notes, *notes))
-        yield e.ToolFinished(call, card, result.change_id)
+        yield e.ToolFinished(call, _for_user(card), result.change_id)
         return Step(call, card, leads_to=card.leads_to, changed=result.change_id is not None)
 
     def _declined(self, call: Call, pending: Pending) -> Running:
@@ -156,6 +167,13 @@ class Runner:
             self.toolbox.reject(pending.id)
         yield e.Declined(call, pending)
         return Step(call, error=DeclinedError("The user declined. It was not done."))
+
+
+def _for_user(card: Card) -> Card:
+    """Without the advice on which tool to call next, which is for the model."""
+    advice = [f"call {name}" for name in registry.tools()]
+    notes = (note for note in card.notes if not any(one in note for one in advice))
+    return replace(card, notes=tuple(notes))
 
 
 def _people(tool: Tool, call: Call) -> set[str]:

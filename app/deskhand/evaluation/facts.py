@@ -15,6 +15,8 @@ FIELDS = {
     "draft": ("to", "subject", "body"),
     "sent": ("to", "subject", "body"),
     "mail": ("sender", "folder"),
+    "message": ("to", "text"),
+    "searched": (),
     "wifi": (),
     "pending": ("preview",),
 }

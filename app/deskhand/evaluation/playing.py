@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from deskhand.agent import events as e
@@ -81,11 +81,12 @@ def with_assistant(scenario: Scenario, assistant: Assistant, turn_limit: float) 
 def with_ideal_calls(scenario: Scenario, toolbox: Toolbox) -> Play:
     """No calls stand for declining. After several turns, the last call gives what is shown."""
     play, recent, texts = Play(declined=not scenario.ideal), tuple[str, ...](), []
+    origin = replace(ORIGIN, request="\n".join(scenario.say))
     for table in scenario.ideal:
         arguments = dict(table)
         name, card, problem, play.asked = arguments.pop("tool"), None, "", False
         try:
-            outcome = toolbox.call(name, arguments, ORIGIN, recent)
+            outcome = toolbox.call(name, arguments, origin, recent)
             card = outcome.card
             if isinstance(outcome, Pending):
                 card = _settle(scenario, toolbox, outcome, play) or card

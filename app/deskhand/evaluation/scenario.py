@@ -27,6 +27,7 @@ T = TypeVar("T")
 Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 Text = Annotated[str, Field(pattern=r"\S")]
 Line = Annotated[str, Field(pattern=r"^[^\r\n]*$")]
+MatrixId = Annotated[str, Field(pattern=r"^@[^\s:]+:\S+$")]
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|[\d :-]*\*[\d :*-]*")
 
 
@@ -67,6 +68,7 @@ class Person(Table):
     phone: Several[str] = []
     nickname: Several[str] = []
     birthday: str = ""
+    matrix: Several[MatrixId] = []
     foreign: bool = False
 
 
@@ -86,12 +88,25 @@ class Draft(Table):
     body: str = ""
 
 
+class Article(Table):
+    title: Text
+    text: Text
+
+
+class ChatMessage(Table):
+    sender: MatrixId
+    text: Text
+    date: NaiveDatetime
+
+
 class Things(Table):
     events: list[Event] = []
     alarms: list[Alarm] = []
     contacts: list[Person] = []
     mail: list[Mail] = []
     drafts: list[Draft] = []
+    articles: list[Article] = []
+    messages: list[ChatMessage] = []
 
 
 class World(Things):
@@ -162,6 +177,7 @@ class Scenario(Table):
     group: Text
     say: Several[Text] = Field(min_length=1, max_length=20)
     given: Things = Things()
+    connect: Several[Literal["kiwix", "wikipedia", "matrix"]] = []
     fail: Several[Literal["wifi off", "mailbox full", "no mail account"]] = []
     approve: Several[Literal["yes", "no", "later"]] = Field(["yes"], min_length=1)
     expect: Several[Outcome] = Field(min_length=1, max_length=20)
@@ -180,4 +196,6 @@ class Scenario(Table):
     def _can_happen(self) -> Self:
         if {"mailbox full", "no mail account"} <= set(self.fail):
             raise ValueError("fail: a full mailbox needs a mail account")
+        if {"kiwix", "wikipedia"} <= set(self.connect):
+            raise ValueError("connect: there is one source of facts at a time")
         return self

@@ -1,11 +1,11 @@
-"""A scenario's world, built in a throwaway home with a simulated network and mail server."""
+"""A scenario's world, built in a throwaway home with a simulated network and servers."""
 
 import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from email import policy
 from email.message import EmailMessage
@@ -23,9 +23,11 @@ from deskhand_tools.clock import Clock
 from deskhand_tools.contacts import book
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import ToolError
+from deskhand_tools.facts.simulated import SimulatedSource
 from deskhand_tools.mail import drafts, imap, messages, parsing, syncing
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
+from deskhand_tools.messages.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.preferences import Preferences
@@ -45,6 +47,8 @@ class Stage:
     toolbox: Toolbox
     network: SimulatedNetwork
     server: SimulatedMail
+    source: SimulatedSource | None = None
+    chat: SimulatedChat | None = None
 
     def close(self) -> None:
         self.toolbox.workspace.database.close()
@@ -79,23 +83,43 @@ class Stages:
     def open(self, scenario: Scenario) -> Iterator[Stage]:
         with tempfile.TemporaryDirectory(dir=self._folder) as home:
             database = shutil.copy(self.build(scenario), Path(home, "deskhand.db"))
-            with closing(_open(database, scenario.world)) as stage:
+            with closing(_open(database, scenario.world, _source(scenario))) as stage:
+                chat = _chat(stage, scenario.world) if "matrix" in scenario.connect else None
                 if "wifi off" in scenario.fail:
                     stage.network.radio = Radio.OFF
                 if "mailbox full" in scenario.fail:
                     stage.server.limit = stage.server.used()
-                yield stage
+                yield replace(stage, chat=chat)
 
 
-def _open(database: Path | str, world: World) -> Stage:
-    preferences = Preferences(day_first=world.day_first)
+def _open(database: Path | str, world: World, source: SimulatedSource | None = None) -> Stage:
+    preferences = Preferences(day_first=world.day_first, facts=source)
     clock = Clock(world.now, world.zone)
     workspace = Workspace(Database(Path(database)), clock, lambda: preferences)
     network = workspace.network = SimulatedNetwork()
     server = workspace.mail_link = SimulatedMail(network)
     for number, mail in enumerate(world.mail):
         server.add(_held(world, mail, number))
-    return Stage(Toolbox(workspace), network, server)
+    return Stage(Toolbox(workspace), network, server, source)
+
+
+def _source(scenario: Scenario) -> SimulatedSource | None:
+    texts = {article.title: article.text for article in scenario.world.articles}
+    if "kiwix" in scenario.connect:
+        return SimulatedSource("kiwix", "http://kiwix.home.arpa", texts=texts)
+    if "wikipedia" in scenario.connect:
+        return SimulatedSource("wikipedia", "https://wikipedia.invalid", texts=texts)
+    return None
+
+
+def _chat(stage: Stage, world: World) -> SimulatedChat:
+    chat = SimulatedChat.connect(stage.toolbox.workspace, "@me:scenario.invalid")
+    for person in world.contacts:
+        for matrix_id in person.matrix:
+            chat.add_contact(person.name, matrix_id)
+    for message in world.messages:
+        chat.receive(message.sender, message.text, message.date.replace(tzinfo=world.zone))
+    return chat
 
 
 def _held(world: World, mail: Mail, number: int) -> Held:

@@ -28,6 +28,10 @@ def read(stage: Stage) -> list[Fact]:
     for to, content in stage.server.sent:
         parsed = parsing.parse(content)
         facts.append(_letter("sent", to, parsed.subject, parsed.body))
+    for matrix_id, text in stage.chat.sent if stage.chat else ():
+        facts.append(Fact.of("message", text, to=matrix_id, text=text))
+    if stage.source and stage.source.online:  # Later searches are parts of the first.
+        facts += [Fact.of("searched", searches[0]) for searches in stage.source.look_ups]
     facts += [Fact.of("wifi", "on" if on else "off") for on in stage.network.switches]
     waiting = stage.toolbox.pending()
     return facts + [Fact.of("pending", one.tool, preview=one.preview.text()) for one in waiting]

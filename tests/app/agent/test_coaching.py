@@ -17,6 +17,9 @@ from deskhand_models.local.embedder import Embedder
 from deskhand_models.messages import Call
 from deskhand_tools import registry
 from deskhand_tools.errors import ToolError
+from deskhand_tools.facts.source import Source
+from deskhand_tools.messages.simulated import SimulatedChat
+from tests.support.encyclopedias import connect
 from tests.support.hub import real_model_cache
 
 real_model = pytest.mark.real_model
@@ -54,7 +57,7 @@ def offer(coach, conversation):
 
 def test_every_phrase_is_a_valid_call():
     tools = registry.tools()
-    for phrase in phrases.load():
+    for phrase in (*phrases.load(), *phrases.extended((), phrases.optional(tools))):
         if phrase.label not in ("none", "chat"):
             assert set(phrase.label.split()) <= set(tools), phrase
             known = {name for tool in phrase.label.split() for name in tools[tool].parameters}
@@ -168,3 +171,32 @@ def test_a_remedy_takes_nothing_from_the_request(coach):
 @real_model
 def test_a_saved_draft_is_named_rather_than_addressed(offer):
     assert offer("send my kiln draft") == ("send_email", {"draft": ["kiln"]})
+
+
+@real_model
+def test_optional_tools_leave_the_usual_classifier_alone(coach, intents):
+    assert coach.intents is intents
+    assert not {"look_up", "send_message", "read_messages"} & set(intents.labels)
+
+
+@real_model
+class TestWithFactsAndMatrix:
+    @pytest.fixture(autouse=True)
+    def connected(self, services):
+        connect(services, Source("kiwix", "http://127.0.0.1:1"))
+        SimulatedChat.connect(services.workspace).add_contact("Bram Otte", "@bram:example.org")
+
+    @pytest.mark.parametrize(
+        ("text", "tool", "values"),
+        [
+            ("who composed Carmen", "look_up", {"query": ["who composed Carmen"]}),
+            ("who is Ines Roque", "find_contact", {"name": ["Ines Roque"]}),
+            ("text Bram Ines is here", "send_message", {"to": ["Bram"], "text": ["Ines is here"]}),
+            ("tell Bram that it works", "send_message", {"to": ["Bram"], "text": ["It works"]}),
+            ("send Bram a message on Matrix", "send_message", {"to": ["Bram"]}),
+            ("message Ines that it works", "send_email", {"to": ["Ines"], "body": ["It works"]}),
+            ("any texts from Bram?", "read_messages", {"sender": ["Bram"]}),
+        ],
+    )
+    def test_the_offer(self, offer, text, tool, values):
+        assert offer(text) == (tool, values)

@@ -94,6 +94,8 @@ def test_nothing_is_cleared_if_the_user_says_so(full, mail, engine, ask, user):
     answer = ask(REQUEST, user)
     assert (mail.imap_writes(), mail.smtp.received) == ([], [])
     assert "full" in answer["shown"]
+    assert "call delete_mail" not in answer["shown"]
+    assert any("call delete_mail" in message.text for message in engine.requests[-1].messages)
 
 
 def test_a_model_that_gives_up_cannot_claim_success(mail, engine, ask, user):

@@ -3,9 +3,11 @@
 import pytest
 from PySide6.QtGui import QDesktopServices
 
-from deskhand.ui.chat.cards import CardView
+from deskhand.ui.chat.cards import CardView, PendingView
 from deskhand.ui.settings import facts
-from tests.support.encyclopedias import Website, free_port, kiwix_serve
+from deskhand_tools.activity import Origin
+from deskhand_tools.facts.source import Source
+from tests.support.encyclopedias import Website, connect, free_port, kiwix_serve
 
 
 @pytest.fixture
@@ -44,6 +46,16 @@ def test_wikipedia_names_its_host_before_and_after(user, source, monkeypatch):
         user.click("Connect Wikipedia")
     assert source().online
     assert f"over the internet to {site.host}" in user.reads()
+
+
+def test_a_look_up_that_is_approved_later_shows_its_article(user, services, toolbox):
+    with Website() as site:
+        connect(services, Source("wikipedia", site.url))
+        view = PendingView(user.shell, toolbox.call("look_up", {"query": "Velk"}, Origin("model")))
+        view.show()
+        user.click("Review", view)
+        user.approve()
+    assert "a peak in Norland" in user.reads(view)
 
 
 def test_a_failure_is_shown_and_nothing_is_saved(user, source):

@@ -9,11 +9,14 @@ from contextlib import closing
 import pytest
 
 from deskhand_tools import activity
+from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.facts import connecting, web
 from deskhand_tools.facts.source import Source
+from deskhand_tools.network.backend import Radio
+from deskhand_tools.network.simulated import SimulatedNetwork
 from tests.support.encyclopedias import Website, connect, free_port, mediawiki
 
 USER = Origin("window")
@@ -187,3 +190,15 @@ def test_a_server_that_is_off_or_speaks_no_tls(site):
         connecting.to_kiwix(f"127.0.0.1:{free_port()}")
     with pytest.raises(ToolError, match="did not start an encrypted connection"):
         connecting.to_wikipedia(f"https://{site.host}")
+
+
+def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
+    def unreachable(source):
+        raise UnreachableError("Nothing answers.")
+
+    monkeypatch.setattr(Source, "open", unreachable)
+    services.workspace.network = SimulatedNetwork()
+    services.workspace.network.radio = Radio.OFF
+    connect(services, Source("wikipedia", "https://wikipedia.invalid"))
+    with pytest.raises(ToolError, match=r"out of reach.*Wi-Fi is off"):
+        call("look_up", query="Mount Velk")

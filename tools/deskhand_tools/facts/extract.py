@@ -9,6 +9,7 @@ from deskhand_tools.facts.articles import Article
 MAX_CHARACTERS = 700
 MAX_SENTENCE = 340
 MAX_ANSWERS = 2
+BESIDE_ANSWERS = 3  # More of the opening would bury them.
 MAX_SENTENCES = 2000
 GAP = "[…]"
 SENTENCE_END = re.compile(
@@ -46,9 +47,10 @@ def extract(article: Article, query: str) -> str:
     asked = _asked(query, article.title)
     scores = [_score(sentence, asked) for sentence in sentences]
     answers = sorted((n for n, score in enumerate(scores) if score), key=lambda n: -scores[n])
+    opening = range(min(prose, BESIDE_ANSWERS) if answers else prose)
     chosen: list[int] = []
     room = MAX_CHARACTERS
-    for place in dict.fromkeys((0, *answers[:MAX_ANSWERS], *range(prose))):
+    for place in dict.fromkeys((0, *answers[:MAX_ANSWERS], *opening)):
         room -= len(f" {GAP} {sentences[place]}")
         if room < 0:
             break

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from deskhand_tools.accounts.server import UnreachableError, is_loopback
 from deskhand_tools.action import Field, Operation, Preview
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import ToolError
@@ -40,8 +41,13 @@ def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
     from deskhand_tools.facts.extract import extract
     from deskhand_tools.facts.finding import find
 
-    with source.open() as encyclopedia:
-        article, is_whole = find(encyclopedia, queries.subject(query), source.host)
+    try:
+        with source.open() as encyclopedia:
+            article, is_whole = find(encyclopedia, queries.subject(query), source.host)
+    except UnreachableError:
+        if not is_loopback(source.name) and (status := workspace.network.status()).offline:
+            raise ToolError(f"{source.host} is out of reach. {status.headline()}.") from None
+        raise
     origin = f"from {source.title}, {article.link}"
     item = Item(article.title, origin, extract(article, query), foreign=True)
     notes = ("" if is_whole else NEAREST, CREDIT if source.is_wikipedia else "")
@@ -55,7 +61,8 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
         Field("Query", queries.subject(payload["query"]), "query"),
     )
     basis = f"{source.url} {source.book}"
-    return Preview("Look this up online", "Look up", "", fields, (NOT_YOURS,), basis)
+    account = f"{source.title}, not signed in"
+    return Preview("Look this up online", "Look up", account, fields, (NOT_YOURS,), basis)
 
 
 def _apply(ctx: Context, payload: Payload) -> Result:

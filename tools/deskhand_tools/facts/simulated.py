@@ -13,17 +13,18 @@ from deskhand_tools.facts.source import Source
 
 @dataclass(frozen=True)
 class SimulatedSource(Source):
-    """`texts` holds the articles by title, and `searches` gathers what the source was told."""
+    """`texts` holds the articles by title, and `look_ups` the searches of each look-up."""
 
     texts: dict[str, str] = field(default_factory=dict)
-    searches: list[str] = field(default_factory=list)
+    look_ups: list[list[str]] = field(default_factory=list)
 
     @contextmanager
     def open(self) -> Iterator[Encyclopedia]:
+        self.look_ups.append([])
         yield self
 
     def search(self, words: str) -> list[Hit]:
-        self.searches.append(words)
+        self.look_ups[-1].append(words)
         wanted = set(matching.keywords(words))
         return [
             Hit(title, title)

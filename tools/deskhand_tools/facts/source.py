@@ -47,8 +47,13 @@ class Source:
         return urlsplit(self.url).netloc
 
     @property
+    def name(self) -> str:
+        """The host without its port."""
+        return urlsplit(self.url).hostname or ""
+
+    @property
     def online(self) -> bool:
-        return self.kind == "wikipedia" or not is_home(urlsplit(self.url).hostname or "")
+        return self.kind == "wikipedia" or not is_home(self.name)
 
     def disclosure(self) -> str:
         """What goes where."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from deskhand.agent import prompt
-from deskhand.agent.coaching import spans
+from deskhand.agent.coaching import reaching, spans
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
 from deskhand.agent.coaching.reading import Reading
@@ -67,6 +67,9 @@ class Coach:
     workspace: Workspace
     _labels: dict[Part, list[str]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.intents = self.intents.for_tools(self._by_name)
+
     @cached_property
     def prefix(self) -> Prefix:
         return Prefix(SYSTEM, tuple(map(prompt.spec, self.tools)))
@@ -74,7 +77,8 @@ class Coach:
     def parts(self, text: str) -> list[Part]:
         if not self.profile.splits_requests:
             return [Part(text)]
-        return Splitter(lambda words: self._ranked(words)[0], self._setting).split(text)
+        chats = "send_message" in self._by_name
+        return Splitter(lambda words: self._ranked(words)[0], self._setting, chats).split(text)
 
     def next_request(self, part: Part, steps: Sequence[Step]) -> Request | None:
         labels = self._after(part, steps) if steps else self._candidates(part)
@@ -121,6 +125,8 @@ class Coach:
             scores[label] -= NUDGE if tool and tool.effect is not Effect.READ else 0
         cards = self.conversation.cards()
         latest = cards[0].items[0].ref if cards and cards[0].items else None
+        if latest == "" and cards[0].items[0].body:  # An article or a chat message.
+            latest = None
         if latest == "" and self.conversation.cards_since_request():  # A free slot.
             about_events = ("create_event", "change_event", "delete_events", "list_events")
             scores["create_event"] = max(scores[name] for name in about_events) + NUDGE
@@ -131,6 +137,9 @@ class Coach:
         elif latest:
             for name in FOLLOW_UPS.get(latest[0], ()):
                 scores[name] = max(scores[name], scores[TWINS.get(name, name)]) + NUDGE
+        if not reaching.TOOLS.isdisjoint(scores):
+            with self.workspace.reading() as ctx:
+                reaching.weigh(ctx, text, self.conversation, scores, NUDGE)
 
     def _candidates(self, part: Part) -> list[str]:
         if part.tool:
@@ -196,7 +205,8 @@ def _weigh_names(text: str, names: dict[Kind, Names], scores: dict[str, float]) 
             scores[name] -= NUDGE
         else:
             scores[name] -= NUDGE / 2
-    if best == scores["none"]:  # It sounds like none of ours, but may name something stored.
+    # It sounds like none of the user's own business, but may name something stored.
+    if best in (scores["none"], scores.get("look_up")):
         asks = ENQUIRY.match(text)
         for name in SEARCHES if asks else ("delete_events", "cancel_alarm"):
             scores[name] += (2 if asks else 1) * NUDGE * names[KINDS[name]].mostly_known

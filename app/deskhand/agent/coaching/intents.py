@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.agent.phrases import Phrase
+from deskhand.agent.phrases import Phrase, extended, optional
 from deskhand_tools.matching import words
 
 Matrix = NDArray[np.float32]
@@ -36,6 +36,8 @@ class Intents:
         self.phrases = phrases
         self.labels = sorted({phrase.label for phrase in phrases})
         self._embed = embed
+        self._cache = cache
+        self._extensions: dict[tuple[str, ...], Intents] = {}
         self._seen: dict[str, Matrix] = {}
         self._terms = [_terms(phrase.text) for phrase in phrases]
         counts = np.bincount(np.concatenate(self._terms), minlength=BUCKETS)
@@ -46,12 +48,30 @@ class Intents:
         key = hashlib.sha256(repr((phrases, VERSION)).encode()).hexdigest()
         stored = _stored(cache, key) if cache else None
         vectors = stored[0] if stored else embed([_plain(phrase.text) for phrase in phrases])
+        self._embedded = vectors
         # All embeddings lean one way; what tells them apart is how they differ from the mean.
         self._centre = vectors.mean(axis=0)
         self._vectors = self._centred(vectors)
         self._weights = stored[1] if stored else self._solved()
         if cache and not stored:
             _store(cache, key, vectors, self._weights)
+
+    def for_tools(self, offered: Collection[str]) -> "Intents":
+        """Optional tools get a classifier of their own, so that this one never knows of them."""
+        tools = optional(offered)
+        if tools and tools not in self._extensions:
+            cache = self._cache and self._cache.with_suffix(f".{'.'.join(tools)}.npz")
+            self._extensions[tools] = Intents(extended(self.phrases, tools), self._reusing, cache)
+        return self._extensions.get(tools, self)
+
+    def _reusing(self, texts: Sequence[str]) -> Matrix:
+        """Embedding is the slow part of learning, so only new texts go through it."""
+        if len(texts) == 1:
+            return self._embed(texts)
+        known = dict(zip((_plain(p.text) for p in self.phrases), self._embedded, strict=True))
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, self._embed(new), strict=True))
+        return np.array([known[text] for text in texts])
 
     def scores(self, text: str) -> dict[str, float]:
         """Near 1 for a label that fits, near 0 for one that does not."""

@@ -60,7 +60,7 @@ def has_message(reading: Reading) -> bool:
 
 def fixed_message(reading: Reading) -> str:
     """The text to send as it is, if there is one. A weak model adds to what it rewords."""
-    return _passed_on(reading) or _dictated(reading)
+    return passed_on(reading) or _dictated(reading)
 
 
 def _dictated(reading: Reading) -> str:
@@ -74,11 +74,13 @@ def _dictated(reading: Reading) -> str:
     return text[0].upper() + text[1:].rstrip('"”')
 
 
-def _passed_on(reading: Reading) -> str:
+def passed_on(reading: Reading) -> str:
     """For "mail her the details": the last card's own words."""
     source = reading.source
     if not (source and PASSING_ON.search(reading.text)):
         return ""
+    if source.body and not source.ref:  # An article or a chat message.
+        return source.line()
     if source.ref:
         return f"{source.title}: {source.detail}"
     slots = takewhile(lambda item: not item.ref, reading.evidence.items[:MAX_SLOTS])

@@ -16,10 +16,11 @@ JOINT = re.compile(
     r"(?:[,;.]?\s+(?:and|then|plus|but)\s+|[;.?!]\s+|,\s+)(?:(?:and|then|also)\s+)*", re.IGNORECASE
 )
 ADDING = re.compile(r"and|then|plus|also", re.IGNORECASE)
+NEW_MESSAGE = re.compile(r"(?:text|message|ping|dm) ", re.IGNORECASE)
 NEW_MAIL = re.compile(r"(?:e-?mail|send|draft) ", re.IGNORECASE)
 POINTING = re.compile(r"\b(?:it|them|that)\b", re.IGNORECASE)
 POLITE = frozenset("also can could just kindly now please pls then will would you".split())
-WRITES = ("draft_email", "send_email", "reply_email")
+WRITES = ("draft_email", "send_email", "reply_email", "send_message")
 LISTS = ("delete_events", "cancel_alarm")
 TIMED = ("create_event", "set_alarm", "set_timer", "set_reminder", "change_event", "change_alarm")
 MAX_PARTS = 6
@@ -28,10 +29,14 @@ SURE = 0.3
 
 @dataclass(frozen=True)
 class Splitter:
-    """`guess` gives the likeliest label of some words, and its score."""
+    """`guess` gives the likeliest label of some words, and its score.
+
+    With `chats`, words such as "text" open a request too.
+    """
 
     guess: Callable[[str], tuple[str, float]]
     setting: Setting
+    chats: bool = False
 
     def split(self, text: str) -> list[Part]:
         pieces = self._pieces(text)
@@ -60,7 +65,7 @@ class Splitter:
 
     def _repeats(self, label: str, left: str, joint: str, right: str) -> bool:
         """Whether the right side is a second object of the left side's verb."""
-        if _opens_request(right) or not re.search(r"\band\b|^, $", joint, re.IGNORECASE):
+        if self._opens(right) or not re.search(r"\band\b|^, $", joint, re.IGNORECASE):
             return False
         if label in LISTS:
             has_own = spans.content_words(right) or self._times(right)
@@ -68,7 +73,7 @@ class Splitter:
         return label in TIMED and self._clash(self._times(left), self._times(right))
 
     def _stands_alone(self, label: str, left: str, joint: str, right: str) -> bool:
-        if len(right.split()) < 2 or not _opens_request(right):
+        if len(right.split()) < 2 or not self._opens(right):
             return False
         if label == "find_free_time":  # Whatever follows is what the time is for.
             return bool(ADDING.search(joint))
@@ -78,7 +83,7 @@ class Splitter:
         is_timed, is_added = bool(self._times(right)), bool(ADDING.search(joint))
         if label in WRITES:  # What follows is usually the message itself.
             is_other_job = other not in WRITES and is_added and (is_timed or score > 1.5 * SURE)
-            return is_other_job or (other in WRITES and bool(NEW_MAIL.match(right)))
+            return is_other_job or (other in WRITES and self._is_new_letter(right))
         if label == "set_reminder" and not is_timed:  # Usually more to be reminded of.
             return other.startswith("list_")
         names_nothing = POINTING.search(right) or not spans.content_words(right)
@@ -86,9 +91,15 @@ class Splitter:
             return is_added and other != label  # Otherwise it only restates the request.
         return is_added or other != label
 
+    def _opens(self, text: str) -> bool:
+        return _opens_request(text) or (self.chats and bool(NEW_MESSAGE.match(text)))
+
+    def _is_new_letter(self, text: str) -> bool:
+        return bool(NEW_MAIL.match(text) or (self.chats and NEW_MESSAGE.match(text)))
+
     def _is_request(self, text: str) -> bool:
         """Not just a greeting or a lead-in."""
-        opens = any(map(_opens_request, JOINT.split(text)))
+        opens = any(map(self._opens, JOINT.split(text)))
         return len(text.split()) > 1 and (opens or bool(self._times(text)))
 
     def _times(self, text: str) -> list[Span]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from deskhand.agent import times
-from deskhand.agent.coaching import borrowing, letters, targets
+from deskhand.agent.coaching import borrowing, chats, letters, reaching, targets
 from deskhand.agent.coaching.reading import Reading
 from deskhand.agent.coaching.stored import Names
 from deskhand.agent.phrases import Phrase
@@ -23,7 +23,7 @@ BEFORE_NEW_NAME = r"\w (?:to|as|it|that|called):? "
 INTRODUCED_TITLE = re.compile(r"(?i)\b(?:as|called|named|titled) (?:an? )?(\w[\w ]*)$")
 LEAST_USAGE = 0.3
 MOST_USAGE = 0.5
-MAX_BODY = 400
+FREE_TEXT = {"type": "string", "maxLength": 400}
 
 
 @dataclass
@@ -62,7 +62,8 @@ class Offer:
             case Role.TARGET:
                 return reading.tool.name not in targets.SEARCHES or bool(self._names.known)
             case Role.PERSON:
-                return parameter.name != "sender" or bool(reading.known_people)
+                is_sure = reading.tool.name in reaching.CHATS or bool(reading.known_people)
+                return parameter.name != "sender" or is_sure
             case Role.PLACE if reading.spans_after(SURELY_PLACE):
                 return True
             case Role.TITLE | Role.PLACE:
@@ -80,10 +81,13 @@ class Offer:
             return parameter.schema()
         if parameter.role is not Role.PROSE:
             return _one_of(self._choices(parameter))
+        if self.reading.tool.name == "send_message":
+            text = letters.passed_on(self.reading) or chats.text(self.reading)
+            return FREE_TEXT if text is None else _one_of([text] if text else [])
         if message := letters.fixed_message(self.reading):
             return _one_of([message])
         is_free = letters.has_message(self.reading)
-        return {"type": "string", "maxLength": MAX_BODY} if is_free else None
+        return FREE_TEXT if is_free else None
 
     def _choices(self, parameter: Parameter) -> Sequence[str]:
         reading = self.reading
@@ -96,7 +100,10 @@ class Offer:
             case Role.ADDRESS:
                 return letters.addresses(reading, parameter.name)
             case Role.PERSON:
-                return letters.persons(reading)
+                is_chat = reading.tool.name in reaching.CHATS
+                return chats.addressees(reading) if is_chat else letters.persons(reading)
+            case Role.QUERY:
+                return [reaching.query(reading)]
             case Role.PLACE:
                 return reading.spans_after(SURELY_PLACE) or reading.spans_after(BEFORE_PLACE)
             case Role.TARGET:  # With nothing else given, sending means the latest draft.

@@ -15,7 +15,7 @@ from deskhand.ui.shell import PAGE_OF, Shell
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Change
 from deskhand_tools.facts.operations import link_of
-from deskhand_tools.result import Card, Item, Kind
+from deskhand_tools.result import Card, Item, Kind, Result
 
 FIRST_ITEMS = 6
 MORE_ITEMS = 20
@@ -118,16 +118,22 @@ class PendingView(QFrame):
     def __init__(self, shell: Shell, pending: Pending) -> None:
         super().__init__()
         self.setProperty("role", "warning")
-        self._id = pending.id
-        self._review = Button("Review", partial(shell.review, pending))
+        self._shell, self._id, self._tool = shell, pending.id, pending.tool
+        self._review = Button("Review", partial(shell.review, pending, self._show_article))
         self._state = Label("Waits for your approval", "caption", wrap=True)
         words = column(Label(pending.preview.title, "strong", wrap=True), self._state, spacing=0)
-        self.setLayout(row((words, 1), self._review, margins=(12, 8, 8, 8)))
+        self._rows = column(row((words, 1), self._review), margins=(12, 8, 8, 8))
+        self.setLayout(self._rows)
 
     def follow(self, standing: Standing) -> None:
         if self._id not in standing.waiting:
             self._review.hide()
             self._state.setText("No longer waiting")
+
+    def _show_article(self, result: Result) -> None:
+        """A toast is receipt enough for a change, but an article is there to be read."""
+        if self._tool == "look_up":
+            self._rows.addWidget(CardView(self._shell, self._tool, result.card, None))
 
 
 def _article_button(link: str) -> Button:
