@@ -1,16 +1,14 @@
 """The account, sync and outbox commands, and syncing several accounts."""
 
-import io
 import json
 
 import pytest
 
-from deskhand.cli.main import run
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.accounts.connecting import connect_mail
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.mail import drafts, messages
-from tests.support import mail_servers
+from tests.support import commands, mail_servers
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, HOST, PASSWORD, USER, letter
 
 
@@ -23,17 +21,7 @@ def imap():
 
 @pytest.fixture
 def deskhand(capsys, monkeypatch):
-    """Runs a command afresh, with no password in memory. Gives what it printed."""
-
-    def command(line, stdin="", status=0):
-        monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
-        got = run(line.split())
-        printed = "".join(capsys.readouterr())
-        assert got == status, printed
-        assert PASSWORD not in printed
-        return printed
-
-    return command
+    return commands.runner(capsys, monkeypatch, PASSWORD)
 
 
 @pytest.fixture

@@ -36,7 +36,8 @@ def of_line(entry: Line) -> str:
     if not named:
         return parse(value) if LINK.fullmatch(value) else ""
     bare = unquote(re.sub(r"(?i)^(?:x-apple|matrix):", "", value))
-    return parse(value) or parse(f"@{bare.removeprefix('@')}")
+    is_room = bare.startswith(("#", "!")) or "/" in bare
+    return parse(value) or ("" if is_room else parse(f"@{bare.removeprefix('@')}"))
 
 
 def read(lines: Iterable[Line]) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Instant messages over Matrix. Only `keys` and `vault` import matrix-nio, an optional extra."""
+"""Instant messages over Matrix. matrix-nio is an optional extra, so it is imported late."""

@@ -24,7 +24,7 @@ NO_KEYRING = (
 
 
 def connect_matrix(workspace: Workspace, user: str, password: str, homeserver: str = "") -> Card:
-    """It waits on the network. Connecting an id again keeps its messages, and its device if it can."""
+    """It waits on the network. Connecting an id again keeps its messages and its device."""
     link.require_library()
     if not (user := matrix_ids.parse(user)):
         raise ToolError("Give the whole Matrix id, such as @you:example.org.")

@@ -23,6 +23,7 @@ SETTINGS = {
     "m.room.name": ("name", "name"),
     "m.room.join_rules": ("join_rule", "join_rule"),
     "m.room.history_visibility": ("history", "history_visibility"),
+    "m.room.tombstone": ("successor", "replacement_room"),
 }
 
 # Takes a room's id and an encrypted event. Gives the plain event, or None without its key.

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import closing
 from datetime import timedelta
 from typing import Any, Self
 from urllib.parse import quote, urljoin, urlsplit
@@ -116,7 +117,7 @@ def discover(matrix_id: str) -> str:
 
 def _well_known(domain: str) -> str:
     url = f"{domain}/.well-known/matrix/client"
-    with web.Session() as session:
+    with closing(web.Session()) as session:
         for _ in range(web.MAX_REDIRECTS):
             response = session.request("GET", url)
             if response.status_code not in web.REDIRECTS:

@@ -13,6 +13,7 @@ from deskhand_tools.result import Card, Item, Payload, Proposal, Result
 from deskhand_tools.workspace import Context, Workspace
 
 NAME = "accept_invitation"
+GONE = "That invitation no longer waits."
 HOW = "Accept it in Settings, Accounts, or with 'deskhand account accept NAME'."
 
 
@@ -30,15 +31,21 @@ def item(room: Room, who: Recipient) -> Item:
 
 
 def propose_from(ctx: Context, words: str) -> Proposal:
+    """Of several from one person, that to a direct chat comes first."""
     matrix_id = people.recipient(ctx, words).matrix_id
-    for room, who in waiting(ctx):
-        if who.matrix_id == matrix_id:
-            return propose(room)
-    raise NotFoundError(f"No invitation from {matrix_id} waits. 'deskhand sync' fetches new ones.")
+    theirs = [room for room, who in waiting(ctx) if who.matrix_id == matrix_id]
+    if not theirs:
+        raise NotFoundError(
+            f"No invitation from {matrix_id} waits. 'deskhand sync' fetches new ones."
+        )
+    return propose(ctx, min(theirs, key=lambda room: not room.direct_with).id)
 
 
-def propose(room: Room) -> Proposal:
-    return Proposal("messages.join", {"account": room.account_id, "room": room.room_id})
+def propose(ctx: Context, row_id: int) -> Proposal:
+    for room in rooms.list_all(ctx):
+        if room.id == row_id:
+            return Proposal("messages.join", {"account": room.account_id, "room": room.room_id})
+    raise NotFoundError(GONE)
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:
@@ -47,7 +54,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
         rooms.get(ctx, payload["account"], payload["room"]),
     )
     if not room.inviter:
-        raise NotFoundError("That invitation no longer waits.")
+        raise NotFoundError(GONE)
     who = people.known_as(ctx, room.inviter)
     fields = (
         Field("From", str(who)),

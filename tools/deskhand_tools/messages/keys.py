@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import nio
-import peewee
+import peewee  # type: ignore[import-untyped]
 import vodozemac
 from nio.crypto import Olm
 from nio.store import SqliteStore

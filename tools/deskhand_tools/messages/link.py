@@ -72,6 +72,10 @@ class MatrixLink:
         return signing_in.connection(self.workspace, account)
 
 
+def is_installed() -> bool:
+    return all(map(find_spec, ("nio", "vodozemac", "peewee")))
+
+
 def require_library() -> None:
-    if not all(map(find_spec, ("nio", "vodozemac", "peewee"))):
+    if not is_installed():
         raise ToolError(NOT_INSTALLED)

@@ -16,15 +16,17 @@ from deskhand_tools.workspace import Context
 
 # So that one busy group does not crowd out everybody else.
 MOST_PER_GROUP = 3
+LENGTH, NEWEST_LENGTH = 600, 2000
 DELETED = "[This message was deleted.]"
 SEALED = "[Encrypted, and Deskhand has no key for it. Read it in your Matrix app.]"
 
 
-def latest(ctx: Context, senders: Collection[str] | None, limit: int, length: int) -> list[Item]:
+def latest(ctx: Context, senders: Collection[str] | None, limit: int) -> list[Item]:
     """What others wrote, the newest first. With no `senders`, from anyone."""
-    contacts, items = people.contacts_by_id(ctx), []
+    contacts = people.contacts_by_id(ctx)
+    items: list[Item] = []
     for post, room in _received(ctx, senders):
-        items.append(_item(ctx, post, room, contacts, length))
+        items.append(_item(ctx, post, room, contacts, LENGTH if items else NEWEST_LENGTH))
         if len(items) == limit:
             break
     return items

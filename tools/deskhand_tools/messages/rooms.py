@@ -16,7 +16,9 @@ class Room:
         heroes: Some other members. Servers name them only for a room without a name.
         direct_with: Whom the account, or an invitation, marks it as a direct chat with.
         inviter: Set while the account is only invited.
+        successor: The room that has replaced it.
         active: When it last had a message, in milliseconds since 1970.
+        id: Of its row; zero until it is stored.
     """
 
     account_id: int
@@ -30,12 +32,14 @@ class Room:
     encrypted: bool = False
     join_rule: str = "invite"
     history: str = "shared"
+    successor: str = ""
     active: int = 0
+    id: int = 0
 
     @property
     def partner(self) -> str:
         """The one other person, if this is a private chat of two."""
-        if self.join_rule != "invite" or self.history == "world_readable":
+        if self.join_rule != "invite" or self.history == "world_readable" or self.successor:
             return ""
         if self.inviter:
             return self.direct_with
@@ -64,6 +68,7 @@ def get(ctx: Context, account_id: int, room_id: str) -> Room:
 def put(ctx: Context, room: Room) -> int:
     """Returns the id of its row."""
     facts = asdict(room)
+    del facts["id"]
     place = {name: facts.pop(name) for name in ("account_id", "room_id")}
     row = _row(ctx, room.account_id, room.room_id) or RoomRow(**place)
     row.facts = facts
@@ -78,7 +83,7 @@ def discard(ctx: Context, **which: object) -> None:
 
 
 def of_row(row: RoomRow) -> Room:
-    return Room(row.account_id, row.room_id, **row.facts)
+    return Room(row.account_id, row.room_id, **row.facts, id=row.id)
 
 
 def _row(ctx: Context, account_id: int, room_id: str) -> RoomRow | None:

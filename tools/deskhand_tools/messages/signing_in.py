@@ -1,4 +1,4 @@
-"""Signing in to Matrix: once when the account is connected, and again only if the device is lost."""
+"""Signing in to Matrix: when the account is connected, and again only if the session is lost."""
 
 import secrets
 from collections.abc import Iterator

@@ -11,7 +11,6 @@ from deskhand_tools.workspace import Context
 
 LISTED = 8
 INVITATIONS_LISTED = 3
-READ_LENGTH = 600
 
 
 def connected(ctx: Context) -> bool:
@@ -40,7 +39,7 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
     if not accounts:
         raise ToolError(sending.NO_ACCOUNT)
     senders = people.senders(ctx, sender)
-    found = reading.latest(ctx, senders, LISTED + 1, READ_LENGTH)
+    found = reading.latest(ctx, senders, LISTED + 1)
     invited = [
         invitations.item(room, who)
         for room, who in invitations.waiting(ctx)

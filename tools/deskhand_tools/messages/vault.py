@@ -15,7 +15,7 @@ from pathlib import Path
 
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.errors import ToolError
-from deskhand_tools.messages.link import require_library
+from deskhand_tools.messages.link import LaterError, require_library
 from deskhand_tools.workspace import Workspace
 
 SALT_BYTES = 16
@@ -26,7 +26,7 @@ class WrongPasswordError(ToolError):
     """The password is not the one that the secrets were encrypted under."""
 
 
-class LockedError(ToolError):
+class LockedError(LaterError):
     """The secrets were put in a keyring that does not give them now."""
 
 

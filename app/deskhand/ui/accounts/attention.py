@@ -7,9 +7,11 @@ from deskhand.ui.kit.text import shorten
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.accounts.caldav import api
-from deskhand_tools.accounts.secrets import PasswordNeededError
+from deskhand_tools.accounts.secrets import PasswordNeededError, SignedOutError
 from deskhand_tools.mail import outbox
+from deskhand_tools.mail.address import one_line
 from deskhand_tools.mail.outbox import Delivery, Entry
+from deskhand_tools.messages import invitations
 from deskhand_tools.workspace import Context
 
 
@@ -22,11 +24,12 @@ class Trouble(Enum):
     CONFLICT = auto()
     EMPTIED = auto()
     PASSWORD = auto()
+    INVITED = auto()
 
 
 @dataclass(frozen=True)
 class Matter:
-    """`number` is the id of the outbox entry, conflict, calendar or account that it is about."""
+    """`number` is the id of its outbox entry, conflict, calendar, account or room."""
 
     trouble: Trouble
     number: int
@@ -41,17 +44,32 @@ def matters(ctx: Context) -> list[Matter]:
         for one in book.list_all(ctx)
         if needs_password(one)
     ]
+    found += [
+        Matter(
+            Trouble.INVITED,
+            room.id,
+            f"{shorten(who.name, 60)} invites you to a chat on Matrix.",
+            "Review",
+        )
+        for room, who in invitations.waiting(ctx)
+        if who.name  # Anyone can invite, so strangers bring up no notice.
+    ]
     return sorted(found, key=lambda matter: matter.trouble.value)
 
 
 def needs_password(account: Account) -> bool:
     """By what the last sync found, since asking the keyring may bring up its prompt."""
-    return account.problem == str(PasswordNeededError(account))
+    return account.problem in (str(PasswordNeededError(account)), str(SignedOutError(account)))
+
+
+def why_password(account: Account) -> str:
+    signed_out = account.problem == str(SignedOutError(account))
+    return "Deskhand is signed out of it." if signed_out else "No keyring holds its password."
 
 
 def _of_mail(entry: Entry) -> Matter | None:
 
-    subject = _quoted(entry.letter.subject or "(no subject)")
+    subject = _quoted(one_line(entry.letter.body) if entry.route else entry.item().title)
     if entry.state == Delivery.UNKNOWN:
         text = f"{subject} may or may not have been sent. It will not be sent again by itself."
         return Matter(Trouble.UNKNOWN_OUTCOME, entry.id, text, "Show")

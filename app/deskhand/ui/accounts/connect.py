@@ -5,7 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
-from deskhand.ui.accounts.forms import AccountForm, CalendarForm, MailForm, SubscriptionForm
+from deskhand.ui.accounts.forms import (
+    AccountForm,
+    CalendarForm,
+    MailForm,
+    MatrixForm,
+    SubscriptionForm,
+)
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.panels import Spinner
@@ -18,6 +24,7 @@ from deskhand_tools.storage.tables.accounts import AccountKind
 FORMS: dict[AccountKind, tuple[str, type[AccountForm]]] = {
     AccountKind.CALDAV: ("Connect a calendar", CalendarForm),
     AccountKind.MAIL: ("Connect mail", MailForm),
+    AccountKind.MATRIX: ("Connect Matrix", MatrixForm),
     AccountKind.SUBSCRIPTION: ("Subscribe to a calendar", SubscriptionForm),
 }
 TESTING = "Testing the connection…"
@@ -77,7 +84,7 @@ class ConnectDialog(Dialog):
                 self.accept()
             shell.poll()
             notes = card.notes[1:]  # The first is the agreement, which the dialog has shown.
-            shell.toast(" ".join((f"{card.headline}.", *notes)))
+            shell.toast(for_window(" ".join((f"{card.headline}.", *notes))))
             shell.sync_requested.emit()
 
         def failed(message: str) -> None:

@@ -4,6 +4,7 @@ The network libraries are slow to load, so each is imported on the thread that c
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,12 +20,17 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand_tools.accounts import presets
 from deskhand_tools.accounts.server import is_loopback
+from deskhand_tools.messages import link
 from deskhand_tools.result import Card
 from deskhand_tools.workspace import Workspace
 
 Connection = Callable[[Workspace], Card]
 OTHER, NEEDS_OAUTH = "", "oauth"
 ANY_PASSWORD = "Many providers want an app password, not the one for their website."
+NEW_DEVICE = (
+    "Deskhand signs in as a new device. It cannot read earlier encrypted messages. It verifies"
+    " no devices, and other apps show it as unverified."
+)
 
 
 class AccountForm(QWidget):
@@ -206,6 +212,43 @@ class SubscriptionForm(AccountForm):
             from deskhand_tools.accounts.caldav import api
 
             return api.subscribe(workspace, address, name)
+
+        return connect
+
+
+class MatrixForm(AccountForm):
+    agreement = (
+        "Recent messages are copied to this computer, decrypted, without being marked as read."
+        " Nothing is sent, and no invitation is accepted, without your approval."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._user = LineEdit("Matrix id", placeholder="@you:example.org")
+        self._password = SecretField("Password")
+        self._server = LineEdit("Homeserver", placeholder="Found if empty")
+        fields = form(
+            ("Matrix id", self._user), ("Password", self._password), ("Homeserver", self._server)
+        )
+        about = Banner(NEW_DEVICE) if link.is_installed() else Banner(link.NOT_INSTALLED, "warning")
+        self.setLayout(column(fields, about, spacing=12))
+        for field in (self._user, self._password):
+            field.textChanged.connect(self.changed)
+
+    def is_complete(self) -> bool:
+        return bool(self._user.text().strip() and self._password.text())
+
+    def is_possible(self) -> bool:
+        return link.is_installed()
+
+    def connection(self) -> Connection:
+        given = self._user.text(), self._password.text(), self._server.text()
+
+        def connect(workspace: Workspace) -> Card:
+            from deskhand_tools.messages.connecting import UNVERIFIED, connect_matrix
+
+            card = connect_matrix(workspace, *given)
+            return replace(card, notes=tuple(note for note in card.notes if note != UNVERIFIED))
 
         return connect
 

@@ -13,6 +13,10 @@ WHERE_KEPT = (
     "It is kept in the system's keyring, never in a file. On a computer with no keyring it lasts"
     " until you quit Deskhand."
 )
+MATRIX_USE = (
+    "It signs Deskhand in, and is not kept. On a computer with no keyring it also unlocks the"
+    " sign-in at each start."
+)
 
 
 class SecretField(LineEdit):
@@ -28,7 +32,11 @@ class PasswordDialog(Dialog):
         super().__init__(shell.dialog_parent(), f"{name} for {account.name}", 460)
         self.shell, self._account = shell, account
         self._secret = SecretField(name)
-        self.body.addWidget(Label(WHERE_KEPT, "muted", wrap=True))
+        self.body.addWidget(
+            Label(
+                MATRIX_USE if account.kind == AccountKind.MATRIX else WHERE_KEPT, "muted", wrap=True
+            )
+        )
         self.body.addLayout(form((name, self._secret)))
         self.add_button("Cancel", self.reject)
         submit = self.add_button("Save and sync", self._save, "primary", default=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_password
+from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_password, why_password
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.password import PasswordDialog
 from deskhand.ui.accounts.settling import settle
@@ -21,6 +21,7 @@ from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.book import Account
+from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.workspace import Context
 
@@ -28,6 +29,10 @@ MATTERS_SHOWN = 5
 REMOVING = (
     "Its copy on this computer and its password are forgotten, and nothing on its server is"
     " changed. Mail and edits that still wait to go there stay on this computer."
+)
+REMOVING_MATRIX = (
+    "Deskhand's device is signed out. Its keys, its copy of your messages and any that still wait"
+    " in the outbox are erased from this computer. Your other Matrix apps keep your chats."
 )
 
 
@@ -44,6 +49,9 @@ KINDS = {
     ),
     AccountKind.MAIL: Look(
         "envelope-simple", "Mail", "Gmail, iCloud, Fastmail or any IMAP server", "Connect"
+    ),
+    AccountKind.MATRIX: Look(
+        "chat-circle", "Matrix", "Chat messages, in encrypted rooms too", "Connect"
     ),
     AccountKind.SUBSCRIPTION: Look(
         "rss-simple", "Subscription", "A Google, Outlook or public calendar, read-only", "Subscribe"
@@ -107,11 +115,13 @@ class AccountsSection(Section):
         ask = partial(self._ask_password, account)
         controls: list[QWidget] = []
         if needs_password(account):
-            words.append(_problem("No keyring holds its password."))
+            words.append(_problem(why_password(account)))
             controls.append(Button("Enter password", ask, "primary"))
         elif account.problem:
             words.append(_problem(for_window(account.problem)))
-        if account.secret_key and not controls:
+        # Matrix needs its password only to sign in.
+        signed_in = account.kind == AccountKind.MATRIX and not account.problem
+        if account.secret_key and not (controls or signed_in):
             controls.append(IconButton("key", f"New password for {account.name}", ask))
         controls.append(
             IconButton("trash", f"Remove {account.name}", partial(self._ask_removal, account))
@@ -128,15 +138,16 @@ class AccountsSection(Section):
     def _ask_removal(self, account: Account) -> None:
         shell = self.shell
 
-        def removed(_: object) -> None:
+        def removed(card: Card) -> None:
             shell.poll()
-            shell.toast(f"{account.name} was removed. Nothing on its server was changed.")
+            shell.toast(f"{account.name} was removed. {card.notes[0]}")
 
         def remove() -> None:
             shell.toast(f"Removing {account.name}…")  # It waits for a sync that is under way.
             shell.run(partial(book.remove, shell.services.workspace, account.id), removed)
 
-        confirm(self, f"Remove {account.name}?", REMOVING, "Remove", remove)
+        meaning = REMOVING_MATRIX if account.kind == AccountKind.MATRIX else REMOVING
+        confirm(self, f"Remove {account.name}?", meaning, "Remove", remove)
 
 
 def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:

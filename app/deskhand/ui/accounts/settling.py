@@ -14,6 +14,7 @@ from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import book
 from deskhand_tools.accounts.caldav import api
 from deskhand_tools.mail import outbox
+from deskhand_tools.messages import invitations
 
 T = TypeVar("T", api.Conflict, api.Stopped, book.Account)
 
@@ -29,6 +30,8 @@ def settle(shell: Shell, matter: Matter) -> None:
             shell.read(api.conflicts, partial(_open, shell, ConflictDialog, number))
         case Trouble.EMPTIED:
             shell.read(api.stopped, partial(_open, shell, EmptiedDialog, number))
+        case Trouble.INVITED:
+            shell.perform(invitations.NAME, partial(invitations.propose, row_id=number))
         case Trouble.PASSWORD:
             shell.read(book.list_all, partial(_open, shell, PasswordDialog, number))
 

@@ -15,7 +15,7 @@ from deskhand.ui.listing.avatar import Avatar
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact
 from deskhand_tools.phrasing import MONTHS
 
-EMAIL = "envelope-simple"
+EMAIL, MATRIX = "envelope-simple", "chat-circle"
 LONGEST_VALUE = 5000
 
 
@@ -27,6 +27,7 @@ class Fact(NamedTuple):
 
 class ContactCard(QWidget):
     write_requested = Signal(str)
+    message_requested = Signal(str)
     edit_requested = Signal()
     delete_requested = Signal()
     copied = Signal()
@@ -70,6 +71,9 @@ class ContactCard(QWidget):
         if fact.icon == EMAIL:
             write = partial(self.write_requested.emit, fact.value)
             line.addWidget(IconButton("paper-plane-tilt", f"Write to {fact.value}", write))
+        if fact.icon == MATRIX:
+            message = partial(self.message_requested.emit, fact.value)
+            line.addWidget(IconButton("paper-plane-tilt", f"Message {fact.value}", message))
         line.addWidget(IconButton("copy", f"Copy {fact.label}", partial(self._copy, fact.value)))
         return line
 
@@ -85,6 +89,7 @@ def _facts(contact: Contact) -> Iterator[Fact]:
     lists = (
         (EMAIL, "Email", contact.emails),
         ("phone", "Phone", contact.phones),
+        (MATRIX, "Matrix", contact.matrix_ids),
         ("map-pin", "Address", contact.addresses),
     )
     for icon, name, values in lists:

@@ -68,6 +68,7 @@ class ContactEditor(Editor):
         self._job = LineEdit("Job title", contact.job_title, "Job title")
         self._emails = Values("Email", contact.emails, "name@example.org")
         self._phones = Values("Phone", contact.phones, "+44 20 7946 0000")
+        self._matrix = Values("Matrix id", contact.matrix_ids, "@name:example.org")
         self._addresses = Values("Address", contact.addresses, "Street, town, postcode")
         self._birthday = LineEdit("Birthday", contact.birthday, "1990-04-23, or --04-23")
         self._nicknames = LineEdit("Known as", ", ".join(contact.nicknames), "Mum, my dentist")
@@ -78,6 +79,7 @@ class ContactEditor(Editor):
             ("Work", row(self._organisation, self._job)),
             ("Email", self._emails),
             ("Phone", self._phones),
+            ("Matrix", self._matrix),
             ("Address", self._addresses),
             ("Birthday", self._birthday),
             ("Known as", self._nicknames),
@@ -88,7 +90,7 @@ class ContactEditor(Editor):
         self.body.addWidget(self._area)
         self._shown = self._typed()
         self._name.setFocus()
-        for values in (self._emails, self._phones, self._addresses):
+        for values in (self._emails, self._phones, self._matrix, self._addresses):
             values.grew.connect(lambda: QTimer.singleShot(0, self, self.fit))
 
     def fit(self) -> None:
@@ -114,6 +116,7 @@ class ContactEditor(Editor):
             name=self._name.text(),
             emails=self._emails.values(),
             phones=self._phones.values(),
+            matrix_ids=self._matrix.values(),
             addresses=self._addresses.values(),
             nicknames=tuple(self._nicknames.text().split(",")),
             organisation=self._organisation.text().strip(),

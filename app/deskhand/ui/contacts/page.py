@@ -1,5 +1,7 @@
 """The address book: a searchable list, and the card of the person chosen."""
 
+from functools import partial
+
 from deskhand.ui.contacts.card import ContactCard
 from deskhand.ui.contacts.editor import ContactEditor
 from deskhand.ui.contacts.index import Index
@@ -19,6 +21,7 @@ class ContactsPage(Browser):
         bring_in = IconButton("download-simple", "Import contacts", shell.import_files)
         self.arrange((bring_in,), Button("New contact", self.create_new, "primary", "plus"))
         card.write_requested.connect(self._write_to)
+        card.message_requested.connect(self._message)
         card.copied.connect(lambda: shell.toast("Copied"))
         card.edit_requested.connect(lambda: self._edit(card.contact.ref))
         card.delete_requested.connect(lambda: self._delete(card.contact.ref))
@@ -54,6 +57,21 @@ class ContactsPage(Browser):
 
     def _delete(self, key: str) -> None:
         self.shell.perform("delete_contact", lambda ctx: book.delete(ctx, key))
+
+    def _message(self, matrix_id: str) -> None:
+        from deskhand.ui.contacts.message import MessageDialog
+        from deskhand_tools.messages.tools import connected
+
+        shell, name = self.shell, self.card.contact.name
+
+        def write(possible: bool) -> None:
+            if possible:
+                MessageDialog(shell, name, matrix_id).open()
+            else:
+                connect = partial(shell.go, "settings", "accounts")
+                shell.toast("No Matrix account is connected.", "Connect", connect)
+
+        shell.read(connected, write)
 
     def _write_to(self, address: str) -> None:
         from deskhand.ui.mail.composer import Composer

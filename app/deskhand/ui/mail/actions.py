@@ -23,7 +23,18 @@ def send(shell: Shell, draft: Draft) -> None:
 
 
 def retry(shell: Shell, entry: Entry) -> None:
-    _propose(shell, entry.letter, lambda ctx: sending.retry(ctx, entry.id))
+    work = partial(sending.retry, entry_id=entry.id)
+    if not entry.route:
+        _propose(shell, entry.letter, work)
+        return
+
+    def explain(message: str, entries: list[Entry]) -> None:
+        same = (one for one in entries if one.letter == entry.letter and one.problem)
+        shell.fail(next(map(outcome, same), message))
+
+    shell.perform(
+        entry.tool, work, on_error=lambda text: shell.read(outbox.list_all, partial(explain, text))
+    )
 
 
 def hand_over(shell: Shell, draft: Draft) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from deskhand.ui.mail.lists import OUTBOX_MARK, names
+from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
 from deskhand.ui.wording import for_window
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import account, drafts, messages, outbox
@@ -123,6 +123,8 @@ def outcome(entry: Entry) -> str:
     """What became of an approved mail, and why."""
     if entry.refused and entry.state == Delivery.SENT:
         return f"Sent, but the server refused {', '.join(entry.refused)}."
+    if entry.in_doubt and entry.state == Delivery.WAITING:
+        return f"Not confirmed yet. {for_window(entry.problem)} It will arrive only once."
     return f"{OUTCOMES[entry.state][1]} {for_window(entry.problem)}".strip()
 
 
@@ -153,6 +155,9 @@ def _of_entry(ctx: Context, key: str) -> Letter:
     role, _, verbs = OUTCOMES[entry.state]
     verbs += (Verb.WIFI,) if entry.problem == outbox.WIFI_OFF else ()
     shown = _of_draft(key, entry.letter, ctx.phrasing.moment(entry.approved), verbs)
+    if entry.route:  # It has no draft to edit, but its approval can be edited.
+        kept = tuple(verb for verb in verbs if verb is not Verb.EDIT)
+        shown = replace(shown, subject=CHAT_SUBJECT, verbs=kept)
     return replace(shown, notice=("warning" if entry.refused else role, outcome(entry)))
 
 

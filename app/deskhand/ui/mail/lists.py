@@ -1,6 +1,7 @@
 """The rows of each of the Mail page's lists. All of this runs on the reading thread."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -11,11 +12,12 @@ from deskhand_tools.mail import drafts, messages, outbox
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Filter, Folder, Message
-from deskhand_tools.mail.outbox import Delivery
+from deskhand_tools.mail.outbox import Delivery, Entry
 from deskhand_tools.phrasing import MONTHS, count
 from deskhand_tools.workspace import Context
 
 OUTBOX_MARK = "o"
+CHAT_SUBJECT = "Matrix message"
 STATES = {
     Delivery.WAITING: ("Waiting", "accent_text"),
     Delivery.SENDING: ("Sending", "accent_text"),
@@ -57,12 +59,14 @@ def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
 
 
 def _outbox(ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    rows = [
-        _draft_row(f"{OUTBOX_MARK}{entry.id}", entry.letter, *STATES[entry.state])
-        for entry in outbox.list_all(ctx)
-        if _mentions(entry.letter, text)
-    ]
-    return Listing(rows, count(len(rows), "email"))
+    found = [entry for entry in outbox.list_all(ctx) if _mentions(entry.letter, text)]
+    noun = "message" if any(entry.route for entry in found) else "email"
+    return Listing(list(map(_outbox_row, found)), count(len(found), noun))
+
+
+def _outbox_row(entry: Entry) -> Row:
+    letter = replace(entry.letter, subject=CHAT_SUBJECT) if entry.route else entry.letter
+    return _draft_row(f"{OUTBOX_MARK}{entry.id}", letter, *STATES[entry.state])
 
 
 def _message_row(ctx: Context, message: Message) -> Row:

@@ -26,7 +26,11 @@ BOXES = {
 EMPTY = {
     "inbox": ("tray", "Your inbox is empty", "New mail is fetched in the background."),
     "drafts": ("note-pencil", "No drafts", "What you or the assistant write is kept here."),
-    "outbox": ("paper-plane-tilt", "Nothing to send", "Approved mail waits here while offline."),
+    "outbox": (
+        "paper-plane-tilt",
+        "Nothing to send",
+        "Approved mail and messages wait here while offline.",
+    ),
     "sent": ("paper-plane-tilt", "No sent mail", "Mail that you have sent appears here."),
     "archive": ("archive", "Nothing archived", "Archived mail leaves the inbox, and is kept."),
 }

@@ -1,0 +1,102 @@
+"""Matrix in the window: connecting, a contact's id, writing, the outbox and invitations."""
+
+import pytest
+
+from deskhand.ui.contacts.message import MessageDialog
+from deskhand_tools.accounts import book
+from deskhand_tools.contacts import book as contacts
+from deskhand_tools.messages import invitations, link, rooms
+from deskhand_tools.messages.rooms import Room
+from deskhand_tools.messages.simulated import SimulatedChat
+from deskhand_tools.network.backend import Radio
+from tests.support import synapse
+
+INES = "@ines:example.org"
+AGREE = "Let Deskhand fetch from this account in the background"
+
+
+@pytest.fixture
+def chat(shell, workspace):
+    chat = SimulatedChat.connect(workspace)
+    chat.add_contact("Ines Carvalho", INES)
+    return chat
+
+
+def write_to_ines(user, text):
+    user.visit("contacts", "c1")
+    user.click(f"Message {INES}")
+    user.find("Message", user.dialog()).setPlainText(text)
+    assert user.unnamed(user.dialog()) == []
+    user.click("Send…")
+
+
+def test_connecting_needs_consent_and_removal_signs_out(user, window, read):
+    me = "@me:harbour.test"
+    signed_in = {"user_id": me, "access_token": "t", "device_id": "D", "next_batch": "1"}
+    with synapse.Proxy() as server:
+        server.answers["/v3/"] = (200, {"flows": [{"type": "m.login.password"}], **signed_in}, {})
+        user.visit("settings", "accounts")
+        user.click("Add matrix")
+        for name, text in (("Matrix id", me), ("Password", "secret"), ("Homeserver", server.url)):
+            user.fill(name, text)
+        assert (user.find("Connect").isEnabled(), user.unnamed()) == (False, [])
+        user.find(AGREE).click()
+        user.click("Connect")
+        assert "Matrix · synced" in user.reads()
+        user.click(f"Remove {me}")
+        user.click("Remove")
+        assert window.toast.notice.text.endswith("Deskhand's device was signed out.")
+        assert (read(book.list_all), len(server.paths("POST", "/logout"))) == ([], 1)
+
+
+def test_without_the_extra_the_dialog_says_how_to_get_it(user, monkeypatch):
+    monkeypatch.setattr(link, "find_spec", lambda name: None)
+    user.visit("settings", "accounts")
+    user.click("Add matrix")
+    assert link.NOT_INSTALLED in user.reads(user.dialog())
+
+
+def test_a_contacts_id_is_edited(user, chat, read):
+    user.visit("contacts", "c1")
+    user.click("Edit")
+    user.fill("Matrix id", "ines")
+    user.click("Save")
+    assert "is not a Matrix id" in user.reads(user.dialog())
+    user.fill("Matrix id", "@ines:new.example")
+    user.click("Save")
+    assert read(contacts.get, 1).matrix_ids == ("@ines:new.example",)
+
+
+def test_a_declined_message_keeps_its_text_and_an_approved_one_goes(user, chat):
+    write_to_ines(user, "Ahoy")
+    user.decline()
+    assert chat.sent == []
+    user.click("Send…")
+    user.approve()
+    assert (chat.sent, user.dialog(MessageDialog)) == ([(INES, "Ahoy")], None)
+
+
+def test_an_offline_message_waits_in_the_outbox_and_is_retried_there(user, window, chat, workspace):
+    workspace.network.radio = Radio.OFF
+    write_to_ines(user, "Ahoy")
+    user.approve()
+    assert window.toast.notice.text == "Waiting to be sent. You are offline: Wi-Fi is off."
+    assert user.dialog(MessageDialog) is None
+    user.visit("mail", "o1")
+    assert "Matrix message" in user.reads()
+    user.click("Try again")
+    assert "set_wifi" not in window.toast.notice.text
+    workspace.network.radio = Radio.ON
+    user.click("Try again")
+    assert chat.sent == [(INES, "Ahoy")]
+
+
+def test_a_contacts_invitation_is_offered_and_a_strangers_is_not(user, chat, read, write):
+    for who in (INES, "@bo:example.org"):
+        write(rooms.put, Room(chat.account.id, f"!{who}", inviter=who, direct_with=who))
+    user.visit("settings", "accounts")
+    assert "Ines Carvalho invites you" in user.reads()
+    user.click("Review")
+    user.approve()
+    assert [who.matrix_id for _, who in read(invitations.waiting)] == ["@bo:example.org"]
+    assert "invites you" not in user.reads()
