@@ -81,8 +81,8 @@ class Models:
     def plan_b(self) -> str:
         """Tells the user what happens if the server is away."""
         if model := self.stand_in():
-            return f"If it cannot be reached, {model.title} on this computer takes over."
-        return "No model is on this computer to take over if it cannot be reached."
+            return f"If the server is away, {model.title} on this computer takes over."
+        return "No model is on this computer to take over if the server is away."
 
     def is_loaded(self) -> bool:
         loaded = self._loaded

@@ -1,6 +1,7 @@
 """The engine that asks an OpenAI-compatible server: llama-server, vLLM or Ollama."""
 
 import json
+import secrets
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -30,10 +31,6 @@ UNNAMED = "default"
 CHARACTERS_PER_TOKEN = 4
 ROOM_FOR_REPLY = 1024
 AFTER_OVERFLOW = 0.85
-
-_GREETING = Request(
-    Prefix("Say hello.", (writing.NO_CALL,)), (Message("user", "Hello."),), thinking=False
-)
 
 
 class ServerEngine:
@@ -73,9 +70,17 @@ class ServerEngine:
 
     def check(self, stop: Event) -> None:
         """Prove that the key and tools are accepted: /models is often open to anyone."""
-        body = self._body(_GREETING) | {"max_tokens": 1}
-        for _ in self._stream(body, Assembly(()), stop):
-            pass
+        # llama-server 9222 aborts if a hybrid model, as BotPsy is, is sent exactly what its cache
+        # holds. That is so after a reply of one token, so no two greetings are alike.
+        greeting = Message("user", f"Hello, {secrets.token_hex(4)}.")
+        request = Request(Prefix("Say hello.", (writing.NO_CALL,)), (greeting,), thinking=False)
+        body = self._body(request) | {"max_tokens": 1}
+        assembly = Assembly(())
+        try:
+            list(self._stream(body, assembly, stop))
+        except ServerUnavailableError:
+            if not assembly.begun:  # Its parser may stumble over a reply that is cut so short.
+                raise
 
     def prepare(self, prefix: Prefix, stop: Event) -> Iterator[Preparing]:
         """Sends nothing: the server keeps a cache of its own."""
@@ -143,18 +148,16 @@ class ServerEngine:
         """Ends without an error only once the server has said that the reply is whole."""
         total = max(REPLY_SECONDS, self._silence)
         pieces = self._transport.exchange("/chat/completions", body, stop, self._silence, total)
-        heard = False
         with closing(pieces):
             for document in wire.documents(self._until_dropped(pieces, assembly)):
                 if document == wire.DONE:
                     assembly.finish = assembly.finish or "stop"
                     break
                 for choice in self._choices(document)[:1]:
-                    heard = True
                     yield from assembly.add(choice)
                 if assembly.size > MAX_CHARACTERS or assembly.call_count > MAX_CALLS:
                     raise ServerError(f"{self._failures.subject} sent a reply that is too long.")
-        if not heard:
+        if not assembly.begun:
             raise self._failures.unreadable()
         if assembly.finish in ("", "abort", "error"):
             raise self._failures.broke_off()

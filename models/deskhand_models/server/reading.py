@@ -48,11 +48,13 @@ class _Draft:
 class Assembly:
     """
     Attributes:
+        begun: Whether anything of a reply has come.
         finish: Why the reply ended. Empty until the server has said so.
         size: The characters of reasoning, prose and calls so far.
     """
 
     def __init__(self, tools: Sequence[ToolSpec]) -> None:
+        self.begun = False
         self.finish = ""
         self.size = 0
         self._tools = tools
@@ -70,6 +72,7 @@ class Assembly:
         return len(self._drafts)
 
     def add(self, choice: Choice) -> list[Delta]:
+        self.begun = True
         deltas: list[Delta] = []
         if change := choice.delta or choice.message:
             # Some versions of vLLM send the reasoning under both names.
