@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from deskhand.agent import prompt
+from deskhand.agent import people, prompt
 from deskhand.agent.coaching import reaching, spans
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
@@ -112,7 +112,12 @@ class Coach:
             return ctx.setting
 
     def _ranked(self, text: str) -> list[tuple[str, float]]:
-        scores = self.intents.scores(spans.respelt(text))
+        # To the classifier, an id would look like a contact's details rather than a person.
+        plain = people.MATRIX_ID.sub("Kim", text) if "send_message" in self._by_name else text
+        scores = self.intents.scores(spans.respelt(plain))
+        if not reaching.TOOLS.isdisjoint(scores):
+            with self.workspace.reading() as ctx:
+                reaching.weigh(ctx, text, self.conversation, scores, NUDGE)
         self._weigh_context(text, scores)
         known = {*self._by_name, *NO_TOOL}
         usable = (entry for entry in scores.items() if known.issuperset(entry[0].split()))
@@ -137,9 +142,6 @@ class Coach:
         elif latest:
             for name in FOLLOW_UPS.get(latest[0], ()):
                 scores[name] = max(scores[name], scores[TWINS.get(name, name)]) + NUDGE
-        if not reaching.TOOLS.isdisjoint(scores):
-            with self.workspace.reading() as ctx:
-                reaching.weigh(ctx, text, self.conversation, scores, NUDGE)
 
     def _candidates(self, part: Part) -> list[str]:
         if part.tool:

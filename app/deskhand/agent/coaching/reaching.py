@@ -14,6 +14,7 @@ CHATS = ("send_message", "read_messages")
 TOOLS = frozenset({"look_up", *CHATS})
 SAME_SUBJECT = re.compile(r"(?i)\b(?:it|he|she|they|there|(its|his|her|their))\b")
 ENCYCLOPEDIA = re.compile(r"(?i)\b(?:wikipedia|kiwix|encyclopa?edia)\b")
+OWN_AFFAIRS = re.compile(r"(?i)\b(?:my|our)\b")
 CHANNEL = re.compile(r"(?i)mail|@|\b(?:matrix|element|chat|text|dm)\b")
 
 
@@ -22,9 +23,13 @@ def weigh(
 ) -> None:
     """The address book tells a friend from a famous name, and which way a friend is reached."""
     named = people.named_in(ctx, text)
-    if "look_up" in scores and named and not ENCYCLOPEDIA.search(text):
-        scores["find_contact"] = max(scores["find_contact"], scores["look_up"])
-        scores["look_up"] -= nudge
+    if "look_up" in scores and not ENCYCLOPEDIA.search(text):
+        if named:
+            _prefer(scores, "find_contact", ("look_up",), nudge)
+        elif OWN_AFFAIRS.search(text):
+            scores["look_up"] -= nudge
+        elif ctx.preferences.facts and ctx.preferences.facts.online:
+            scores["look_up"] -= nudge / 2  # A wrong guess would send the words out.
     if "send_message" not in scores:
         return
     done = (entry for entry in reversed(conversation.entries) if isinstance(entry, ToolFinished))
