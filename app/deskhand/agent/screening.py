@@ -20,6 +20,8 @@ OTHER_LANGUAGES = frozenset(
     rappelle rendez reveil ricordami saat se sie sobre stell stelle sur sveglia tengo termin
     til tu uhr um uma un una und une uur van voor vous wecker wekker yarin zet zu zum""".split()
 )
+# A question of fact or a chat message may have no other ordinary word.
+OPENING_WORDS = frozenset("define describe dm explain msg ping wikipedia".split())
 
 
 def checked(text: str) -> str:
@@ -39,7 +41,7 @@ def is_english(text: str) -> bool:
     """Judged by the frame of the request, since a title or a message in it may be foreign."""
     frame = re.sub(r'"[^"]*"|“[^”]*”|\S+@\S+|: .*', " ", text)
     found = [word for word in words(frame) if not re.fullmatch(r"\d.*|[ap]m", word)]
-    english = [word for word in found if phrases.knows(word) and len(word) > 1]
+    english = [w for w in found if (phrases.knows(w) and len(w) > 1) or w in OPENING_WORDS]
     other = [word for word in found if word in OTHER_LANGUAGES and not phrases.knows(word)]
     if len(english) >= 2 and found[0] in english and found[0] not in OTHER_LANGUAGES:
         return len(other) < 2 * len(english)
