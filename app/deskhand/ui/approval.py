@@ -71,7 +71,7 @@ class ApprovalDialog(Dialog):
         self.pending = pending
         self._workspace, self._jobs = workspace, jobs
         self._answered = False
-        self._warned: set[str] = set()
+        self._warned: dict[str, Banner] = {}
         account = Field("Account", preview.account or "This computer")
         self.fields = [FieldView(field) for field in (account, *preview.fields)]
         rows = form(*((reveal(view.field.label), view) for view in self.fields))
@@ -115,8 +115,10 @@ class ApprovalDialog(Dialog):
         warnings = (*preview.warnings, *([HIDDEN] if hidden else []))
         new = [warning for warning in warnings if warning not in self._warned]
         for warning in new:
-            self.body.addWidget(Banner(reveal(warning), "warning"))
-        self._warned.update(new)
+            self._warned[warning] = Banner(reveal(warning), "warning")
+            self.body.addWidget(self._warned[warning])
+        for stale in self._warned.keys() - {*warnings, HIDDEN}:
+            self._warned.pop(stale).hide()
         return bool(new)
 
     def _edits(self) -> dict[str, str]:
@@ -134,11 +136,13 @@ class ApprovalDialog(Dialog):
         self._jobs.start("write", work, self._rehearsed, self._refused)
 
     def _rehearsed(self, preview: Preview) -> None:
-        values = {field.key: reveal(field.value) for field in preview.fields}
+        """A field that cannot be edited may follow one that can, as encryption does a recipient."""
+        values = {field.key or field.label: reveal(field.value) for field in preview.fields}
         differs = self._warn(preview)
         for view in self.fields:
-            value = values.get(view.field.key, "")
-            if view.field.key and value.split() != view.toPlainText().split():
+            key, shown = view.field.key, view.toPlainText()
+            value = values.get(key or view.field.label, "" if key else shown)
+            if value.split() != shown.split():
                 view.setPlainText(value)
                 differs = True
         if differs:

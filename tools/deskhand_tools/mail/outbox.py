@@ -116,7 +116,9 @@ def distrust_waiting(ctx: Context) -> None:
 def row_of(ctx: Context, entry_id: int) -> OutboxRow:
     row = ctx.db.get(OutboxRow, entry_id) if 0 < entry_id < 2**63 else None
     if row is None:
-        raise NotFoundError(f"The outbox has no entry {entry_id}. 'deskhand outbox' lists it.")
+        raise NotFoundError(
+            f"The outbox has no mail {entry_id}, and no such message. 'deskhand outbox' lists it."
+        )
     return row
 
 

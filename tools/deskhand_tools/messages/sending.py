@@ -85,7 +85,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
         fields=(
             Field("To", str(to), "to"),
             Field("Message", payload["text"], "text", long=True),
-            *([Field("Encryption", ENCRYPTED)] if route.encrypted else []),
+            Field("Encryption", ENCRYPTED if route.encrypted else "None"),
         ),
         warnings=(*(warning for warning, holds in warnings.items() if holds), *again),
         # With the latest attempt in it, no action from before that attempt can be approved.

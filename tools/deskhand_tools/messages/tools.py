@@ -51,6 +51,7 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
         "The last sync failed, so there may be newer ones.": any(a.problem for a in accounts),
     }
     headline = count(len(found[:LISTED]), "chat message") if found else "No chat messages"
+    headline += f", but {count(len(invited), 'invitation')}" if invited and not found else ""
     items = (*found[:LISTED], *invited[:INVITATIONS_LISTED])
     return Result(Card(headline, items, tuple(note for note, holds in notes.items() if holds)))
 

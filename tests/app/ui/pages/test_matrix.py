@@ -2,10 +2,11 @@
 
 import pytest
 
+from deskhand.ui.approval import FieldView
 from deskhand.ui.contacts.message import MessageDialog
 from deskhand_tools.accounts import book
 from deskhand_tools.contacts import book as contacts
-from deskhand_tools.messages import invitations, link, rooms
+from deskhand_tools.messages import invitations, link, rooms, sending
 from deskhand_tools.messages.rooms import Room
 from deskhand_tools.messages.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
@@ -74,6 +75,21 @@ def test_a_declined_message_keeps_its_text_and_an_approved_one_goes(user, chat):
     user.click("Send…")
     user.approve()
     assert (chat.sent, user.dialog(MessageDialog)) == ([(INES, "Ahoy")], None)
+
+
+def test_changing_the_recipient_shows_how_that_chat_is_encrypted(user, chat, write):
+    chat.add_contact("Bo", "@bo:example.org")
+    write(rooms.put, Room(chat.account.id, "!plain", joined=2, heroes=["@bo:example.org"]))
+    write_to_ines(user, "Ahoy")
+    dialog = user.approval()
+    for to, encryption in (("Bo", "None"), ("Ines", sending.ENCRYPTED)):
+        user.find("To", dialog, FieldView).setPlainText(to)
+        user.approve()
+        assert user.find("Encryption", dialog, FieldView).toPlainText() == encryption
+        assert (sending.PLAIN in user.reads(dialog)) == (to == "Bo")
+    assert chat.sent == []
+    user.approve()
+    assert chat.sent == [(INES, "Ahoy")]
 
 
 def test_an_offline_message_waits_in_the_outbox_and_is_retried_there(user, window, chat, workspace):
