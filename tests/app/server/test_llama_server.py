@@ -75,8 +75,13 @@ def test_the_key_and_a_whole_request(deskhand, llama, keys, services, timers):
     services.settings.update(thinking="quick")  # SmolLM2 would never close its reasoning.
     status, out, error = deskhand("ask", REQUEST, "--json")
     assert status == 0, error
-    assert json.loads(out)["model"] == "smollm2-360m.gguf"
-    assert timers() == ["09:04"]
+    reply = json.loads(out)
+    assert reply["model"] == "smollm2-360m.gguf"
+    # So weak a model may add calls of its own. Each must have run once.
+    made = [it["arguments"] for it in reply["steps"] if it["ok"] and it["tool"] == "set_timer"]
+    assert made[0]["length"] == "4 minutes"
+    assert all(made.count(arguments) == 1 for arguments in made)
+    assert timers() == ["09:04"] * len(made)
 
 
 def test_the_guard_s_question_is_answered_with_calls(llama, toolbox):
