@@ -10,6 +10,10 @@ from deskhand_tools.tool import Role, Tool
 from deskhand_tools.when import Kind, Setting, Span, When
 
 CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|;|\?(?:\W+\w+){3}", re.IGNORECASE)
+# After a comma or a full stop, moving something else is a job of its own, with its own time.
+ANOTHER_MOVE = re.compile(
+    r"(?i)[,.] +(?:please +)?(?:move|shift|push|reschedule|postpone) +(?!(?:it|that|this|them)\b)"
+)
 TOWARDS = re.compile(r"\b(?:to|till|until|for|into|now|make it)\s+(?:(?:be|at|on)\s+)?$", re.I)
 OPENS_TOWARDS = re.compile(r"(?:to|till|until|by)\b", re.IGNORECASE)
 AWAY_FROM = re.compile(r"\b(?:from|not|instead of|rather than)\s+(?:(?:at|on)\s+)?$", re.I)
@@ -59,7 +63,7 @@ def named_in(text: str, tool: Tool, setting: Setting) -> Times:
     rest = [span for span in spans if span not in leads + lengths + onward]
     moments: list[str] = []
     naming: list[Span] = []
-    for clause in _clauses(text, rest):
+    for clause in _clauses(text, rest, moves(tool)):
         if moves(tool):
             old, clause = _old_and_new(text, clause)
             naming += old
@@ -127,10 +131,11 @@ def _is_length(span: Span, roles: set[Role | None]) -> bool:
     return span.kind is Kind.LENGTH or Role.TIME not in roles
 
 
-def _clauses(text: str, spans: Sequence[Span]) -> list[list[Span]]:
+def _clauses(text: str, spans: Sequence[Span], moving: bool) -> list[list[Span]]:
     clauses: list[list[Span]] = []
     for span in spans:
-        is_apart = clauses and CLAUSE_BREAK.search(text[clauses[-1][-1].end : span.start])
+        gap = text[clauses[-1][-1].end : span.start] if clauses else ""
+        is_apart = CLAUSE_BREAK.search(gap) or (not moving and ANOTHER_MOVE.search(gap))
         if clauses and (not is_apart or _adds_repeat(text, clauses[-1][-1], span)):
             clauses[-1].append(span)
         else:

@@ -27,6 +27,13 @@ def test_a_time_that_fits_neither_of_two_is_asked_about(ask, engine, events):
     assert events() == []
 
 
+@pytest.mark.parametrize("rest", [", move the swim to 6pm", ". Please push the swim to 6pm"])
+def test_a_day_does_not_take_the_hour_of_another_things_move(ask, engine, call, rest):
+    call("create_event", title="Choir", when="thursday 9am")
+    engine.will_call("list_events", when="Thursday")
+    assert "Choir" in ask(f"show me Thursday{rest}")["shown"]
+
+
 def test_a_time_from_a_result_is_accepted(ask, engine, events):
     engine.will_call("find_free_time", when="thursday", length="1 hour")
     engine.will_call("create_event", title="Planning", when="2026-10-22T09:00")
