@@ -3,9 +3,12 @@
 import os
 from dataclasses import dataclass
 from datetime import datetime, time
+from typing import TYPE_CHECKING
 
-from deskhand_tools import when
 from deskhand_tools.facts.source import Source
+
+if TYPE_CHECKING:
+    from deskhand_tools.when import Setting
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Preferences:
         if not (0 < self.event_minutes <= 1440 and 0 < self.snooze_minutes <= 1440):
             raise ValueError("lengths run from 1 to 1440 minutes")
 
-    def time_setting(self, now: datetime) -> when.Setting:
+    def time_setting(self, now: datetime) -> "Setting":
+        from deskhand_tools import when
+
         day_first = when.day_first(os.environ) if self.day_first is None else self.day_first
         return when.Setting(now, day_first, self.week_start)

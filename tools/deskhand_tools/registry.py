@@ -24,6 +24,12 @@ def tools() -> dict[str, Tool]:
     return {tool.name: tool for module in TOOL_MODULES for tool in import_module(module).TOOLS}
 
 
+def find(name: str) -> Tool | None:
+    """Imports no more modules than it takes to find it."""
+    declared = (tool for module in TOOL_MODULES for tool in import_module(module).TOOLS)
+    return next((tool for tool in declared if tool.name == name), None)
+
+
 def operation(name: str) -> Operation:
     """The operation "mail.send" is among the `OPERATIONS` of `deskhand_tools.mail.operations`."""
     package, _, _ = name.partition(".")

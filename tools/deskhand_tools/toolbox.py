@@ -30,10 +30,9 @@ class Toolbox:
             return [tool for tool in tools if tool.available is None or tool.available(ctx)]
 
     def tool(self, name: str) -> Tool:
-        tools = registry.tools()
-        if name not in tools:
-            raise ToolError(f"There is no tool {name!r}. The tools are {', '.join(tools)}.")
-        return tools[name]
+        if tool := registry.find(name):
+            return tool
+        raise ToolError(f"There is no tool {name!r}. The tools are {', '.join(registry.tools())}.")
 
     def call(
         self, name: str, arguments: Mapping[str, Any], origin: Origin, recent: tuple[str, ...] = ()

@@ -7,7 +7,6 @@ from deskhand.agent import events as e
 from deskhand.cli.output import notice
 from deskhand.paths import Paths
 from deskhand_tools.action import Pending
-from deskhand_tools.alarms.presence import is_held
 
 RINGING_TOOLS = {"set_alarm", "set_timer", "set_reminder"}
 NOT_RUNNING = "Deskhand is not running, so this will not ring. Start it with 'deskhand'."
@@ -40,8 +39,11 @@ def as_json(events: Iterable[e.Event], model: str | None) -> dict[str, Any]:
 
 
 def warn_if_silent(events: Iterable[e.Event], paths: Paths) -> None:
-    if any(map(_sets_a_ring, events)) and not is_held(paths.home):
-        notice(NOT_RUNNING)
+    if any(map(_sets_a_ring, events)):
+        from deskhand_tools.alarms.presence import is_held
+
+        if not is_held(paths.home):
+            notice(NOT_RUNNING)
 
 
 def _sets_a_ring(event: e.Event) -> bool:
