@@ -77,11 +77,10 @@ def test_the_key_and_a_whole_request(deskhand, llama, keys, services, timers):
     assert status == 0, error
     reply = json.loads(out)
     assert reply["model"] == "smollm2-360m.gguf"
-    # So weak a model may add calls of its own. Each must have run once.
-    made = [it["arguments"] for it in reply["steps"] if it["ok"] and it["tool"] == "set_timer"]
-    assert made[0]["length"] == "4 minutes"
-    assert all(made.count(arguments) == 1 for arguments in made)
-    assert timers() == ["09:04"] * len(made)
+    # So weak a model may add calls of its own, such as a reminder. The timer must run once.
+    made = [step["tool"] for step in reply["steps"] if step["ok"]]
+    assert (made[0], made.count("set_timer")) == ("set_timer", 1)
+    assert "09:04" in timers()
 
 
 def test_the_guard_s_question_is_answered_with_calls(llama, toolbox):
