@@ -24,7 +24,7 @@ found = Analysis(
     hiddenimports=modules,
     excludes=contents.LEFT_OUT,
     datas=contents.data_files(site) + collect_data_files("tzdata"),
-    binaries=[(str(path), "llama_cpp/lib") for path in llama.libraries().glob("[!.]*")],
+    binaries=[(str(path), "llama_cpp/lib") for path in site.glob("llama_cpp/lib/*")],
     module_collection_mode=dict.fromkeys(notices.replaceable_modules(), "py"),
 )
 # PyInstaller's hook for Qt would load it for every command, and pass its plugins on to children.

@@ -14,6 +14,7 @@ from bundling.workspace import (
     ROOT,
     cached,
     emptied,
+    output,
     python_of,
     run,
     say,
@@ -44,7 +45,16 @@ def prepare(app: Path, source: Path = ROOT) -> Path:
     inputs = (sys.version, str(BUILD), needs, CONSTRAINTS.read_bytes(), TOOLS.read_bytes())
     venv = cached(BUILD / "venv", inputs, make)
     _install(venv, "--force-reinstall", "--no-deps", app)
+    _add_llama(python_of(venv))
     return python_of(venv)
+
+
+def _add_llama(python: Path) -> None:
+    """From outside a package, PyInstaller would bundle ggml twice, and the wrong one be set up."""
+    where = "import sysconfig; print(sysconfig.get_path('platlib'))"
+    folder = emptied(Path(output(python, "-c", where).strip(), "llama_cpp", "lib"))
+    for library in llama.libraries().glob("[!.]*"):
+        shutil.copy2(library, folder)
 
 
 def _install(venv: Path, *arguments: str | Path) -> None:

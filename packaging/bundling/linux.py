@@ -86,7 +86,7 @@ def archive(version: str) -> Path:
     set_modes(root)
     target = DIST / f"{root.name}-linux-{platform.machine()}.tar.xz"
     with tarfile.open(target, "w:xz", preset=1) as out:
-        out.add(root, root.name, filter=lambda it: it.replace(uid=0, gid=0, uname="", gname=""))
+        out.add(root, root.name, filter=_without_owner)
     shutil.rmtree(root.parent)
     return target
 
@@ -109,6 +109,10 @@ def set_modes(root: Path) -> None:
             runs = path.is_dir() or path.name in ("deskhand", "add-to-menu")
             is_completion = path.parent.name == "completions"
             path.chmod(0o755 if runs and not is_completion else 0o644)
+
+
+def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def _write_completions(share: Path) -> None:
