@@ -16,7 +16,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.calendar_scale import NOW, build, database_name
@@ -54,7 +55,9 @@ def probe(environment: dict[str, str], plan: str) -> Figures:
         return json.loads(app.stdout.readline() or sys.exit("The app ended early."))
 
 
-def measure(folder: Path, paths: Paths, kept: Path, model: str | None) -> Figures:
+@contextmanager
+def desktop(folder: Path, paths: Paths, kept: Path, model: str | None) -> Iterator[dict[str, str]]:
+    """A virtual screen, and the environment that runs the app on it."""
     with x_server() as display:
         environment = on_display(dict(os.environ), display, folder) | {
             "DESKHAND_HOME": str(paths.home),
@@ -68,9 +71,14 @@ def measure(folder: Path, paths: Paths, kept: Path, model: str | None) -> Figure
         }
         with window_manager(environment):
             probe(environment, "compile")
-            launches = [probe(environment, "launch")["launch"] for _ in range(LAUNCHES)]
-            figures = probe(environment, "by hand" if model is None else "all")
-            return {"launch to usable, median": statistics.median_low(launches)} | figures
+            yield environment
+
+
+def measure(folder: Path, paths: Paths, kept: Path, model: str | None) -> Figures:
+    with desktop(folder, paths, kept, model) as environment:
+        launches = [probe(environment, "launch")["launch"] for _ in range(LAUNCHES)]
+        figures = probe(environment, "by hand" if model is None else "all")
+    return {"launch to usable, median": statistics.median_low(launches)} | figures
 
 
 def main() -> int:

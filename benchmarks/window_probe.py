@@ -16,6 +16,7 @@ import deskhand.cli.main  # noqa: F401  # Its imports are part of a launch.
 from deskhand.cli.window import start_app
 
 BEAT_MS = 2
+IDLE_MS = 20_000
 PRESSES = 10
 REQUESTS = ("What is on tomorrow?", "Start a timer for 25 minutes")
 
@@ -35,9 +36,9 @@ class Probe(QObject):
         self.figures, self.painted, self.phase = {}, {}, ""
         self.steps, self.condition = plan(self), lambda: True
         self.beaten = clocks()
-        timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(self.beat)
-        timer.start()
+        self.timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.beat)
+        self.timer.start()
 
     def beat(self):
         before, self.beaten = self.beaten, clocks()
@@ -165,7 +166,38 @@ def generating(probe):
         raise RuntimeError(failures[0].message)
 
 
+def idling(probe):
+    """The idle time is cut short, and the probe keeps still while the CPU is watched."""
+    import psutil
+
+    shell, process, started = probe.app.shell, psutil.Process(), []
+    probe.app.started.connect(lambda: started.append(True))
+    yield lambda: started
+    yield probe.rest()
+    probe.app.quick.present()
+    probe.app.quick.chat.ask(REQUESTS[0])
+    enough = time.monotonic() + 5  # Random weights would reason for minutes.
+    yield lambda: time.monotonic() > enough
+    probe.app.quick.chat.stop()
+    yield probe.rest()
+    probe.figures["MB loaded"] = [process.memory_info().rss / 1e6]
+    probe.app.quick.hide()
+    probe.app.window.hide()
+    shell.readiness.idle.start(0)
+    yield probe.rest(2)
+    probe.timer.setInterval(IDLE_MS)
+    used = time.process_time()
+    yield lambda: True
+    probe.figures["% of a core unloaded"] = [1e5 * (time.process_time() - used) / IDLE_MS]
+    probe.figures["MB unloaded"] = [process.memory_info().rss / 1e6]
+    probe.timer.setInterval(20)
+    opened = time.monotonic()
+    probe.app.quick.present()
+    yield lambda: shell.services.models.loaded() and not shell.worker.is_busy()
+    probe.figures["s from the quick box to a ready model"] = [time.monotonic() - opened]
+
+
 if __name__ == "__main__":
     plans = {"compile": compiling, "launch": launching, "by hand": by_hand, "all": everything}
-    plan = plans[sys.argv[1]]
+    plan = (plans | {"idle": idling})[sys.argv[1]]
     start_app("", "open", partial(Probe, plan=plan, spawned=float(sys.argv[2])))

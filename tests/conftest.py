@@ -33,8 +33,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("DESKHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DESKHAND_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
-    for name in ("DESKHAND_MODEL", "DESKHAND_NOW", "DESKHAND_SERVER"):
-        monkeypatch.delenv(name, raising=False)
+    for name in "MODEL NOW SERVER SERVER_KEY SERVER_MODEL SERVER_TIMEOUT".split():
+        monkeypatch.delenv(f"DESKHAND_{name}", raising=False)
 
 
 @pytest.fixture

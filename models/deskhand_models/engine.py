@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from threading import Event
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from deskhand_models.messages import Output, Prefix, Preparing, Request
 
@@ -21,3 +21,11 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """Give the model's memory back."""
+
+
+@runtime_checkable
+class ReadsAhead(Protocol):
+    """An engine on this computer, which may therefore see what has not been sent yet."""
+
+    def read_ahead(self, request: Request, stop: Event) -> None:
+        """Read a request whose last message is still being typed. `stop` keeps what was read."""

@@ -62,12 +62,16 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Request:
-    """One step of a conversation. With `constraint=None` the model decodes freely."""
+    """One step of a conversation. With `constraint=None` the model decodes freely.
+
+    After a request that is an `aside`, the conversation that it interrupted goes on.
+    """
 
     prefix: Prefix
     messages: tuple[Message, ...]
     constraint: Constraint | None = Constraint()
     thinking: bool = True
+    aside: bool = False
 
 
 @dataclass(frozen=True)

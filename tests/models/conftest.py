@@ -44,9 +44,9 @@ def load(tiny_qwen, converted, tmp_path):
         engine = LocalEngine(model, path, tmp_path / snapshots, threads=1, seed=len(engines))
         engine.fed, feed = [], engine.context.feed
 
-        def recording(tokens, stop):
+        def recording(tokens, stop, outputs=1):
             engine.fed.append(b"".join(map(engine.weights.piece, tokens)).decode(errors="replace"))
-            feed(tokens, stop)
+            feed(tokens, stop, outputs)
 
         engine.context.feed = recording
         engines.append(engine)

@@ -27,9 +27,9 @@ def steer(engine, text):
     """Make the random model want to write `text`, whenever the grammar lets it."""
     logits, weights = engine.context.logits, engine.weights
 
-    def steered():
+    def steered(back):
         written = "".join(engine.fed).rpartition("<|im_start|>assistant\n")[2]
-        scores = logits().copy()
+        scores = logits(back).copy()
         if text.startswith(written):
             scores[[*weights.tokenize(text[len(written) :]), weights.end_token][0]] = 100
         return scores

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from deskhand_models.errors import StoppedError
+from deskhand_models.local import context
 from deskhand_models.local.store import Store
 from deskhand_models.messages import Call, Message, Preparing
-from tests.models.samples import FAMILIES, ONE_CHOICE, PREFIX, run
+from tests.models.samples import FAMILIES, ONE_CHOICE, PREFIX, request, run
 from tests.support.tiny_model import write_tiny_model
 
 OTHER = replace(PREFIX, system="Answer in rhyme.")
@@ -43,13 +44,67 @@ def test_a_restored_prefix_gives_the_logits_of_a_computed_one(load, name):
 
 
 @both_families
-def test_a_later_turn_reads_only_what_is_new(load, name):
-    engine = load(name)
-    logits_after(engine, *TURN[:1])
-    logits_after(engine, *TURN)
-    continued = logits_after(engine, *TURN, "now off")
+def test_a_later_turn_reads_nothing_before_the_last_one(load, name):
+    engine, second = load(name), (*TURN, "now off", Message("assistant", "Off."))
+    for messages in (TURN[:1], TURN, second[:-1]):
+        logits_after(engine, *messages)
+    continued = logits_after(engine, *second, "and on")
     assert "wifi on" not in "".join(engine.fed)
-    assert_close(continued, logits_after(load(name, snapshots="other"), *TURN, "now off"))
+    assert_close(continued, logits_after(load(name, snapshots="other"), *second, "and on"))
+
+
+@both_families
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [
+        ([""], "now turn it off"),
+        (["now tu", "now turn it o"], " off"),
+        (["now put it ", "now turn "], " it off"),
+        (["something else entirely"], "now turn it off"),
+    ],
+)
+def test_what_was_read_ahead_is_not_read_after_enter(load, name, typed, left):
+    engine = load(name)
+    logits_after(engine, *TURN)
+    for text in typed:
+        engine.read_ahead(request(*TURN, text), Event())
+    continued = logits_after(engine, *TURN, "now turn it off")
+    assert "".join(engine.fed).startswith(left)
+    assert_close(continued, logits_after(load(name, snapshots="other"), *TURN, "now turn it off"))
+
+
+def test_reading_ahead_keeps_what_it_read_when_it_gives_way(load):
+    engine, text = load(), "a request that is much longer than a single batch of tokens "
+    list(engine.prepare(PREFIX, Event()))
+    engine.fed.clear()
+    engine.read_ahead(request(text), SetOnceAsked())
+    (read,) = engine.fed
+    logits_after(engine, text)
+    assert (read + "".join(engine.fed)).startswith(text.strip())
+
+
+def test_a_question_aside_sees_nothing_of_the_conversation_and_leaves_it_in_place(load):
+    engine = load()
+    reply = run(engine, "wifi on", constraint=ONE_CHOICE)[-1].message
+    aside = replace(request("which tools?", constraint=ONE_CHOICE), aside=True)
+    list(engine.generate(aside, Event()))
+    answered = engine.context.logits().copy()
+    continued = logits_after(engine, "wifi on", reply, TURN[-1])
+    assert "wifi on" not in "".join(engine.fed)
+    assert_close(continued, logits_after(load(), "wifi on", reply, TURN[-1]))
+    assert_close(answered, logits_after(load(), "which tools?"))
+
+
+@both_families
+def test_a_cache_that_has_grown_gives_the_same_logits(load, name, monkeypatch):
+    turns = [(*TURN, "again " * count) for count in (1, 90, 2)]
+    roomy = load(name)
+    expected = [logits_after(roomy, *messages) for messages in turns]
+    monkeypatch.setattr(context, "GROWTH", 256)
+    engine = load(name)
+    for messages, logits in zip(turns, expected, strict=True):
+        assert_close(logits_after(engine, *messages), logits)
+    assert not computed_prefix(engine)
 
 
 @both_families

@@ -95,7 +95,8 @@ def ask_wanted(
     earlier = "".join(f"Earlier, and already done: {text}\n" for text in done)
     question = Message("user", QUESTION.format(earlier=earlier, request="\n".join(turns)))
     bare = tuple(replace(tool, parameters=NO_PARAMETERS) for tool in prefix.tools)
-    request = Request(prefix, (question,), Constraint(bare, may_speak=False), thinking=False)
+    constraint = Constraint(bare, may_speak=False)
+    request = Request(prefix, (question,), constraint, thinking=False, aside=True)
     *_, reply = engine.generate(request, stop)
     assert isinstance(reply, Reply)
     return [call.name for call in reply.message.calls]

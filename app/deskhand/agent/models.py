@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ class Models:
 
     Attributes:
         may_stand_in: False while a server is being scored.
+        engine_kind: A subclass of the local engine, for the benchmark.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Models:
             self.remote.name, override = override, ""
         self.remote.uses_saved = not override
         self.may_stand_in = True
+        self.engine_kind: Callable[..., Engine] | None = None
         self._paths = paths
         self._settings = settings
         self._override = override
@@ -59,11 +62,14 @@ class Models:
         return self._override or self._settings.load().model
 
     def choose(self, name_or_path: str) -> Model:
-        """Use this model from now on. It is loaded at the next request."""
+        """Use this model from now on. It is loaded at the next request, even if it crashed."""
+        from deskhand_models.crashes import CrashGuard
+
         model = self.library.resolve(name_or_path)
         file = Path(name_or_path).expanduser()
         self._settings.update(model=str(file.absolute()) if file.is_file() else model.name)
         self._override = ""
+        CrashGuard(self._paths.snapshots, self.library.path(model)).forget()
         return model
 
     def is_installed(self) -> bool:
@@ -88,6 +94,15 @@ class Models:
         loaded = self._loaded
         return loaded is not None and loaded[0] == self.current()
 
+    def holds_any(self) -> bool:
+        """Unlike `is_loaded`, this reads no file."""
+        return self._loaded is not None
+
+    def loaded(self) -> Engine | None:
+        """The engine that the next request will use, if it is in memory."""
+        loaded = self._loaded
+        return loaded[1] if loaded and self.is_loaded() and not self.remote.is_set() else None
+
     def thinks(self) -> bool:
         return self._settings.load().thinking == "careful"
 
@@ -101,8 +116,9 @@ class Models:
                 if not self.library.has(model):
                     raise ModelError(f"{model.title} is not on this computer. Get it in Settings.")
                 self.unload()
-                path = self.library.path(model)
-                self._loaded = model, open_engine(model, path, self._paths.snapshots, _threads())
+                places = self.library.path(model), self._paths.snapshots
+                gpu = self._settings.load().use_gpu
+                self._loaded = model, open_engine(model, *places, _threads(), gpu, self.engine_kind)
             return self._loaded[1]
 
     def intents(self) -> Intents:

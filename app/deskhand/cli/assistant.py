@@ -10,6 +10,7 @@ import typer
 
 from deskhand.agent import events as e
 from deskhand.agent import screening
+from deskhand.agent.ahead import reading_ahead
 from deskhand.agent.conversation import Conversation
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
@@ -50,7 +51,7 @@ def chat(
     with closing(Services(model=model or context.obj, server=server)) as services:
         _begin(services, as_json, no_download)
         conversation = Conversation()
-        lines = _lines(prompt=can_ask() and not as_json)
+        lines = _lines(services, conversation, prompt=can_ask() and not as_json)
         handled = [_turn(services, conversation, line, as_json) for line in lines]
     if not all(handled):
         raise typer.Exit(1)
@@ -68,11 +69,12 @@ def _begin(services: Services, as_json: bool, no_download: bool) -> None:
         notice(f"Model: {title}")
 
 
-def _lines(prompt: bool) -> Iterator[str]:
+def _lines(services: Services, conversation: Conversation, prompt: bool) -> Iterator[str]:
     while True:
         if prompt:
             print("> ", end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline()
+        with reading_ahead(services.toolbox, services.models, conversation):
+            line = sys.stdin.readline()
         if not line:
             return
         if line.strip():

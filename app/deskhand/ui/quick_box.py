@@ -84,6 +84,7 @@ class QuickBox(QWidget):
         self.raise_()
         self.activateWindow()
         self.edit.setFocus()
+        self.edit.expect()
 
     def show_notice(self, notice: Notice) -> None:
         self._news.show_text("" if notice.failed else notice.text)

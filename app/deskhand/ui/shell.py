@@ -23,6 +23,7 @@ from deskhand.ui.jobs import Jobs, OnError, explain, is_alive
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.models.manager import ModelManager
+from deskhand.ui.readiness import Readiness
 from deskhand.ui.wording import for_window
 from deskhand.ui.worker import Worker
 from deskhand_tools.action import Pending
@@ -79,6 +80,7 @@ class Shell(QObject):
         self.jobs = Jobs(self)
         self.worker = Worker(self.jobs)
         self.models = ModelManager(services, self.jobs, self.worker)
+        self.readiness = Readiness(services, self.worker, self.models)
         self.hotkey = hotkey or Hotkey()
         self.window: QWidget | None = None
         self.closing = threading.Event()
@@ -90,6 +92,8 @@ class Shell(QObject):
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._timer.start()
+        self.readiness.follow(self.settings)
+        self.settings_changed.connect(lambda: self.readiness.follow(self.settings))
         self.settings_changed.connect(self.models.refresh)
         self.minute_passed.connect(self.models.refresh)  # The command line fetches models too.
 

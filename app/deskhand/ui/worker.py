@@ -15,12 +15,16 @@ from deskhand_models.messages import Preparing
 
 @dataclass(eq=False)
 class Task:
-    """`steps` is a generator that has not begun. `on_end` is told the failure, if there was one."""
+    """`steps` is a generator that has not begun. `on_end` is told the failure, if there was one.
+
+    One that `gives_way` is stopped as soon as another is submitted.
+    """
 
     steps: Generator[e.Event, e.Answer, None]
     on_event: Callable[[e.Event], object]
     on_end: Callable[[str], object]
     stop: threading.Event = field(default_factory=threading.Event)
+    gives_way: bool = False
 
 
 class Worker(QObject):
@@ -32,6 +36,7 @@ class Worker(QObject):
     """
 
     activity_changed = Signal()
+    finished = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
@@ -40,6 +45,8 @@ class Worker(QObject):
         self._tasks: deque[Task] = deque()
 
     def submit(self, task: Task) -> None:
+        for earlier in [it for it in self._tasks if it.gives_way]:
+            self.stop(earlier)
         self._tasks.append(task)
         if len(self._tasks) == 1:
             self.answer(None)
@@ -68,6 +75,13 @@ class Worker(QObject):
     def stop_all(self) -> None:
         for task in self._tasks:
             task.stop.set()
+
+    def is_busy(self) -> bool:
+        return bool(self._tasks)
+
+    def is_held_up(self, task: Task) -> bool:
+        """Whether it waits for more than a moment."""
+        return self.is_queued(task) and not self._tasks[0].gives_way
 
     def is_queued(self, task: Task) -> bool:
         return task in self._tasks and task is not self._tasks[0]
@@ -104,6 +118,7 @@ class Worker(QObject):
             self.answer(None)
         self._set_activity("")
         task.on_end(failure)
+        self.finished.emit()
 
     def _set_activity(self, activity: str) -> None:
         if activity != self.activity:

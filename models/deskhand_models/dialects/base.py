@@ -13,7 +13,6 @@ from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 
 OPEN_THINK, CLOSE_THINK = "<think>", "</think>"
 OPEN_CALL, CLOSE_CALL = "<tool_call>", "</tool_call>"
-ASSISTANT_HEADER = "<|im_start|>assistant\n"
 
 INTEGER = r"/-?(0|[1-9][0-9]{0,8})/"
 _SCALARS = {
@@ -34,6 +33,9 @@ class Dialect(Protocol):
         """The `messages` and `tools` for the chat template, with markers neutralised."""
 
     def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str: ...
+
+    def open_value(self, answer: str) -> tuple[str, str] | None:
+        """The value that is being written and the text that will close it, if worth guessing."""
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         """The calls in `text`, which starts at the first `<tool_call>`.

@@ -9,7 +9,7 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from deskhand_models.catalog import DialectName
-from deskhand_models.dialects.base import ASSISTANT_HEADER, Dialect
+from deskhand_models.dialects.base import Dialect
 from deskhand_models.dialects.qwen import Qwen
 from deskhand_models.dialects.smollm import SmolLM
 from deskhand_models.errors import ModelError
@@ -28,6 +28,7 @@ class Prompter:
         environment.filters["tojson"] = _to_json
         environment.globals["raise_exception"] = _raise
         self._dialect = dialect
+        self._fixed: tuple[Prefix, str] | None = None
         try:
             self._template = environment.from_string(template)
         except (TemplateError, RecursionError) as error:
@@ -38,13 +39,19 @@ class Prompter:
 
     def fixed_start(self, prefix: Prefix) -> str:
         """What every prompt with this prefix starts with, up to the user's first word."""
-        probes = [self._render(prefix, [Message("user", text)]) for text in "ab"]
+        if self._fixed is None or self._fixed[0] != prefix:
+            self._fixed = prefix, self.up_to_request(prefix, ())
+        return self._fixed[1]
+
+    def up_to_request(self, prefix: Prefix, history: Sequence[Message], typed: str = "") -> str:
+        """The start of any prompt whose request follows `history` and starts with `typed`."""
+        probes = [self._render(prefix, [*history, Message("user", typed + end)]) for end in "ab"]
         return os.path.commonprefix(probes)  # noqa: RUF071 (they are not paths)
 
-    def turn_start(self, prefix: Prefix, messages: Sequence[Message]) -> str:
-        """What the next turn's prompt shares: the template drops the reasoning that follows."""
-        last = max((at for at, it in enumerate(messages) if it.role == "user"), default=-1)
-        return self._render(prefix, messages[: last + 1]) + ASSISTANT_HEADER
+    def written(self, prefix: Prefix, messages: Sequence[Message], thinking: bool) -> str:
+        """The last message as the model would have written it, with the marker that ends it."""
+        before = self.prompt(prefix, messages[:-1], thinking)
+        return self._render(prefix, messages).removeprefix(before)
 
     def _render(self, prefix: Prefix, messages: Sequence[Message], **options: bool) -> str:
         variables = self._dialect.variables(prefix, messages)

@@ -52,6 +52,12 @@ class Qwen:
             forms.append('""')
         return rules.text(forms)
 
+    def open_value(self, answer: str) -> tuple[str, str] | None:
+        _, opened, rest = answer.rpartition("<parameter=")
+        _, named, value = rest.partition(">\n")
+        is_open = opened and named and _END_VALUE not in value
+        return (value, f"\n{_END_VALUE}\n") if is_open else None
+
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         kinds = {(tool.name, it.name): it.kind for tool in tools for it in parameters(tool)}
         calls: list[Call] = []

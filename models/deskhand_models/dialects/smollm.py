@@ -60,6 +60,9 @@ class SmolLM:
         calls = f'"[" {listed} "]{CLOSE_CALL}"' if objects or not constraint.may_speak else None
         return rules.text(rules.reply(calls, constraint))
 
+    def open_value(self, answer: str) -> None:
+        """Its values are mostly choices, which the grammar completes with no guessing."""
+
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         calls: list[Call] = []
         at = 0

@@ -1,7 +1,7 @@
 """Writing one reply, token by token: first the reasoning, then the answer under its grammar."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from threading import Event
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from deskhand_models.dialects.base import CLOSE_THINK, OPEN_CALL
 from deskhand_models.dialects.stream import Delta, ReplyParser
 from deskhand_models.errors import ModelError, StoppedError
-from deskhand_models.local.context import Context
+from deskhand_models.local.feeder import Feeder
 from deskhand_models.local.grammar import Guide, is_text
 from deskhand_models.local.sampling import Logits, Sampler
 from deskhand_models.local.weights import Weights
@@ -23,28 +23,29 @@ _MOST_RIVALS = 200
 
 
 class Decoding:
-    """Tokens wait in `_unfed` until a choice needs their logits.
+    """`guess` tells from the answer so far what text is likely to come next.
 
-    So the prompt's end and the forced tokens go in as one batch, and the reply's last tokens
-    cost nothing.
+    Attributes:
+        steer: May change the logits before each choice, given what has been written.
     """
 
     def __init__(
         self,
         weights: Weights,
-        context: Context,
+        feeder: Feeder,
         sampler: Sampler,
         parser: ReplyParser,
-        unfed: Sequence[int],
+        guess: Callable[[str], str],
         stop: Event,
     ) -> None:
         self.tokens: list[int] = []
         self.written = b""
+        self.steer: Callable[[Logits, bytes], None] | None = None
         self._weights = weights
-        self._context = context
+        self._feeder = feeder
         self._sampler = sampler
         self._parser = parser
-        self._unfed = list(unfed)
+        self._guess = guess
         self._stop = stop
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
@@ -68,7 +69,7 @@ class Decoding:
             if guide:
                 yield from self._write(guide.forced())
             ended = bool(guide and guide.is_finished())
-            if ended or len(self.tokens) >= limit or self._is_full():
+            if ended or len(self.tokens) >= limit or self._feeder.is_full():
                 break
             token = self._guided_choice(guide, value_end) if guide else self._free_choice()
             if ended := self._weights.ends_reply(token):
@@ -80,9 +81,6 @@ class Decoding:
         self._check_stop()
         yield Reply(self._parser.message(cut_short=not ended), cut_short=not ended)
 
-    def _is_full(self) -> bool:
-        return len(self._context.tokens) + len(self._unfed) >= self._context.size
-
     def _leaves(self, token: int) -> bool:
         tail = self.written[-len(OPEN_CALL) :] + self._weights.piece(token)
         return any(marker in tail for marker in _ENDS_OF_REASONING)
@@ -91,19 +89,23 @@ class Decoding:
         data = b"".join(map(self._weights.piece, tokens))
         self.tokens += tokens
         self.written += data
-        self._unfed += tokens
+        self._feeder.add(tokens)
         yield from self._parser.feed(self._decoder.decode(data))
 
     def _check_stop(self) -> None:
         if self._stop.is_set():
             raise StoppedError
 
+    def _likely_tokens(self) -> list[int]:
+        text = "" if self._parser.thinking else self._guess(self.written.decode(errors="replace"))
+        return self._weights.tokenize(text) if text else []
+
     def _logits(self) -> Logits:
-        self._context.feed(self._unfed, self._stop)
-        self._unfed.clear()
-        logits = self._sampler.penalised(self._context.logits())
+        logits = self._sampler.penalised(self._feeder.logits(self._likely_tokens))
         if not np.isfinite(logits.max()):
             raise ModelError(f"{self._weights.name} is damaged. Remove it and download it again.")
+        if self.steer:
+            self.steer(logits, self.written)
         return logits
 
     def _free_choice(self) -> int:

@@ -1,7 +1,7 @@
 """Holding a reply to a grammar, with llguidance."""
 
 import ctypes
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
@@ -40,6 +40,8 @@ class Grammars:
 
     def close(self) -> None:
         self._worker.shutdown()
+        self._tokenizer = Future()  # The index is large, and the engine may be referred to yet.
+        self._tokenizer.cancel()
 
     def _index(self) -> LLTokenizer:
         # `llguidance.llamacpp` asks for every piece at every start, and builds slices, which only
@@ -98,7 +100,7 @@ class Guide:
         """
         if self.is_finished():
             return []
-        tokens = self._matcher.compute_ff_tokens()
+        tokens = self._up_to_a_tags_end() or self._matcher.compute_ff_tokens()
         if tokens:
             self._matcher.consume_tokens(tokens)
         self._check()
@@ -106,6 +108,15 @@ class Guide:
 
     def is_finished(self) -> bool:
         return self._matcher.is_stopped()
+
+    def _up_to_a_tags_end(self) -> list[int]:
+        """llguidance holds back more of a tag than could merge, and each token costs a pass."""
+        text = self._matcher.compute_ff_bytes()
+        if not text.endswith((b">\n", b"parameter=", CLOSE_CALL.encode())):
+            return []
+        text = text.removesuffix(b"=")  # It does merge with a name.
+        tokens = self._weights.tokenize(text.decode(errors="replace"))
+        return tokens if b"".join(map(self._weights.piece, tokens)) == text else []
 
     def _check(self) -> None:
         # The matcher's own message quotes the grammar, and with it the user's words.

@@ -7,6 +7,8 @@ from deskhand_models.catalog import Sampling
 
 Logits = NDArray[np.float32]
 
+_BLOCK = 256
+
 
 class Sampler:
     """Serves one reply. Only what it has generated is penalised, so the prompt can be copied."""
@@ -26,9 +28,7 @@ class Sampler:
         settings = self._settings
         if settings.temperature <= 0:
             return int(logits.argmax())
-        count = min(settings.top_k, logits.size)
-        best = np.argpartition(logits, -count)[-count:]
-        best = best[np.argsort(-logits[best])]
+        best = _likeliest(logits, min(settings.top_k, logits.size))
         scores = (logits[best] - logits[best[0]]).astype(np.float64)
         if not np.isfinite(scores[0]):
             return int(best[0])
@@ -40,3 +40,11 @@ class Sampler:
 
     def accept(self, token: int) -> None:
         self._generated.add(token)
+
+
+def _likeliest(logits: Logits, count: int) -> NDArray[np.intp]:
+    """The best first. The peaks of blocks give a bar that few tokens reach, which saves a sort."""
+    peaks = np.maximum.reduceat(logits, np.arange(0, logits.size, _BLOCK))
+    bar = np.partition(peaks, -count)[-count] if peaks.size >= count else -np.inf
+    rivals = np.flatnonzero(logits >= bar)
+    return rivals[np.argsort(-logits[rivals], kind="stable")[:count]]

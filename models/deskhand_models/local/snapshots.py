@@ -8,9 +8,7 @@ from deskhand_models.local.store import Store
 from deskhand_models.messages import Preparing
 
 Tokens = tuple[int, ...]
-
-_MOST_BYTES_IN_MEMORY = 128_000_000
-_MOST_STATES_IN_MEMORY = 6
+Snapshot = tuple[Tokens, State]
 
 
 class Snapshots:
@@ -19,36 +17,37 @@ class Snapshots:
     def __init__(self, context: Context, store: Store) -> None:
         self._context = context
         self._store = store
-        self._kept: dict[Tokens, State] = {}  # The one used longest ago comes first.
+        self._unsaved: Snapshot | None = None
+        self._put_aside: Snapshot | None = None
 
-    def approach(self, prompt: Tokens, prefix_length: int, stop: Event) -> Iterator[Preparing]:
-        """Leave the context at the longest known start of `prompt`, and no shorter than the prefix.
-
-        The prompt's last token is left to be fed, since a state holds no logits.
-        """
-        context, prefix = self._context, prompt[:prefix_length]
-        wanted = prompt[: max(prefix_length, len(prompt) - 1)]
+    def approach(self, wanted: Tokens, prefix_length: int, stop: Event) -> Iterator[Preparing]:
+        """Leave the context at the longest known start of `wanted`, and at least at the prefix."""
+        context, prefix = self._context, wanted[:prefix_length]
         shared = shared_length(context.tokens, wanted)
         if shared < len(context.tokens):
-            context.rewind(shared if context.rewinds else 0)
-        known = max((it for it in self._kept if wanted[: len(it)] == it), key=len, default=())
-        if len(known) > len(context.tokens):
-            self._kept[known] = self._kept.pop(known)
-            context.restore(known, self._kept[known])
+            context.rewind(shared)
         if len(context.tokens) < prefix_length and not self._load(prefix):
             yield from self._compute(prefix, stop)
 
-    def mark_turn(self, start: Tokens, stop: Event) -> None:
-        """Feed up to a turn's start and keep the state there, for a model that cannot rewind."""
-        context = self._context
-        if len(context.tokens) < len(start):
-            context.feed(start[len(context.tokens) :], stop)
-            self._keep(start, context.save())
+    def put_aside(self) -> None:
+        """Keep the conversation while the model answers something else.
+
+        A model that can rewind has a state several times as large, and reads it again instead.
+        """
+        if not self._context.rewinds and not self._put_aside:
+            self._put_aside = tuple(self._context.tokens), self._context.save()
+
+    def take_up(self) -> None:
+        if self._put_aside:
+            self._context.restore(*self._put_aside)
+            self._put_aside = None
 
     def forget(self) -> None:
-        self._kept.clear()
+        self._unsaved = self._put_aside = None
 
     def _load(self, prefix: Tokens) -> bool:
+        if self._unsaved and self._unsaved[0] == prefix:
+            return self._context.restore(*self._unsaved)
         state = self._store.load(repr(prefix))
         return state is not None and self._context.restore(prefix, state)
 
@@ -56,21 +55,11 @@ class Snapshots:
         context = self._context
         while (done := len(context.tokens)) < len(prefix):
             yield Preparing(done, len(prefix))
-            context.feed(prefix[done : done + BATCH], stop)
+            context.feed(prefix[done : done + BATCH], stop, outputs=0)
         state = context.save()
-        saved = self._store.save(repr(prefix), state)
-        # A large state is not held twice: the system keeps its file in memory while there is room.
-        if not saved or state.size <= _MOST_BYTES_IN_MEMORY:
-            self._keep(prefix, state)
+        # A saved state is not held twice: the system keeps its file in memory while there is room.
+        self._unsaved = None if self._store.save(repr(prefix), state) else (prefix, state)
         yield Preparing(len(prefix), len(prefix))
-
-    def _keep(self, tokens: Tokens, state: State) -> None:
-        kept = self._kept
-        kept[tokens] = state
-        while len(kept) > _MOST_STATES_IN_MEMORY or (
-            len(kept) > 1 and sum(it.size for it in kept.values()) > _MOST_BYTES_IN_MEMORY
-        ):
-            del kept[next(iter(kept))]
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:

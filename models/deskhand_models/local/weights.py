@@ -37,9 +37,8 @@ class Weights:
         check_magic(path)
         status = path.stat()
         self.name = path.name
-        self.identity = repr(
-            (str(path.resolve()), status.st_size, status.st_mtime_ns, llama_cpp.__version__)
-        )
+        facts = (str(path.resolve()), status.st_size, status.st_mtime_ns, llama_cpp.__version__)
+        self.identity = repr(facts) + (" on a GPU" if gpu else "")
         settings = llama_cpp.llama_model_default_params()
         settings.n_gpu_layers = -1 if gpu else 0
         self.on_gpu = gpu

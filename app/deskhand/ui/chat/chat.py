@@ -52,7 +52,9 @@ class Chat(QObject):
             return "Stopping…"
         if self._dialog:
             return "Waiting for your approval…"
-        return worker.activity or ("Waiting for the model…" if worker.is_queued(self._task) else "")
+        return worker.activity or (
+            "Waiting for the model…" if worker.is_held_up(self._task) else ""
+        )
 
     def ask(self, text: str) -> bool:
         """False if there is nothing to ask, or a turn is still running."""
@@ -66,6 +68,11 @@ class Chat(QObject):
         self._shell.worker.submit(self._task)
         self.busy_changed.emit()
         return True
+
+    def expect(self, typed: str) -> None:
+        """Let the model start on what has been typed so far."""
+        if not self.busy:
+            self._shell.readiness.expect(self.conversation, typed)
 
     def stop(self) -> None:
         if self._task:

@@ -32,6 +32,8 @@ class RequestEdit(QTextEdit):
         self.document().setDocumentMargin(2)
         self.document().clearUndoRedoStacks()
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self.textChanged.connect(self.expect)
+        chat.busy_changed.connect(self.expect)
         chat.happened.connect(self._remember)
         chat.replaced.connect(self._remember_saved)
         chat.returned.connect(self._take_back)
@@ -40,6 +42,9 @@ class RequestEdit(QTextEdit):
     def submit(self) -> None:
         if self._chat.ask(self.toPlainText()):
             self.clear()
+
+    def expect(self) -> None:
+        self._chat.expect(self.toPlainText())
 
     def set_text(self, text: str) -> None:
         self.setPlainText(text)

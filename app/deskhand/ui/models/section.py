@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.kit.controls import Button, IconButton, Segmented
+from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.layout import clear, column
 from deskhand.ui.kit.panels import Banner, group, setting
@@ -12,12 +12,13 @@ from deskhand.ui.kit.text import Label
 from deskhand.ui.models.manager import Stock
 from deskhand.ui.models.progress import DownloadPanel, pick_model_file
 from deskhand.ui.models.server import ServerPanel
-from deskhand.ui.page import Page
+from deskhand.ui.settings.general import minutes
+from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
 from deskhand_models.catalog import CATALOG, DEFAULT, INTENDED_USE, Model, format_size
 
 
-class ModelsSection(Page):
+class ModelsSection(Section):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._manager = shell.models
@@ -25,21 +26,29 @@ class ModelsSection(Page):
         back = Button("Go back to BotPsy", partial(self._manager.get, CATALOG[DEFAULT]))
         self._back = Banner("", "info", back)
         self._list = column()
-        self._thinking = Segmented("Thinking", {"careful": "Careful", "quick": "Quick"})
-        self._thinking.chosen.connect(lambda value: shell.update_settings(thinking=value))
         thinking = setting(
             "Thinking",
             "Careful lets BotPsy reason before it acts. Quick skips that: sooner, and less sure.",
-            self._thinking,
+            self.segments("Thinking", "thinking", {"careful": "Careful", "quick": "Quick"}),
+        )
+        idle = setting(
+            "Free its memory",
+            "After this long without a request. It loads again as you open the quick box or type.",
+            self.choice("Free its memory", "idle_minutes", [1, 5, 15, 60, 0], _after),
+        )
+        gpu = setting(
+            "Run on",
+            "A graphics card is used if this build supports it and the model works there.",
+            self.segments("Run on", "use_gpu", {True: "Automatic", False: "Processor"}),
         )
         self._server = ServerPanel(shell)
         parts = DownloadPanel(self._manager, self), self._back, self._server, self._list
         notice = Label(INTENDED_USE, "caption", wrap=True)
-        self.setLayout(column(*parts, group("Answers", thinking), notice, spacing=16))
+        self.setLayout(column(*parts, group("Answers", thinking, idle, gpu), notice, spacing=16))
         self._manager.changed.connect(self._show)
 
     def refresh(self) -> None:
-        self._thinking.set_value(self.shell.settings.thinking)
+        super().refresh()
         self._manager.refresh()
         self._show()
 
@@ -85,3 +94,7 @@ class ModelsSection(Page):
         confirm(
             self, f"Remove {model.title}?", text, "Remove", partial(self._manager.remove, model)
         )
+
+
+def _after(count: int) -> str:
+    return f"After {minutes(count)}" if count > 0 else "Never"

@@ -1,0 +1,118 @@
+"""The benchmark's results as JSON, as Markdown tables and as a chart."""
+
+import math
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from statistics import median
+from typing import Any
+from xml.sax.saxutils import escape
+
+from deskhand.evaluation.speed.player import Player
+from deskhand.evaluation.speed.race import CARD, CONTENDERS, FIRST_TOKEN, WHOLE, Entry, Results
+from deskhand_models.local import backends
+
+TITLES = {FIRST_TOKEN: "First token", CARD: "First card", WHOLE: "Whole request"}
+COLOURS = dict(
+    zip(CONTENDERS, "#8a8f98 #2458d3 #6fa0ff #d9822b #eab676 #b3403a".split(), strict=True)
+)
+BAR, GAP, LEFT, PLOT = 18, 26, 150, 480
+
+
+def as_json(player: Player, results: Results) -> dict[str, Any]:
+    return {
+        "model": player.model.title,
+        "machine": machine(player),
+        "load_seconds": results.load,
+        "timings": [
+            asdict(entry) | {"median": median(samples), "samples": samples}
+            for entry, samples in results.samples.items()
+        ],
+        "tokens_per_second": results.rates,
+        "bare_tokens_per_second": results.bare_rates,
+        "stop_seconds": results.stops,
+    }
+
+
+def machine(player: Player) -> str:
+    build, engine = backends.describe(), player.engine
+    device = ", ".join(build.gpus) if engine.weights.on_gpu else _processor()
+    return (
+        f"{device}, {engine.context.threads} threads, {platform.system()},"
+        f" llama-cpp-python {build.version}"
+    )
+
+
+def as_text(player: Player, results: Results) -> str:
+    medians = results.medians()
+    lines = [f"{player.model.title} on {machine(player)}. Median seconds.", ""]
+    for measure in TITLES:
+        lines += [*_table(measure, medians), ""]
+    lines.append(f"Loading the model: {results.load:.2f} s")
+    if results.rates:
+        rate, bare = median(results.rates), median(results.bare_rates)
+        lines.append(f"Writing: {rate:.1f} tokens a second, {rate / bare:.0%} of the bare rate")
+    if stops := results.stops:
+        lines.append(f"Stop: {median(stops) * 1000:.0f} ms, at worst {max(stops) * 1000:.0f} ms")
+    return "\n".join(lines)
+
+
+def as_chart(title: str, results: Results) -> str:
+    """The time to the first token without reasoning, on a logarithmic scale."""
+    shown = {
+        entry: seconds
+        for entry, seconds in results.medians().items()
+        if entry.measure == FIRST_TOKEN and not entry.reasoning
+    }
+    low = math.floor(math.log10(min(shown.values()) / 1.5))
+    span = math.log10(max(shown.values())) - low
+    parts, y = [_text(12, 24, f"Seconds to the first token, log scale: {title}", "bold")], 30
+    for case in dict.fromkeys(entry.case for entry in shown):
+        parts.append(_text(12, (y := y + GAP) - 6, case.capitalize(), "bold"))
+        for contender in CONTENDERS:
+            if seconds := shown.get(Entry(FIRST_TOKEN, case, False, contender)):
+                width = round(PLOT * (math.log10(seconds) - low) / span)
+                bar = f'x="{LEFT}" y="{y}" width="{width}" height="{BAR - 4}" rx="2"'
+                parts += [
+                    _text(12, y + 11, contender),
+                    f'<rect {bar} fill="{COLOURS[contender]}"/>',
+                ]
+                parts.append(_text(LEFT + width + 6, y + 11, _number(seconds)))
+                y += BAR
+    size = f'width="{LEFT + PLOT + 60}" height="{y + 12}"'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
+    return "\n".join((head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"))
+
+
+def _table(measure: str, medians: dict[Entry, float]) -> Iterator[str]:
+    entries = [entry for entry in medians if entry.measure == measure]
+    columns = [name for name in CONTENDERS if any(it.contender == name for it in entries)]
+    rows = [[TITLES[measure], *columns]]
+    for case, reasoning in dict.fromkeys((it.case, it.reasoning) for it in entries):
+        found = (medians.get(Entry(measure, case, reasoning, name)) for name in columns)
+        label = case.capitalize() + (", reasoning" if reasoning else "")
+        rows.append([label, *("" if it is None else _number(it) for it in found)])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    for row in rows:
+        yield f"| {' | '.join(map(str.ljust, row, widths))} |"
+
+
+def _number(seconds: float) -> str:
+    return f"{seconds:.2f}" if seconds < 10 else f"{seconds:.1f}"
+
+
+def _text(x: int, y: int, words: str, weight: str = "normal") -> str:
+    return f'<text x="{x}" y="{y}" font-weight="{weight}">{escape(words)}</text>'
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()

@@ -1,0 +1,1 @@
+"""Timing a model: fixed replies played through our engine, and through its peers."""

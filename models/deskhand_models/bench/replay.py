@@ -1,0 +1,110 @@
+"""Making a model write given replies, at the full cost of choosing them itself."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event
+
+from deskhand_models.catalog import Model
+from deskhand_models.dialects.stream import ReplyParser
+from deskhand_models.local.decoding import Decoding
+from deskhand_models.local.engine import LocalEngine
+from deskhand_models.local.sampling import Logits
+from deskhand_models.local.snapshots import Tokens, shared_length
+from deskhand_models.local.weights import Weights
+from deskhand_models.messages import Message, Request
+
+_IRRESISTIBLE = 1000.0
+
+
+@dataclass
+class Step:
+    """One reply as it was played.
+
+    Attributes:
+        known: How many of the prompt's tokens precede the words of the turn's request.
+        length: The tokens of the reply, with the one that ends it.
+        choices: When each of the model's choices was ready, by `time.perf_counter`.
+    """
+
+    request: Request
+    prompt: Tokens
+    known: int
+    length: int = 0
+    choices: list[float] = field(default_factory=list)
+
+
+class ReplayEngine(LocalEngine):
+    """Each step takes the next reply from `script`. With none left, the model writes its own."""
+
+    def __init__(
+        self, model: Model, path: Path, snapshot_dir: Path, threads: int | None, gpu: bool
+    ) -> None:
+        super().__init__(model, path, snapshot_dir, threads, seed=0, gpu=gpu)
+        self.script: deque[Message] = deque()
+        self.steps: list[Step] = []
+
+    def shortened(self, text: str, length: int) -> str:
+        """The text's first `length` tokens."""
+        tokens = self.weights.tokenize(text)[:length]
+        return b"".join(map(self.weights.piece, tokens)).decode(errors="ignore").strip()
+
+    def floor(self, step: Step) -> float:
+        """The seconds that llama.cpp takes to read the step's new tokens, and nothing else."""
+        self._return_to(step.prompt[: step.known])
+        return self._time_to_feed(step.prompt[step.known :])
+
+    def bare_rate(self, step: Step) -> float:
+        """Tokens a second after the step's prompt, with no sampling, grammar or parsing."""
+        self._return_to(step.prompt)
+        tokens = step.prompt[: len(step.choices)]
+        return len(tokens) / sum(self._time_to_feed([token]) for token in tokens)
+
+    def _time_to_feed(self, tokens: Sequence[int]) -> float:
+        started = time.perf_counter()
+        self.context.feed(tokens, Event())
+        return time.perf_counter() - started
+
+    def _return_to(self, tokens: Tokens) -> None:
+        self.context.rewind(shared_length(self.context.tokens, tokens))
+        self.context.feed(tokens[len(self.context.tokens) :], Event(), outputs=0)
+
+    def _decoding(
+        self, request: Request, prompt: Tokens, parser: ReplyParser, stop: Event
+    ) -> Decoding:
+        text = self.prompter.prompt(request.prefix, request.messages, self._thinks(request))
+        step = Step(request, prompt, self._turn_start(request, text, prompt))
+        self.steps.append(step)
+        tokens = self._spelled(request, self.script.popleft()) if self.script else []
+        step.length = len(tokens)
+        decoding = super()._decoding(request, prompt, parser, stop)
+        decoding.steer = _Steering(self.weights, tokens, step.choices)
+        return decoding
+
+    def _spelled(self, request: Request, reply: Message) -> list[int]:
+        thinks = self._thinks(request)
+        messages = (*request.messages, reply if thinks else replace(reply, reasoning=""))
+        text = self.prompter.written(request.prefix, messages, thinks)
+        return self.weights.tokenize(text.rstrip("\n"))
+
+
+class _Steering:
+    """Raises the logit of the token that the reply has next, and notes the time."""
+
+    def __init__(self, weights: Weights, tokens: Sequence[int], times: list[float]) -> None:
+        self._weights, self._times = weights, times
+        self._text = b""
+        self._starting_at: dict[int, int] = {}
+        for token in tokens:
+            self._starting_at[len(self._text)] = token
+            self._text += weights.piece(token)
+
+    def __call__(self, logits: Logits, written: bytes) -> None:
+        self._times.append(time.perf_counter())
+        if self._text.startswith(written) and (rest := self._text[len(written) :]):
+            token = self._starting_at.get(len(written))
+            if token is None:  # The grammar's forced text ended inside one of the reply's tokens.
+                token = self._weights.tokenize(rest.decode(errors="replace"))[0]
+            logits[token] += _IRRESISTIBLE

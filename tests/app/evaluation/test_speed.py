@@ -1,0 +1,82 @@
+"""What the benchmark plays and reports. How long it takes is never asserted."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from deskhand.cli.main import run
+from deskhand.evaluation.speed import race, report
+from deskhand.evaluation.speed.player import Player
+from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS, THOUGHT
+from deskhand.paths import Paths
+from deskhand_tools.toolbox import Toolbox
+from tests.support.tiny_model import write_tiny_model
+
+USED = {call.name for turns in CASES.values() for turn in turns for call in turn.calls}
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    """Its tokens are single bytes, so the tool list is cut down to what the transcripts call."""
+    offered = Toolbox.offered
+    monkeypatch.setattr(Toolbox, "offered", lambda it: [x for x in offered(it) if x.name in USED])
+    monkeypatch.setenv("DESKHAND_THREADS", "1")
+    return str(write_tiny_model(tmp_path / "tiny.gguf"))
+
+
+@pytest.fixture
+def player(model):
+    with closing(Player(Paths.from_environment(), model, gpu=False)) as player:
+        yield player
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_random_weights_play_each_transcript_through_the_real_tools(player, case):
+    turn, played = CASES[case][-1], player.play(CASES[case], thinking=True)
+    messages = played.steps[-1].request.messages
+    replies = [it for it in messages if it.role == "assistant"][-len(turn.calls) :]
+    assert tuple(call for reply in replies for call in reply.calls) == turn.calls
+    assert sum(it.role == "user" for it in messages) == len(CASES[case])
+    assert all(THOUGHT.startswith(reply.reasoning) for reply in replies)
+    assert all(len(step.choices) >= REASONING_TOKENS for step in played.steps)
+    assert not any(it.text.startswith(("Error", "No events")) for it in messages)
+
+
+def test_the_floor_counts_only_the_requests_own_tokens(player):
+    step = player.play(CASES["fifth turn"]).steps[0]
+    new = b"".join(map(player.engine.weights.piece, step.prompt[step.known :])).decode()
+    assert new.startswith("[Tue 2031")
+    assert new.endswith(
+        f"{ONE_STEP.request}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n"
+    )
+
+
+def test_the_command_times_every_case_beside_the_binding(model, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(race, "CASES", {"one step": CASES["one step"]})
+    chart = tmp_path / "chart.svg"
+    options = ["--model", model, "--binding", "--no-reasoning", "--json", "--chart", str(chart)]
+    assert run(["bench", *options]) == 0
+    timings = json.loads(capsys.readouterr().out)["timings"]
+    contenders = {it["contender"] for it in timings if it["measure"] == "first_token"}
+    assert contenders == {race.FLOOR, race.OURS, race.TYPED, race.BINDING}
+    assert contenders <= {node.text for node in ElementTree.parse(chart).iter()}
+    assert not (tmp_path / "home" / "deskhand.db").exists()
+
+
+def test_the_table_gives_medians_and_leaves_gaps_empty(player):
+    results, entry = race.Results(), race.Entry(race.WHOLE, "one step", False, race.OURS)
+    results.samples[entry] += [9.0, 1.0, 2.0]
+    results.samples[replace(entry, reasoning=True, contender=race.TUNED)].append(12.34)
+    text = " ".join(report.as_text(player, results).split())
+    assert "| One step | 2.00 | | | One step, reasoning | | 12.3 |" in text
+
+
+def test_a_server_that_does_not_start_is_named(model, tmp_path, capsys):
+    program = tmp_path / "llama-server"
+    program.write_text("#!/bin/sh\nexit 1\n")
+    program.chmod(0o700)
+    assert run(["bench", "--model", model, "--llama-server", str(program)]) == 1
+    assert "did not start" in capsys.readouterr().err
