@@ -25,7 +25,13 @@ from deskhand_models.messages import Message
 
 # Digits are tokens of their own, so a run of them is read back as it was written.
 FILLER = "7"
-TUNED = ("--parallel", "1", "--checkpoint-min-step", "0", "--cache-ram", "0", "--flash-attn", "off")
+# One slot, a checkpoint wherever one may go, no copies of old prompts, and our own attention.
+_TUNED = {
+    "--parallel": "1",
+    "--checkpoint-min-step": "0",
+    "--cache-ram": "0",
+    "--flash-attn": "off",
+}
 _START_SECONDS = 120
 _STEP_SECONDS = 1800
 
@@ -131,7 +137,7 @@ class Server(Peer):
             except httpx2.TransportError:
                 pass  # It is not listening yet.
             time.sleep(0.1)
-        raise ModelError(f"'{command}' did not start. It may be too old for these options.")
+        raise ModelError(f"'{command}' did not start. Run it by hand to see why.")
 
     def _stream(self, chat: Json, step: Step) -> Iterator[Json]:
         body = chat | self._options | {"max_tokens": step.length}
@@ -143,6 +149,12 @@ class Server(Peer):
                         yield json.loads(line.removeprefix("data: "))
         except httpx2.HTTPError as error:
             raise ModelError(f"llama-server failed: {error}") from error
+
+
+def tuned_options(program: Path) -> list[str]:
+    """The best settings, so far as this build of the server knows them."""
+    usage = subprocess.run([program, "--help"], capture_output=True, timeout=_START_SECONDS).stdout
+    return [word for pair in _TUNED.items() if pair[0].encode() in usage for word in pair]
 
 
 def _filled(step: Step, earlier: Sequence[Step]) -> list[Message]:

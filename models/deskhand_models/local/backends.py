@@ -8,6 +8,10 @@ from pathlib import Path
 
 from deskhand_models.errors import ModelError
 
+# OpenMP's threads spin while they wait for each other. At its default of 300,000 turns, one busy
+# program on the same cores slows the model many times over. It is read as llama.cpp loads.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+
 try:
     import llama_cpp
     from llama_cpp._ctypes_extensions import load_shared_library

@@ -12,7 +12,9 @@ from deskhand.evaluation.speed import race, report
 from deskhand.evaluation.speed.player import Player
 from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS, THOUGHT
 from deskhand.paths import Paths
+from deskhand_models.bench import peers
 from deskhand_tools.toolbox import Toolbox
+from tests.app.server.test_llama_server import PROGRAM
 from tests.support.tiny_model import write_tiny_model
 
 USED = {call.name for turns in CASES.values() for turn in turns for call in turn.calls}
@@ -80,3 +82,15 @@ def test_a_server_that_does_not_start_is_named(model, tmp_path, capsys):
     program.chmod(0o700)
     assert run(["bench", "--model", model, "--llama-server", str(program)]) == 1
     assert "did not start" in capsys.readouterr().err
+
+
+@pytest.mark.servers
+def test_a_real_server_writes_as_many_tokens_as_the_transcript(player):
+    steps = player.play(CASES["one step"]).steps
+    filler = player.engine.weights.tokenize(peers.FILLER)[0]
+    path = player.models.library.path(player.model)
+    command = [str(PROGRAM), *peers.tuned_options(PROGRAM)]
+    assert "--parallel" in command
+    with closing(peers.Server(player.model, filler, path, 1, command)) as server:
+        first_token, whole = server.play(steps)  # It raises if a count is off.
+    assert 0 < first_token < whole

@@ -60,7 +60,7 @@ def test_an_idle_model_is_unloaded_and_comes_back_with_the_quick_box(user, shell
 def test_the_idle_time_is_a_setting(user, shell, box):
     user.visit("settings").open("models")
     user.settle()
-    assert "After 15 minutes" in user.reads()
+    assert user.find("Free its memory").currentText() == "After 15 minutes"
     shell.update_settings(idle_minutes=0)
     user.settle()
     assert not shell.readiness.idle.isActive()

@@ -80,7 +80,9 @@ class Race:
         path = player.models.library.path(player.model)
         filler = player.engine.weights.tokenize(peers.FILLER)[0]
         shared = player.model, filler, path, player.engine.context.threads
-        for name, options in ((TUNED, peers.TUNED), (DEFAULT, ())) if server else ():
+        for name, options in (
+            ((TUNED, peers.tuned_options(server)), (DEFAULT, [])) if server else ()
+        ):
             peer = peers.Server(*shared, [str(server), *options])
             started[name] = stack.enter_context(closing(peer))
         if binding:
