@@ -69,7 +69,7 @@ def test_the_default_model_from_a_broken_download_to_a_thoughtful_call(library, 
     assert library.installed() == [BOTPSY]
     engine = load(path=library.path(BOTPSY))
     message = run(engine, "wake me at six", thinking=True)[-1].message
-    assert "<think>\n" in engine.fed
+    assert "<|im_start|>assistant\n<think>\n" in "".join(engine.fed)
     assert message.reasoning
     assert len(message.calls) == 1
     assert hub.requests == []
