@@ -179,6 +179,25 @@ def test_where_a_retry_might_double_it_the_user_decides(desk, chat, clock, chang
     assert (len(chat.sent), desk.states()) == (1, ["sent"])
 
 
+@pytest.mark.parametrize("failure", ["offline", "refused"])
+def test_a_doubt_outlasts_a_retry_that_fails(desk, chat, clock, failure):
+    fail_once(chat, UnreachableError("Dropped."), delivered=True)
+    with pytest.raises(ToolError):
+        desk.send("Ines", "Once")
+    clock.frozen += timedelta(hours=3)
+    if failure == "offline":
+        desk.network.radio = Radio.OFF
+    else:
+        fail_once(chat, RefusedError("Not allowed."))
+    with pytest.raises(ToolError, match=r"Wi-Fi is off|It is unknown"):
+        desk.send("Ines", "Once")
+    desk.network.radio, clock.frozen = Radio.ON, clock.frozen + timedelta(hours=3)
+    pending = desk.propose("Ines", "Once")
+    warnings = pending.preview.warnings
+    desk.approve(pending)
+    assert (chat.sent, warnings) == ([(INES, "Once")], (sending.EARLIER["unknown"],))
+
+
 def test_a_rate_limit_is_respected(desk, chat, clock):
     fail_once(chat, LaterError("Too many.", timedelta(minutes=10)))
     with pytest.raises(ToolError, match=r"Not sent yet\. Too many"):

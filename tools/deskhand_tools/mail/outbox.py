@@ -31,12 +31,18 @@ class Route:
         encrypted: The preview promised encryption.
         accepts: The room whose invitation the preview said would be accepted.
         room: Where it may have arrived already. A transaction id holds for one room and `device`.
+        repeats: It takes the place of an attempt that may have arrived, and has that one's id.
     """
 
     encrypted: bool
     accepts: str = ""
     room: str = ""
     device: str = ""
+    repeats: bool = False
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.room) or self.repeats
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Entry:
     @property
     def in_doubt(self) -> bool:
         """It may have been delivered, though no server has said so."""
-        handed_over = self.state == Delivery.WAITING and self.route and self.route.room
+        handed_over = self.state == Delivery.WAITING and self.route and self.route.in_doubt
         return self.state == Delivery.UNKNOWN or bool(handed_over)
 
     def item(self) -> Item:

@@ -137,7 +137,7 @@ def _settle(workspace: Workspace, entry_id: int, state: Delivery, problem: str =
     """One that may have arrived is never called "not sent"."""
     with workspace.writing() as ctx:
         row, route = outbox.row_of(ctx, entry_id), outbox.get(ctx, entry_id).route
-        unsure = state == Delivery.NOT_SENT and route and route.room
+        unsure = state == Delivery.NOT_SENT and route and route.in_doubt
         if row.state in outbox.UNDER_WAY:
             row.state, row.problem = Delivery.UNKNOWN if unsure else state, problem
         return outbox.get(ctx, entry_id)

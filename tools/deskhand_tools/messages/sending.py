@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from deskhand_tools.accounts import book
@@ -99,18 +99,19 @@ def _apply(ctx: Context, payload: Payload) -> Result:
     if earlier and earlier.state in (Delivery.NOT_SENT, Delivery.UNKNOWN):
         outbox.cancel(ctx, earlier.id)
     # Under its old id, a server that has the earlier attempt can still tell that it is the same.
-    transaction = earlier.message_id if earlier and earlier.in_doubt else uuid.uuid4().hex
+    doubted = earlier.message_id if earlier and earlier.in_doubt else ""
+    route = replace(_route(ctx, payload), repeats=bool(doubted))
     row = OutboxRow(
         account_id=payload["account"],
         draft_id=0,
-        message_id=transaction,
+        message_id=doubted or uuid.uuid4().hex,
         state=Delivery.WAITING,
         problem="",
         refused=[],
         approved=ctx.now,
         attempts=0,
         fingerprint=letter.fingerprint(),
-        letter=letter.columns() | {"route": asdict(_route(ctx, payload))},
+        letter=letter.columns() | {"route": asdict(route)},
     )
     ctx.db.add(row)
     ctx.db.flush()
