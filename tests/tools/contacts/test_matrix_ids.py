@@ -114,3 +114,23 @@ def test_a_database_from_before_matrix_keeps_its_data_and_gains_the_ids_in_its_c
             assert [item.title for item in read_messages(ctx, "Ines").card.items] == ["Ines"]
             (mail,) = outbox.list_all(ctx)
     assert (mail.item().title, mail.state, mail.tool) == ("Sail", "waiting", "send_email")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ids"),
+    [
+        ("X-MATRIX:@other:example.org", [(INES,), ("@other:example.org",)]),
+        (f"X-MATRIX:{INES}\nEMAIL:ines@example.org", [(INES,)]),
+        ("IMPP:xmpp:ines@example.org", [(INES,)]),
+    ],
+)
+def test_an_import_tells_namesakes_apart_by_id_and_loses_nothing(
+    call, workspace, tmp_path, theirs, ids
+):
+    call("add_contact", name="Ines", email=INES)
+    path = tmp_path / "ines.vcf"
+    path.write_text(f"BEGIN:VCARD\nVERSION:3.0\nFN:Ines\n{theirs}\nEND:VCARD\n")
+    with workspace.writing() as ctx:
+        importing.import_vcf(ctx, path, lambda done, total: None)
+        assert [contact.matrix_ids for contact in book.list_all(ctx)] == ids
+        assert theirs.split()[-1] in importing.export_vcf(ctx)

@@ -89,7 +89,7 @@ def merged(ours: list[Line], theirs: list[Line]) -> list[Line]:
             return not _keys(entry) <= keys
         if matrix_id := matrix_ids.of_line(entry):
             return matrix_id not in matrix_ids.read(ours)
-        if entry.name in ("NOTE", "URL"):
+        if entry.name in ("NOTE", "URL", "IMPP"):
             return all(entry.value() != our.value() for our in ours if our.name == entry.name)
         return entry.name not in names | {"UID", "REV", "PRODID"}
 

@@ -84,6 +84,8 @@ class _Known:
                 report.warnings.append(f"{contact.name}: your copy is newer, and was kept.")
         else:
             alike = [row for mark in _marks(contact) for row in self._by_mark.get(mark, ())]
+            if contact.matrix_ids and not (contact.emails or contact.phones):
+                alike = [row for row in alike if not _has_other_ids(row, contact)]
             if not alike:
                 return False
             row = min(alike, key=lambda row: row.id)
@@ -101,7 +103,12 @@ class _Known:
 def _marks(contact: Contact) -> list[tuple[str, str]]:
     """A name alone does not tell two people apart, and a family can share a number."""
     reach = [*map(str.casefold, contact.emails), *(digits(p)[-9:] for p in contact.phones)]
-    return [(contact.name.casefold(), value) for value in reach or [""]]
+    return [(contact.name.casefold(), value) for value in (*(reach or [""]), *contact.matrix_ids)]
+
+
+def _has_other_ids(row: ContactRow, contact: Contact) -> bool:
+    ids = cards.read(vcard.load(row.vcard)).matrix_ids
+    return bool(ids) and set(ids).isdisjoint(contact.matrix_ids)
 
 
 def _revision(lines: list[Line]) -> str:
