@@ -8,9 +8,12 @@ from deskhand_tools.errors import QuestionError, ToolError
 MAX_CHARACTERS = 300  # Also the limit of Wikipedia's search.
 # Search engines take these for operators.
 BETWEEN_WORDS = re.compile(r"[\s,;:!?\"“”()\[\]{}<>|*~\\=]+")
+# Some of these words also open a subject, as in "Hey Jude" and "search engine".
 COMMAND = re.compile(
-    r"(?i)^(?:(?:hey|deskhand|please|and|so|(?:can|could|would) you|do you know|i wonder"
-    r"|i(?: want|'d like| would like) to know|look ?up|search|check|ask|find out|(?:tell|remind) me"
+    r"(?i)^(?:(?:(?:hey|please|and|so)(?! (?-i:[A-Z][a-z]))|hey(?= deskhand)|deskhand"
+    r"|(?:search|check)(?! (?!wikipedia|kiwix)(?-i:[a-z]+)$)"
+    r"|(?:can|could|would) you|do you know|i wonder"
+    r"|i(?: want|'d like| would like) to know|look ?up|ask|find out|(?:tell|remind) me"
     r"|explain|define|(?:give me )?(?:some )?(?:facts|info|information) (?:on|about)"
     r"|(?:what does |according to |on |in )?(?:wikipedia|kiwix|the encyclopa?edia)(?: say)?"
     r"|(?-i:for|about)) )+"
