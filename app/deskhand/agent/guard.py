@@ -29,7 +29,14 @@ ALIKE = (
     {"draft_email", "send_email", "reply_email", "send_message"},
     {"set_alarm", "set_reminder", "set_timer"},
 )
-ONLY_DRAFT = re.compile(r"(?is)^(?!.*\bsend).*\b(?:draft|prepare)\b|\b(?:not|n't|without) send")
+ONLY_DRAFT = re.compile(
+    r"(?is)^(?!.*\bsend).*\b(?:draft|prepare)\b|\b(?:not|don['’]t|without) send"
+)
+# What a message is to say, up to the next order about it.
+WORDING = re.compile(
+    r"(?is)(?:\bthat (?!e?-?mail)|\bsaying |: ).*?"
+    r"(?=(?:[,.;]|\b(?:and|but|then)) (?:do not |don['’]t )?(?:send|draft|prepare|e?-?mail)|$)"
+)
 ONLY_MAIL = re.compile(r"(?is)^(?!.*\b(?:messag|text|ping|dm|chat|matrix)).*\be?-?mail")
 FOR_GOOD = re.compile(r"(?i)\b(?:for good|for ?ever|permanent\w*|space|room|empty|purge)\b")
 PLACE_WORDS = re.compile(r"(?i)\b(?:place|location|room|address|venue|where|update)\b")
@@ -125,7 +132,8 @@ def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
     if tool.name == "send_email":
         return bool(ONLY_DRAFT.search(request))
     if tool.name == "send_message":
-        return bool(ONLY_DRAFT.search(request) or ONLY_MAIL.search(request))
+        orders = WORDING.sub("", request)
+        return bool(ONLY_DRAFT.search(orders) or ONLY_MAIL.search(orders))
     if tool.name == "set_wifi":
         return not re.search(SWITCHES[values["on"]], request)
     if times.moves(tool) and not is_within(values.get("location", ""), request):
