@@ -11,6 +11,7 @@ MAX_LENGTH = 2000
 NOT_AN_ADDRESS = "That is not a model server's address. Write it like http://192.168.1.20:8080/v1."
 HOLDS_SECRET = "A model server's address holds no password and no query. Give the key by itself."
 _PORTS = {"http": 80, "https": 443}
+_HOME_DOMAINS = (".local", ".lan", ".home.arpa", ".internal")
 _NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?", re.ASCII)
 
 
@@ -61,8 +62,10 @@ class Address:
     @property
     def is_nearby(self) -> bool:
         """On this computer or its own network, where no proxy leads."""
-        ip = _ip(self.host)
-        return self.is_loopback or (ip.is_private if ip else self.host.endswith(".local"))
+        if ip := _ip(self.host):
+            return not ip.is_global  # Unlike `is_private`, this takes in a VPN's 100.64.0.0/10.
+        name = self.host.rstrip(".")
+        return "." not in name or name.endswith(_HOME_DOMAINS)
 
     def disclosure(self) -> str:
         return (
