@@ -3,6 +3,8 @@
 import faulthandler
 import hashlib
 import os
+import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +14,7 @@ import psutil
 
 # A load may be cut off once by a shutdown. Twice running, the system is killing it for its size.
 _MOST_UNEXPLAINED = 2
+_CRASH = re.compile(rb"Fatal Python error|Windows fatal exception")
 
 
 class CrashGuard:
@@ -27,11 +30,11 @@ class CrashGuard:
         self._stem = f"{self._file}-{'gpu' if gpu else 'cpu'}"
 
     def has_crashed(self) -> bool:
-        sizes = []
+        traces = []
         for marker in self._abandoned():
             with suppress(OSError):
-                sizes.append(marker.stat().st_size)
-        return any(sizes) or len(sizes) >= _MOST_UNEXPLAINED
+                traces.append(marker.read_bytes())
+        return any(map(_CRASH.match, traces)) or traces.count(b"") >= _MOST_UNEXPLAINED
 
     def forget(self) -> None:
         """Give the file another try, on the GPU too."""
@@ -48,6 +51,11 @@ class CrashGuard:
                 trace = undo.enter_context(marker.open("w"))
                 undo.callback(_reset_faulthandler, faulthandler.is_enabled())
                 faulthandler.enable(trace, all_threads=False)
+                if sys.platform != "win32":
+                    # Being asked to end leaves a trace of another kind, which explains it.
+                    for number in (signal.SIGTERM, signal.SIGHUP):
+                        faulthandler.register(number, trace, all_threads=False, chain=True)
+                        undo.callback(faulthandler.unregister, number)
             yield
         _remove(self._abandoned())
 

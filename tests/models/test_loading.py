@@ -74,11 +74,17 @@ def test_a_load_that_was_killed_counts_only_twice_in_a_row(die, answers):
         answers()
 
 
+def test_being_asked_to_end_is_no_crash(die, answers):
+    for number in (signal.SIGTERM, signal.SIGHUP) * 2:
+        die(number)
+    assert answers()
+
+
 def test_a_load_under_way_is_no_crash(answers, path, tmp_path):
     guard = CrashGuard(tmp_path, path)
     with guard.watching():
         (marker,) = tmp_path.glob("*.loading")
-        marker.write_text("Windows reports faults that it has handled, too.")
+        marker.write_text("Windows fatal exception: one that was then handled")
         assert not guard.has_crashed()
 
 

@@ -24,7 +24,7 @@ def read_ahead(
     A model whose profile narrows its tools gets a prompt that depends on the whole request, so
     there is nothing to read early. Any trouble is left for the request itself to report.
     """
-    with suppress(ModelError, StorageError, ToolError):
+    with models.held(), suppress(ModelError, StorageError, ToolError):
         engine = models.loaded()
         if not isinstance(engine, ReadsAhead) or models.current().profile.narrowing:
             return

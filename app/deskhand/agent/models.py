@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -93,6 +94,10 @@ class Models:
     def is_loaded(self) -> bool:
         loaded = self._loaded
         return loaded is not None and loaded[0] == self.current()
+
+    def held(self) -> AbstractContextManager[object]:
+        """Keeps other threads from unloading the model."""
+        return self._lock
 
     def holds_any(self) -> bool:
         """Unlike `is_loaded`, this reads no file."""

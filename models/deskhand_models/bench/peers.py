@@ -5,6 +5,7 @@ Later steps of the turn get that filler back as the reply, so its cache hits as 
 """
 
 import json
+import os
 import socket
 import subprocess
 import time
@@ -110,12 +111,18 @@ class Server(Peer):
         options |= {"--host": "127.0.0.1", "--port": port}
         self._process = subprocess.Popen(
             [*command, "--jinja", *(str(word) for pair in options.items() for word in pair)],
+            # Our own setting for OpenMP must not reach a peer.
+            env={name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
         self._client = httpx2.Client(
-            base_url=f"http://127.0.0.1:{port}", timeout=_STEP_SECONDS, trust_env=False
+            base_url=f"http://127.0.0.1:{port}",
+            timeout=_STEP_SECONDS,
+            trust_env=False,
+            # The server drops a connection after a stream, racing the next request on it.
+            headers={"Connection": "close"},
         )
         try:
             self._wait_until_ready(" ".join(command))
@@ -158,10 +165,13 @@ def tuned_options(program: Path) -> list[str]:
 
 
 def _filled(step: Step, earlier: Sequence[Step]) -> list[Message]:
-    """The step's messages, with this turn's replies as the peer wrote them."""
+    """The step's messages, with this turn's replies as the peer wrote them.
+
+    The last token of each stood for the marker that ends a reply, which the template adds.
+    """
     messages = list(step.request.messages)
     for before in earlier:
-        place, filler = len(before.request.messages), FILLER * before.length
+        place, filler = len(before.request.messages), FILLER * (before.length - 1)
         reply = Message("assistant")
         thinks = before.request.thinking
         messages[place] = (

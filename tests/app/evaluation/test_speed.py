@@ -86,7 +86,7 @@ def test_a_server_that_does_not_start_is_named(model, tmp_path, capsys):
 
 @pytest.mark.servers
 def test_a_real_server_writes_as_many_tokens_as_the_transcript(player):
-    steps = player.play(CASES["one step"]).steps
+    steps = player.play(CASES["one step"], thinking=True).steps
     filler = player.engine.weights.tokenize(peers.FILLER)[0]
     path = player.models.library.path(player.model)
     command = [str(PROGRAM), *peers.tuned_options(PROGRAM)]

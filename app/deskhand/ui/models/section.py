@@ -44,7 +44,9 @@ class ModelsSection(Section):
         self._server = ServerPanel(shell)
         parts = DownloadPanel(self._manager, self), self._back, self._server, self._list
         notice = Label(INTENDED_USE, "caption", wrap=True)
-        self.setLayout(column(*parts, group("Answers", thinking, idle, gpu), notice, spacing=16))
+        self.setLayout(
+            column(*parts, group("How the model runs", thinking, idle, gpu), notice, spacing=16)
+        )
         self._manager.changed.connect(self._show)
 
     def refresh(self) -> None:
