@@ -85,7 +85,7 @@ class Use:
 
     def _watched(self, asked, prompt, parser, stop):
         engine, decoding = self.engine, self._decoding(asked, prompt, parser, stop)
-        text = engine.prompter.prompt(asked.prefix, asked.messages, engine._thinks(asked))
+        text = engine._prompts.whole(asked).text
         assert b"".join(map(engine.weights.piece, prompt)) == text.encode(errors="replace")
         self._fresh.rewind(0)
 
@@ -120,6 +120,6 @@ def test_no_order_of_use_changes_the_logits_or_stores_a_conversation(load, monke
         for _ in range(50):
             use.act()
     assert use.compared > 50
-    prefixes = [engine.weights.tokenize(engine.prompter.fixed_start(it)) for it in PREFIXES]
+    prefixes = [list(engine._prompts.prefix(it)) for it in PREFIXES]
     assert stored
     assert all(tokens in prefixes for tokens in stored)

@@ -11,6 +11,7 @@ from deskhand_models.catalog import Model
 from deskhand_models.dialects.stream import ReplyParser
 from deskhand_models.local.decoding import Decoding
 from deskhand_models.local.engine import LocalEngine
+from deskhand_models.local.prompts import Prompt
 from deskhand_models.local.sampling import Logits
 from deskhand_models.local.snapshots import Tokens, shared_length
 from deskhand_models.local.weights import Weights
@@ -72,10 +73,9 @@ class ReplayEngine(LocalEngine):
         self.context.feed(tokens[len(self.context.tokens) :], Event(), outputs=0)
 
     def _decoding(
-        self, request: Request, prompt: Tokens, parser: ReplyParser, stop: Event
+        self, request: Request, prompt: Prompt, parser: ReplyParser, stop: Event
     ) -> Decoding:
-        text = self.prompter.prompt(request.prefix, request.messages, self._thinks(request))
-        step = Step(request, prompt, self._turn_start(request, text, prompt))
+        step = Step(request, prompt.tokens, self._prompts.turn_start(request, prompt))
         self.steps.append(step)
         tokens = self._spelled(request, self.script.popleft()) if self.script else []
         step.length = len(tokens)
@@ -84,9 +84,9 @@ class ReplayEngine(LocalEngine):
         return decoding
 
     def _spelled(self, request: Request, reply: Message) -> list[int]:
-        thinks = self._thinks(request)
+        thinks = self._prompts.thinks(request)
         messages = (*request.messages, reply if thinks else replace(reply, reasoning=""))
-        text = self.prompter.written(request.prefix, messages, thinks)
+        text = self._prompts.prompter.written(request.prefix, messages, thinks)
         return self.weights.tokenize(text.rstrip("\n"))
 
 
