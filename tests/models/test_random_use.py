@@ -85,7 +85,7 @@ class Use:
 
     def _watched(self, asked, prompt, parser, stop):
         engine, decoding = self.engine, self._decoding(asked, prompt, parser, stop)
-        text = engine._prompts.whole(asked).text
+        text, prompt = prompt.text, prompt.tokens
         assert b"".join(map(engine.weights.piece, prompt)) == text.encode(errors="replace")
         self._fresh.rewind(0)
 

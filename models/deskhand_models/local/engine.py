@@ -90,6 +90,7 @@ class LocalEngine:
         for progress in self._snapshots.approach(tokens, len(tokens), stop):
             yield progress
             self._check_open()
+        self._grammars.prepare()
 
     def read_ahead(self, request: Request, stop: Event) -> None:
         self._check_open()

@@ -1,7 +1,6 @@
 """Holding a reply to a grammar, with llguidance."""
 
 import ctypes
-from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
@@ -26,22 +25,26 @@ def is_text(weights: Weights, token: int, piece: bytes) -> bool:
 
 
 class Grammars:
-    """Indexes the vocabulary in the background, while the prompt is read."""
+    """Indexes the vocabulary on first use: reasoning, which comes first, needs no grammar.
+
+    Another thread would gain nothing, since llguidance holds Python's lock while it indexes.
+    """
 
     def __init__(self, weights: Weights, store: Store) -> None:
         self._weights = weights
         self._store = store
-        self._worker = ThreadPoolExecutor(1, "grammar")
-        self._tokenizer = self._worker.submit(self._index)
-        self._worker.shutdown(wait=False)
+        self._tokenizer: LLTokenizer | None = None
+
+    def prepare(self) -> LLTokenizer:
+        if self._tokenizer is None:
+            self._tokenizer = self._index()
+        return self._tokenizer
 
     def start(self, grammar: str) -> "Guide":
-        return Guide(LLMatcher(self._tokenizer.result(), grammar, log_level=0), self._weights)
+        return Guide(LLMatcher(self.prepare(), grammar, log_level=0), self._weights)
 
     def close(self) -> None:
-        self._worker.shutdown()
-        self._tokenizer = Future()  # The index is large, and the engine may be referred to yet.
-        self._tokenizer.cancel()
+        self._tokenizer = None  # The index is large, and the engine may be referred to yet.
 
     def _index(self) -> LLTokenizer:
         # `llguidance.llamacpp` asks for every piece at every start, and builds slices, which only
