@@ -38,7 +38,7 @@ def start_app(
     files: Sequence[Path] = (),
 ) -> None:
     """`on_start` is given the application, for a benchmark to work it."""
-    gc.disable()  # Collecting among the imports only slows the start. The app switches it on again.
+    gc.disable()  # Collecting among the imports only slows the start. The app takes it over later.
     try:
         from deskhand.desktop.single_instance import tell
 

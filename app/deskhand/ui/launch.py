@@ -20,6 +20,7 @@ from deskhand.desktop.hotkey.base import QUESTION
 from deskhand.desktop.opening import DesktopApp
 from deskhand.desktop.single_instance import Instance
 from deskhand.ui.application import Application
+from deskhand.ui.collector import Collector
 from deskhand.ui.jobs import explain
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.dialogs import Dialog
@@ -32,7 +33,6 @@ NO_DISPLAY = (
     "deskhand: The window cannot open: there is no display, or Qt lacks a system library "
     "(on X11, often libxcb-cursor0)."
 )
-OBJECTS_PER_COLLECTION = 700  # Python's own. The command line's would make pauses long.
 
 log = logging.getLogger(__name__)
 
@@ -102,8 +102,10 @@ def _run(
             launcher.install_desktop_entry(theme.APP_ICON)
     application = Application(shell)
     application.finished.connect(app.exit)
-    application.started.connect(_collect_from_now)
-    _collect_from_now()
+    # A collection that walked the libraries' objects would stall the window.
+    gc.freeze()
+    application.started.connect(lambda: gc.freeze())
+    collector = Collector(application)
     instance.told.connect(application.obey)
     instance.answers[QUESTION] = lambda: shell.hotkey.problem
     app.arrivals.deliver_to(application.open_files)
@@ -115,12 +117,7 @@ def _run(
         app.exec()
     finally:
         application.close()
-
-
-def _collect_from_now() -> None:
-    gc.freeze()  # A collection that walked the libraries' objects would stall the window.
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-    gc.enable()
+        collector.close()
 
 
 def catch_faults(shell: Shell) -> None:
