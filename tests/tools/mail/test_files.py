@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import composing, drafts, exporting, importing, messages, parsing
+from deskhand_tools.mail import (
+    composing,
+    drafts,
+    exporting,
+    importing,
+    messages,
+    parsing,
+    searching,
+)
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.html_text import to_text
@@ -55,9 +63,9 @@ def test_undo_and_redo_keep_the_index_right(desk):
     desk.do(messages.mark_read, 3)
     desk.toolbox.undo(Origin("window"))
     desk.toolbox.undo(Origin("window"))
-    assert desk.read(messages.search, "regatta").total == 0
+    assert desk.read(searching.search, "regatta").total == 0
     desk.toolbox.redo()
-    assert desk.read(messages.search, "regat").total == 2
+    assert desk.read(searching.search, "regat").total == 2
     assert (desk.messages(), desk.read(lambda ctx: list(exporting.eml_files(ctx)))) == before
     with desk.workspace.writing() as ctx:
         check = "INSERT INTO message_index (message_index, rank) VALUES ('integrity-check', 1)"

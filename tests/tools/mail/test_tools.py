@@ -8,7 +8,7 @@ from deskhand_tools.activity import Origin
 from deskhand_tools.contacts import book
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.mail import messages, tidying
+from deskhand_tools.mail import searching, tidying
 from tests.support.mail_servers import letter
 
 REGATTA, INVOICE, DINNER = "Regatta schedule", "Mooring invoice", "Dinner after the regatta"
@@ -81,7 +81,7 @@ def test_results_are_bounded_and_other_peoples_text_stays_in_marked_items(desk, 
 
 
 def test_pages_follow_each_other(desk):
-    pages = [desk.read(messages.page, None, 2, offset) for offset in (0, 2)]
+    pages = [desk.read(searching.page, None, 2, offset) for offset in (0, 2)]
     assert [[one.subject for one in page.messages] for page in pages] == [
         [DINNER, INVOICE],
         [REGATTA],

@@ -9,10 +9,11 @@ from itertools import pairwise
 
 from deskhand_tools import matching, when
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.mail import drafts, messages, people
+from deskhand_tools.mail import drafts, messages, people, searching
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import Filter, Folder, Message, Page, clipped
+from deskhand_tools.mail.messages import Folder, Message, clipped
+from deskhand_tools.mail.searching import Filter, Page
 from deskhand_tools.workspace import Context
 
 MAX_CHOICES = 6
@@ -51,7 +52,7 @@ def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, 
         wanted = replace(wanted, folders=(Folder.INBOX,))
     if terms and wanted.senders is None:
         wanted, terms = _with_sender(ctx, said, wanted, terms)
-    found = messages.page(ctx, replace(wanted, terms=terms), limit)
+    found = searching.page(ctx, replace(wanted, terms=terms), limit)
     if found.total or not terms:
         return found, True
     if not (wanted.start or wanted.end) and (dated := _dated(ctx, words, wanted)):
@@ -150,7 +151,7 @@ def _refs(ctx: Context, words: str) -> list[str]:
 def _terms(words: str) -> list[str]:
     bare = (word.strip(".:;!?\"'()[]“”") for word in re.split(r"[\s,]+", words))
     telling = (word for word in bare if matching.keywords(word, GENERIC))
-    return [re.sub(r"['’]s$", "", word) for word in telling][: messages.MAX_TERMS]
+    return [re.sub(r"['’]s$", "", word) for word in telling][: searching.MAX_TERMS]
 
 
 def _with_sender(
@@ -159,7 +160,7 @@ def _with_sender(
     """A word may be what the user calls a sender, such as "mum", which is nowhere in the mail."""
     for term in terms:
         after_from = ("from", matching.words(term)[0]) in pairwise(said)
-        if not (after_from or not messages.page(ctx, Filter([term]), 0).total or len(terms) == 1):
+        if not (after_from or not searching.page(ctx, Filter([term]), 0).total or len(terms) == 1):
             continue
         senders = people.senders(ctx, term, guess=False)
         if senders and (after_from or not _in_names(term, senders)):
@@ -187,13 +188,13 @@ def _nearest(ctx: Context, terms: list[str], wanted: Filter) -> list[Message]:
     hits = Counter(
         one
         for term in terms
-        for one in messages.page(ctx, replace(wanted, terms=[term]), MAX_COMPARED).messages
+        for one in searching.page(ctx, replace(wanted, terms=[term]), MAX_COMPARED).messages
     )
     most = max(hits.values(), default=0)
     if 2 * most >= len(terms):
         best = (one for one, number in hits.items() if number == most)
         return sorted(best, key=lambda one: -one.date.timestamp() if one.date else 0)
-    latest = messages.page(ctx, wanted, MAX_COMPARED).messages
+    latest = searching.page(ctx, wanted, MAX_COMPARED).messages
     return matching.best(" ".join(terms), ((one, _heading(one)) for one in latest))
 
 

@@ -9,9 +9,10 @@ from sqlalchemy import func, select
 from deskhand_tools import matching
 from deskhand_tools.action import Field, Operation, Preview
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.mail import account, finding, messages
+from deskhand_tools.mail import account, finding, messages, searching
 from deskhand_tools.mail.account import MailAccount
-from deskhand_tools.mail.messages import Filter, Folder, Message
+from deskhand_tools.mail.messages import Folder, Message
+from deskhand_tools.mail.searching import Filter
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item, Payload, Proposal, Result
 from deskhand_tools.storage.tables.mail import MessageRow
@@ -33,7 +34,7 @@ def named(ctx: Context, words: str) -> list[int]:
     """The ids of the messages meant. Several only if the words ask for several."""
     said, telling = set(matching.words(words)), matching.keywords(words, finding.GENERIC | SEVERAL)
     if len(telling) == 1 and finding.FOLDERS.get(telling[0]) in BINS:
-        found = messages.page(ctx, Filter(folders=[finding.FOLDERS[telling[0]]]), MAX_AT_ONCE)
+        found = searching.page(ctx, Filter(folders=[finding.FOLDERS[telling[0]]]), MAX_AT_ONCE)
         if not found.total:
             raise NotFoundError("That folder is empty. Call mailbox_usage to see what to clear.")
         return [message.id for message in found.messages]

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from deskhand_tools import matching
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import account, drafts, finding, messages, people, sending
+from deskhand_tools.mail import account, drafts, finding, messages, people, searching, sending
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import Filter, clipped
+from deskhand_tools.mail.messages import clipped
+from deskhand_tools.mail.searching import Filter
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Proposal, Result
 from deskhand_tools.tool import Effect, Person, Prose, Target, Time, Title, tool
@@ -42,7 +43,7 @@ def search_mail(
     start, end = finding.period(ctx, when)
     found, exact = finding.search(ctx, query, Filter((), senders, start, end, unread), LISTED)
     if not found.total:
-        empty = not messages.page(ctx, limit=0).total
+        empty = not searching.page(ctx, limit=0).total
         return Result(Card("No mail found", notes=(NO_MAIL,) if empty else ()))
     headline = count(found.total, "unread message" if unread else "message")
     near = () if exact else ("No mail has all of those words; this is the nearest.",)

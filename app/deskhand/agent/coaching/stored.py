@@ -8,7 +8,7 @@ from deskhand.agent.coaching import spans
 from deskhand_tools import matching
 from deskhand_tools.alarms import store
 from deskhand_tools.calendar import agenda
-from deskhand_tools.mail import messages
+from deskhand_tools.mail import searching
 from deskhand_tools.result import Kind
 from deskhand_tools.when import Span
 from deskhand_tools.workspace import Context
@@ -64,6 +64,6 @@ class Names:
         if self.kind is Kind.ALARM:
             texts = [alarm.label for alarm in store.list_all(self.ctx)]
         else:
-            found = messages.page(self.ctx, messages.Filter([word]), MAX_MESSAGES).messages
+            found = searching.page(self.ctx, searching.Filter([word]), MAX_MESSAGES).messages
             texts = [f"{message.sender} {message.subject}" for message in found]
         return bool(matching.best(word, ((text, text) for text in texts)))

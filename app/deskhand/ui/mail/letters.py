@@ -6,7 +6,7 @@ from enum import StrEnum
 from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
 from deskhand.ui.wording import for_window
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import account, drafts, messages, outbox
+from deskhand_tools.mail import account, drafts, messages, outbox, searching
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
@@ -90,7 +90,7 @@ def locate(ctx: Context, ref: str) -> tuple[str, str]:
         return "outbox", ref
     if not (match := drafts.REF.fullmatch(ref)):
         folder = messages.get(ctx, ref).folder
-        return folder if folder in messages.KEPT else Folder.INBOX, ref
+        return folder if folder in searching.KEPT else Folder.INBOX, ref
     entry = outbox.latest_for(ctx, int(match[1]))
     if entry and entry.state != Delivery.CLOSED:
         return "outbox", f"{OUTBOX_MARK}{entry.id}"

@@ -8,11 +8,12 @@ from functools import partial
 from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
 from deskhand_tools import matching
-from deskhand_tools.mail import drafts, messages, outbox
+from deskhand_tools.mail import drafts, outbox, searching
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import Filter, Folder, Message
+from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.outbox import Delivery, Entry
+from deskhand_tools.mail.searching import Filter
 from deskhand_tools.phrasing import MONTHS, count
 from deskhand_tools.workspace import Context
 
@@ -37,11 +38,13 @@ def names(people: Iterable[Party]) -> str:
 
 def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) -> Listing:
     if text:
-        page = messages.search(ctx, text, limit, offset)
+        page = searching.search(ctx, text, limit, offset)
     else:
-        page = messages.page(ctx, Filter(folders=(folder,)), limit, offset)
+        page = searching.page(ctx, Filter(folders=(folder,)), limit, offset)
     caption = f"{page.total:,} found in all mail" if text else count(page.total, "message")
-    if not text and (unread := messages.page(ctx, Filter(unread=True, folders=(folder,)), 0).total):
+    if not text and (
+        unread := searching.page(ctx, Filter(unread=True, folders=(folder,)), 0).total
+    ):
         caption += f" · {unread:,} unread"
     rows = [_message_row(ctx, message) for message in page.messages]
     return Listing(rows, caption, offset + len(rows) < page.total)
