@@ -1,0 +1,1 @@
+"""Plain text handling that every feature shares: decoding, folding and content lines."""
