@@ -73,3 +73,17 @@ class ConversationRow(Base):
     title: Mapped[str]
     updated: Mapped[datetime]
     content: Mapped[str]
+
+
+class ErasureRow(Base):
+    """Something deleted whose copies are still to be removed; see `storage.erasure`.
+
+    `text` is the subject of mail, which has a `fingerprint`, or else how a quote begins.
+    """
+
+    __tablename__ = "erasures"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    ref: Mapped[str]
+    text: Mapped[str]
+    fingerprint: Mapped[str | None]
