@@ -26,3 +26,24 @@ TITLES = [
 )
 def test_best(query, found):
     assert best(query, [(title, title) for title in TITLES], generic={"meeting"}) == found
+
+
+@pytest.mark.parametrize(
+    ("query", "stored", "found"),
+    [
+        ("🐕", ["🐈"], []),
+        ("the 🐕 meeting", ["🐈 meeting"], []),
+        ("🐕", ["🐈", "Walk 🐕"], ["Walk 🐕"]),
+        ("feed 🐕", ["feed 🐈", "feed 🐕"], ["feed 🐕"]),
+        ("👩\u200d🏫", ["👩\u200d🚒"], []),
+        ("lodz", ["Train to Łódź"], ["Train to Łódź"]),
+        ("slack", ["明日Slackで相談"], ["明日Slackで相談"]),
+        ("猫", ["猫の病院"], ["猫の病院"]),
+        ("치과에", ["치과 예약"], ["치과 예약"]),
+        ("山本さんと会議", ["山田さんと会議"], []),
+        ("かぎ", ["かき"], []),
+        ("काम", ["कम"], []),
+    ],
+)
+def test_any_script(query, stored, found):
+    assert best(query, [(text, text) for text in stored], generic={"meeting"}) == found

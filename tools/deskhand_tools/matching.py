@@ -1,11 +1,11 @@
 """Finding the stored thing that some words name."""
 
-import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 from rapidfuzz.distance import DamerauLevenshtein
+
+from deskhand_tools.text import folding
 
 T = TypeVar("T")
 
@@ -18,35 +18,58 @@ ENDINGS = ("ing", "ies", "es", "ed", "s", "y", "e")
 SHORT_FORMS = {"appt": "appointment", "bday": "birthday", "dr": "doctor", "mtg": "meeting"}
 
 
+def tokens(text: str) -> list[str]:
+    """Folded words and emoji, with short forms written out."""
+    return [SHORT_FORMS.get(word, word) for word in folding.words(text)]
+
+
 def words(text: str) -> list[str]:
-    """Lower-case words without accents, so that "José" is found as "jose"."""
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    plain = "".join(letter for letter in plain if not unicodedata.category(letter).startswith("M"))
-    return [SHORT_FORMS.get(word, word) for word in re.findall(r"[^\W_]+", plain)]
+    """Folded words, so that "José" is found as "jose". Emoji count only if there is no other."""
+    return _undecorated(tokens(text))
 
 
 def keywords(text: str, generic: Collection[str] = ()) -> list[str]:
     """The words that tell one thing from another. None at all in "it" or "that one"."""
-    return [word for word in words(text) if word not in FILLER and word not in generic]
+    return _undecorated([one for one in tokens(text) if one not in FILLER and one not in generic])
+
+
+def has_all(wanted: Iterable[str], have: Collection[str]) -> bool:
+    """Whether each word is there, give or take its ending. Long texts have too many near misses."""
+    return all(any(_is_form_of(word, other) for other in have) for word in wanted)
 
 
 def best(query: str, candidates: Iterable[tuple[T, str]], generic: Collection[str] = ()) -> list[T]:
     """The candidates whose text fits the query best, in their given order; several on a tie.
 
-    At least half of the query's keywords must be found. `generic` words, such as "meeting",
-    only break ties, unless the query has no others.
+    At least half of the query's keywords must be found, or all if they are emoji. `generic` words,
+    such as "meeting", and emoji only break ties, unless the query has no others.
     """
     weak = [word for word in keywords(query) if word in generic]
     strong = keywords(query, generic) or weak or words(query)
+    weak += filter(folding.is_emoji, tokens(query))
+    needed = len(strong) if all(map(folding.is_emoji, strong)) else len(strong) / 2
     scored = []
     for candidate, text in candidates:
-        have = words(text)
+        have = tokens(text)
         hits = [_likeness(word, have) for word in strong]
-        if any(hits) and 2 * sum(map(bool, hits)) >= len(strong):
+        if any(hits) and sum(map(bool, hits)) >= needed:
             score = sum(hits) + 0.1 * sum(_likeness(word, have) for word in weak)
             scored.append((round(score, 3), candidate))
     top = max((score for score, _ in scored), default=0)
     return [candidate for score, candidate in scored if score == top]
+
+
+def _undecorated(found: list[str]) -> list[str]:
+    return [word for word in found if not folding.is_emoji(word)] or found
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    return word == other or _is_inside(word, other) or _stem(word) == _stem(other)
+
+
+def _is_inside(word: str, other: str) -> bool:
+    """Some scripts put no spaces between words, or join articles and endings to them."""
+    return not word.isascii() and word in other and (len(word) > 1 or folding.is_unspaced(word))
 
 
 def _likeness(word: str, have: list[str]) -> float:
@@ -56,8 +79,11 @@ def _likeness(word: str, have: list[str]) -> float:
 
 
 def _word_likeness(word: str, other: str) -> float:
-    if not word.isascii() and len(word) > 1 and word in other:
-        return 0.9  # Some scripts put no spaces between words.
+    if _is_inside(word, other):
+        return 0.9
+    if folding.is_unspaced(word):  # One letter is a syllable or a word, so there are no typos.
+        is_half = len(other) > 1 and 2 * len(other) >= len(word)
+        return 0.7 if is_half and (word.startswith(other) or word.endswith(other)) else 0.0
     shorter = min(len(word), len(other))
     if shorter < 3 or word.isdigit() or other.isdigit():
         return 0.0

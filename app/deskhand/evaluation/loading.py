@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from deskhand.evaluation.scenario import Scenario, World
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files import reading
+from deskhand_tools.text.decoding import decode_undeclared
 
 SHIPPED = Path(str(files("deskhand_resources") / "scenarios"))
 WORLD_FILE = "world.toml"
@@ -70,7 +71,7 @@ def _world(path: Path, content: dict[str, Any]) -> World:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        content = tomllib.loads(reading.decode(reading.read_bytes(path, MAX_MEGABYTES), []))
+        content = tomllib.loads(decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES)))
     except OSError as error:
         raise ToolError(f"{path}: {error.strerror}.") from None
     except RecursionError:

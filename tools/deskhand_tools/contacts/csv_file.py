@@ -13,6 +13,7 @@ from deskhand_tools.contacts.vcard import Line
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files import reading
 from deskhand_tools.files.report import Report
+from deskhand_tools.text.decoding import decode_undeclared
 
 MAX_MEGABYTES = 50
 MAX_COLUMNS = 1000
@@ -25,7 +26,7 @@ Row = tuple[int, list[str]]
 
 def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[int, list[Line]]]:
     """Each row as a vCard, with the line at which it starts."""
-    text = reading.decode(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    text = decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
     text = re.sub(r"\r*\n|\r", "\n", text).replace("\0", "").rstrip("\x1a")
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if not text.strip():

@@ -1,5 +1,7 @@
 """Turning bytes into text. The libraries are imported on use, to keep commands quick to start."""
 
+import codecs
+
 from deskhand_tools.errors import ToolError
 
 UNDECLARED_CHARSETS = ["utf_8", "utf_16", "cp1252"]
@@ -43,3 +45,10 @@ def decode_undeclared(data: bytes, warnings: list[str] | None = None) -> str:
     if match.encoding == "cp1252" and warnings is not None and WESTERN_NOTE not in warnings:
         warnings.append(WESTERN_NOTE)
     return str(match)
+
+
+def byte_lines(data: bytes) -> list[bytes]:
+    """A file's lines, to be decoded one by one so that a bad byte spoils no other line."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Its line ends are two bytes.
+        data = decode_declared(data, "utf-16").encode()
+    return data.replace(b"\r\r\n", b"\n").splitlines()

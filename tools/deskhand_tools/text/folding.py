@@ -28,7 +28,7 @@ OPTIONAL_MARKS = re.compile(
     "\U000e0100-\U000e01ef]"
 )
 SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff]")
-EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+EMOJI = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2934\u2935\u2b00-\u2bff\U0001f000-\U0001faff"
 FLAG = "[\U0001f1e6-\U0001f1ff]{2}"
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, and Korean
 # puts none between a noun and its particle.

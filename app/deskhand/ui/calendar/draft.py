@@ -13,7 +13,7 @@ from deskhand_tools.calendar.fields import EventFields
 from deskhand_tools.workspace import Context
 
 REGIONS = "Africa America Antarctica Asia Atlantic Australia Europe Indian Pacific".split()
-# These bring in icalendar and vobject, which would hold up the window for a third of a second.
+# These bring in icalendar, which would hold up the window for a third of a second.
 SLOW_IMPORTS = ("deskhand_tools.calendar.editing", "deskhand_tools.contacts.book")
 
 
