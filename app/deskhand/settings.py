@@ -10,19 +10,22 @@ from typing import Any, Literal
 from deskhand_tools.errors import StorageError
 from deskhand_tools.preferences import Preferences
 
+FORMAT = {"format": 2}
+
 
 @dataclass(frozen=True)
 class Settings:
     """An empty `model` means the default, or the fallback while only that is installed.
 
     `server` is the URL of a model server. Its key is in the keyring, if `server_has_key`.
+    With `thinking` on "auto", the model's profile decides.
     """
 
     model: str = ""
     server: str = ""
     server_model: str = ""
     server_has_key: bool = False
-    thinking: Literal["careful", "quick"] = "careful"
+    thinking: Literal["auto", "careful", "quick"] = "auto"
     welcomed: bool = False
     theme: Literal["system", "light", "dark"] = "system"
     shortcut: str = "Ctrl+Alt+Space"
@@ -51,7 +54,7 @@ class SettingsFile:
 
         settings = replace(self.load(), **changes)
         known = TypeAdapter(Settings).dump_python(settings, mode="json")
-        self._write(json.dumps(json.loads(self._read() or "{}") | known, indent=2))
+        self._write(json.dumps(json.loads(self._read() or "{}") | known | FORMAT, indent=2))
         return settings
 
     def _read(self) -> bytes:
@@ -66,13 +69,17 @@ class SettingsFile:
         from pydantic import TypeAdapter, ValidationError
 
         try:
-            return TypeAdapter(Settings).validate_json(content or b"{}")
+            settings = TypeAdapter(Settings).validate_json(content or b"{}")
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"])) or "the file"
             raise StorageError(
                 f"{self.path} has a fault in {place}: {fault['msg']}. Correct it or delete it."
             ) from None
+        # Format 1 wrote out every default, so its "careful" was no choice of the user's.
+        keys = json.loads(content or b"{}")
+        unchosen = settings.thinking == "careful" and "use_gpu" in keys and "format" not in keys
+        return replace(settings, thinking="auto") if unchosen else settings
 
     def _write(self, content: str) -> None:
         try:

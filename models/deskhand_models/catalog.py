@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-DialectName = Literal["qwen3.5", "smollm2"]
+DialectName = Literal["qwen3.5", "smollm3", "hermes", "llama3", "smollm2"]
 
 INTENDED_USE = (
     "BotPsy is made by Tether AI Research for research and education. It is not intended for "
@@ -25,20 +25,31 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Profile:
-    """The crutches that the app may give a model.
+    """How the app works with a model.
 
     Attributes:
+        careful: Whether a model that can reason does so, unless the user has chosen.
         narrowing: Only the tools that a classifier finds likely are allowed, and the model's own
-            prose is not shown. The other crutches build on this one.
+            prose is not shown. The aids below build on this one.
         examples: Worked examples like the request precede it.
         copies_values: Arguments are limited to spans of the request.
         splits_requests: A request for several things is put to the model one part at a time.
     """
 
+    careful: bool = True
     narrowing: bool = False
     examples: bool = False
     copies_values: bool = False
     splits_requests: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """A repository of safetensors. `files` are those needed beside the settings and tokenizer."""
+
+    repo: str
+    quantisation: Literal["F16", "Q8_0", "Q4_K_M"] = "Q8_0"
+    files: tuple[str, ...] = ("model.safetensors",)
 
 
 @dataclass(frozen=True)
@@ -48,9 +59,8 @@ class Model:
     Attributes:
         size: Bytes to download, roughly, with all that the model needs. The hub has the last word.
         dialect: The format of its calls. None for a model that does not chat.
-        variant: The quantisation to pick among the repository's GGUF files. None if the
-            repository holds safetensors, which are converted on this computer.
-        file: The GGUF's name in the repository, where that is known.
+        repo: The repository of its ready-made GGUF, which is called `file` there.
+        source: What it is converted from, if there is no such repository or the hub refuses it.
         context_size: Tokens of prompt and reply together.
         thinking_budget: Tokens of reasoning, after which it is closed and the answer begins.
         answer_budget: Tokens of prose and calls.
@@ -61,10 +71,10 @@ class Model:
     title: str
     size: int
     repo: str = ""
+    file: str = ""
+    source: Source | None = None
     dialect: DialectName | None = None
     summary: str = ""
-    variant: str | None = None
-    file: str = ""
     sampling: Sampling = Sampling()
     context_size: int = 4096
     thinking: bool = False
@@ -79,7 +89,7 @@ EMBEDDER = Model(
     name="e5-small-v2",
     title="E5-small-v2",
     size=134_200_000,
-    repo="intfloat/e5-small-v2",
+    source=Source("intfloat/e5-small-v2", "F16"),
     context_size=256,
 )
 
@@ -90,7 +100,6 @@ _BOTPSY = Model(
     repo="qvac/BotPsy-0.8B-GGUFs",
     dialect="qwen3.5",
     summary="Trained to call tools. Recommended.",
-    variant="q8_0",
     file="botpsy-0.8b-q8_0.gguf",
     sampling=Sampling(temperature=0.3, top_p=0.95, top_k=20, presence_penalty=1.5),
     context_size=16384,
@@ -99,11 +108,32 @@ _BOTPSY = Model(
     notice=INTENDED_USE,
 )
 
+_SMOLLM3 = Model(
+    name="smollm3-3b",
+    title="SmolLM3-3B",
+    size=1_915_000_000,
+    repo="ggml-org/SmolLM3-3B-GGUF",
+    file="SmolLM3-Q4_K_M.gguf",
+    source=Source(
+        "HuggingFaceTB/SmolLM3-3B",
+        "Q4_K_M",
+        ("chat_template.jinja", *(f"model-0000{n}-of-00002.safetensors" for n in (1, 2))),
+    ),
+    dialect="smollm3",
+    summary="Larger and slower. Trained to reason and call tools.",
+    sampling=Sampling(temperature=0.6, top_p=0.95),
+    context_size=16384,
+    thinking=True,
+    answer_budget=1024,
+    profile=Profile(careful=False),  # It reasons for minutes on a small processor.
+    notice="If the hub refuses the ready-made SmolLM3, 6.2 GB are downloaded and converted.",
+)
+
 _SMOLLM2 = Model(
     name="smollm2-1.7b",
     title="SmolLM2-1.7B",
     size=3_425_000_000 + EMBEDDER.size,
-    repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    source=Source("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
     dialect="smollm2",
     summary="A general model, for when BotPsy cannot be had. Takes 1.9 GB once converted.",
     profile=Profile(narrowing=True, examples=True, copies_values=True, splits_requests=True),
@@ -119,8 +149,7 @@ CATALOG: dict[str, Model] = {
             title="BotPsy-0.8B Q4_K_M",
             size=530_000_000,
             summary="BotPsy in less memory, at lower precision.",
-            variant="q4_k_m",
-            file="",
+            file="botpsy-0.8b-q4_k_m-imat.gguf",
         ),
         replace(
             _BOTPSY,
@@ -128,16 +157,16 @@ CATALOG: dict[str, Model] = {
             title="BotPsy-0.8B BF16",
             size=1_520_000_000,
             summary="BotPsy at full precision, in twice the memory.",
-            variant="bf16",
-            file="",
+            file="botpsy-0.8b-bf16.gguf",
         ),
+        _SMOLLM3,
         _SMOLLM2,
         replace(
             _SMOLLM2,
             name="smollm2-360m",
             title="SmolLM2-360M",
             size=726_000_000 + EMBEDDER.size,
-            repo="HuggingFaceTB/SmolLM2-360M-Instruct",
+            source=Source("HuggingFaceTB/SmolLM2-360M-Instruct"),
             summary="Quick, and often wrong. Takes 0.5 GB once converted.",
         ),
     )
@@ -147,9 +176,9 @@ DEFAULT = _BOTPSY.name
 FALLBACK = _SMOLLM2.name
 
 
-def own_model(path: Path, size: int, dialect: DialectName) -> Model:
-    """A user's file runs with the settings of its family, and with no crutches."""
-    family = _BOTPSY if dialect == _BOTPSY.dialect else _SMOLLM2
+def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Model:
+    """A user's file runs with the settings of its family, or else SmolLM3's, and with no aids."""
+    family = next((it for it in CATALOG.values() if it.dialect == dialect), _SMOLLM3)
     return Model(
         name=str(path),
         title=path.name,
@@ -157,14 +186,15 @@ def own_model(path: Path, size: int, dialect: DialectName) -> Model:
         dialect=dialect,
         sampling=family.sampling,
         context_size=max(family.context_size, 8192),
-        thinking=family.thinking,
+        thinking=thinking,
         answer_budget=family.answer_budget,
+        profile=Profile(careful=family.profile.careful),
         local_path=path,
     )
 
 
 def served_model(name: str, context_size: int | None = None) -> Model:
-    """A server's model runs with BotPsy's settings and no crutches, whatever it is called."""
+    """A server's model runs with BotPsy's settings and no aids, whatever it is called."""
     return Model(
         name=name,
         title=name,

@@ -9,12 +9,29 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 import psutil
 
 # A load may be cut off once by a shutdown. Twice running, the system is killing it for its size.
 _MOST_UNEXPLAINED = 2
 _CRASH = re.compile(rb"Fatal Python error|Windows fatal exception")
+_traces: list[TextIO] = []
+
+
+@contextmanager
+def tracing(file: TextIO) -> Iterator[None]:
+    """Have a crash write its trace to `file`. Afterwards it goes where it went before."""
+    usual = sys.__stderr__ if faulthandler.is_enabled() else None
+    _traces.append(file)
+    faulthandler.enable(file, all_threads=False)
+    try:
+        yield
+    finally:
+        _traces.remove(file)
+        faulthandler.disable()
+        if before := _traces[-1] if _traces else usual:
+            faulthandler.enable(before)
 
 
 class CrashGuard:
@@ -49,8 +66,7 @@ class CrashGuard:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 undo.callback(_remove, [marker])
                 trace = undo.enter_context(marker.open("w"))
-                undo.callback(_reset_faulthandler, faulthandler.is_enabled())
-                faulthandler.enable(trace, all_threads=False)
+                undo.enter_context(tracing(trace))
                 if sys.platform != "win32":
                     # Being asked to end leaves a trace of another kind, which explains it.
                     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -88,9 +104,3 @@ def _remove(markers: list[Path]) -> None:
     for marker in markers:
         with suppress(OSError):
             marker.unlink()
-
-
-def _reset_faulthandler(was_enabled: bool) -> None:
-    faulthandler.disable()
-    if was_enabled and sys.__stderr__:
-        faulthandler.enable(sys.__stderr__)

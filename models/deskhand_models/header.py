@@ -8,7 +8,6 @@ import mmap
 import struct
 from pathlib import Path
 
-from deskhand_models.catalog import DialectName
 from deskhand_models.errors import ModelError
 
 _MAGIC = b"GGUF"
@@ -36,20 +35,8 @@ def check_magic(path: Path) -> None:
         raise ModelError(f"{path.name} is not a GGUF model file.")
 
 
-def read_dialect(path: Path) -> DialectName:
-    texts = _read_texts(path)
-    template = texts.get("tokenizer.chat_template", "")
-    if "<tool_call>" in template and "<function=" in template and "<think>" in template:
-        return "qwen3.5"
-    if texts.get("tokenizer.ggml.pre") == "smollm" and "<|im_start|>" in template:
-        return "smollm2"
-    raise ModelError(
-        f"Deskhand cannot read the tool calls of {path.name}: "
-        "its chat template is neither Qwen3.5's nor SmolLM2's."
-    )
-
-
-def _read_texts(path: Path) -> dict[str, str]:
+def read_texts(path: Path) -> dict[str, str]:
+    """The header's values that are text, by key."""
     check_magic(path)
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:

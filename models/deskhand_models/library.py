@@ -8,9 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Event
 
-from deskhand_models.catalog import CATALOG, EMBEDDER, Model, own_model
+from deskhand_models.catalog import CATALOG, EMBEDDER, Model
 from deskhand_models.errors import ModelError, StoppedError
-from deskhand_models.header import read_dialect
 from deskhand_models.progress import Progress, Report, Stage
 
 _LOCK_POLL_SECONDS = 0.2
@@ -137,7 +136,9 @@ def _parts(model: Model) -> tuple[Model, ...]:
 
 @lru_cache(maxsize=8)
 def _describe(path: Path, size: int, _modified: int) -> Model:
-    return own_model(path, size, read_dialect(path))
+    from deskhand_models.dialects.registry import describe_file
+
+    return describe_file(path, size)
 
 
 def _reporter(model: Model, on_progress: Callable[[Progress], None], stop: Event) -> Report:

@@ -35,11 +35,13 @@ class Prefix:
     """The part of a prompt that is the same for every request, and holds nothing personal.
 
     An engine may keep its state on disk. `examples` are exchanges that precede the conversation.
+    `thinking` tells whether that will be reasoned through, for a template that states it first.
     """
 
     system: str
     tools: tuple[ToolSpec, ...] = ()
     examples: tuple[Message, ...] = ()
+    thinking: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Stage = Literal["waiting", "downloading", "checking", "converting"]
+Stage = Literal["waiting", "pausing", "downloading", "checking", "converting"]
 
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` and `total` are bytes of this stage; both are 0 while waiting for another process."""
+    """`done` and `total` are bytes of this stage.
+
+    Both are 0 while waiting for another process, and while pausing for a busy hub.
+    """
 
     stage: Stage
     done: int

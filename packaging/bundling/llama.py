@@ -15,6 +15,8 @@ from bundling.workspace import BUILD, BuildError, cached, pinned, run, say
 
 BINDING = "llama-cpp-python"
 MACOS_FLOOR = "14.0"
+# With AMX, Deskhand could not repack weights (local/weights.py). The next best variant can.
+_AMX_VARIANT = "sapphirerapids"
 _PYTHON_ONLY = {"CMAKE_ARGS": "-DLLAMA_BUILD=OFF"}
 _PIP_OPTIONS = ("--quiet", "--no-cache-dir", "--no-deps")
 
@@ -80,11 +82,11 @@ def libraries() -> Path:
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         run("cmake", "--build", work, "--config", "Release", "--target", "llama", "-j", jobs)
         for path in (work / "bin").rglob("*"):
-            if path.suffix in {".so", ".dylib", ".dll"}:
+            if path.suffix in {".so", ".dylib", ".dll"} and _AMX_VARIANT not in path.name:
                 shutil.copy2(path, folder)
         if len(list(folder.glob("*ggml-cpu-*"))) < 2:
             raise BuildError(f"llama.cpp built no processor variants in {work}.")
         shutil.rmtree(work)
 
-    inputs = (pinned(BINDING), options(), platform.machine(), platform.libc_ver())
+    inputs = (pinned(BINDING), options(), _AMX_VARIANT, platform.machine(), platform.libc_ver())
     return cached(BUILD / "llama-libraries", inputs, make)

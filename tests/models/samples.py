@@ -22,7 +22,7 @@ PREFIX = Prefix("Help with the day.", TOOLS)
 ONE_CALL = Constraint(may_decline=False, may_speak=False, max_calls=1)
 # Leaves a single choice, so the last logits of a step are those right after the prompt.
 ONE_CHOICE = Constraint(TOOLS[1:2], may_decline=False, may_speak=False, max_calls=1)
-FAMILIES = ["botpsy-q8", "smollm2-360m"]
+FAMILIES = ["botpsy-q8", "smollm2-360m", "smollm3-3b"]
 
 
 def request(*messages, prefix=PREFIX, constraint=ONE_CALL, thinking=False):

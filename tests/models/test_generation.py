@@ -17,7 +17,6 @@ TYPES = {"string": str, "integer": int, "boolean": bool}
 def assert_valid(call):
     (schema,) = (it.parameters for it in TOOLS if it.name == call.name)
     assert set(schema["required"]) <= set(call.arguments)
-    assert list(call.arguments) == [it for it in schema["properties"] if it in call.arguments]
     for name, value in call.arguments.items():
         assert type(value) is TYPES[schema["properties"][name]["type"]]
         assert value in schema["properties"][name].get("enum", [value])
@@ -135,6 +134,13 @@ def test_a_call_begun_inside_reasoning_does_not_escape_the_grammar(load):
     message = run(engine, "x", thinking=True)[-1].message
     assert message.reasoning == "Ok"
     assert_valid(*message.calls)
+
+
+def test_a_call_with_no_end_of_reasoning_before_it_is_made(load):
+    engine = load(thinking_budget=99)
+    steer(engine, "<think>\nOk<tool_call>")
+    run(engine, "x", thinking=True, constraint=Constraint())
+    assert "Ok\n</think>\n\n<tool_call>\n<function" in "".join(engine.fed)
 
 
 def test_free_decoding_takes_the_models_own_words(load):

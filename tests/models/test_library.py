@@ -13,12 +13,13 @@ import pytest
 
 from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACK, Profile
 from deskhand_models.errors import HubRefusedError, HubUnreachableError, ModelError, StoppedError
-from deskhand_models.fetching.weights import read_tensors
+from deskhand_models.fetching.quantise import kind_for, quantise
+from deskhand_models.fetching.safetensors import read_tensors
 from deskhand_models.library import Library
 from deskhand_models.local.engine import open_engine
 from tests.models.samples import run
 from tests.support.hub import LoopbackHub
-from tests.support.tiny_model import HEAD, tiny_smollm_files, write_tiny_model
+from tests.support.tiny_model import HEAD, tiny_smollm3_files, tiny_smollm_files, write_tiny_model
 
 BOTPSY, SMOLLM = CATALOG[DEFAULT], CATALOG[FALLBACK]
 
@@ -121,13 +122,63 @@ def test_a_hub_that_is_down_is_unreachable(library, monkeypatch):
         fetch(library)
 
 
-def test_a_variant_is_found_in_the_listing(library, hub):
-    names = ["mmproj-BF16.gguf", "BotPsy-0.8B-BF16.gguf", "BotPsy-0.8B.Q8_0.gguf"]
-    hub.serve(BOTPSY.repo, {name: name.encode() for name in names})
-    fetch(library, CATALOG["botpsy-bf16"])
-    assert library.path(CATALOG["botpsy-bf16"]).read_text() == names[1]
-    with pytest.raises(HubRefusedError, match="no file"):
-        fetch(library, CATALOG["botpsy-q4"])
+def test_each_variant_is_fetched_by_its_published_name(library, hub):
+    files = {"botpsy-q4": "botpsy-0.8b-q4_k_m-imat.gguf", "botpsy-bf16": "botpsy-0.8b-bf16.gguf"}
+    hub.serve(BOTPSY.repo, {file: file.encode() for file in files.values()})
+    for name, file in files.items():
+        fetch(library, CATALOG[name])
+        assert library.path(CATALOG[name]).read_text() == file
+
+
+def test_a_stale_token_does_not_stop_a_public_download(library, weights, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_revoked")
+    fetch(library)
+    assert library.path(BOTPSY).read_bytes() == weights
+
+
+def test_a_busy_hub_is_left_alone_for_as_long_as_it_asks(library, hub, weights):
+    past = "Wed, 21 Oct 2020 07:28:00 GMT"
+    hub.busy = [(429, {"Retry-After": 42}), (503, {"Retry-After": past}), (408, {})]
+    stop, waits = Event(), []
+    stop.wait = waits.append
+    library.fetch(BOTPSY, lambda progress: None, stop)
+    assert waits == [42, 0, 0]
+    assert library.path(BOTPSY).read_bytes() == weights
+
+
+def test_a_long_pause_is_told_and_any_pause_can_be_cancelled(library, hub, weights):
+    hub.busy = [(429, {"Retry-After": 3600}), (429, {"Retry-After": 200})]
+    with pytest.raises(HubUnreachableError, match="Try again in 60 min"):
+        fetch(library)
+    with pytest.raises(StoppedError):
+        fetch(library, stop_at=lambda progress: progress.stage == "pausing")
+
+
+def test_smollm3_comes_ready_made_or_else_is_converted(library, hub):
+    model = CATALOG["smollm3-3b"]
+    hub.serve(model.source.repo, tiny_smollm3_files())
+    with pytest.raises(StoppedError):
+        fetch(library, model, stop_at=lambda progress: progress.stage == "converting")
+    downloads = len(hub.starts)
+    fetch(library, model)
+    assert len(hub.starts) == downloads
+    assert library.resolve(str(library.path(model))).dialect == "smollm3"
+
+    library.remove(model)
+    hub.serve(model.repo, {model.file: b"ready"})
+    assert "converting" not in {it.stage for it in fetch(library, model)}
+    assert library.path(model).read_bytes() == b"ready"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("token_embd", "Q6_K"), ("blk.0.ffn_down", "Q6_K"), ("blk.4.ffn_down", "Q4_K")],
+)
+def test_four_bit_weights_stay_near_the_original(name, kind):
+    rows = np.random.default_rng(1).normal(size=(3, 512)).astype(np.float32)
+    chosen = kind_for(f"{name}.weight", rows.shape, "Q4_K_M", layers=36)
+    assert chosen.name == kind
+    np.testing.assert_allclose(gguf.dequantize(quantise(rows, chosen), chosen), rows, atol=0.25)
 
 
 def test_too_little_space_is_found_before_downloading(library, hub, weights, monkeypatch):
@@ -179,7 +230,7 @@ def test_smollm_is_converted_and_brings_the_embedder(library, hub, tmp_path):
 
 
 def test_sources_of_an_unknown_form_are_one_error(library, hub):
-    hub.serve(SMOLLM.repo, tiny_smollm_files() | {"config.json": b"[]"})
+    hub.serve(SMOLLM.source.repo, tiny_smollm_files() | {"config.json": b"[]"})
     with pytest.raises(ModelError, match="Cannot convert"):
         fetch(library, SMOLLM)
 

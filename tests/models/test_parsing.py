@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from deskhand_models.dialects.json_calls import UNREADABLE
 from deskhand_models.dialects.prompt import Prompter
 from deskhand_models.dialects.qwen import Qwen
-from deskhand_models.dialects.smollm import SmolLM
+from deskhand_models.dialects.smollm2 import SmolLM2
 from deskhand_models.dialects.stream import ReplyParser
 from deskhand_models.messages import Call, Message, ReasoningDelta, TextDelta
 from tests.models.samples import PREFIX, TOOLS
@@ -95,10 +95,10 @@ def test_values_are_typed_by_the_schema(tool, name, written, value):
 
 def test_a_call_that_the_output_limit_cut_off_is_never_run():
     assert parse(f"{CALL}\n{OPENING}<parameter=when>\nno", cut_short=True).calls == (NOON,)
-    assert parse(f"<tool_call>[{JSON}, {JSON[:-5]}", SmolLM(), cut_short=True).calls == (NOON,)
+    assert parse(f"<tool_call>[{JSON}, {JSON[:-5]}", SmolLM2(), cut_short=True).calls == (NOON,)
 
 
-@pytest.mark.parametrize("dialect", [Qwen(), SmolLM()])
+@pytest.mark.parametrize("dialect", [Qwen(), SmolLM2()])
 @pytest.mark.parametrize("body", ["wake me", '{"name": 3}', '{"a": ' * 2000])
 def test_a_garbled_call_is_reported(dialect, body):
     assert parse(f"<tool_call>{body}</tool_call>", dialect).calls == (UNREADABLE,)
@@ -113,7 +113,7 @@ def test_a_garbled_call_is_reported(dialect, body):
     ],
 )
 def test_smollm_lists_its_calls(text, calls):
-    assert parse(text, SmolLM()) == Message("assistant", calls=calls)
+    assert parse(text, SmolLM2()) == Message("assistant", calls=calls)
 
 
 FRAGMENTS = ["<think>", "</think>", "<tool_call>", "</tool_call>", "<function=set_alarm>"]
@@ -122,14 +122,14 @@ FRAGMENTS += [*'<>/\n "\\[]{}é', "tool", "a"]
 SOUP = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
 
 
-@given(SOUP, st.sampled_from([Qwen(), SmolLM()]), st.booleans())
+@given(SOUP, st.sampled_from([Qwen(), SmolLM2()]), st.booleans())
 def test_no_output_shows_a_call_as_text(text, dialect, thinking):
     message = parse(text, dialect, thinking)
     assert "<tool_call>" not in message.text + message.reasoning
 
 
 @pytest.mark.parametrize(
-    ("dialect", "template"), [(Qwen(), QWEN_TEMPLATE), (SmolLM(), PLAIN_TEMPLATE)]
+    ("dialect", "template"), [(Qwen(), QWEN_TEMPLATE), (SmolLM2(), PLAIN_TEMPLATE)]
 )
 @given(label=SOUP, snoozes=st.integers(-99, 99))
 def test_a_call_reads_back_as_it_was_written(dialect, template, label, snoozes):

@@ -3,7 +3,7 @@ import pytest
 from deskhand_models.dialects.markers import neutralise
 from deskhand_models.dialects.prompt import Prompter
 from deskhand_models.dialects.qwen import Qwen
-from deskhand_models.dialects.smollm import SmolLM
+from deskhand_models.dialects.smollm2 import SmolLM2
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Call, Message, Prefix
 from tests.models.samples import FAMILIES, PREFIX, TOOLS, run
@@ -31,7 +31,7 @@ def test_ordinary_text_is_left_alone(text):
 
 def test_smollm_gets_signatures_and_sees_how_to_decline():
     examples = (Message("user", "sing"), Message("assistant"))
-    prompter = Prompter(PLAIN_TEMPLATE, SmolLM())
+    prompter = Prompter(PLAIN_TEMPLATE, SmolLM2())
     start = prompter.fixed_start(Prefix("Help.", TOOLS, examples))
     assert "\nset_alarm(label?, when, snoozes?: integer): Does set_alarm.\n" in start
     assert "\nlist_alarms(kind?: alarm|timer, label?)" in start

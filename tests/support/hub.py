@@ -6,7 +6,6 @@ with LoopbackHub() as hub:
 """
 
 import hashlib
-import json
 import os
 import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -26,6 +25,7 @@ class LoopbackHub:
 
     Attributes:
         refusal: An HTTP status that answers every request.
+        busy: Statuses with their headers, each of which answers one download in its turn.
         drop_halfway: No download gets past the middle of a weights file.
         corrupt: The last byte of each weights file is sent wrong.
         ranges: Whether a download can start in the middle.
@@ -37,6 +37,7 @@ class LoopbackHub:
     def __init__(self):
         self.repositories = {}
         self.refusal = None
+        self.busy = []
         self.drop_halfway = self.corrupt = False
         self.ranges = True
         self.stall = None
@@ -64,23 +65,26 @@ class LoopbackHub:
 
     def serve_smollm(self, name=FALLBACK):
         """A tiny stand-in for a SmolLM2, and one for the embedder that comes with it."""
-        self.serve(CATALOG[name].repo, tiny_smollm_files())
-        self.serve(EMBEDDER.repo, tiny_embedder_files())
+        self.serve(CATALOG[name].source.repo, tiny_smollm_files())
+        self.serve(EMBEDDER.source.repo, tiny_embedder_files())
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.server.hub, urlsplit(self.path).path
         hub.requests.append((self.command, path))
-        route = re.fullmatch(r"(/api/models|/storage)?/([^/]+/[^/]+)/\w+/main/?(.*)", path)
+        route = re.fullmatch(r"(/storage)?/([^/]+/[^/]+)/\w+/main/?(.*)", path)
+        if "Authorization" in self.headers:  # No token is good here.
+            return self.answer(401)
         if hub.refusal or not route or route[2] not in hub.repositories:
             return self.answer(hub.refusal or 403)
         area, files, name = route[1], hub.repositories[route[2]], route[3]
-        if area == "/api/models":
-            return self.answer(200, json.dumps([{"path": it} for it in files]).encode())
         if name not in files:
             return self.answer(404)
         data = files[name]
+        if area == "/storage" and self.command == "GET" and hub.busy:
+            status, headers = hub.busy.pop(0)
+            return self.answer(status, b"", headers)
         if area == "/storage":
             return self.send_weights(hub, data)
         if name.endswith(".json"):

@@ -54,6 +54,29 @@ PLAIN_TEMPLATE = (
     r"{% endfor %}{{ '<|im_start|>assistant\n' if add_generation_prompt }}"
 )
 
+# Like SmolLM3's, it puts the date and the mode first, and writes no call of a message.
+SMOLLM3_TEMPLATE = r"""
+{%- set quick = "/no_think" in messages[0].content %}
+{{- "<|im_start|>system\n" ~ strftime_now("%d %B") ~ messages[0].content }}
+{%- for tool in xml_tools %}{{ tool }} {% endfor %}
+{%- for it in messages[1:] %}
+  {{- "<|im_end|>\n<|im_start|>" ~ ("user" if it.role == "tool" else it.role) ~ "\n" }}
+  {{- "<think>\n\n</think>\n" if quick and it.role == "assistant" }}
+  {%- generation %}{{ it.content }}{% endgeneration %}
+{%- endfor %}
+{{- "<|im_end|>\n" }}
+{%- if add_generation_prompt %}
+  {{- "<|im_start|>assistant\n" ~ ("<think>\n\n</think>\n" if quick) }}
+{%- endif %}
+"""
+HERMES_TEMPLATE = (
+    '{{ tools | tojson }} <tool_call>{"name": NAME, "arguments": VALUES}' + PLAIN_TEMPLATE
+)
+LLAMA3_TEMPLATE = (
+    '{# <|start_header_id|>ipython #}{{ tools | tojson }} {"name": NAME, "parameters": VALUES}'
+    + PLAIN_TEMPLATE
+)
+
 
 def vocabulary():
     """Every byte and a few words, in the alphabet of byte-level BPE, with their merges."""
@@ -142,19 +165,30 @@ def random_weights(shapes, seed):
     }
 
 
-def tiny_smollm_files():
+def tiny_smollm_files(kind="llama", added=CONTROL):
     """A repository like SmolLM2's, as file names and their bytes, to be converted."""
     words, merges = vocabulary()
-    tokens = [*CONTROL, *words]
+    tokens = [*added, *words]
     layer = {f"self_attn.{part}_proj": (WIDTH, WIDTH) for part in "qkvo"}
     layer |= {f"mlp.{part}_proj": (FEED_FORWARD, WIDTH) for part in ("gate", "up")}
     layer |= {"mlp.down_proj": (WIDTH, FEED_FORWARD)}
     layer |= {"input_layernorm": (WIDTH,), "post_attention_layernorm": (WIDTH,)}
     shapes = {f"model.layers.0.{name}.weight": shape for name, shape in layer.items()}
     shapes |= {"model.embed_tokens.weight": (len(tokens), WIDTH), "model.norm.weight": (WIDTH,)}
-    config = {"model_type": "llama", "num_key_value_heads": HEADS, "rms_norm_eps": 1e-5}
+    config = {"model_type": kind, "num_key_value_heads": HEADS, "rms_norm_eps": 1e-5}
     config |= {"rope_theta": 10000, "bos_token_id": 1, "eos_token_id": 2}
-    return repository(config, tokens, CONTROL, merges, shapes)
+    return repository(config, tokens, added, merges, shapes)
+
+
+def tiny_smollm3_files():
+    """A repository like SmolLM3's: two shards, and the template in a file of its own."""
+    files = tiny_smollm_files("smollm3", [*CONTROL, *MARKERS])
+    shards = files.pop("model.safetensors"), safetensors({})
+    files |= {f"model-0000{n}-of-00002.safetensors": it for n, it in enumerate(shards, 1)}
+    return files | {
+        "tokenizer_config.json": b"{}",
+        "chat_template.jinja": SMOLLM3_TEMPLATE.encode(),
+    }
 
 
 def tiny_embedder_files():
@@ -179,7 +213,9 @@ def repository(config, tokens, special, merges, shapes):
     config |= {"num_hidden_layers": 1, "max_position_embeddings": 8192, "hidden_size": WIDTH}
     config |= {"intermediate_size": FEED_FORWARD, "num_attention_heads": HEADS}
     tokenizer = {
-        "added_tokens": [{"id": tokens.index(token), "content": token} for token in special],
+        "added_tokens": [
+            {"id": tokens.index(it), "content": it, "special": it not in MARKERS} for it in special
+        ],
         "model": {"vocab": {token: at for at, token in enumerate(tokens)}, "merges": merges},
     }
     return {

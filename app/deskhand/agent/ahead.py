@@ -30,8 +30,9 @@ def read_ahead(
             return
         history = (message for turn in conversation.memory.turns for message in turn)
         request = prompt.request(typed.lstrip()[:MOST_CHARACTERS], toolbox.workspace.clock.now())
-        prefix = prompt.prefix(toolbox.offered())
-        engine.read_ahead(Request(prefix, (*history, request), thinking=models.thinks()), stop)
+        thinking = models.thinks(models.current())
+        prefix = prompt.prefix(toolbox.offered(), thinking)
+        engine.read_ahead(Request(prefix, (*history, request), thinking=thinking), stop)
 
 
 @contextmanager

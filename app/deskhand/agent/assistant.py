@@ -140,6 +140,6 @@ class Assistant:
             return Coach(
                 tools, model.profile, self._models.intents(), conversation, self._toolbox.workspace
             )
-        thinking = model.thinking and self._models.thinks()
+        thinking = self._models.thinks(model)
         constraint = None if self._help is Help.NONE else Constraint()
-        return OpenGuide(engine, conversation, prompt.prefix(tools), thinking, constraint)
+        return OpenGuide(engine, conversation, prompt.prefix(tools, thinking), thinking, constraint)

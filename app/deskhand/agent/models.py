@@ -108,8 +108,13 @@ class Models:
         loaded = self._loaded
         return loaded[1] if loaded and self.is_loaded() and not self.remote.is_set() else None
 
-    def thinks(self) -> bool:
-        return self._settings.load().thinking == "careful"
+    def thinks(self, model: Model) -> bool:
+        """Whether it reasons first: by the variable, else the setting, else its profile."""
+        value = os.environ.get("DESKHAND_THINKING", "").strip().lower()
+        if value not in ("", "quick", "careful"):
+            raise ModelError(f"DESKHAND_THINKING is {value!r}, not quick or careful.")
+        mode = value or self._settings.load().thinking
+        return model.thinking and (model.profile.careful if mode == "auto" else mode == "careful")
 
     def engine(self) -> Engine:
         """Loads the model if need be, which takes a while. Never downloads."""

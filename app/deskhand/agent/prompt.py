@@ -31,11 +31,11 @@ def spec(tool: Tool) -> ToolSpec:
     return ToolSpec(tool.name, tool.description, tool.schema)
 
 
-def prefix(tools: Iterable[Tool]) -> Prefix:
+def prefix(tools: Iterable[Tool], thinking: bool = False) -> Prefix:
     """Holds no clock and nothing personal, so that one snapshot serves every request."""
     specs = tuple(map(spec, tools))
     rules = (WITH_TOOL[one.name] for one in specs if one.name in WITH_TOOL)
-    return Prefix("\n".join((SYSTEM, *rules)), specs)
+    return Prefix("\n".join((SYSTEM, *rules)), specs, thinking=thinking)
 
 
 def request(text: str, now: datetime) -> Message:

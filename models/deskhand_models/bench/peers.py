@@ -19,7 +19,7 @@ import httpx2
 
 from deskhand_models.bench.replay import Step
 from deskhand_models.catalog import Model
-from deskhand_models.dialects.prompt import DIALECTS
+from deskhand_models.dialects.registry import DIALECTS
 from deskhand_models.errors import ModelError
 from deskhand_models.local.backends import llama_cpp
 from deskhand_models.messages import Message

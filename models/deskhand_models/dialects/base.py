@@ -15,6 +15,7 @@ OPEN_THINK, CLOSE_THINK = "<think>", "</think>"
 OPEN_CALL, CLOSE_CALL = "<tool_call>", "</tool_call>"
 
 INTEGER = r"/-?(0|[1-9][0-9]{0,8})/"
+_SPACE = r"/[ \t\r\n]{1,8}/"
 _SCALARS = {
     "integer": INTEGER,
     "number": rf"{INTEGER} /(\.[0-9]{{1,6}})?/",
@@ -25,9 +26,18 @@ Chat = list[dict[str, Any]]
 
 
 class Dialect(Protocol):
-    """`value_end` is what the model writes first when it means a text value to end."""
+    """A model family's way of writing tools, calls and results.
 
+    Attributes:
+        call_start: The text that opens a call.
+        value_end: What the model writes first when it means a text value to end.
+    """
+
+    call_start: str
     value_end: bytes
+
+    def recognises(self, header: Mapping[str, str], template: str) -> bool:
+        """Whether a GGUF with these texts in its header and this chat template speaks it."""
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
         """The `messages` and `tools` for the chat template, with markers neutralised."""
@@ -38,7 +48,7 @@ class Dialect(Protocol):
         """The value that is being written and the text that will close it, if worth guessing."""
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
-        """The calls in `text`, which starts at the first `<tool_call>`.
+        """The calls in `text`, which starts at the first `call_start`.
 
         If the output limit cut it short, the unfinished call is left out.
         """
@@ -84,16 +94,26 @@ def callable_tools(
             yield tool.name, [it for it in declared if it.choices != []]
 
 
+def declaration(tool: ToolSpec) -> dict[str, Any]:
+    """A tool in the form that chat templates expect."""
+    function = {
+        "name": tool.name,
+        "description": neutralise_all(tool.description),
+        "parameters": plain(tool.parameters),
+    }
+    return {"type": "function", "function": function}
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return to_json(text).replace("\x7f", r"\u007f")
 
 
 def one_of(texts: Sequence[str]) -> str:
     return f"({' | '.join(map(literal, dict.fromkeys(texts)))})"
-
-
-def repeated(item: str, separator: str, most: int) -> str:
-    return item if most <= 1 else f"{item} ({literal(separator)} {item}){{0,{most - 1}}}"
 
 
 class Rules:
@@ -113,16 +133,47 @@ class Rules:
     def rule(self, alternatives: Sequence[str]) -> str:
         return self._names.setdefault((" | ".join(alternatives), ""), f"r{len(self._names)}")
 
-    def reply(self, after_open_call: str | None, constraint: Constraint) -> list[str]:
-        """The forms of a whole reply: calls, which prose may precede, or prose alone."""
+    def any_order(self, items: Sequence[tuple[str, bool]], separator: str = "") -> str:
+        """Patterns in any order: each once if it is marked as required, else at most once.
+
+        The rule's parameter has a bit for each pattern that has been written.
+        """
+        if not items:
+            return '""'
+        patterns = [pattern for pattern, _ in sorted(items, key=lambda item: not item[1])]
+        required = sum(needed for _, needed in items)
+        name = f"p{len(self._names)}"
+        gap = literal(separator) if separator else ""
+        later = [f'"" %if is_ones([0:{required}])' if required else '""'] + [
+            f"{gap} {pattern} {name}::set_bit({bit}) %if bit_clear({bit})"
+            for bit, pattern in enumerate(patterns)
+        ]
+        self._names[" | ".join(later), "::_"] = name
+        first = [f"{pattern} {name}::{1 << bit:#x}" for bit, pattern in enumerate(patterns)]
+        return self.rule(first if required else [*first, '""'])
+
+    def reply(self, calls: str | None, constraint: Constraint, start: str = OPEN_CALL) -> list[str]:
+        """The forms of a whole reply: `start` and `calls` after any prose, or prose alone."""
         forms = []
-        if after_open_call:
-            speaks = constraint.may_speak
-            opening = self.until("/(?s:.*)/", OPEN_CALL) if speaks else literal(OPEN_CALL)
-            forms.append(f"{opening} {after_open_call}")
+        if calls:
+            opening = self.until("/(?s:.*)/", start) if constraint.may_speak else literal(start)
+            forms.append(f"{opening} {calls}")
         if constraint.may_speak and (constraint.may_decline or not forms):
-            forms.append(self.terminal(f"/(?s:.*)/ & ~/(?s:.*){OPEN_CALL}(?s:.*)/"))
+            forms.append(self.terminal(f"/(?s:.*)/ & ~(/(?s:.*)/ {literal(start)} /(?s:.*)/)"))
         return forms
+
+    def tagged_reply(self, calls: Sequence[str], constraint: Constraint) -> str:
+        """A whole grammar, given what may follow each `<tool_call>`.
+
+        White space after a call commits the model to nothing: were it only a separator, a model
+        that ends with a line break would have to make up another call.
+        """
+        several = call = self.rule(calls) if calls else None
+        if call and constraint.max_calls > 1:
+            again = self.terminal(f"{_SPACE}? {literal(OPEN_CALL)}")
+            several = f"{call} ({again} {call}){{0,{constraint.max_calls - 1}}} {_SPACE}?"
+        forms = self.reply(several, constraint)
+        return self.text([*forms, '""'] if constraint.may_decline or not forms else forms)
 
     def text(self, forms: Sequence[str]) -> str:
         lines = [f"{name}{options}: {body}" for (body, options), name in self._names.items()]

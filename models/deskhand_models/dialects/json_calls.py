@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from deskhand_models.dialects.base import OPEN_CALL
 from deskhand_models.dialects.markers import restore
 from deskhand_models.messages import Call
 
@@ -12,6 +13,27 @@ UNREADABLE = Call("unreadable_call")
 
 _DECODER = json.JSONDecoder(strict=False)
 _BEFORE_OBJECT = re.compile(r"[\s\[\],]*")
+_OPEN_VALUE = re.compile(r'"(?:arguments|parameters)": \{(?:[^\n]*, )?"\w+": "([^"\\]*)\Z')
+
+
+def open_json_value(answer: str) -> tuple[str, str] | None:
+    """The argument's text that is being written, and the quote that will close it."""
+    return (match[1], '"') if (match := _OPEN_VALUE.search(answer)) else None
+
+
+def read_tagged_calls(text: str, cut_short: bool) -> list[Call]:
+    """The calls after each `<tool_call>`. An empty list declines.
+
+    A tag with nothing after it ends the calls before it: at 4 bits, SmolLM3 may close one so.
+    """
+    calls: list[Call] = []
+    at = 0
+    while (at := text.find(OPEN_CALL, at)) >= 0:
+        start = at + len(OPEN_CALL)
+        found, at = read_json_calls(text, start, cut_short)
+        harmless = cut_short or "]" in text[start:at] or (calls and at == len(text))
+        calls += found or ([] if harmless else [UNREADABLE])
+    return calls
 
 
 def read_json_calls(text: str, start: int, cut_short: bool) -> tuple[list[Call], int]:

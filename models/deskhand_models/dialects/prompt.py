@@ -6,27 +6,41 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from jinja2 import TemplateError
+from jinja2.ext import Extension
+from jinja2.nodes import Node
+from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from deskhand_models.catalog import DialectName
-from deskhand_models.dialects.base import Dialect
-from deskhand_models.dialects.qwen import Qwen
-from deskhand_models.dialects.smollm import SmolLM
+from deskhand_models.dialects.base import CLOSE_THINK, OPEN_THINK, Dialect
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Message, Prefix
 
-DIALECTS: dict[DialectName, Dialect] = {"qwen3.5": Qwen(), "smollm2": SmolLM()}
+# In place of today's date, which would spoil the prefix's snapshot every midnight.
+_NO_DATE = "given with each request"
+
+
+class _Generation(Extension):
+    """Transformers' `{% generation %}` block, which only marks text for training."""
+
+    tags = {"generation"}  # noqa: RUF012 (as Jinja declares it)
+
+    def parse(self, parser: Parser) -> list[Node]:
+        next(parser.stream)
+        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
 
 
 class Prompter:
     """A template is code from whoever made the file, so it runs in Jinja's sandbox."""
 
-    def __init__(self, template: str, dialect: Dialect) -> None:
+    def __init__(self, template: str, dialect: Dialect, bos: str = "", eos: str = "") -> None:
         environment = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+            trim_blocks=True,
+            lstrip_blocks=True,
+            extensions=["jinja2.ext.loopcontrols", _Generation],
         )
         environment.filters["tojson"] = _to_json
-        environment.globals["raise_exception"] = _raise
+        environment.globals.update(raise_exception=_raise, bos_token=bos, eos_token=eos)
+        environment.globals.update(strftime_now=lambda _: _NO_DATE, date_string=_NO_DATE)
         self._dialect = dialect
         self._fixed: tuple[Prefix, str] | None = None
         try:
@@ -35,7 +49,10 @@ class Prompter:
             raise _faulty(error) from error
 
     def prompt(self, prefix: Prefix, messages: Sequence[Message], thinking: bool) -> str:
-        return self._render(prefix, messages, add_generation_prompt=True, enable_thinking=thinking)
+        """With `thinking`, it opens the reasoning even if the template leaves that to the model."""
+        text = self._render(prefix, messages, add_generation_prompt=True, enable_thinking=thinking)
+        unopened = thinking and not text.rstrip().endswith((OPEN_THINK, CLOSE_THINK))
+        return f"{text}{OPEN_THINK}\n" if unopened else text
 
     def fixed_start(self, prefix: Prefix) -> str:
         """What every prompt with this prefix starts with, up to the user's first word."""

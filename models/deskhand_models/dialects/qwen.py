@@ -1,21 +1,22 @@
 """Qwen3.5, and so BotPsy: calls are tags, and values are bare text typed by the schema."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from deskhand_models.dialects.base import (
     CLOSE_CALL,
     OPEN_CALL,
+    OPEN_THINK,
     Parameter,
     Rules,
     callable_tools,
+    declaration,
     literal,
     one_of,
     parameters,
     plain,
-    repeated,
+    to_json,
 )
 from deskhand_models.dialects.json_calls import UNREADABLE, read_json_calls
 from deskhand_models.dialects.markers import neutralise, restore
@@ -32,25 +33,23 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 
 
 class Qwen:
+    call_start = OPEN_CALL
     value_end = b"\n"
+
+    def recognises(self, header: Mapping[str, str], template: str) -> bool:
+        return all(tag in template for tag in (OPEN_CALL, "<function=", OPEN_THINK))
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
         system = {"role": "system", "content": neutralise(prefix.system)}
         return {
             "messages": [system, *map(_entry, (*prefix.examples, *messages))],
-            "tools": [_declaration(tool) for tool in prefix.tools],
+            "tools": [declaration(tool) for tool in prefix.tools],
         }
 
     def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str:
         rules = Rules()
         functions = [_function(rules, *tool) for tool in callable_tools(tools, constraint)]
-        calls = None
-        if functions:
-            calls = repeated(rules.rule(functions), f"\n{OPEN_CALL}", constraint.max_calls)
-        forms = rules.reply(calls, constraint)
-        if constraint.may_decline or not forms:
-            forms.append('""')
-        return rules.text(forms)
+        return rules.tagged_reply(functions, constraint)
 
     def open_value(self, answer: str) -> tuple[str, str] | None:
         _, opened, rest = answer.rpartition("<parameter=")
@@ -78,15 +77,6 @@ class Qwen:
         return calls
 
 
-def _declaration(tool: ToolSpec) -> dict[str, Any]:
-    function = {
-        "name": tool.name,
-        "description": neutralise(tool.description),
-        "parameters": plain(tool.parameters),
-    }
-    return {"type": "function", "function": function}
-
-
 def _entry(message: Message) -> dict[str, Any]:
     entry: dict[str, Any] = {"role": message.role, "content": neutralise(message.text)}
     if message.role == "assistant":
@@ -101,15 +91,16 @@ def _written_call(call: Call) -> dict[str, Any]:
 
 
 def _written(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else to_json(value)
 
 
 def _function(rules: Rules, name: str, declared: list[Parameter]) -> str:
-    parts = [literal(f"\n<function={name}>")]
-    for parameter in declared:
-        opening = literal(f"\n<parameter={parameter.name}>\n")
-        parts.append(f"({opening} {_value(rules, parameter)}){'' if parameter.required else '?'}")
-    return " ".join([*parts, literal(f"\n</function>\n{CLOSE_CALL}")])
+    values = [
+        (literal(f"\n<parameter={it.name}>\n") + f" {_value(rules, it)}", it.required)
+        for it in declared
+    ]
+    opening, closing = literal(f"\n<function={name}>"), literal(f"\n</function>\n{CLOSE_CALL}")
+    return f"{opening} {rules.any_order(values)} {closing}"
 
 
 def _value(rules: Rules, parameter: Parameter) -> str:

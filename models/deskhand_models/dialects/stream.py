@@ -3,14 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from deskhand_models.dialects.base import CLOSE_THINK, OPEN_CALL, OPEN_THINK, Dialect
+from deskhand_models.dialects.base import CLOSE_THINK, OPEN_THINK, Dialect
 from deskhand_models.dialects.markers import restore
 from deskhand_models.messages import Message, ReasoningDelta, TextDelta, ToolSpec
 
 Delta = ReasoningDelta | TextDelta
-
-_MARKERS = (OPEN_THINK, CLOSE_THINK, OPEN_CALL)
-_MARKER = re.compile("|".join(_MARKERS))
 
 
 class ReplyParser:
@@ -22,6 +19,8 @@ class ReplyParser:
     def __init__(self, dialect: Dialect, tools: Sequence[ToolSpec], thinking: bool) -> None:
         self.thinking = thinking
         self._dialect = dialect
+        self._markers = (OPEN_THINK, CLOSE_THINK, dialect.call_start)
+        self._marker = re.compile("|".join(map(re.escape, self._markers)))
         self._tools = tools
         self._reasoning = ""
         self._text = ""
@@ -32,9 +31,9 @@ class ReplyParser:
     def feed(self, piece: str) -> list[Delta]:
         self._unread += piece
         deltas: list[Delta] = []
-        while not self._in_calls and (marker := _MARKER.search(self._unread)):
+        while not self._in_calls and (marker := self._marker.search(self._unread)):
             deltas += self._take(marker.start())
-            if marker[0] == OPEN_CALL:
+            if marker[0] == self._dialect.call_start:
                 self._in_calls = True
             else:
                 self._unread = self._unread.removeprefix(marker[0])
@@ -43,7 +42,7 @@ class ReplyParser:
             elif not self._text:
                 self.thinking = True
         if not self._in_calls:
-            deltas += self._take(_safe_length(self._unread))
+            deltas += self._take(_safe_length(self._unread, self._markers))
         return deltas
 
     def flush(self) -> list[Delta]:
@@ -71,9 +70,7 @@ class ReplyParser:
         return [TextDelta(words)]
 
 
-def _safe_length(text: str) -> int:
+def _safe_length(text: str, markers: Sequence[str]) -> int:
     """How much of the text cannot turn out to be part of a marker."""
-    start = text.rfind("<")
-    if start >= 0 and any(marker.startswith(text[start:]) for marker in _MARKERS):
-        return start
-    return len(text)
+    starts = range(max(0, len(text) - max(map(len, markers))), len(text))
+    return next((at for at in starts if any(it.startswith(text[at:]) for it in markers)), len(text))

@@ -1,9 +1,11 @@
-"""Converting safetensors to GGUF: SmolLM2 to Q8_0, and the BERT embedder to F16."""
+"""Converting safetensors to GGUF: SmolLM2, SmolLM3, and the BERT embedder."""
 
 import json
 import math
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,15 @@ from gguf import GGMLQuantizationType, TokenType
 from numpy.typing import NDArray
 
 from deskhand_models.errors import ModelError
-from deskhand_models.fetching.weights import Tensor, read_tensors
+from deskhand_models.fetching.quantise import kind_for, quantise
+from deskhand_models.fetching.safetensors import Tensor, read_tensors
 from deskhand_models.progress import Report
 
 Json = dict[str, Any]
 
 # Few enough for the work on them to stay in the processor's cache.
 _ROWS_AT_ONCE = 64
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,9 @@ class _Planned:
         return gguf.quant_shape_to_byte_shape(self.source.shape, self.kind)
 
 
-def convert(title: str, sources: dict[str, Path], target: Path, report: Report) -> None:
+def convert(
+    title: str, sources: dict[str, Path], quantisation: str, target: Path, report: Report
+) -> None:
     """`sources` maps the repository's file names to the downloaded files."""
     try:
         config, tokenizer, settings = (
@@ -45,13 +51,19 @@ def convert(title: str, sources: dict[str, Path], target: Path, report: Report) 
         out = gguf.GGUFWriter(target, config["model_type"])
         out.add_name(title)
         _describe_shape(out, config)
-        tensors = read_tensors(sources["model.safetensors"])
+        out.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation}"])
+        shards = (path for name, path in sources.items() if name.endswith(".safetensors"))
+        tensors = [tensor for shard in shards for tensor in read_tensors(shard)]
         if config["model_type"] == "bert":
             _describe_bert(out, config, tokenizer)
             plan = _plan_bert(tensors, config)
         else:
-            _describe_llama(out, config, tokenizer, settings)
-            plan = _plan_llama(tensors, config)
+            _describe_llama(out, config, tokenizer)
+            template = sources.get("chat_template.jinja")
+            out.add_chat_template(
+                template.read_text("utf-8") if template else settings["chat_template"]
+            )
+            plan = _plan_llama(tensors, config, quantisation)
         _write(out, plan, report)
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(f"Cannot convert {title}: the hub's files have changed form.") from error
@@ -68,14 +80,18 @@ def _describe_shape(out: gguf.GGUFWriter, config: Json) -> None:
 
 
 def _vocabulary(tokenizer: Json) -> tuple[list[str], list[TokenType]]:
-    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
-    ids = tokenizer["model"]["vocab"] | added
+    """An added token that is not special, such as `<think>`, is one that replies may spell."""
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {it["content"]: it["id"] for it in added}
+    kinds = {
+        it["content"]: TokenType.CONTROL if it["special"] else TokenType.USER_DEFINED
+        for it in added
+    }
     tokens = sorted(ids, key=ids.__getitem__)
-    return tokens, [TokenType.CONTROL if token in added else TokenType.NORMAL for token in tokens]
+    return tokens, [kinds.get(token, TokenType.NORMAL) for token in tokens]
 
 
-def _describe_llama(out: gguf.GGUFWriter, config: Json, tokenizer: Json, settings: Json) -> None:
-    out.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+def _describe_llama(out: gguf.GGUFWriter, config: Json, tokenizer: Json) -> None:
     out.add_head_count_kv(config["num_key_value_heads"])
     out.add_layer_norm_rms_eps(config["rms_norm_eps"])
     out.add_rope_freq_base(config["rope_theta"])
@@ -83,18 +99,16 @@ def _describe_llama(out: gguf.GGUFWriter, config: Json, tokenizer: Json, setting
     tokens, kinds = _vocabulary(tokenizer)
     merges = tokenizer["model"]["merges"]
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     out.add_token_list(tokens)
     out.add_token_types(kinds)
     out.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     out.add_bos_token_id(config["bos_token_id"])
     out.add_eos_token_id(config["eos_token_id"])
     out.add_add_bos_token(False)
-    out.add_chat_template(settings["chat_template"])
 
 
 def _describe_bert(out: gguf.GGUFWriter, config: Json, tokenizer: Json) -> None:
-    out.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
     out.add_layer_norm_eps(config["layer_norm_eps"])
     out.add_causal_attention(False)
     out.add_pooling_type(gguf.PoolingType.MEAN)
@@ -127,13 +141,13 @@ def _named(tensors: list[Tensor], arch: gguf.MODEL_ARCH, config: Json) -> dict[s
     }
 
 
-def _plan_llama(tensors: list[Tensor], config: Json) -> list[_Planned]:
+def _plan_llama(tensors: list[Tensor], config: Json, quantisation: str) -> list[_Planned]:
     head = config["hidden_size"] // config["num_attention_heads"]
     return [
         _Planned(
             tensor,
             name,
-            GGMLQuantizationType.Q8_0 if len(tensor.shape) == 2 else GGMLQuantizationType.F32,
+            kind_for(name, tensor.shape, quantisation, config["num_hidden_layers"]),
             head if name.endswith(("attn_q.weight", "attn_k.weight")) else 0,
         )
         for name, tensor in _named(tensors, gguf.MODEL_ARCH.LLAMA, config).items()
@@ -171,12 +185,15 @@ def _quantised(tensor: _Planned) -> NDArray[np.uint8]:
     source = tensor.source
     if len(source.shape) == 1:
         return source.rows(0, source.shape[0]).view(np.uint8)
-    result = np.empty(tensor.byte_shape(), np.uint8)
     step = tensor.rotary_head or _ROWS_AT_ONCE
-    for start in range(0, source.shape[0], step):
-        rows = source.rows(start, start + step)
-        if tensor.rotary_head:
-            # Transformers rotates a head's first half against its second; llama.cpp, neighbours.
-            rows = rows.reshape(2, step // 2, -1).swapaxes(0, 1).reshape(rows.shape)
-        result[start : start + step] = gguf.quantize(rows, tensor.kind).view(np.uint8)
-    return result
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        blocks = pool.map(partial(_quantised_rows, tensor, step), range(0, source.shape[0], step))
+        return np.concatenate(list(blocks))
+
+
+def _quantised_rows(tensor: _Planned, count: int, start: int) -> NDArray[np.uint8]:
+    rows = tensor.source.rows(start, start + count)
+    if tensor.rotary_head:
+        # Transformers rotates a head's first half against its second; llama.cpp, neighbours.
+        rows = rows.reshape(2, count // 2, -1).swapaxes(0, 1).reshape(rows.shape)
+    return quantise(rows, tensor.kind)

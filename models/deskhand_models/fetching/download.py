@@ -10,11 +10,13 @@ from threading import Event, Thread
 from typing import TypeVar
 
 from deskhand_models.errors import HubUnreachableError, ModelError, StoppedError
-from deskhand_models.fetching.hub import Hub, RemoteFile
+from deskhand_models.fetching.hub import Hub, HubBusyError, RemoteFile
 
 T = TypeVar("T")
 
 _ATTEMPTS = 3
+PAUSES = (1.0, 2.0, 4.0, 8.0)  # Seconds between tries, where a busy hub names none.
+_LONGEST_PAUSE = 300
 _BLOCK = 1 << 20
 _STOP_POLL_SECONDS = 0.1
 
@@ -36,6 +38,21 @@ def unless_stopped(work: Callable[[], T], stop: Event) -> T:
     return future.result()
 
 
+def with_back_off(work: Callable[[], T], on_pause: Callable[[], None], stop: Event) -> T:
+    """Try again while the hub is busy, after as long as it asks."""
+    for usual in PAUSES:
+        try:
+            return work()
+        except HubBusyError as busy:
+            seconds = usual if busy.seconds is None else busy.seconds
+            if seconds > _LONGEST_PAUSE:
+                raise
+        on_pause()
+        if stop.wait(seconds):
+            raise StoppedError
+    return work()
+
+
 def size_of(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
@@ -51,6 +68,8 @@ def download(
     while (before := size_of(path)) < file.size:
         try:
             _append(hub, file, path, on_bytes, stop)
+        except HubBusyError:
+            raise
         except HubUnreachableError:
             failures = 0 if size_of(path) - before >= _BLOCK else failures + 1
             if failures == _ATTEMPTS:

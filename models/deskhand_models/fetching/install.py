@@ -2,51 +2,77 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from threading import Event
 
-from deskhand_models.catalog import Model, format_size
-from deskhand_models.errors import ModelError
-from deskhand_models.fetching.download import download, size_of, unless_stopped, verify
+from deskhand_models.catalog import Model, Source, format_size
+from deskhand_models.errors import HubRefusedError, ModelError
+from deskhand_models.fetching.download import (
+    download,
+    size_of,
+    unless_stopped,
+    verify,
+    with_back_off,
+)
 from deskhand_models.fetching.hub import Hub, RemoteFile
 from deskhand_models.progress import Report, Stage
 
-_SOURCES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-# Q8_0 stores 32 weights in 34 bytes, where the source takes 64.
-_CONVERTED_SHARE = 0.55
+_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+# Of the source's size. Q8_0, for one, stores 32 weights in 34 bytes where the source takes 64.
+_CONVERTED_SHARE = {"F16": 0.55, "Q8_0": 0.55, "Q4_K_M": 0.33}
 # Leaves room for the database to save the user's next change.
 _SPARE_BYTES = 100_000_000
 
 
 def install(model: Model, workshop: Path, target: Path, report: Report, stop: Event) -> None:
     """`workshop` holds the unfinished files, and is removed at the end."""
-    hub = Hub(model)
-    files = unless_stopped(lambda: _remote_files(model, hub), stop)
+    patiently = partial(with_back_off, on_pause=partial(report, "pausing", 0, 0), stop=stop)
+    hub, files, source = patiently(lambda: unless_stopped(partial(_locate, model), stop))
     # Named by checksum, so that a file which has changed on the hub is not continued.
     paths = {file: workshop / file.checksum for file in files}
     workshop.mkdir(exist_ok=True)
     for leftover in set(workshop.iterdir()) - set(paths.values()):
         leftover.unlink()
-    _check_space(model, paths, workshop)
+    _check_space(model, source, paths, workshop)
     for file, on_bytes in _in_turn(files, "downloading", report):
-        download(hub, file, paths[file], on_bytes, stop)
+        patiently(partial(download, hub, file, paths[file], on_bytes, stop))
     for file, on_bytes in _in_turn(files, "checking", report):
         verify(file, paths[file], on_bytes)
-    if model.variant:
-        paths[files[0]].replace(target)
+    if source:
+        from deskhand_models.fetching.convert import convert
+
+        converted, sources = workshop / "converted", {it.name: paths[it] for it in files}
+        try:
+            convert(model.title, sources, source.quantisation, converted, report)
+            converted.replace(target)
+        finally:
+            converted.unlink(missing_ok=True)
     else:
-        _convert(model, {file.name: path for file, path in paths.items()}, target, report)
+        paths[files[0]].replace(target)
     shutil.rmtree(workshop, ignore_errors=True)
 
 
-def _remote_files(model: Model, hub: Hub) -> list[RemoteFile]:
-    return [hub.describe(name) for name in ([hub.gguf_name()] if model.variant else _SOURCES)]
+def _locate(model: Model) -> tuple[Hub, list[RemoteFile], Source | None]:
+    """The ready-made file if the hub serves it, else the files of the model's source."""
+    if model.repo:
+        hub = Hub(model.repo, model.title)
+        try:
+            return hub, [hub.describe(model.file)], None
+        except HubRefusedError:
+            if not model.source:
+                raise
+    assert model.source
+    hub = Hub(model.source.repo, model.title)
+    return hub, [hub.describe(name) for name in (*_SETTINGS, *model.source.files)], model.source
 
 
-def _check_space(model: Model, paths: dict[RemoteFile, Path], folder: Path) -> None:
+def _check_space(
+    model: Model, source: Source | None, paths: dict[RemoteFile, Path], folder: Path
+) -> None:
     needed = _SPARE_BYTES + sum(file.size - size_of(path) for file, path in paths.items())
-    if not model.variant:
-        needed += int(_CONVERTED_SHARE * sum(file.size for file in paths))
+    if source:
+        needed += int(_CONVERTED_SHARE[source.quantisation] * sum(file.size for file in paths))
     free = shutil.disk_usage(folder).free
     if free < needed:
         raise ModelError(
@@ -67,14 +93,3 @@ def _in_turn(
 
         yield file, on_bytes
         before += file.size
-
-
-def _convert(model: Model, sources: dict[str, Path], target: Path, report: Report) -> None:
-    from deskhand_models.fetching.convert import convert
-
-    converted = sources["model.safetensors"].with_name("converted")
-    try:
-        convert(model.title, sources, converted, report)
-        converted.replace(target)
-    finally:
-        converted.unlink(missing_ok=True)

@@ -18,11 +18,12 @@ try:
 except (OSError, RuntimeError) as error:
     raise ModelError(f"llama.cpp cannot be loaded. {error}") from error
 
-__all__ = ["Build", "describe", "gpus", "llama_cpp"]
+__all__ = ["Build", "cpu_features", "describe", "ggml_base", "gpus", "llama_cpp"]
 
 _GPU_KINDS = (1, 2)  # ggml's device types for a graphics card and for an integrated one.
 _FOLDER = Path(llama_cpp.llama_cpp._base_path)
 _ggml = load_shared_library("ggml", _FOLDER)
+ggml_base = load_shared_library("ggml-base", _FOLDER)
 
 # Does nothing with llama.cpp's log lines. A function written in Python would swallow Ctrl+C.
 _SILENCE = llama_cpp.llama_log_callback("".format)
@@ -36,24 +37,27 @@ class Build:
 
 
 def describe() -> Build:
+    return Build(llama_cpp.__version__, cpu_features(), gpus())
+
+
+def cpu_features() -> tuple[str, ...]:
+    """What the loaded CPU backend was compiled to use."""
     info = llama_cpp.llama_print_system_info().decode()
-    features = re.findall(r"(\w+) = 1\b", info.partition("CPU :")[2])
-    return Build(llama_cpp.__version__, tuple(features), gpus())
+    return tuple(re.findall(r"(\w+) = 1\b", info.partition("CPU :")[2]))
 
 
 def gpus() -> tuple[str, ...]:
     """Empty unless the build has a GPU backend and that has found a device."""
-    base = load_shared_library("ggml-base", _FOLDER)
     _ggml.ggml_backend_dev_get.restype = ctypes.c_void_p
-    base.ggml_backend_dev_description.restype = ctypes.c_char_p
+    ggml_base.ggml_backend_dev_description.restype = ctypes.c_char_p
     devices = (
         ctypes.c_void_p(_ggml.ggml_backend_dev_get(ctypes.c_size_t(index)))
         for index in range(_ggml.ggml_backend_dev_count())
     )
     return tuple(
-        base.ggml_backend_dev_description(device).decode(errors="replace")
+        ggml_base.ggml_backend_dev_description(device).decode(errors="replace")
         for device in devices
-        if base.ggml_backend_dev_type(device) in _GPU_KINDS
+        if ggml_base.ggml_backend_dev_type(device) in _GPU_KINDS
     )
 
 

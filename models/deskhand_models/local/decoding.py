@@ -47,17 +47,19 @@ class Decoding:
         self._parser = parser
         self._guess = guess
         self._stop = stop
+        self._began_call = False
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def reason(self, budget: int, guided: bool) -> Iterator[Delta]:
         """Out of budget, the reasoning is closed for the model, which then has to answer.
 
         Before a guided answer it is closed the same way however the model tries to leave it,
-        so that no call escapes the grammar.
+        so that no call escapes the grammar. If it left by opening a call, the answer opens one.
         """
         while self._parser.thinking:
             token = self._free_choice() if len(self.tokens) < budget else None
             if token is None or self._weights.ends_reply(token) or (guided and self._leaves(token)):
+                self._began_call = token is not None and OPEN_CALL.encode() in self._tail(token)
                 gap = "" if self.written.endswith(b"\n") else "\n"
                 yield from self._write(self._weights.tokenize(f"{gap}{CLOSE_THINK}\n\n"))
                 return
@@ -65,6 +67,8 @@ class Decoding:
 
     def answer(self, budget: int, guide: Guide | None, value_end: bytes) -> Iterator[Delta | Reply]:
         limit = len(self.tokens) + budget
+        if guide and self._began_call:
+            yield from self._write(guide.take(self._weights.tokenize(OPEN_CALL)))
         while True:
             if guide:
                 yield from self._write(guide.forced())
@@ -82,8 +86,10 @@ class Decoding:
         yield Reply(self._parser.message(cut_short=not ended), cut_short=not ended)
 
     def _leaves(self, token: int) -> bool:
-        tail = self.written[-len(OPEN_CALL) :] + self._weights.piece(token)
-        return any(marker in tail for marker in _ENDS_OF_REASONING)
+        return any(marker in self._tail(token) for marker in _ENDS_OF_REASONING)
+
+    def _tail(self, token: int) -> bytes:
+        return self.written[-len(OPEN_CALL) :] + self._weights.piece(token)
 
     def _write(self, tokens: Sequence[int]) -> Iterator[Delta]:
         data = b"".join(map(self._weights.piece, tokens))

@@ -10,7 +10,8 @@ import numpy as np
 
 from deskhand_models.catalog import Model
 from deskhand_models.dialects.base import OPEN_THINK
-from deskhand_models.dialects.prompt import DIALECTS, Prompter
+from deskhand_models.dialects.prompt import Prompter
+from deskhand_models.dialects.registry import DIALECTS
 from deskhand_models.dialects.stream import ReplyParser
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError, ModelError, StoppedError
@@ -77,7 +78,7 @@ class LocalEngine:
             # Some files, and some GPUs, load well and fail at the first token.
             self.context.feed([self.weights.end_token], Event(), outputs=0)
             self.context.rewind(0)
-            prompter = Prompter(self.weights.template(), self._dialect)
+            prompter = Prompter(self.weights.template(), self._dialect, *self.weights.ends())
             self._prompts = Prompts(model, self.weights, prompter, self.context.size)
             resources.callback(self._prompts.forget)
             self._snapshots = Snapshots(self.context, store)

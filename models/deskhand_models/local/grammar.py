@@ -95,6 +95,13 @@ class Guide:
         self._matcher.consume_token(token)
         self._check()
 
+    def take(self, tokens: list[int]) -> list[int]:
+        """Accepts and returns all of the tokens if they may come next, else none."""
+        if self._matcher.validate_tokens(tokens) < len(tokens):
+            return []
+        self._matcher.consume_tokens(tokens)
+        return tokens
+
     def forced(self) -> list[int]:
         """Accepts the tokens that must come next.
 

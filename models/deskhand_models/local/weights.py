@@ -11,7 +11,7 @@ import psutil
 
 from deskhand_models.errors import ModelError
 from deskhand_models.header import check_magic, damaged
-from deskhand_models.local.backends import llama_cpp
+from deskhand_models.local.backends import cpu_features, llama_cpp
 
 # Beyond this, models this small wait on memory and more threads only get in the way.
 _MOST_THREADS = 8
@@ -30,6 +30,15 @@ def default_threads() -> int:
     return min(limits)
 
 
+def extra_buffers_are_safe() -> bool:
+    """Whether ggml may repack weights for this processor, which is also how it comes to use AMX.
+
+    GCC before 12.4 drops the AMX tile configuration, and the first long prompt then dies with
+    "Illegal instruction". A build does not tell who compiled it, so any with AMX goes without.
+    """
+    return "AMX_INT8" not in cpu_features()
+
+
 class Weights:
     """`identity` changes whenever the file or llama.cpp does."""
 
@@ -41,6 +50,7 @@ class Weights:
         self.identity = repr(facts) + (" on a GPU" if gpu else "")
         settings = llama_cpp.llama_model_default_params()
         settings.n_gpu_layers = -1 if gpu else 0
+        settings.use_extra_bufts = extra_buffers_are_safe()
         self.on_gpu = gpu
         self.handle: Any = llama_cpp.llama_model_load_from_file(os.fsencode(path), settings)
         if not self.handle:
@@ -60,9 +70,15 @@ class Weights:
         raise ModelError(f"There is not enough memory to run {self.name}. Close other programs.")
 
     def template(self) -> str:
-        if template := llama_cpp.llama_model_chat_template(self.handle, None):
-            return str(template, errors="replace")
+        for name in (b"tool_use", None):
+            if template := llama_cpp.llama_model_chat_template(self.handle, name):
+                return str(template, errors="replace")
         raise ModelError(f"{self.name} has no chat template.")
+
+    def ends(self) -> tuple[str, ...]:
+        """How the tokens that begin and end a text are spelled, for the template."""
+        tokens = llama_cpp.llama_vocab_bos(self.vocabulary), self.end_token
+        return tuple(self.piece(it).decode(errors="replace") if it >= 0 else "" for it in tokens)
 
     def tokenize(self, text: str, as_sentence: bool = False) -> list[int]:
         """Markers in the text become marker tokens, unless it is a sentence to be embedded."""

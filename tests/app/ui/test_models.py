@@ -81,8 +81,8 @@ def test_a_file_of_one_s_own_is_checked(user, hub, tiny, tmp_path, services):
     assert user.find("tiny.gguf", user.window.status)
 
 
-def test_thinking_is_careful_until_changed(user, services):
+def test_thinking_suits_the_model_until_changed(user, services):
     user.visit("settings", "models")
-    assert user.find("Careful").isChecked()
+    assert services.models.thinks(CATALOG[DEFAULT])
     user.click("Quick")
-    assert not services.models.thinks()
+    assert not services.models.thinks(CATALOG[DEFAULT])

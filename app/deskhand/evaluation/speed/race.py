@@ -12,6 +12,7 @@ from statistics import median
 from deskhand.evaluation.speed.player import Played, Player
 from deskhand.evaluation.speed.transcripts import CASES, FREE_TEXT, ONE_STEP, THOUGHT
 from deskhand_models.bench import peers
+from deskhand_models.local.weights import extra_buffers_are_safe
 
 FLOOR, OURS, TYPED = "Floor", "Deskhand", "Deskhand, typed"
 TUNED, DEFAULT, BINDING = "llama-server, tuned", "llama-server", "Plain binding"
@@ -85,7 +86,9 @@ class Race:
         ):
             peer = peers.Server(*shared, [str(server), *options])
             started[name] = stack.enter_context(closing(peer))
-        if binding:
+        if binding and not extra_buffers_are_safe():
+            self.tell("The plain binding is left out: it may crash in this build's AMX code.")
+        elif binding:
             started[BINDING] = stack.enter_context(closing(peers.Binding(*shared)))
         return started
 

@@ -53,6 +53,8 @@ class Download:
             return f"Asking for {self.model.title}…"
         if step.stage == "waiting":
             return f"Waiting for another download of {step.title}…"
+        if step.stage == "pausing":
+            return f"The hub is busy. Asking again for {step.title} shortly…"
         if step.stage == "downloading":
             return (
                 f"Downloading {step.title}, {format_size(step.done)} of {format_size(step.total)}"

@@ -28,8 +28,13 @@ class ModelsSection(Section):
         self._list = column()
         thinking = setting(
             "Thinking",
-            "Careful lets BotPsy reason before it acts. Quick skips that: sooner, and less sure.",
-            self.segments("Thinking", "thinking", {"careful": "Careful", "quick": "Quick"}),
+            "Careful reasons before it acts. Quick is sooner, and less sure. Automatic suits the"
+            " model.",
+            self.segments(
+                "Thinking",
+                "thinking",
+                {"auto": "Automatic", "careful": "Careful", "quick": "Quick"},
+            ),
         )
         idle = setting(
             "Free its memory",
@@ -87,7 +92,7 @@ class ModelsSection(Section):
             button.setEnabled(here or not self._manager.download)
             controls.append(button)
         size = (
-            "" if here or in_use or not model.repo else f" {format_size(model.size)} to download."
+            "" if here or in_use or model.local_path else f" {format_size(model.size)} to download."
         )
         return setting(model.title, str(model.local_path or model.summary) + size, *controls)
 

@@ -4,8 +4,7 @@ Its template knows neither tools nor their results, so both are written into the
 Tools are listed as one-line signatures, in a fraction of the tokens of their JSON schemas.
 """
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -17,12 +16,12 @@ from deskhand_models.dialects.base import (
     Rules,
     callable_tools,
     literal,
-    one_of,
     parameters,
     plain,
-    repeated,
+    to_json,
 )
-from deskhand_models.dialects.json_calls import UNREADABLE, read_json_calls
+from deskhand_models.dialects.json_calls import read_tagged_calls
+from deskhand_models.dialects.json_grammar import json_pair
 from deskhand_models.dialects.markers import neutralise
 from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 
@@ -36,11 +35,13 @@ You have access to the following tools:
 Call tools in exactly this format. If no tool fits, make the list empty: [].
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
 
-_CHARACTER = r'([^"\\\x00-\x1F]|\\["\\nt])'
 
-
-class SmolLM:
+class SmolLM2:
+    call_start = OPEN_CALL
     value_end = b'"'
+
+    def recognises(self, header: Mapping[str, str], template: str) -> bool:
+        return header.get("tokenizer.ggml.pre") == "smollm" and "<|im_start|>" in template
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
         system = neutralise(prefix.system)
@@ -55,7 +56,8 @@ class SmolLM:
         objects = [_object(rules, *tool) for tool in callable_tools(tools, constraint)]
         listed = ""
         if objects:
-            listed = f"({repeated(rules.rule(objects), ', ', constraint.max_calls)})"
+            call, more = rules.rule(objects), constraint.max_calls - 1
+            listed = f'({call} (", " {call}){{0,{more}}})' if more else call
             listed += "?" if constraint.may_decline else ""
         calls = f'"[" {listed} "]{CLOSE_CALL}"' if objects or not constraint.may_speak else None
         return rules.text(rules.reply(calls, constraint))
@@ -64,14 +66,7 @@ class SmolLM:
         """Its values are mostly choices, which the grammar completes with no guessing."""
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
-        calls: list[Call] = []
-        at = 0
-        while (at := text.find(OPEN_CALL, at)) >= 0:
-            start = at + len(OPEN_CALL)
-            found, at = read_json_calls(text, start, cut_short)
-            declined = "]" in text[start:at]
-            calls += found or ([] if declined or cut_short else [UNREADABLE])
-        return calls
+        return read_tagged_calls(text, cut_short)
 
 
 def _signature(tool: ToolSpec) -> str:
@@ -100,15 +95,11 @@ def _content(message: Message) -> str:
     if message.role == "user" or (text and not message.calls):
         return text
     calls = [{"name": plain(it.name), "arguments": plain(it.arguments)} for it in message.calls]
-    return f"{text}\n{OPEN_CALL}{_json(calls)}{CLOSE_CALL}".lstrip()
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return f"{text}\n{OPEN_CALL}{to_json(calls)}{CLOSE_CALL}".lstrip()
 
 
 def _object(rules: Rules, name: str, declared: list[Parameter]) -> str:
-    pairs = [f"{literal(_json(it.name) + ': ')} {_value(rules, it)}" for it in declared]
+    pairs = [json_pair(rules, it) for it in declared]
     later = [
         f'(", " {pair}){"" if parameter.required else "?"}'
         for parameter, pair in zip(declared, pairs, strict=True)
@@ -121,11 +112,5 @@ def _object(rules: Rules, name: str, declared: list[Parameter]) -> str:
             break
     else:
         forms.append('""')
-    opening = literal(f'{{"name": {_json(name)}, "arguments": {{')
+    opening = literal(f'{{"name": {to_json(name)}, "arguments": {{')
     return f'{opening} ({" | ".join(forms)}) "}}}}"'
-
-
-def _value(rules: Rules, parameter: Parameter) -> str:
-    if parameter.choices:
-        return rules.terminal(one_of([_json(choice) for choice in parameter.choices]))
-    return rules.terminal(parameter.scalar() or f'/"{_CHARACTER}{parameter.repetition()}"/')

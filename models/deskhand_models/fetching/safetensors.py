@@ -1,18 +1,14 @@
-"""Reading a safetensors file a few rows at a time.
+"""Reading the tensors of a safetensors file a few rows at a time, BF16 included."""
 
-The `safetensors` package cannot give BF16 to numpy, and the format is only a JSON header.
-"""
-
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
-_LONGEST_HEADER = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -36,13 +32,9 @@ class Tensor:
 
 def read_tensors(path: Path) -> list[Tensor]:
     """The tensors of floating-point numbers."""
-    with path.open("rb") as file:
-        length = int.from_bytes(file.read(8), "little")
-        if length > _LONGEST_HEADER:
-            raise ValueError("not a safetensors file")
-        header = json.loads(file.read(length))
-    return [
-        Tensor(path, name, it["dtype"], tuple(it["shape"]), 8 + length + it["data_offsets"][0])
-        for name, it in header.items()
-        if it.get("dtype") in _STORED_AS
-    ]
+    with SafetensorsLocal(path) as tensors:
+        return [
+            Tensor(path, name, it.dtype, it.shape, it.data_range.offset)
+            for name, it in tensors.items()
+            if it.dtype in _STORED_AS
+        ]
