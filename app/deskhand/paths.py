@@ -33,5 +33,9 @@ class Paths:
         return self.home / "deskhand.log"
 
     @property
+    def crash(self) -> Path:
+        return self.home / "crash.txt"
+
+    @property
     def snapshots(self) -> Path:
         return self.cache / "snapshots"

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from deskhand import logs
+from deskhand import crash_report, logs
 from deskhand.cli.output import notice
 from deskhand.paths import Paths
 from deskhand_models.errors import ModelError, StoppedError
@@ -139,7 +139,10 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logs.start(Paths.from_environment().log)
+    paths = Paths.from_environment()
+    logs.start(paths.log)
+    if "--probe" not in sys.argv:  # The doctor reports on its own child processes.
+        crash_report.install(paths.crash)
     status = run(sys.argv[1:])
     gc.freeze()  # Or Python would walk every object several times more on its way out.
     sys.exit(status)

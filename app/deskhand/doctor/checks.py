@@ -10,9 +10,9 @@ from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import NoReturn
 
+from deskhand import crash_report
 from deskhand.doctor.finding import REINSTALL, Finding, State, Subject
 
-WAIT_SECONDS = 60
 MARK = "deskhand-finding:"  # Libraries print what they like around it.
 UPDATE_DESKTOP = "Run this again in a desktop session. If it fails there, install Deskhand again."
 
@@ -24,6 +24,7 @@ class Check:
     title: str
     function: str
     remedy: str = REINSTALL
+    wait_seconds: float = 60
 
 
 CHECKS = {
@@ -31,6 +32,7 @@ CHECKS = {
         "Model",
         "model:check_model",
         "Close other programs to free memory, or choose another from 'deskhand model list'.",
+        wait_seconds=300,
     ),
     "cpu": Check("CPU", "model:check_cpu", "Install Deskhand again, or connect a model server."),
     "keyring": Check("Keyring", "passwords:check_keyring", "Restart the keyring, or log in again."),
@@ -56,7 +58,8 @@ def command(name: str, model: str) -> list[str]:
     return [sys.executable, *module, f"--model={model}", "doctor", "--probe", name]
 
 
-def isolated(check: Check, line: list[str], wait_seconds: float = WAIT_SECONDS) -> Finding:
+def isolated(check: Check, line: list[str]) -> Finding:
+    wait_seconds = check.wait_seconds
     try:
         done = subprocess.run(
             line, stdin=subprocess.DEVNULL, capture_output=True, timeout=wait_seconds
@@ -67,7 +70,9 @@ def isolated(check: Check, line: list[str], wait_seconds: float = WAIT_SECONDS) 
         return Finding(State.FAULT, f"The check cannot start: {error.strerror}.", REINSTALL)
     _, marked, report = done.stdout.decode(errors="replace").rpartition(MARK)
     if not marked:
-        return Finding(State.FAULT, f"The check crashed (status {done.returncode}).", check.remedy)
+        cause = crash_report.cause_of(-done.returncode) or f"status {done.returncode}"
+        remedy = crash_report.remedy(cause) or check.remedy
+        return Finding(State.FAULT, f"The check crashed ({cause}).", remedy)
     fields, _ = json.JSONDecoder().raw_decode(report)
     return Finding(State(fields["state"]), fields["detail"], fields["remedy"])
 

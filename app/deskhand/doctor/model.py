@@ -1,9 +1,12 @@
-"""Whether a model is there and loads, and what llama.cpp makes of this processor."""
+"""Whether a model is there and runs, and what llama.cpp makes of this processor."""
 
+import math
 import platform
 import shlex
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
+from threading import Event
 
 from deskhand.agent.models import Models
 from deskhand.doctor.finding import Finding, State, Subject
@@ -32,7 +35,7 @@ def check_model(subject: Subject) -> Finding:
     except ModelError as error:
         remedy = "Correct --server or DESKHAND_SERVER, or run 'deskhand server connect URL' again."
         return Finding(State.FAULT, str(error), remedy)
-    local = _local_model(models, subject.paths.snapshots)
+    local = _local_model(models, subject.paths.snapshots, subject.settings().use_gpu)
     if not server:
         return local
     detail = (
@@ -65,7 +68,7 @@ def _models(subject: Subject) -> Models:
     return Models(subject.paths, _SettingsOrDefaults(subject), subject.model, subject.server)
 
 
-def _local_model(models: Models, snapshots: Path) -> Finding:
+def _local_model(models: Models, snapshots: Path, use_gpu: bool) -> Finding:
     try:
         model = models.current()
     except ModelError as error:
@@ -83,19 +86,33 @@ def _local_model(models: Models, snapshots: Path) -> Finding:
             f"Loading {model.title} ended Deskhand before, so it is no longer loaded.",
             f"Run 'deskhand model use {name}' to give it another try, or choose another model.",
         )
-    return _load(model, path)
+    return _load(model, path, use_gpu and not CrashGuard(snapshots, path, gpu=True).has_crashed())
 
 
-def _load(model: Model, path: Path) -> Finding:
+def _load(model: Model, path: Path, use_gpu: bool) -> Finding:
     try:
         import_module("deskhand_models.local.backends")
     except ModelError:
         return Finding(State.SKIPPED, f"{model.title} is here, but llama.cpp cannot try it.")
-    from deskhand_models.local.weights import Weights
-
     try:
-        Weights(path).close()
+        _read_long_prompt(path, use_gpu)
     except ModelError as error:
         again = f"Run 'deskhand model remove {model.name}', then 'deskhand model get {model.name}'."
         return Finding(State.FAULT, str(error), CHOOSE if model.local_path else again)
-    return Finding(State.OK, f"{model.title} loads ({format_size(path.stat().st_size)}, {path}).")
+    size = format_size(path.stat().st_size)
+    return Finding(State.OK, f"{model.title} loads and reads a long prompt ({size}, {path}).")
+
+
+def _read_long_prompt(path: Path, use_gpu: bool) -> None:
+    """Whole batches run other code than single tokens do, and a faulty build may die only there."""
+    from deskhand_models.local import backends
+    from deskhand_models.local.context import BATCH, Context
+    from deskhand_models.local.weights import Weights
+
+    with (
+        closing(Weights(path, use_gpu and bool(backends.gpus()))) as weights,
+        closing(Context(weights, 4 * BATCH, None)) as context,
+    ):
+        context.feed(weights.tokenize("What is on today? " * BATCH)[: 2 * BATCH + 1], Event())
+        if not math.isfinite(context.logits().max()):
+            raise ModelError(f"{path.name} is damaged: it computes no numbers.")

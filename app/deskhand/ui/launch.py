@@ -11,8 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from deskhand import crash_report
 from deskhand.bootstrap import Services
 from deskhand.desktop import launcher
 from deskhand.desktop.hotkey import system_hotkey
@@ -55,8 +56,9 @@ def launch(
     app.arrivals.add(files)
     try:
         if shell := open_shell(services, instance, word, files):
-            with presence.hold(services.paths.home):
-                _run(app, shell, instance, word, on_start)
+            paths = services.paths
+            with presence.hold(paths.home), crash_report.last_crash(paths.crash) as crash:
+                _run(app, shell, instance, word, on_start, crash)
     finally:
         services.close()
         instance.release()
@@ -87,12 +89,20 @@ def fault_dialog(problem: str) -> Dialog:
     return dialog
 
 
+def crash_dialog(parent: QWidget | None, crash: str) -> Dialog:
+    dialog = Dialog(parent, "Deskhand crashed last time")
+    dialog.body.addWidget(Label(crash, wrap=True, selectable=True))
+    dialog.add_button("Close", dialog.accept, "primary", default=True)
+    return dialog
+
+
 def _run(
     app: DesktopApp,
     shell: Shell,
     instance: Instance,
     word: str,
     on_start: Callable[[Application], object],
+    crash: str,
 ) -> None:
     catch_faults(shell)
     # A busy Python thread keeps the UI thread waiting this long at each of its many calls.
@@ -111,7 +121,9 @@ def _run(
     app.arrivals.deliver_to(application.open_files)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit())
-    application.start(word)
+    application.start("open" if crash else word)
+    if crash:
+        crash_dialog(application.window, crash).open()
     on_start(application)
     try:
         app.exec()

@@ -57,11 +57,12 @@ def test_damage_is_reported_in_full_with_one_line_of_error(capsys):
     ("code", "seconds", "detail"),
     [
         ("import os; os.kill(os.getpid(), 9)", 60, "crashed (status -9)"),
+        ("import os; os.kill(os.getpid(), 11)", 60, "crashed (Segmentation fault)"),
         ("import signal; signal.pause()", 0.2, "No answer"),
     ],
 )
 def test_a_check_that_dies_or_hangs_is_a_finding(code, seconds, detail):
-    finding = isolated(Check("Test", "", "Mend it."), [sys.executable, "-c", code], seconds)
+    finding = isolated(Check("Test", "", "Mend it.", seconds), [sys.executable, "-c", code])
     assert (finding.state, finding.remedy) == (State.FAULT, "Mend it.")
     assert detail in finding.detail
 
