@@ -64,7 +64,7 @@ def _undecorated(found: list[str]) -> list[str]:
 
 
 def _is_form_of(word: str, other: str) -> bool:
-    return word == other or _is_inside(word, other) or _stem(word) == _stem(other)
+    return word == other or _is_inside(word, other) or stem(word) == stem(other)
 
 
 def _is_inside(word: str, other: str) -> bool:
@@ -87,7 +87,7 @@ def _word_likeness(word: str, other: str) -> float:
     shorter = min(len(word), len(other))
     if shorter < 3 or word.isdigit() or other.isdigit():
         return 0.0
-    if _stem(word) == _stem(other):
+    if stem(word) == stem(other):
         return 0.95
     if shorter >= 4 and (other.startswith(word) or word.startswith(other)):
         return 0.7
@@ -96,7 +96,8 @@ def _word_likeness(word: str, other: str) -> float:
     return 0.8 if DamerauLevenshtein.distance(word, other, score_cutoff=typos) <= typos else 0.0
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
+    """The word without an English ending."""
     for ending in ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word.removesuffix(ending)

@@ -129,13 +129,89 @@ def test_newer_card_replaces_ours_but_an_older_one_keeps_our_edit(bring, call, p
     assert people()["Ada"].phones == ("222", "333")
 
 
+@pytest.mark.parametrize("identity", [(), ("UID:7",), ("UID:7", "REV:20990101T000000Z")])
+def test_importing_a_card_again_keeps_what_was_merged_into_it(bring, people, workspace, identity):
+    original = card(*identity, "FN:Ivo Lenz", "EMAIL:ivo@example.org")
+    bring("a.vcf", original)
+    bring("b.csv", b"Name,Email,Phone\nIvo Lenz,ivo@example.org,555 0188\n")
+    before = snapshot(workspace, "contacts")
+    report = bring("a.vcf", original)
+    assert (report.unchanged, report.warnings) == (1, [])
+    assert snapshot(workspace, "contacts") == before
+    assert people()["Ivo Lenz"].phones == ("555 0188",)
+
+
+def test_a_later_card_brings_its_changes_and_keeps_ours(bring, people):
+    bring("a.vcf", card("UID:7", "REV:20200101T000000Z", "FN:Ivo", "EMAIL:old@example.org"))
+    bring("b.csv", b"Name,Email,Phone\nIvo,old@example.org,555 0188\n")
+    bring("a.vcf", card("UID:7", "REV:20210101T000000Z", "FN:Ivo", "EMAIL:new@example.org"))
+    assert (people()["Ivo"].emails, people()["Ivo"].phones) == (("new@example.org",), ("555 0188",))
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        b"TITLE;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=43=68=C3",
+        b"TITLE;ENCODING=QUOTED-PRINTABLE:=81=FF",
+        b"TITLE:\xe3\x81",
+        b'TITLE;X="open:chef',
+    ],
+)
+def test_a_bad_line_costs_only_itself(bring, people, bad):
+    report = bring("a.vcf", card("FN:Zoë", "BAD", "TEL:555 0188").replace(b"BAD", bad))
+    assert people()["Zoë"].phones == ("555 0188",)
+    assert len(report.warnings) == 1
+
+
+@pytest.mark.parametrize("bad", [b'"Al,a@x.org', b'"Al","two\nlines" x"', b"Al\xe3\x81,a@x.org"])
+def test_a_bad_row_costs_only_itself(bring, people, bad):
+    report = bring("a.csv", b"Name,Email\n" + bad + "\nZoë,z@x.org\n".encode())
+    assert set(people()) == {"Zoë"}
+    assert report.skipped[0].startswith("Line 2")
+
+
+@pytest.mark.parametrize("mark", ["KIND:Group", "X-ADDRESSBOOKSERVER-KIND:group"])
+def test_a_group_is_no_contact(bring, people, mark):
+    report = bring("a.vcf", card("FN:Rowers", mark) + card("FN:Boat hire", "KIND:org"))
+    assert set(people()) == {"Boat hire"}
+    assert "is a group" in report.skipped[0]
+
+
+@pytest.mark.parametrize(
+    "phone", ["555\u20110188", "\u202a(+1) 555\u22120188\u202c", "５５５ー０１８８", "٥٥٥ ٠١٨٨"]
+)
+def test_a_number_in_any_typography_is_a_number(bring, workspace, phone):
+    assert bring("a.csv", f"Name,Phone\nIvo,{phone}\n".encode()).warnings == []
+    with workspace.reading() as ctx:
+        assert [one.name for one in book.find(ctx, "555-0188")] == ["Ivo"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "typed"),
+    [
+        ("a.vcf", card("FN:Łukasz Sørby"), "lukasz sorby"),
+        ("a.vcf", card("FN:高橋 健"), "高橋健"),
+        ("a.vcf", card("FN:김민준"), "민준"),
+        ("a.vcf", card("FN:高橋健", "X-PHONETIC-LAST-NAME:タカハシ"), "たかはし"),
+        ("a.vcf", card("FN:高橋健", "SOUND;X-IRMC-N:ﾀｶﾊｼ;ｹﾝ;;;"), "タカハシ"),
+        ("a.vcf", card("FN:高橋健", 'N;SORT-AS="Takahashi,Ken":高橋;健;;;'), "Ken Takahashi"),
+        ("a.csv", "First Name,Phonetic First Name\n健,Ken\n".encode(), "ken"),
+    ],
+)
+def test_a_contact_is_found_as_people_type_the_name(bring, workspace, name, content, typed):
+    bring("other.vcf", card("FN:高木 花"))
+    bring(name, content)
+    with workspace.reading() as ctx:
+        assert [one.id for one in book.find(ctx, typed)] == [2]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("x.vcf", b"<html>", "holds no vCard"),
         ("x.csv", b"\r\n", "empty"),
         ("x.csv", b"Date,Amount\n1,2\n", "no header"),
-        ("x.csv", b'Name,Email\n"Ada,a@example.org\nBo,b@example.org\n', "line 2"),
+        ("x.csv", b"Name,Email\n" + b'"A"da,a@example.org\n' * 201, "Over 200 rows"),
         ("x.vcf", card("FN:A") * 4, "over 3 contacts"),
     ],
 )

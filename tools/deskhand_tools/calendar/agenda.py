@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
+from deskhand_tools import matching
 from deskhand_tools.calendar import rows
 from deskhand_tools.calendar.plan import DAWN, DUSK, Entry, Instance
 from deskhand_tools.calendar.reminders import lead_of
 from deskhand_tools.calendar.rows import Attendee, Occurrence, Stored, in_utc
-from deskhand_tools.calendar.searching import Search
+from deskhand_tools.calendar.searching import Search, in_notes
 from deskhand_tools.calendar.zones import zone_of
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 from deskhand_tools.workspace import Context
@@ -81,7 +82,28 @@ def between(ctx: Context, start: datetime, end: datetime, hidden: bool = False) 
 
 def search(ctx: Context, words: str) -> list[Occurrence]:
     """One occurrence of each best match: the coming ones in order, then the past, latest first."""
-    found = sorted(filter(None, (one.current(ctx) for one in matches(ctx, words))), key=order)
+    return _current(ctx, matches(ctx, words))
+
+
+def look_up(ctx: Context, words: str) -> list[Occurrence]:
+    """As `search`, with `noted` too. For showing: notes are too loose to choose what to change."""
+    found = matches(ctx, words)
+    return _current(ctx, found + noted(ctx, words, found))
+
+
+def noted(ctx: Context, words: str, titled: list[Match]) -> list[Match]:
+    """The other items whose notes have the words, unless a title among `titled` has them all."""
+    keys = matching.keywords(words, GENERIC)
+    titles = (f"{entry.title} {entry.location}" for one in titled for entry in one.entries)
+    if any(matching.has_all(keys, matching.tokens(title)) for title in titles):
+        return []
+    known = {one.item.id for one in titled}
+    found = in_notes(ctx, words, GENERIC).values()
+    return [Match(item, frozenset(entries)) for item, entries in found if item.id not in known]
+
+
+def _current(ctx: Context, matched: list[Match]) -> list[Occurrence]:
+    found = sorted(filter(None, (one.current(ctx) for one in matched)), key=order)
     past = [one for one in found if is_over(ctx, one)]
     return [one for one in found if not is_over(ctx, one)] + past[::-1]
 

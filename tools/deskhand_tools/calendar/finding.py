@@ -73,7 +73,7 @@ def candidates(ctx: Context, name: str, period: Period | None) -> list[Occurrenc
     return found[:1] if halves or "next" in matching.words(name) else found
 
 
-def in_period(ctx: Context, name: str, period: Period) -> list[Occurrence]:
+def in_period(ctx: Context, name: str, period: Period, notes: bool = False) -> list[Occurrence]:
     """Every occurrence in the period that the name fits. A vague name fits all."""
     timeless = period.is_moment and not period.said.has_day  # "My 3pm" need not be today's.
     start, end = period.start, period.end + timedelta(seconds=1)
@@ -81,6 +81,7 @@ def in_period(ctx: Context, name: str, period: Period) -> list[Occurrence]:
         start, end = agenda.moment_of(ctx, ctx.now.date()), end + periods.COMING
     if matching.keywords(name, GENERIC):
         matches = agenda.matches(ctx, name, (start, end))
+        matches += agenda.noted(ctx, name, matches) if notes else []
         found = [one for match in matches for one in match.occurrences(ctx, start, end)]
     else:
         found = agenda.between(ctx, start, end, hidden=True)

@@ -49,10 +49,10 @@ def _period(ctx: Context, period: Period) -> Card:
 
 
 def _matching(ctx: Context, name: str, period: Period | None) -> Card:
-    found = finding.in_period(ctx, name, period) if period else []
+    found = finding.in_period(ctx, name, period, notes=True) if period else []
     headline = ""
     if not found:
-        found = agenda.search(ctx, name)
+        found = agenda.look_up(ctx, name)
         found = [one for one in found if not agenda.is_over(ctx, one)] or found
         if found and period:
             headline = f"None {period.during(ctx)}. Other matches"

@@ -8,8 +8,7 @@ from datetime import datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
-from deskhand_tools import matching
-from deskhand_tools.calendar import rule
+from deskhand_tools.calendar import rule, searching
 from deskhand_tools.calendar.component import Component, Line
 from deskhand_tools.calendar.plan import ANY_OFFSET, LATEST, Alarm, Entry, Plan
 from deskhand_tools.calendar.rows import BRIEF_SECONDS, Attendee, extras_key
@@ -73,7 +72,7 @@ def columns(parsed: Parsed) -> dict[str, Any]:
         "last": last,
         "lasting": last - first > BRIEF_SECONDS,
         "rings": any(entry.alarms for entry in plan.entries()),
-        "words": " ".join(dict.fromkeys(matching.words(" ".join(texts)))),
+        "words": searching.index(texts, (notes for notes, _ in extras.values())),
         "plan": plan.dump(),
         "extras": json.dumps(extras, ensure_ascii=False),
     }

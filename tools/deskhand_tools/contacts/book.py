@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import date
 from email.utils import parseaddr
 from typing import Any
 
-from sqlalchemy import case, select
+from sqlalchemy import select
 
 from deskhand_tools import matching
 from deskhand_tools.contacts import cards, lookup, matrix_ids, vcard
@@ -24,8 +24,7 @@ PRONOUNS = frozenset({"he", "her", "him", "his", "it", "she", "that", "their", "
 
 def list_all(ctx: Context) -> list[Contact]:
     """In the order of their names."""
-    card = case((ContactRow.vcard.like("%matrix%"), ContactRow.vcard), else_="")
-    rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details, card))
+    rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
     contacts = (_contact(*row) for row in rows)
     return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
 
@@ -33,7 +32,7 @@ def list_all(ctx: Context) -> list[Contact]:
 def get(ctx: Context, contact: int | str) -> Contact:
     """By id or ref."""
     row = _row(ctx, contact)
-    return _contact(row.id, row.imported, row.details, row.vcard)
+    return _contact(row.id, row.imported, row.details)
 
 
 def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[str, str]]:
@@ -43,7 +42,7 @@ def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[
         (contact.name, email)
         for contact in list_all(ctx)
         for email in contact.emails
-        if typed and _starts(typed, " ".join((contact.name, *contact.nicknames, email)))
+        if typed and _starts(typed, f"{lookup.all_names(contact)} {email}")
     ]
     return sorted(pairs, key=lambda pair: not _starts(typed, pair[0]))[:limit]
 
@@ -101,8 +100,7 @@ def delete(ctx: Context, contact: int | str) -> Result:
 
 def fill(row: ContactRow, lines: list[vcard.Line]) -> None:
     """Set a row's card, and with it the details that are read from the card."""
-    details = asdict(cards.read(lines)) | {"matrix_ids": ()}
-    row.details = {key: value for key, value in details.items() if value or key == "name"}
+    row.details = cards.details(lines)
     row.vcard = vcard.dump(lines)
 
 
@@ -162,8 +160,8 @@ def _distinct(values: tuple[str, ...], key: Callable[[str], str]) -> tuple[str, 
 
 
 def _starts(typed: list[str], text: str) -> bool:
-    have = matching.words(text)
-    return all(any(word.startswith(start) for word in have) for start in typed)
+    have = matching.tokens(text)
+    return all(lookup.starts_any(start, have) for start in typed)
 
 
 def _row(ctx: Context, contact: int | str) -> ContactRow:
@@ -174,10 +172,8 @@ def _row(ctx: Context, contact: int | str) -> ContactRow:
     return row
 
 
-def _contact(contact_id: int, imported: bool, details: dict[str, Any], card: str) -> Contact:
-    """Matrix ids are read from the card, since the details in older rows and undo lack them."""
+def _contact(contact_id: int, imported: bool, details: dict[str, Any]) -> Contact:
     values: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in details.items()
     }
-    ids = matrix_ids.read(vcard.load(card))
-    return Contact(**values, id=contact_id, foreign=imported, matrix_ids=ids)
+    return Contact(**values, id=contact_id, foreign=imported)

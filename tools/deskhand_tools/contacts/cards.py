@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any
 from uuid import uuid4
 
 from deskhand_tools.contacts import matrix_ids
@@ -13,6 +15,9 @@ LISTS = {"EMAIL": "emails", "TEL": "phones", "ADR": "addresses", "NICKNAME": "ni
 SINGLES = {"FN": "name", "ORG": "organisation", "TITLE": "job_title", "BDAY": "birthday"}
 SINGLES |= {"NOTE": "note"}
 KINDS = {"fax": "fax", "cell": "mobile", "work": "work", "home": "home"}
+# Where phones and mail programs keep a name's reading and its other forms.
+OTHER_NAMES = re.compile(r"F?N|SORT-STRING|X-MAIDENNAME|X-(PHONETIC|PRONUNCIATION|KANA)\b.*")
+GROUP_MARKS = ("KIND", "X-ADDRESSBOOKSERVER-KIND")
 APPLE_NO_YEAR = "1604"
 
 
@@ -25,8 +30,9 @@ def read(lines: list[Line]) -> Contact:
     organisation = next((_joined(entry, ", ") for entry in lines if entry.name == "ORG"), "")
     ids = matrix_ids.read(lines)
     fallback = next(iter((*found["EMAIL"], *found["TEL"], *found["NICKNAME"], *ids)), "")
+    name = " ".join((first(lines, "FN") or _name(lines) or organisation or fallback).split())
     return Contact(
-        name=" ".join((first(lines, "FN") or _name(lines) or organisation or fallback).split()),
+        name=name,
         emails=tuple(found["EMAIL"]),
         phones=tuple(found["TEL"]),
         addresses=tuple(found["ADR"]),
@@ -37,7 +43,17 @@ def read(lines: list[Line]) -> Contact:
         note=first(lines, "NOTE"),
         labels=labels,
         matrix_ids=ids,
+        other_names=tuple(dict.fromkeys(one for one in _other_names(lines) if one not in name)),
     )
+
+
+def details(lines: list[Line]) -> dict[str, Any]:
+    """What is stored beside the card, so that a look-up need not parse it."""
+    return {key: value for key, value in asdict(read(lines)).items() if value or key == "name"}
+
+
+def is_group(lines: list[Line]) -> bool:
+    return any(first(lines, name).lower() == "group" for name in GROUP_MARKS)
 
 
 def values(entry: Line) -> list[str]:
@@ -73,9 +89,20 @@ def edited(lines: list[Line], contact: Contact, now: datetime) -> list[Line]:
         line("N", *((family, given) if given else ("", family)), "", "", ""),
         line("UID", str(uuid4())),
     )
-    lines = [entry for entry in lines if entry.name != "REV"]
-    lines += [entry for entry in needed if entry.name not in present]
-    return [*lines, line("REV", f"{now.astimezone(UTC):%Y%m%dT%H%M%SZ}")]
+    return revised(lines + [entry for entry in needed if entry.name not in present], now)
+
+
+def revised(lines: list[Line], now: datetime) -> list[Line]:
+    """The card, marked as last changed now."""
+    kept = [entry for entry in lines if entry.name != "REV"]
+    return [*kept, line("REV", f"{now.astimezone(UTC):%Y%m%dT%H%M%SZ}")]
+
+
+def updated(ours: list[Line], source: list[Line], theirs: list[Line]) -> list[Line]:
+    """Their later version of `source`, with what we have added to it or taken from it since."""
+    removed, original = set(source) - set(ours), set(source)
+    kept = [entry for entry in theirs if entry not in removed or entry.name == "REV"]
+    return merged(kept, [entry for entry in ours if entry not in original])
 
 
 def merged(ours: list[Line], theirs: list[Line]) -> list[Line]:
@@ -130,6 +157,14 @@ def _label(entry: Line, lines: list[Line]) -> str:
         own = first((other for other in lines if other.group == entry.group), "X-ABLABEL")
         return own.removeprefix("_$!<").removesuffix(">!$_").lower()
     return label
+
+
+def _other_names(lines: list[Line]) -> Iterator[str]:
+    for entry in lines:
+        is_reading = entry.name == "SOUND" and "x-irmc-n" in entry.parameter("TYPE")
+        if is_reading or OTHER_NAMES.fullmatch(entry.name):
+            yield from entry.split(";")[:3]  # After the third part come titles, such as "Dr".
+            yield from entry.parameter("SORT-AS")
 
 
 def _name(lines: list[Line]) -> str:

@@ -17,6 +17,9 @@ MEANINGS = {
     "given": r"(first|given)name",
     "middle": r"(middle|additional)name",
     "family": r"(last|family|sur)name",
+    "given_reading": r"phonetic(first|given)name|(first|given)(name)?yomi",
+    "family_reading": r"phonetic(last|family)name|(last|family|sur)nameyomi",
+    "reading": r"phoneticname|nameyomi",
     "prefix": r"nameprefix",
     "suffix": r"(name)?suffix",
     "nickname": r"nickname",
@@ -41,6 +44,14 @@ MEANINGS = {
     "formatted": PLACE + r"formatted",
 }
 IDENTIFYING = frozenset({"name", "given", "family", "email"})
+PROPERTIES = {
+    "nickname": "NICKNAME",
+    "organisation": "ORG",
+    "job": "TITLE",
+    "given_reading": "X-PHONETIC-FIRST-NAME",
+    "family_reading": "X-PHONETIC-LAST-NAME",
+    "reading": "SORT-STRING",
+}
 ADDRESS_PARTS = ("box", "extended", "street", "city", "region", "code", "country")
 TYPES = {"fax": "FAX", "mobile": "CELL", "cell": "CELL", "work": "WORK", "business": "WORK"}
 TYPES |= {"home": "HOME", "personal": "HOME"}
@@ -157,7 +168,7 @@ def _names(one: dict[str, str]) -> Iterator[Line]:
         yield line("FN", name)
     if any(parts):
         yield line("N", *parts)
-    for head, key in (("NICKNAME", "nickname"), ("ORG", "organisation"), ("TITLE", "job")):
+    for key, head in PROPERTIES.items():
         if one[key]:
             yield line(head, one[key])
 

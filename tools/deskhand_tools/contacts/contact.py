@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from deskhand_tools.phrasing import MONTHS
 from deskhand_tools.result import Item, Kind
+from deskhand_tools.text.folding import fold
 
 EMAIL = re.compile(r"[^\s@<>(),;:\"\\]+@[^\s@<>(),;:\"\\.]+(?:\.[^\s@<>(),;:\"\\.]+)+")
 BIRTHDAY = re.compile(r"(\d{4}|-)-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
@@ -17,6 +18,7 @@ class Contact:
     Attributes:
         birthday: "1990-04-23", or "--04-23" without a year.
         labels: The kind of an email, phone or address, such as "work", by its value.
+        other_names: How the name is read aloud, and its other forms. They are only searched.
         id: Zero until it is saved.
         foreign: It came from a file, so someone else may have written it.
     """
@@ -34,6 +36,7 @@ class Contact:
     id: int = 0
     foreign: bool = False
     matrix_ids: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def ref(self) -> str:
@@ -60,12 +63,14 @@ class Contact:
 
 
 def digits(phone: str) -> str:
-    return re.sub(r"\D", "", phone)
+    return re.sub(r"\D", "", fold(phone))
 
 
 def is_phone(text: str) -> bool:
-    shape = r"\+?[\d\s().\-–/*#,;]+(?:(?:x|ext\.?)\s*\d+)?"
-    return len(text) < 60 and len(digits(text)) >= 3 and bool(re.fullmatch(shape, text, re.I))
+    """Any dash, space or width will do, since numbers are pasted from pages and other scripts."""
+    shape = r"\+?[\d\s().\-\u2010-\u2015\u2212\u30fc·•/*#,;]+(?:(?:x|ext\.?)\s*\d+)?"
+    plain = fold(text).strip().replace("(+", "(", 1)
+    return len(text) < 60 and len(digits(text)) >= 3 and bool(re.fullmatch(shape, plain))
 
 
 def is_email(text: str) -> bool:

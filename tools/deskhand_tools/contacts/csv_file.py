@@ -13,10 +13,11 @@ from deskhand_tools.contacts.vcard import Line
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files import reading
 from deskhand_tools.files.report import Report
-from deskhand_tools.text.decoding import decode_undeclared
+from deskhand_tools.text.decoding import NotTextError, byte_lines, decode_undeclared
 
 MAX_MEGABYTES = 50
 MAX_COLUMNS = 1000
+MAX_BROKEN_ROWS = 200
 HEADER_WITHIN = 30
 DELIMITERS = ",;\t|"
 TOTAL = re.compile(r"((grand|sub) ?)?totals?:?", re.I)
@@ -26,16 +27,13 @@ Row = tuple[int, list[str]]
 
 def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[int, list[Line]]]:
     """Each row as a vCard, with the line at which it starts."""
-    text = decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
-    text = re.sub(r"\r*\n|\r", "\n", text).replace("\0", "").rstrip("\x1a")
+    text = "\n".join(_lines(reading.read_bytes(path, MAX_MEGABYTES), report))
+    text = text.replace("\0", "").rstrip("\x1a") + "\n"
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if not text.strip():
         raise ToolError("It is empty. Export the contacts again.")
     delimiter, (start, header) = _header(text)
-    try:
-        rows = [row for row in _rows(text, delimiter, start) if row[1] != header]
-    except csv.Error as error:
-        raise ToolError(f"{error}. Correct it, or export the file again.") from None
+    rows = [row for row in _rows(text, delimiter, (start, header), report) if row[1] != header]
     layout = columns.Layout(header, [cells for _, cells in rows], day_first, report.warnings)
     for number, cells in rows:
         if any(cells[len(header) :]):
@@ -48,6 +46,15 @@ def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[in
             yield number, layout.card(number, cells)
             continue
         report.skipped.append(f"Line {number}: {reason}.")
+
+
+def _lines(data: bytes, report: Report) -> Iterator[str]:
+    for number, line in enumerate(byte_lines(data), 1):
+        try:
+            yield decode_undeclared(line, report.warnings)
+        except NotTextError as error:
+            report.skipped.append(f"Line {number}: {error}")
+            yield ""
 
 
 def _header(text: str) -> tuple[str, Row]:
@@ -71,19 +78,32 @@ def _header(text: str) -> tuple[str, Row]:
     return delimiter, row
 
 
-def _rows(text: str, delimiter: str, after: int) -> Iterator[Row]:
-    lines = islice(io.StringIO(text), after, None)
+def _rows(text: str, delimiter: str, header: Row, report: Report) -> Iterator[Row]:
+    """The rows under the header. After a broken one, the next that is as wide as the header."""
     # Spaces between a closing quote and the end of the line do no harm, but strict mode objects.
-    tidy = (re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in lines)
-    reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = after + 1
-    try:
-        for cells in reader:
-            if any(cleaned := list(map(_clean, cells))):
-                yield number, cleaned
-            number = after + reader.line_num + 1
-    except csv.Error:
-        raise csv.Error(f"The row at line {number} has a stray or unclosed quote") from None
+    lines = [
+        re.sub(r'" +$', '"', line) if line.endswith(" \n") else line for line in io.StringIO(text)
+    ]
+    done, broken, is_lost = header[0], 0, False
+    while done < len(lines):
+        rest = (lines[at] for at in range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells = list(map(_clean, next(reader)))
+        except csv.Error:
+            done, broken, is_lost = done + 1, broken + 1, True
+            if broken > MAX_BROKEN_ROWS:
+                raise ToolError(
+                    f"Over {MAX_BROKEN_ROWS} rows have a stray or unclosed quote. Export it again."
+                ) from None
+            report.skipped.append(f"Line {done}: it has a stray or unclosed quote.")
+            continue
+        is_lost = is_lost and len(cells) != len(header[1])
+        if any(cells) and is_lost:
+            report.skipped.append(f"Line {done + 1}: it may be part of the broken row above.")
+        elif any(cells):
+            yield done + 1, cells
+        done += reader.line_num
 
 
 def _clean(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -41,16 +42,18 @@ def _store(
         raise ToolError(f"It has over {MAX_CONTACTS:,} contacts. Split it into smaller files.")
     incoming = [(number, _named(lines)) for number, lines in found]
     rows = ctx.db.scalars(select(ContactRow).order_by(ContactRow.id)).all()
-    texts = {row.vcard for row in rows}
-    known = _Known(rows, {vcard.dump(lines) for _, lines in incoming})
+    texts = {text for row in rows for text in (row.vcard, row.source)}
+    known = _Known(rows, {vcard.dump(lines) for _, lines in incoming}, ctx.now)
     for done, (number, lines) in enumerate(incoming, 1):
         contact, text = cards.read(lines), vcard.dump(lines)
-        if not contact.name:
+        if cards.is_group(lines):
+            report.skipped.append(f"The card at line {number}: it is a group, not a person.")
+        elif not contact.name:
             report.skipped.append(f"The contact at line {number}: it has no name, email or phone.")
         elif text in texts:
             report.unchanged += 1
         elif not known.update(lines, contact, report):
-            row = ContactRow(imported=True)
+            row = ContactRow(imported=True, source=text)
             book.fill(row, lines)
             ctx.db.add(row)
             report.added += 1
@@ -63,12 +66,13 @@ def _store(
 class _Known:
     """The contacts from before this file. Two different cards in one file stay two people."""
 
-    def __init__(self, rows: Iterable[ContactRow], incoming: set[str]) -> None:
+    def __init__(self, rows: Iterable[ContactRow], incoming: set[str], now: datetime) -> None:
+        self._now = now
         self._by_uid: dict[str, list[ContactRow]] = defaultdict(list)
         self._by_mark: dict[tuple[str, str], list[ContactRow]] = defaultdict(list)
         for row in rows:
             lines = vcard.load(row.vcard)
-            if (uid := vcard.first(lines, "UID")) and row.vcard not in incoming:
+            if (uid := vcard.first(lines, "UID")) and incoming.isdisjoint((row.vcard, row.source)):
                 self._by_uid[uid].append(row)
             for mark in _marks(cards.read(lines)):
                 self._by_mark[mark].append(row)
@@ -79,9 +83,12 @@ class _Known:
         if self._by_uid.get(uid):
             row = self._by_uid[uid].pop(0)
             ours = vcard.load(row.vcard)
-            new = ours if _revision(ours) > _revision(lines) else lines
-            if new is ours:
+            source = vcard.load(row.source) if row.source else []
+            if _is_stale(lines, source, ours):
+                new = ours
                 report.warnings.append(f"{contact.name}: your copy is newer, and was kept.")
+            else:
+                new, row.source = cards.updated(ours, source, lines), vcard.dump(lines)
         else:
             alike = [row for mark in _marks(contact) for row in self._by_mark.get(mark, ())]
             if contact.matrix_ids and not (contact.emails or contact.phones):
@@ -91,6 +98,7 @@ class _Known:
             row = min(alike, key=lambda row: row.id)
             ours = vcard.load(row.vcard)
             new = cards.merged(ours, lines)
+            new = ours if new == ours else cards.revised(new, self._now)
         if new == ours:
             report.unchanged += 1
         else:
@@ -109,6 +117,11 @@ def _marks(contact: Contact) -> list[tuple[str, str]]:
 def _has_other_ids(row: ContactRow, contact: Contact) -> bool:
     ids = cards.read(vcard.load(row.vcard)).matrix_ids
     return bool(ids) and set(ids).isdisjoint(contact.matrix_ids)
+
+
+def _is_stale(theirs: list[Line], source: list[Line], ours: list[Line]) -> bool:
+    """Whether their card is older than the last one imported or, if that is undated, than ours."""
+    return _revision(theirs) < (_revision(source) or _revision(ours))
 
 
 def _revision(lines: list[Line]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from deskhand_tools import matching
 from deskhand_tools.contacts.contact import Contact, digits, is_phone
+from deskhand_tools.text import folding
 
 RELATIONS = {
     word: group[0]
@@ -50,10 +51,10 @@ def look_up(contacts: Sequence[Contact], text: str) -> Found:
         return Found(same)
     bare = _terms(matching.keywords(text, GENERIC))
     for wanted in filter(None, (_terms(matching.keywords(text)), bare)):
-        for describe in (_names, _names_and_work):
-            if fitting := [c for c in contacts if set(wanted) <= set(_words(describe(c)))]:
+        for describe in (_names, all_names, _names_and_work):
+            if fitting := [c for c in contacts if set(wanted) <= set(_tokens(describe(c)))]:
                 return Found(fitting)
-    near = _near(contacts, bare, _names) or _near(contacts, bare, everything)
+    near = _near(contacts, bare, all_names) or _near(contacts, bare, everything)
     return Found(near, sure=False)
 
 
@@ -62,13 +63,27 @@ def is_called(contact: Contact, text: str) -> bool:
     return _is_exactly(contact, text) or _is_exactly(contact, " ".join(matching.keywords(text)))
 
 
+def starts_any(typed: str, words: Sequence[str]) -> bool:
+    """Whether a word starts so. In a script without spaces, a word may start anywhere."""
+    if folding.is_unspaced(typed):
+        return any(typed in word for word in words)
+    return any(word.startswith(typed) for word in words)
+
+
+def all_names(contact: Contact) -> str:
+    return " ".join((_names(contact), *contact.other_names))
+
+
 def everything(contact: Contact) -> str:
     return " ".join((_names_and_work(contact), *contact.emails, contact.note[:200]))
 
 
 def _is_exactly(contact: Contact, text: str) -> bool:
     def form(name: str) -> list[str] | str:
-        return _words(name) or name  # A name can be an emoji.
+        words = _words(name)
+        if words and all(map(folding.is_unspaced, words)):
+            return "".join(words)  # Such a name is written with or without a space.
+        return words or name
 
     return form(text) in map(form, (contact.name, *contact.nicknames))
 
@@ -77,8 +92,7 @@ def _near(
     contacts: Sequence[Contact], wanted: list[str], describe: Callable[[Contact], str]
 ) -> list[Contact]:
     def fits(word: str, text: str) -> bool:
-        starts = any(known.startswith(word) for known in _words(text))
-        return starts or bool(matching.best(word, [(True, text)]))
+        return starts_any(word, _tokens(text)) or bool(matching.best(word, [(True, text)]))
 
     return [c for c in contacts if wanted and all(fits(word, describe(c)) for word in wanted)]
 
@@ -94,11 +108,15 @@ def _names(contact: Contact) -> str:
 
 
 def _names_and_work(contact: Contact) -> str:
-    return f"{_names(contact)} {contact.organisation} {contact.job_title}"
+    return f"{all_names(contact)} {contact.organisation} {contact.job_title}"
 
 
 def _words(text: str) -> list[str]:
     return _terms(matching.words(text))
+
+
+def _tokens(text: str) -> list[str]:
+    return _terms(matching.tokens(text))
 
 
 def _terms(words: list[str]) -> list[str]:

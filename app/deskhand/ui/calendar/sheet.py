@@ -67,7 +67,7 @@ def read(ctx: Context, view: View, days: list[date]) -> Sheet:
 
 
 def search(ctx: Context, words: str) -> Sheet:
-    events = agenda.search(ctx, words)
+    events = agenda.look_up(ctx, words)
     lines = [(day_of(one.start), one) for one in events[:MOST_FOUND]]
     return _listed(ctx, Sheet(total=len(events)), lines)
 

@@ -9,6 +9,7 @@ from deskhand_tools.contacts import book, lookup
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.phrasing import count
 from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.text import folding
 from deskhand_tools.workspace import Context
 
 
@@ -38,9 +39,11 @@ class Index:
     def _search(self, text: str) -> list[Row]:
         """Those in which each typed word starts a word, or else the nearest spellings."""
         self._words = self._words or [
-            " ".join(("", *matching.words(lookup.everything(one)))) for one in self._contacts
+            " ".join(("", *matching.tokens(lookup.everything(one)))) for one in self._contacts
         ]
-        starts = [f" {word}" for word in matching.words(text)]
+        starts = [
+            word if folding.is_unspaced(word) else f" {word}" for word in matching.words(text)
+        ]
         pairs = zip(self._rows, self._words, strict=True)
         hits = [row for row, words in pairs if all(start in words for start in starts)]
         return hits or list(map(_row, lookup.look_up(self._contacts, text).contacts))

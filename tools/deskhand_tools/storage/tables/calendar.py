@@ -31,7 +31,7 @@ class EventRow(Undoable):
         first: Seconds since the epoch before which nothing happens or rings, in any zone.
         last: Likewise, after which nothing does.
         lasting: Whether those bounds are too far apart to find the row by `first` alone.
-        words: The titles, places and people, normalised for searching.
+        words: The titles, places and people, folded for searching, and on a second line the notes.
         plan: When it happens, as `calendar.plan.Plan` in JSON.
         extras: Notes and attendees in JSON, which an agenda does not need to load.
     """
