@@ -1,9 +1,9 @@
 """English time phrases: days, times, ranges, lengths, repeats and shifts.
 
 Text becomes `tokens`; the rules (`numbers`, `lengths`, `dates`, `days`, `counting`, `periods`,
-`portions`, `holidays`, `clocks`, `ranges`, `runs`, `zones`, `repeats`, `shifts`), written in the
+`portions`, `holidays`, `clocks`, `ranges`, `runs`, `counts`, `zones`, `repeats`, `shifts`), written in the
 notation of `grammar`, turn tokens into `parts`; `phrases` cuts a phrase at sound `seams`;
-`resolving` and `series` work out what the parts mean together.
+`resolving`, `series` and `calendar_repeats` work out what the parts mean together.
 `finding` and `evidence` look inside a sentence.
 """
 
@@ -11,7 +11,14 @@ from deskhand_tools.when.describing import describe_repeat
 from deskhand_tools.when.finding import find
 from deskhand_tools.when.locales import day_first
 from deskhand_tools.when.moving import move
-from deskhand_tools.when.reading import read, read_length, read_relative
+from deskhand_tools.when.reading import (
+    is_deadline,
+    read,
+    read_each,
+    read_length,
+    read_period,
+    read_relative,
+)
 from deskhand_tools.when.values import Kind, Lean, PhraseError, Relative, Setting, Span, When
 
 __all__ = [
@@ -25,8 +32,11 @@ __all__ = [
     "day_first",
     "describe_repeat",
     "find",
+    "is_deadline",
     "move",
     "read",
+    "read_each",
     "read_length",
+    "read_period",
     "read_relative",
 ]

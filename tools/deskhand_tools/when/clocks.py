@@ -48,7 +48,7 @@ def _part(start: float, end: float, earliest: float) -> DayPart:
 
 MORNING, AFTERNOON = _part(8, 12, 1 / 60), _part(12, 17, 12)
 EVENING, NIGHT, TONIGHT = _part(17, 22, 13), _part(20, 24, 17), _part(18, 24, 17)
-SMALL_HOURS = _part(24, 30, 19)
+SMALL_HOURS, WHOLE_DAY = _part(24, 30, 19), _part(0, 24, 8)
 table("plain_part", {"morning": MORNING, "afternoon": AFTERNOON})
 table("plain_part", {"evening": EVENING, "night": NIGHT})
 table("day_parts", {"mornings": MORNING, "afternoons": AFTERNOON})
@@ -115,7 +115,7 @@ def _like_minutes(hour: int) -> Clock | None:
 
 
 @rule("face", "<text:#time>", "<text:#decimal>")
-def _separated(c: Context, text: str) -> Clock | None:
+def separated(c: Context, text: str) -> Clock | None:
     hour, *rest = text.replace(".", ":").split(":")
     if not hour or len(rest[0]) != 2:
         return None
@@ -208,6 +208,13 @@ def _off_the_hour(c: Context, minutes: int | str, hour: Clock, way: str = "past"
     return Clock(offset % HALF_DAY if hour.open else offset, hour.open, like_range=like_range)
 
 
+@rule("face", "a? <fraction:figure_fraction> (way:past) <hour:on_the_hour>")
+@rule("face", "a <fraction:figure_fraction> (way:after|to|until|before) <hour:on_the_hour>")
+def _fraction_off_the_hour(c: Context, fraction: float, way: str, hour: Clock) -> Clock | None:
+    """Without its "a", "1/4 to 5" is a run of dates."""
+    return _off_the_hour(c, round(60 * fraction), hour, way) if fraction in (0.25, 0.5) else None
+
+
 @rule("face", "<minutes:spelled> (way:to|after|of) <hour:on_the_hour>")
 def _spelled_off_the_hour(c: Context, minutes: int, way: str, hour: Clock) -> Clock | None:
     return _off_the_hour(c, minutes, hour, way) if minutes in (5, 10, 20, 25) else None
@@ -248,7 +255,7 @@ def _alarm_before_twelve(c: Context, minutes: int, hour: int, half: str) -> Cloc
 
 
 @rule("clock", "<face> oclock? in? the? (half:am|pm) ish?")
-def _with_meridiem(c: Context, face: Clock, half: str) -> Clock | None:
+def with_meridiem(c: Context, face: Clock, half: str) -> Clock | None:
     if face.offset >= HALF_DAY:  # "15:00 pm" is merely redundant; "15:00 am" is wrong.
         return face if half == "pm" and face.offset < 24 * HOUR else None
     return Clock(face.offset + (HALF_DAY if half == "pm" else timedelta()))

@@ -1,9 +1,11 @@
 """Rules for single days: "Friday", "the 12th", "the last Monday of June"."""
 
+from dataclasses import replace
 from datetime import date
 
 from deskhand_tools.when.counting import working_days_from
 from deskhand_tools.when.grammar import Context, alias, rule, table
+from deskhand_tools.when.repeats import WORKDAYS, Repeat
 from deskhand_tools.when.stretches import (
     DAY,
     WEEK,
@@ -13,6 +15,7 @@ from deskhand_tools.when.stretches import (
     every_month,
     every_monthday,
     every_weekday,
+    every_weekday_on,
     months_from,
     nth_weekday,
     on,
@@ -86,12 +89,14 @@ def _day_of_any_month(c: Context, number: int) -> Days | None:
 
 @rule("named_day", "<days:holiday> <year:in_year>")
 def _holiday_of_year(c: Context, days: Days, year: int) -> Days:
-    return on(days.pick(date(year, 1, 1)).first)
+    return replace(on(days.pick(date(year, 1, 1)).first), place=days.place)
 
 
 @rule("named_day", "<step> <days:holiday>", "<step> <days:date>")
-def _stepped_date(c: Context, step: int, days: Days) -> Days:
-    return on(days.pick(c.today + DAY * step, back=step < 0).first)
+def _stepped_date(c: Context, step: int, days: Days) -> Days | None:
+    day = days.pick(c.today + DAY * step, back=step < 0).first
+    is_far = not step and not days.pinned and day - c.today > 366 * DAY  # "This 29 February".
+    return None if is_far else replace(on(day), place=days.place)
 
 
 @rule("named_day", "this? <weekday> ,? <days:date>", "this? <weekday> ,? <days:doubtful_date>")
@@ -116,22 +121,24 @@ def _weekday_and_number(c: Context, weekday: int, digits: str) -> Days | None:
 
 @rule("day", "<weekday> <digits:#int>")
 def _weekday_and_no_hour(c: Context, weekday: int, digits: str) -> Days | None:
-    """A small number is a time, but "Friday 19" is a date if the 19th is a Friday."""
-    number = int(digits)
-    fits = 12 < number <= 31 and every_monthday(number).pick(c.today).first.weekday() == weekday
-    return _weekday_and_ordinal(c, weekday, number) if fits or number > 24 else None
+    """A number up to 12 is a time, as in "Friday 9"; a larger one is the date."""
+    return _weekday_and_ordinal(c, weekday, int(digits)) if int(digits) > 12 else None
 
 
-@rule("day", "<weekday> the? <number:ordinal>")
+@rule("day", "<weekday> the? <number:ordinal>", "<weekday> , the? <number:ordinal>")
 def _weekday_and_ordinal(c: Context, weekday: int, number: int) -> Days | None:
-    days = _day_of_any_month(c, number)
-    return days and _weekday_and_date(c, weekday, days)
+    return every_weekday_on(weekday, number) if 1 <= number <= 31 else None
+
+
+def _placed(days: Days, period: Days, place: Repeat) -> Days:
+    return replace(days, place=place) if period.size == "month" else days
 
 
 @rule("day", "the? <position> <weekday> of|in? <period:container>")
 @rule("day", "<period:named_month> <position> <weekday>")
 def nth_weekday_of(c: Context, position: int, weekday: int, period: Days) -> Days:
-    return period.narrowed(lambda stretch: one_day(nth_weekday(stretch, weekday, position)))
+    days = period.narrowed(lambda stretch: one_day(nth_weekday(stretch, weekday, position)))
+    return _placed(days, period, Repeat("MONTHLY", weekdays=(weekday,), positions=(position,)))
 
 
 @rule("day", "the? <position> day? of the (size:month|year)")
@@ -149,7 +156,8 @@ def _nth_working_day(c: Context, position: int, workday: bool, period: Days) -> 
             raise ValueError(position)
         return one_day(day)
 
-    return period.narrowed(nth)
+    place = Repeat("MONTHLY", weekdays=WORKDAYS, positions=(position,))
+    return _placed(period.narrowed(nth), period, place)
 
 
 @rule("day", "the? <position> day of|in <period:container>", "the? <position> of <period>")
@@ -161,7 +169,9 @@ def _nth_day(c: Context, position: int, period: Days) -> Days:
             raise ValueError(position)
         return one_day(day)
 
-    return period.narrowed(nth)
+    if position > 0:
+        return period.narrowed(nth)
+    return _placed(period.narrowed(nth), period, Repeat("MONTHLY", monthdays=(position,)))
 
 
 @rule(
@@ -181,4 +191,6 @@ def _edge(c: Context, period: Days, edge: str = "end") -> Days:
             return one_day(max(friday, c.today) if stretch.holds(c.today) else friday)
         return one_day(stretch.last if edge == "end" else stretch.first)
 
-    return period.narrowed(day)
+    if edge != "end":
+        return period.narrowed(day)
+    return _placed(period.narrowed(day), period, Repeat("MONTHLY", monthdays=(-1,)))

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, tzinfo
+from itertools import product
 
 from deskhand_tools.when.repeats import CODES
 from deskhand_tools.when.stretches import spoken
@@ -34,12 +35,31 @@ def describe_repeat(rrule: str, zone: tzinfo | None = None) -> str:
     text = rrule.upper().strip().removeprefix("RRULE:")
     fields = {name: value.split(",") for name, value in re.findall(r"(\w+)=([^;\s]+)", text)}
     try:
+        clocks = _take_clocks(fields)
         rare = [
             f"{words} {_listed(fields[name])}" for name, words in _RARE.items() if name in fields
         ]
-        return " ".join(filter(None, [_pattern(fields), *rare])) + _ending(fields, zone)
+        return " ".join(filter(None, [_pattern(fields), clocks, *rare])) + _ending(fields, zone)
     except (LookupError, ValueError, OverflowError):
         return "on a custom schedule"
+
+
+def _take_clocks(fields: dict[str, list[str]]) -> str:
+    """The times of day, if the rule gives them whole."""
+    if not {"BYHOUR", "BYMINUTE"} <= fields.keys():
+        return ""
+    times = product(*(sorted(map(int, fields.pop(name))) for name in ("BYHOUR", "BYMINUTE")))
+    return f"at {_listed([f'{hour:02}:{minute:02}' for hour, minute in times])}"
+
+
+def _clamped_days(fields: dict[str, list[str]]) -> list[int]:
+    """The days of the month that are meant, if BYSETPOS only puts them on a short month's last."""
+    days, picks = ([*map(int, fields.get(name, []))] for name in ("BYMONTHDAY", "BYSETPOS"))
+    if "BYDAY" in fields or len(days) < 2:
+        return []
+    if picks == [-1] and days == list(range(28, days[-1] + 1)):
+        return days[-1:]
+    return days[:-1] if days[-1] == -1 and picks == list(range(1, len(days))) else []
 
 
 def _pattern(fields: dict[str, list[str]]) -> str:
@@ -52,11 +72,17 @@ def _pattern(fields: dict[str, list[str]]) -> str:
     in_months = f" in {months}" if months else ""
     monthdays = _listed([_monthday(int(day)) for day in fields.get("BYMONTHDAY", [])])
     days = _weekdays(codes)
+    if clamped := _clamped_days(fields):
+        named = _listed([_monthday(day) for day in clamped])
+        return f"{every} on the {named}{in_months} (or the month's last day)"
     if "BYSETPOS" in fields:
         which = _listed([_position(int(position)) for position in fields["BYSETPOS"]])
         return f"{every} on the {which} {days or f'of the {monthdays}'}{in_months}"
     if monthdays:
         only = f" if it is a {days}" if days else ""
+        short = "BYMONTH" not in fields or "2" in fields["BYMONTH"]
+        if short and max(map(int, fields["BYMONTHDAY"])) > 28:
+            only = only or ", where there is one"
         return f"{every} on the {monthdays}{f' of {months}' if months else ''}{only}"
     if not days:
         return every + in_months

@@ -36,6 +36,7 @@ _SEEKING = frozenset(
     words("find free spare available have got need want there any book block reserve slot gap for")
 )
 _RINGING = frozenset(words("remind reminder alarm wake ring ping alert timer notify"))
+_AFTER_MODALS = frozenset(words("be have not also still well work suit"))
 _ADVERBS = frozenset(
     words("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly everyday")
 )
@@ -52,6 +53,7 @@ class _Scene:
     ends_range: bool  # It continues a phrase that names a month.
     precedes_time: bool
     ends_clause: bool
+    capitalised: bool  # Its last word, as typed.
 
     @property
     def complete(self) -> bool:
@@ -63,13 +65,19 @@ def is_convincing(
     sentence: str, parser: Parser, at: int, end: int, part: Parts, so_far: Parts | None
 ) -> bool:
     tokens = parser.tokens
-    if part.zone:
+    if part.zone and not part.clock:
         return so_far is not None and _names_zone(tokens[at:end])
+    if part.tally or part.times_a_day:
+        return not _is_glued(tokens, at, end)
+    if part.clocks and not _shares_repeat(parser, end, so_far):
+        return False
     if part.count or part.excepted:
         return so_far is not None or (bool(part.count) and _stands_alone(tokens, end))
     if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
         return False
     scene = _scene(sentence, parser, at, end, so_far)
+    if part.clocks and is_number(tokens[end - 1]):
+        return scene.complete
     if all(is_number(t) or t.word in (*_JOINERS, "of", "/") for t in scene.core):
         if part.clock or part.end_clock or part.after or part.before:
             return _is_hour(scene, tokens[:at])
@@ -78,11 +86,27 @@ def is_convincing(
     return not _runs_on(scene, part) and _is_meant(scene, part)
 
 
+def _shares_repeat(parser: Parser, end: int, so_far: Parts | None) -> bool:
+    """Whether several times belong to one repeat, unlike "weekdays at 7 and 9 on Sundays"."""
+    following = _parts_after(parser, end)
+    if so_far and so_far.repeats:
+        return not any(part.repeats or part.weekdays or part.days for part in following)
+    return so_far is None and any(part.repeats for part in following)
+
+
+def _parts_after(parser: Parser, end: int) -> list[Parts]:
+    """The parts that could come next, also after an "on" or a comma."""
+    is_led = end < len(parser.tokens) and parser.tokens[end].word in ("on", ",")
+    return list(parser.match("part", end + is_led).values())
+
+
 def _runs_on(scene: _Scene, part: Parts) -> bool:
     """Whether the last word belongs to the next: "8 June 30 min", "Friday next door"."""
     last, following = scene.core[-1], canonical(scene.next_text.lower())
     if part.days and part.days[0].size == "dates" and "and" in (t.word for t in scene.core):
         return not scene.ends_clause  # "And" may start another request.
+    if len(scene.core) == 2 and scene.core[0].word in WEEKDAYS and last.word == "#int":
+        return not scene.complete  # "Monday 15 people".
     if part.days and last.word == "#int":
         return following in ("minute", "hour", "am", "pm")
     if last.word in ("next", "last", "coming", "gone") and scene.core[0].word in WEEKDAYS:
@@ -132,6 +156,7 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
         ends_range=so_far is not None and any(days.size == "month" for days in so_far.days),
         precedes_time=precedes_time,
         ends_clause=following is None or following.word in tuple(',.;:!?)"”'),
+        capitalised=sentence[tokens[end - 1].start].isupper(),
     )
 
 
@@ -140,10 +165,13 @@ def _is_time_next(parser: Parser, at: int, end: int) -> bool:
     tokens = parser.tokens
     if tokens[at].word == "#slash" and end < len(tokens):
         return bool(parser.match("clock", end + (tokens[end].word == "at")))
-    if is_number(tokens[at]):
+    if all(is_number(token) or token.word in _JOINERS for token in tokens[at:end]):
+        is_range = any(token.word in ("-", "to", "until") for token in tokens[at:end])
+        if is_range and any(part.days or part.repeats for part in _parts_after(parser, end)):
+            return True
         return end < len(tokens) and is_number(tokens[end]) and bool(parser.match("day", end))
-    return any(
-        tokens[stop - 1].word in ("am", "pm") or clock.like_range
+    return any(part.clock and part.end_clock for part in parser.match("part", end).values()) or any(
+        tokens[stop - 1].word in ("am", "pm", "oclock") or clock.like_range
         for stop, clock in parser.match("clock", end).items()
     )
 
@@ -220,11 +248,22 @@ def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
         return scene.precedes_time or (scene.ends_clause and names != ["this", "time"])
     if names in (["week"], ["month"], ["year"], ["quarter"], ["weekend"]):
         return scene.complete and ((introduced and scene.lead != "of") or names == ["weekend"])
-    if (names[-1] == "may" and is_number(core[0])) or (names[0] == "may" and names[-1] == "one"):
+    if names[-1] == "may" and is_number(core[0]):
+        return scene.capitalised or not _is_modal(scene)
+    if names[0] == "may" and names[-1] == "one":
         return scene.complete or introduced
     if names[0] in ("christmas", "easter", "halloween", "thanksgiving", "valentines", "new"):
         return scene.complete and scene.lead not in _DETERMINERS
     return True
+
+
+def _is_modal(scene: _Scene) -> bool:
+    """Whether the "may" after a number is the verb: "at 5 may be late"."""
+    if scene.ends_clause or scene.precedes_time or scene.lead == "on":
+        return False
+    if scene.lead == "at" or scene.next_text.lower() in _AFTER_MODALS:
+        return True
+    return not (scene.complete or scene.lead in _PREPOSITIONS)
 
 
 def _is_length(scene: _Scene) -> bool:
@@ -250,6 +289,11 @@ def _is_owned(word: str, lead: str) -> bool:
     if lead not in _BEFORE_OWNERS:
         return word in _TIMETABLES
     return word.isalpha() and not (word in _FUNCTION_WORDS | _VERBS or word in _REFINERS)
+
+
+def follows_ringing(tokens: list[Token], at: int) -> bool:
+    """Whether "remind me" or the like comes just before."""
+    return any(token.word in _RINGING for token in tokens[max(0, at - 3) : at])
 
 
 def is_sought(tokens: list[Token], at: int, end: int) -> bool:

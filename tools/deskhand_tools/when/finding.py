@@ -1,6 +1,11 @@
 """Find the time phrases inside a sentence."""
 
-from deskhand_tools.when.evidence import is_convincing, is_sought, with_bare_possessives
+from deskhand_tools.when.evidence import (
+    follows_ringing,
+    is_convincing,
+    is_sought,
+    with_bare_possessives,
+)
 from deskhand_tools.when.grammar import Context, Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.phrases import LEAD_INS, MAX_PHRASE, settled
@@ -40,6 +45,8 @@ class _Finder:
     def _phrase(self, at: int) -> tuple[int, Kind]:
         if sought_end := self._sought(at):
             return sought_end, Kind.LENGTH
+        if timed_end := self._timed_distance(at):
+            return timed_end, Kind.RELATIVE
         shift_end, kind = self._shift(at)
         end, parts = self._next_part(at, None)
         if parts is None or shift_end >= end:
@@ -47,6 +54,17 @@ class _Finder:
         end, parts = self._extended(at, end, parts)
         only_length = parts == Parts(length=parts.length, run=parts.run, all_day=parts.all_day)
         return end, Kind.LENGTH if only_length else Kind.MOMENT
+
+    def _timed_distance(self, at: int) -> int | None:
+        """Where "the day before at 7pm" or a reminder's "the night before" ends."""
+        parser, rings = self._parser, follows_ringing(self._tokens, at)
+        ends = list(parser.match("timed_distance", at))
+        if rings:
+            ends += parser.match("time_then_distance", at)
+            ends += [end for end, day in parser.match("day_beside", at).items() if day.part]
+        end = max(ends, default=at)
+        is_dated = parser.match("day", end) or self._next_part(at, None)[0] >= end
+        return None if is_dated else end
 
     def _sought(self, start: int) -> int | None:
         """Where the length of "find 30 min after 2pm" ends, which is no offset from 2pm."""
@@ -80,8 +98,12 @@ class _Finder:
         """Take in the following parts for as long as they all describe one time."""
         tokens = self._tokens
         while end < len(tokens) and not tokens[end - 1].possessive:
-            at = end + (tokens[end].word in (",", "of") and end + 1 < len(tokens))
+            at = end + (tokens[end].word in (",", "of", "(") and end + 1 < len(tokens))
             further, more = self._next_part(at, parts)
+            if tokens[end].word == "(":  # Only a zone: "3pm (CET)".
+                if not (more and more.zone):
+                    break
+                further += further < len(tokens) and tokens[further].word == ")"
             if more is None or self._shift(at)[0] >= further or self._sought(at):
                 break
             if tokens[further - 1].end - tokens[start].start > MAX_PHRASE:

@@ -1,9 +1,11 @@
 """Rules for holidays whose date is fixed or easily worked out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, timedelta
 
 from deskhand_tools.when.grammar import table
+from deskhand_tools.when.repeats import Repeat
 from deskhand_tools.when.stretches import Days, dated, months_from, nth_weekday, one_day, yearly
 
 _MONDAY, _THURSDAY, _SUNDAY = 0, 3, 6
@@ -15,6 +17,11 @@ def _from(anchor: Callable[[int], date], days: int = 0) -> Days:
 
 def _nth(nth: int, weekday: int, month: int) -> Callable[[int], date]:
     return lambda year: nth_weekday(months_from(year, month), weekday, nth)
+
+
+def _each(nth: int, weekday: int, month: int) -> Days:
+    place = Repeat("MONTHLY", weekdays=(weekday,), positions=(nth,))
+    return replace(_from(_nth(nth, weekday, month)), place=place)
 
 
 def _easter(year: int) -> date:
@@ -63,15 +70,15 @@ table(
         "easter sunday|day?": _from(_easter),
         "easter monday": _from(_easter, 1),
         "pentecost": _from(_easter, 49),
-        "mlk day": _from(_nth(3, _MONDAY, 1)),
-        "martin luther king jr? day": _from(_nth(3, _MONDAY, 1)),
-        "presidents|president day": _from(_nth(3, _MONDAY, 2)),
-        "mother|mothers day": _from(_nth(2, _SUNDAY, 5)),
-        "memorial day": _from(_nth(-1, _MONDAY, 5)),
-        "father|fathers day": _from(_nth(3, _SUNDAY, 6)),
-        "labor|labour day": _from(_nth(1, _MONDAY, 9)),
-        "columbus day": _from(_nth(2, _MONDAY, 10)),
-        "thanksgiving day?": _from(_nth(4, _THURSDAY, 11)),
+        "mlk day": _each(3, _MONDAY, 1),
+        "martin luther king jr? day": _each(3, _MONDAY, 1),
+        "presidents|president day": _each(3, _MONDAY, 2),
+        "mother|mothers day": _each(2, _SUNDAY, 5),
+        "memorial day": _each(-1, _MONDAY, 5),
+        "father|fathers day": _each(3, _SUNDAY, 6),
+        "labor|labour day": _each(1, _MONDAY, 9),
+        "columbus day": _each(2, _MONDAY, 10),
+        "thanksgiving day?": _each(4, _THURSDAY, 11),
         "black friday": _from(_nth(4, _THURSDAY, 11), 1),
         "cyber monday": _from(_nth(4, _THURSDAY, 11), 4),
     },

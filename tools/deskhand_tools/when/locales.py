@@ -11,16 +11,21 @@ _MONTH_FIRST = frozenset(
     ("US", "PH", "CA", "PR", "GU", "AS", "VI", "FM", "MH", "CN", "TW", "JP", "KR", "HU", "LT", "MN")
 )
 _MONTH_FIRST_LANGUAGES = frozenset(("en", "zh", "ja", "ko", "hu", "lt", "mn"))
-_NAME = re.compile(r"([a-z]{2,3})(?:[_-][A-Z][a-z]{3})?(?:[_-]([A-Z]{2}|\d{3}))?(?:[.@].*)?")
+_NAME = re.compile(r"([a-z]{2,3})(?:[_-][A-Z][a-z]{3})?(?:[_-]([A-Z]{2}|\d{3}))?(?:[.@].*|-u-.*)?")
+# A region chosen apart from the language, as in "en_US@rg=dezzzz" (Unicode TS 35).
+_REGION = re.compile(r"(?:[@;]rg=|-rg-)([a-z]{2})[a-z\d]{1,4}\b", re.IGNORECASE)
 
 
 def day_first(environ: Mapping[str, str]) -> bool:
     """Goes by the locale's name, so the locale need not be installed."""
     named = (environ.get(variable) for variable in ("LC_ALL", "LC_TIME", "LANG"))
-    found = _NAME.fullmatch(next(filter(None, named), None) or _system_locale())
+    name = next(filter(None, named), None) or _system_locale()
+    found = _NAME.fullmatch(name)
     if not found:
         return False
     language, place = found.groups()
+    if region := _REGION.search(name):
+        place = region[1].upper()
     if (language, place) == ("fr", "CA"):
         return True
     return place not in _MONTH_FIRST if place else language not in _MONTH_FIRST_LANGUAGES

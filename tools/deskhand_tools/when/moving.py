@@ -134,6 +134,8 @@ def _destination(parts: Parts, start: date | datetime, c: Context) -> Parts:
 
 
 def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Context) -> Times:
+    if parts.clocks:
+        raise PhraseError("it names several times")
     if parts.repeats:
         raise PhraseError("it is a repeat, not a new time")
     days = named_days(parts, c)

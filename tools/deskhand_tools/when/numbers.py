@@ -8,8 +8,8 @@ table("tens", {word: 10 * n for n, word in enumerate(TENS, 2)})
 table("spelled", {word: n for n, word in enumerate(SMALL_NUMBERS)})
 table("ordinal", {word: n for n, word in enumerate(SMALL_ORDINALS, 1)} | {"thirtieth": 30})
 table("ones_ordinal", {word: n for n, word in enumerate(SMALL_ORDINALS[:9], 1)})
-table("fraction", {"a? half": 0.5, "½": 0.5, "a? quarter": 0.25, "three|3 quarter": 0.75})
-table("fraction", {"¼": 0.25, "¾": 0.75, "one half": 0.5, "one quarter": 0.25})
+table("fraction", {"a? half": 0.5, "a? quarter": 0.25, "three|3 quarter": 0.75})
+table("fraction", {"one half": 0.5, "one quarter": 0.25})
 table(
     "amount",
     {"a|one third of a": 1 / 3, "two thirds of a": 2 / 3, "a dozen": 12, "half a dozen": 6},
@@ -36,9 +36,9 @@ def _hundreds(c: Context, ones: int = 1, rest: int = 0) -> int:
     return 100 * ones + rest
 
 
-@rule("fraction", "<text:#slash>")
+@rule("figure_fraction", "<text:#slash>")
 def _slashed(c: Context, text: str) -> float | None:
-    return {"1/2": 0.5, "1/4": 0.25, "3/4": 0.75}.get(text)
+    return {"1/2": 0.5, "1/4": 0.25, "3/4": 0.75, "1/3": 1 / 3, "2/3": 2 / 3}.get(text)
 
 
 @rule("amount", "<text:#decimal>", "<text:#thousands>")
@@ -56,5 +56,5 @@ def _mixed(c: Context, number: int, fraction: float) -> float:
     return number + fraction
 
 
-table("figure_fraction", {"½": 0.5, "¼": 0.25, "¾": 0.75})
-rule("figure_fraction", "<text:#slash>")(_slashed)
+table("figure_fraction", {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3})
+alias("fraction", "a? <figure_fraction>")

@@ -1,6 +1,6 @@
 """The parts that a phrase is made of, which may come in any order."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -24,6 +24,7 @@ from deskhand_tools.when.repeats import WORKDAYS, Numbers, Repeat
 from deskhand_tools.when.stretches import DAY, Days, on
 from deskhand_tools.when.values import PhraseError
 from deskhand_tools.when.wall import likely, place
+from deskhand_tools.when.zones import fixed_offset
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Parts:
 
     days: tuple[Days, ...] = ()
     clock: Clock | None = None
+    clocks: tuple[Clock, ...] = ()  # Several times of day, in place of `clock`.
+    times_a_day: int | None = None
     day_part: DayPart | None = None
     end_days: Days | None = None
     end_clock: Clock | None = None
@@ -41,10 +44,12 @@ class Parts:
     length: Length | None = None
     run: Length | None = None  # A length in whole days, which may be that of a series.
     zone: ZoneInfo | None = None
+    end_zone: ZoneInfo | None = None
     repeat: Repeat | None = None
     weekdays: Numbers | None = None
     excepted: Numbers | None = None
     count: int | None = None
+    tally: int | None = None  # The 3 of "3 Mondays", which may be a count or an hour.
     starting: Days | None = None
     counted: Days | None = None  # The one day that the words of `run` may mean instead,
     doubted: bool = False  # and whether the two readings are equally likely.
@@ -56,9 +61,14 @@ class Parts:
     onwards: bool = False
     open_start: bool = False  # "Before Friday".
     loose: bool = False  # The times only bound a search: "the next 2 hours".
+    zoned_start: bool = False  # The zone was named before the end, which may name its own.
     needs_start: bool = False  # The end was introduced by "to", which may also just lead in.
 
     def __add__(self, other: "Parts") -> "Parts":
+        if self.zoned_start and other.zone:
+            other = replace(other, zone=None, end_zone=other.zone)
+        elif self.zone and self.clock and other.end_clock:
+            other = replace(other, zoned_start=True)
         merged: dict[str, Any] = {"days": self.days + other.days}
         for field in fields(self)[1:]:
             mine, theirs = getattr(self, field.name), getattr(other, field.name)
@@ -85,11 +95,13 @@ class Parts:
 
 _PLURALS = {
     "clock": "times",
+    "clocks": "times",
     "after": "times",
     "day_part": "parts of the day",
     "length": "lengths",
     "run": "lengths",
     "zone": "time zones",
+    "end_zone": "time zones",
     "repeat": "ways to repeat",
     "weekdays": "sets of days",
     "excepted": "sets of days",
@@ -261,9 +273,22 @@ def _length(c: Context, length: Length) -> Parts | None:
     return Parts(length=length) if length.seconds else Parts(run=length)
 
 
-@rule("part", "in? <zone>", "<zone:place>")
+@rule("part", "in? <zone:zone_label>", "<zone:place>")
 def _zone(c: Context, zone: ZoneInfo) -> Parts:
     return Parts(zone=zone)
+
+
+@rule("part", "<text:#time> (sign:+|-) <offset:#int>")
+def _with_offset(c: Context, text: str, sign: str, offset: str) -> Parts | None:
+    """As in a mail's header, "14:00:00 -0500". Without seconds it is a range."""
+    if text.count(":") != 2 or len(offset) != 4 or not (zone := fixed_offset(c, sign, offset)):
+        return None
+    return Parts(clock=Clock(clock_of(datetime.strptime(text, "%H:%M:%S")).offset), zone=zone)
+
+
+@rule("part", "every <days:holiday>")
+def _every_holiday(c: Context, days: Days) -> Parts:
+    return Parts(days=(days,), repeat=Repeat("YEARLY"))
 
 
 @rule("part", "<weekdays:plural_list>")

@@ -75,7 +75,7 @@ def _year(c: Context, year: int) -> Days:
     return pinned(months_from(year, 1, 12), "year")
 
 
-@rule("whole_period", "the? month of <month> <year:in_year>?", "this? <month> <year:in_year>?")
+@rule("whole_period", "the? month of <month> <year:in_year>?", "<month> <year:in_year>?")
 @rule("whole_period", "<year:long_year> ,|-|/? <month>")
 @rule("named_month", "<month>")
 def _month(c: Context, month: int, year: int | None = None) -> Days:
@@ -85,6 +85,12 @@ def _month(c: Context, month: int, year: int | None = None) -> Days:
 @rule("whole_period", "<digits:#int> / <year:long_year>", "<year:long_year> / <digits:#int>")
 def _month_in_figures(c: Context, digits: str, year: int) -> Days | None:
     return _month(c, int(digits), year) if 1 <= int(digits) <= 12 else None
+
+
+@rule("whole_period", "this <month> <year:in_year>?")
+def _this_month(c: Context, month: int, year: int | None = None) -> Days:
+    """One month only, so that a day which it lacks is not sought in a later year."""
+    return pinned(_month(c, month, year).pick(c.today, c.back), "month")
 
 
 @rule("whole_period", "<step> <month>")

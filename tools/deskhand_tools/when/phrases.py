@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 # Importing a module of rules is what adds them to the grammar.
 from deskhand_tools.when import (  # noqa: F401
+    counts,
     dates,
     days,
     holidays,
@@ -31,6 +32,7 @@ MAX_PHRASE = 200
 LEAD_INS = frozenset(words("on at for by to from the of around about exactly sometime anytime"))
 _FILLERS = LEAD_INS | set(words(", - : repeat repeats repeating recurring"))
 _IGNORED = frozenset((*'.!?;"“”‘()[]', "please"))
+_CAPTIONS = ("when", "date", "time")  # Before a colon, in text pasted from an invitation.
 _MOST_CUTS = 32
 # Such as "9.11", with no other word to show which. Round minutes are taken for a time.
 _DATE_OR_TIME = re.compile(r"([01]?\d|2[0-3])\.(0[1-46-9]|1[12])\.?")
@@ -63,6 +65,9 @@ def parser_for(phrase: str, context: Context) -> Parser:
         del tokens[0]
     if [token.word for token in tokens[:2]] == ["make", "it"]:
         del tokens[:2]
+    for at in reversed(range(len(tokens) - 1)):
+        if tokens[at].word in _CAPTIONS and tokens[at + 1].word == ":":
+            del tokens[at : at + 2]
     if not tokens:
         raise PhraseError("it names no time")
     return Parser(tokens, context)

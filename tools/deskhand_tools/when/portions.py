@@ -60,6 +60,13 @@ def _two_thirds(c: Context, first: str, last: str, period: Days) -> Days:
     return pinned(Stretch(start, _third(c, last, period).pick(start).after), "days")
 
 
+@rule("period", "later in the <period:bare_period>")
+def _later_in(c: Context, period: Days) -> Days:
+    """What is left of its second half: on Monday, "later in the week" is not Tuesday."""
+    half = (_half(c, 2, period) or period).pick(c.today)
+    return pinned(Stretch(max(half.first, c.today), half.after), "days")
+
+
 @rule("period", "the? rest|remainder of <period:whole_period>", "later in? <period:whole_period>")
 @rule("period", "the? rest|remainder of my? <period:bare_period>")
 @rule("period", "the? remaining day|week|month of|in <period:whole_period>")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from deskhand_tools.when.clocks import NIGHT, Clock, DayPart
+from deskhand_tools.when.clocks import NIGHT, WHOLE_DAY, Clock, DayPart
 from deskhand_tools.when.grammar import Context, alias, rule
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts, exactly
@@ -101,6 +101,15 @@ def _as_end(point: Parts) -> Parts:
 @rule("part", "(word:until|through|to|-) <point> ,? inclusive")
 def _ending(c: Context, word: str, point: Parts) -> Parts:
     return replace(_as_end(point), needs_start=word in ("to", "-"))
+
+
+@rule("part", "<day> <part:plain_part> <range_word> <point>")
+def _stay(c: Context, day: Days, part: DayPart, range_word: bool, point: Parts) -> Parts | None:
+    """In "Friday evening to Sunday" the evening is Friday's alone."""
+    if not point.days or point.days[0].size != "day":
+        return None
+    end = point if point.clock or point.day_part else replace(point, day_part=WHOLE_DAY)
+    return Parts(days=(day,), day_part=part) + _as_end(end)
 
 
 @rule("part", "(side:after|before) <clock>", "(side:later|earlier) than <clock>")

@@ -25,19 +25,37 @@ class Repeat:
         among_several = self.positions and len(days) > 1
         if self.positions and not among_several:
             days = [f"{position}{days[0]}" for position in self.positions]
+        monthdays, picks = self._clamped()
         fields = {
             "FREQ": [self.frequency],
             "INTERVAL": [self.interval] if self.interval > 1 else [],
             "BYMONTH": [self.month] if self.month else [],
-            "BYMONTHDAY": self.monthdays,
+            "BYMONTHDAY": monthdays,
             "BYDAY": days,
-            "BYSETPOS": self.positions if among_several else (),
+            "BYSETPOS": self.positions if among_several else picks,
         }
         return ";".join(
             f"{name}={','.join(map(str, values))}"  # type: ignore[call-overload]
             for name, values in fields.items()
             if values
         )
+
+    @property
+    def outruns_months(self) -> bool:
+        """Whether it names a day that some of its months lack."""
+        return self.month in (None, 2) and max(self.monthdays, default=0) > 28
+
+    def _clamped(self) -> tuple[Numbers, Numbers]:
+        """BYMONTHDAY and BYSETPOS that take a short month's last day, where RFC 5545 skips it."""
+        days = self.monthdays
+        if not self.outruns_months:
+            return days, ()
+        if self.month or 31 in days or -1 in days:
+            latest = 28 if self.month else 30
+            return (*(day for day in days if day <= latest and day != -1), -1), ()
+        if len(days) == 1:
+            return tuple(range(28, days[0] + 1)), (-1,)
+        return (*days, -1), tuple(range(1, len(days) + 1))
 
 
 def weekdays_between(first: int, last: int) -> Numbers:
@@ -75,9 +93,15 @@ alias("repeat", "once a|per|every <frequency>")
 alias("excepted", "except|excluding|but for|on|not? on? <weekday_list>", "not on <weekday_list>")
 
 
-@rule("every", "every <number>", "every <number:ordinal>")
-def _every_nth(c: Context, number: int) -> int | None:
+@rule("every", "every <number>")
+def _every_so_many(c: Context, number: int) -> int | None:
     return number or None
+
+
+@rule("every", "every <number:ordinal>")
+def _every_nth(c: Context, number: int) -> int | None:
+    """ "Every first" names a place in the month, and never means each one."""
+    return number if number > 1 else None
 
 
 @rule("day_group", "<first:weekday>", "<first:weekday> to|-|through|until <last:weekday>")
@@ -120,12 +144,21 @@ def _of_one_month(c: Context, month: int) -> Repeat:
     "every? <positions> <weekdays:day_group> <months:of_months>",
     "<months:months_first> ,? on? <positions> <weekdays:day_group>",
     "every <positions> <weekdays:day_group> of|in <month>",
+    "every <month> ,? on? <positions> <weekdays:day_group>",
 )
 def _nth_weekdays(
     c: Context, positions: Numbers, weekdays: Numbers, months: Repeat | None = None, month: int = 0
 ) -> Repeat | None:
     months = months or _of_one_month(c, month)
-    return replace(months, weekdays=weekdays, positions=positions) if max(positions) <= 5 else None
+    fits = max(positions) <= (20 if weekdays == WORKDAYS else 5)
+    return replace(months, weekdays=weekdays, positions=positions) if fits else None
+
+
+@rule("repeat", "every <positions> <weekdays:day_group>")
+def _edge_days_monthly(c: Context, positions: Numbers, weekdays: Numbers) -> Repeat | None:
+    """ "Every third workday" may be an interval, but the first and the last are the month's."""
+    is_monthly = len(weekdays) > 1 and min(positions) <= 1
+    return _nth_weekdays(c, positions, weekdays, Repeat("MONTHLY")) if is_monthly else None
 
 
 @rule("repeat", "every <positions> <weekday>")

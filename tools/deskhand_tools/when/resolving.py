@@ -31,6 +31,7 @@ def resolve_once(parts: Parts, c: Context) -> When:
         has_time=bool(parts.clock or parts.end_clock) and not parts.loose,
         vague=when.vague or parts.loose or parts.onwards,
         zone=parts.zone,
+        has_end=bool(parts.end_clock or parts.end_days) and not parts.loose,
     )
 
 
@@ -148,7 +149,9 @@ def _period(parts: Parts, days: Days, c: Context) -> When:
     if parts.onwards or (only_starts and not parts.end_days):
         return When(stretch.first, vague=not parts.run, hours=hours)
     exact = (bool(parts.end_days) and days.size == "day") or days.size == "dates" or parts.all_day
-    return When(*stretch, vague=bool(hours) or not exact, hours=hours)
+    is_timed = parts.clock and (parts.end_clock or parts.length or days.size == "dates")
+    each_day = bool(exact and is_timed)
+    return When(*stretch, vague=bool(hours) or not exact, hours=hours, each_day=each_day)
 
 
 def _zone(parts: Parts, clock: Clock | None, c: Context) -> tzinfo | None:
@@ -158,12 +161,18 @@ def _zone(parts: Parts, clock: Clock | None, c: Context) -> tzinfo | None:
 
 def _timed(parts: Parts, clock: Clock, days: Days | None, c: Context) -> When:
     zone = _zone(parts, clock, c)
-    day, offset, fold = _start(parts, clock, days, c)
+    # Across the date line, the end's day can come before the start's.
+    own = replace(parts, end_days=None, end_clock=None) if parts.end_zone else parts
+    day, offset, fold = _start(own, clock, days, c)
     start = place(day, offset, zone, fold)
     note = clock_change(day, offset, start) if clock.fold is None else ""
     if c.rings and not parts.loose and start.timestamp() <= c.setting.now.timestamp():
         raise PhraseError("that time has passed")
-    end = _end(parts, day, offset, c)
+    if parts.end_zone:
+        there = start.astimezone(parts.end_zone)
+        end = _end(replace(parts, zone=parts.end_zone), there.date(), clock_of(there).offset, c)
+    else:
+        end = _end(parts, day, offset, c)
     if end and end.timestamp() <= start.timestamp():
         raise PhraseError(_BACKWARDS)
     shown = parts.zone or zone

@@ -19,6 +19,8 @@ def parts_at(parser: Parser, at: int) -> list[tuple[int, Parts]]:
             or _takes_hour(parser, at, part)
             or _takes_start_of_range(parser, end, part)
             or _takes_first_weekday(parser, end, part)
+            or _takes_count(parser, at, end, part)
+            or _takes_first_hour(parser, at, end, part)
         )
     ]
 
@@ -66,7 +68,7 @@ def _takes_month(parser: Parser, at: int, part: Parts) -> bool:
 def _takes_hour(parser: Parser, at: int, part: Parts) -> bool:
     """The 7 of "at 7 until 10 Nov" starts no run of days."""
     is_hour = _word(parser, at - 1) == "at" and is_number(parser.tokens[at])
-    return is_hour and any(days.size == "dates" for days in part.days)
+    return is_hour and (bool(part.tally) or any(days.size == "dates" for days in part.days))
 
 
 def _takes_start_of_range(parser: Parser, end: int, part: Parts) -> bool:
@@ -79,3 +81,16 @@ def _takes_start_of_range(parser: Parser, end: int, part: Parts) -> bool:
 def _takes_first_weekday(parser: Parser, end: int, part: Parts) -> bool:
     """The Monday of "6 weeks on Monday and Thursday" belongs to its list."""
     return bool(part.counted and parser.match("several_days", end - 1))
+
+
+def _takes_count(parser: Parser, at: int, end: int, part: Parts) -> bool:
+    """The three of "three weekends" is no hour, unless it follows "at"."""
+    is_bare = end == at + 1 and _word(parser, at - 1) != "at"
+    return bool(is_bare and part.clock and any(p.tally for p in parser.match("part", at).values()))
+
+
+def _takes_first_hour(parser: Parser, at: int, end: int, part: Parts) -> bool:
+    """The 14 of "Monday 14-16" is no date."""
+    is_numbered = end in parser.match("weekday_and_number", at)
+    is_range = _word(parser, end) in _RANGE_WORDS and parser.match("clock", end + 1)
+    return bool(is_numbered and is_range and int(parser.tokens[end - 1].text) <= 24)

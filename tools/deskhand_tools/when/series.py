@@ -1,12 +1,16 @@
 """Work out the RRULE and the first occurrence of a phrase that repeats."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
+from deskhand_tools.when.calendar_repeats import on_day, short_month_note, with_named_day
+from deskhand_tools.when.clocks import clock_of
+from deskhand_tools.when.counts import count_or_hour, settled_clocks
 from deskhand_tools.when.grammar import Context
 from deskhand_tools.when.lengths import Length
 from deskhand_tools.when.parts import Parts
-from deskhand_tools.when.repeats import ALL_DAYS, Repeat, weekdays_between
+from deskhand_tools.when.repeats import ALL_DAYS, WEEKEND, Repeat, weekdays_between
 from deskhand_tools.when.resolving import resolve_once, window
 from deskhand_tools.when.runs import run_or_day
 from deskhand_tools.when.stretches import DAY, WEEK, Days, agreed, on
@@ -24,6 +28,57 @@ _STEPS = {
 
 
 def resolve(parts: Parts, c: Context) -> When:
+    """The one time or series. Several times of day make one series only if a rule can hold them."""
+    first, *others = each = resolve_each(parts, c)
+    if not others:
+        return first
+    starts = [when.start for when in each if isinstance(when.start, datetime)]
+    pattern, _, count = (first.repeat or "").partition(";COUNT=")
+    rules = {re.split(";COUNT|;UNTIL", when.repeat or "")[0] for when in each}
+    if (
+        not pattern
+        or len(rules) > 1
+        or "BYSETPOS" in pattern
+        or len({s.minute for s in starts}) > 1
+    ):
+        raise AmbiguityError("it names several times; give one at a time")
+    hours = ",".join(map(str, sorted({start.hour for start in starts})))
+    repeat = f"{pattern};BYHOUR={hours};BYMINUTE={starts[0].minute}"
+    if count:
+        repeat += f";COUNT={sum(int(str(when.repeat).rpartition('=')[2]) for when in each)}"
+    return replace(first, repeat=repeat)
+
+
+def resolve_each(parts: Parts, c: Context) -> list[When]:
+    """A time or series for each time of day that is named, the soonest first."""
+    rings = None if parts.tally else parts.count  # A tally counts days.
+    parts = count_or_hour(parts, c)
+    if parts.times_a_day and parts.times_a_day != (len(parts.clocks) or bool(parts.clock)):
+        raise AmbiguityError(f"it does not name {parts.times_a_day} times of day")
+    if not parts.clocks:
+        return [_resolve(parts, c)]
+    if parts.clock or parts.end_clock:
+        raise PhraseError("it names two times")
+    alone = _resolve(replace(parts, clock=parts.clocks[0]), c).start
+    if not isinstance(alone, datetime):
+        raise PhraseError("it names several times on several days; say how often to repeat")
+    clocks = settled_clocks(parts.clocks, clock_of(alone).offset)
+    each = [_resolve(replace(parts, clock=clock), c) for clock in clocks]
+    each.sort(key=lambda when: str(when.start))
+    return _sharing(each, rings) if rings else each
+
+
+def _sharing(each: list[When], count: int) -> list[When]:
+    """Deal "10 times" out among the series, which take turns."""
+    shares = (len(range(at, count, len(each))) for at in range(len(each)))
+    return [
+        replace(when, repeat=f"{(when.repeat or '').partition(';COUNT=')[0]};COUNT={share}")
+        for when, share in zip(each, shares, strict=True)
+        if share
+    ]
+
+
+def _resolve(parts: Parts, c: Context) -> When:
     parts = run_or_day(_with_implied_repeat(parts, c), is_point=c.rings)
     if c.rings and parts.run and parts.starting and not parts.repeats:
         raise PhraseError("it does not say how often to repeat")
@@ -46,6 +101,7 @@ def _with_implied_repeat(parts: Parts, c: Context) -> Parts:
 
 def _series(parts: Parts, c: Context) -> When:
     c = replace(c, lean=Lean.EVENT) if c.back else c
+    parts = with_named_day(parts, c)
     repeat, days = _pattern(parts, c)
     if days and days.size == "dates" and len(repeat.weekdays) == 1:
         first_day, after = days.pick(c.today)
@@ -62,18 +118,25 @@ def _series(parts: Parts, c: Context) -> When:
         after=parts.after,
         before=parts.before,
         zone=parts.zone,
+        end_zone=parts.end_zone,
         all_day=parts.all_day,
         same_time=parts.same_time,
         length=parts.length,
         run=each_run,
     )
+    if parts.starting or (days and days.size == "day"):
+        repeat = on_day(repeat, origin)
     if step.seconds:
         return _within_days(parts, repeat, days, c)
     first = _first(repeat, single, origin, bool(days or parts.starting), c)
     bounds = replace(parts, run=None) if each_run else parts
     late = DAY if (window(single, c.lean)[0] or timedelta()) >= DAY else timedelta()
+    if first.start and not late:
+        repeat = on_day(repeat, first.start)
     ending = _ending(bounds, repeat, days, first, c, late)
-    return replace(first, repeat=f"{_day_later(repeat) if late else repeat}{ending}", has_day=True)
+    note = " ".join(filter(None, (first.note, short_month_note(repeat))))
+    rule = f"{_day_later(repeat) if late else repeat}{ending}"
+    return replace(first, repeat=rule, has_day=True, note=note)
 
 
 def _day_later(repeat: Repeat) -> Repeat:
@@ -102,6 +165,8 @@ def _pattern(parts: Parts, c: Context) -> tuple[Repeat, Days | None]:
             placing.append(days)
     if weekdays and repeat.weekdays and weekdays != repeat.weekdays:
         raise PhraseError("it names two sets of days")
+    if repeat.positions and repeat.weekdays == WEEKEND:
+        raise AmbiguityError("it does not say which day of that weekend")
     if parts.excepted:
         weekdays = tuple(
             day for day in weekdays or repeat.weekdays or ALL_DAYS if day not in parts.excepted
@@ -137,10 +202,24 @@ def _first(repeat: Repeat, single: Parts, origin: date, placed: bool, c: Context
     for moment in rrulestr(str(search), dtstart=datetime.combine(origin, time())):
         if moment.date() < c.today - DAY and not may_be_past:
             continue
-        when = resolve_once(replace(single, days=(on(moment.date()),)), plain)
+        when = _occurrence(single, moment.date(), plain)
         if (may_be_past and origin != c.today) or _is_to_come(when, c):
             return when
     raise PhraseError("the calendar has no such day")
+
+
+def _occurrence(single: Parts, day: date, c: Context) -> When:
+    """A time that a clock change skips is kept as said, since the later occurrences copy it."""
+    single = replace(single, days=(on(day),))
+    low, high = window(single, c.lean)
+    if not (single.clock and low is not None and single.clock.fold is None):
+        return resolve_once(single, c)
+    said = datetime.combine(day, time(), single.zone or c.setting.now.tzinfo) + low
+    if place(day, low, said.tzinfo).time() == said.time():
+        return resolve_once(single, c)
+    if high and not single.end_zone:
+        single = replace(single, end_clock=None, length=Length(seconds=(high - low).seconds))
+    return replace(resolve_once(single, c), start=said)
 
 
 def _is_to_come(when: When, c: Context) -> bool:
@@ -224,7 +303,7 @@ def _count(repeat: Repeat, run: Length) -> int | None:
         steps, rest = divmod(run.days, step.days * repeat.interval)
         return None if rest or run.months else steps * max(1, len(repeat.weekdays))
     simple = len(repeat.positions + repeat.monthdays) <= 1 and max((0, *repeat.positions)) < 5
-    if step.months and simple and max((0, *repeat.monthdays)) <= 28:
+    if step.months and simple:
         steps, rest = divmod(run.months, step.months * repeat.interval)
         return None if rest or run.days else steps
     return None

@@ -1,15 +1,35 @@
 """Rules for moving an item by a length, and for times relative to an event."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
+from deskhand_tools.when.clocks import NIGHT, Clock, DayPart, separated, with_meridiem
 from deskhand_tools.when.grammar import Context, rule, table
 from deskhand_tools.when.lengths import Length
+from deskhand_tools.when.values import Lean
+from deskhand_tools.when.wall import likely
 
 
 @dataclass(frozen=True)
 class Shift:
     by: Length
     end_only: bool = False
+
+
+@dataclass(frozen=True)
+class DayBeside:
+    """A day counted from an event, with what is said of the time on it."""
+
+    by: Length
+    part: DayPart | None = None
+    clock: Clock | None = None
+
+    @property
+    def offset(self) -> timedelta | None:
+        """The time of day, which is past 24 hours in the small hours of "the night before"."""
+        if self.clock:
+            return likely(self.clock, self.part, Lean.EVENT)
+        return self.part.start if self.part else None
 
 
 table("direction", {"later|back|out|forward|forwards|ahead": 1, "earlier|sooner|up": -1})
@@ -57,3 +77,45 @@ def _distance(c: Context, length: Length, side: int) -> Shift:
 @rule("distance", "right|just|straight|immediately|directly <side>")
 def _no_distance(c: Context, side: int) -> Shift:
     return Shift(Length(), end_only=side > 0)
+
+
+@rule("day_beside", "on? <distance>")
+def _days_beside(c: Context, distance: Shift) -> DayBeside | None:
+    return DayBeside(distance.by) if distance.by.delta and not distance.by.seconds else None
+
+
+@rule("day_beside", "on|in? the <part:plain_part> <side>", "on|in? the <part:plain_part> of")
+def _part_beside(c: Context, part: DayPart, side: int = 0) -> DayBeside:
+    return DayBeside(Length(days=side), part)
+
+
+table(
+    "day_beside", {"on? the day of": DayBeside(Length()), "on the same? day": DayBeside(Length())}
+)
+
+
+@rule("time_beside", "at|by|around <clock>", "at|by|around <clock> in|at the? <part:plain_part>")
+@rule("time_beside", "in the <part:plain_part> at? <clock>?", "at (night:night)")
+def _time_beside(
+    c: Context, clock: Clock | None = None, part: DayPart | None = None, night: str = ""
+) -> DayBeside:
+    return DayBeside(Length(), NIGHT if night else part, clock)
+
+
+@rule("time_beside", "<face> (half:am|pm)")
+def _with_half(c: Context, face: Clock, half: str) -> DayBeside | None:
+    """Without "at", a time must show itself: the 14 of "room 14" is none."""
+    clock = with_meridiem(c, face, half)
+    return clock and DayBeside(Length(), clock=clock)
+
+
+@rule("time_beside", "<text:#time>")
+def _in_figures(c: Context, text: str) -> DayBeside | None:
+    clock = separated(c, text)
+    return clock and DayBeside(Length(), clock=clock)
+
+
+@rule("timed_distance", "<day:day_beside> ,? <time:time_beside>")
+@rule("time_then_distance", "<time:time_beside> ,? <day:day_beside>")
+def with_time(c: Context, day: DayBeside, time: DayBeside) -> DayBeside:
+    return replace(day, part=time.part or day.part, clock=time.clock)

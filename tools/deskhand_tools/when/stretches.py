@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from deskhand_tools.when.lengths import Length
+from deskhand_tools.when.repeats import Repeat
 from deskhand_tools.when.values import PhraseError
 
 DAY = timedelta(days=1)
@@ -69,6 +70,7 @@ class Days:
     pinned: bool = False  # There is only one meaning.
     weekday: int | None = None  # Set if the words are just a weekday,
     monthday: int | None = None  # or just a day of the month.
+    place: Repeat | None = None  # Its place in its month, if it is named by that: "last Friday".
 
     def pick(self, origin: date, back: bool = False) -> Stretch:
         """The first meaning that is not over on `origin`, or the last that has begun."""
@@ -126,6 +128,21 @@ def every_month() -> Days:
 def every_monthday(day: int) -> Days:
     days = every_month().narrowed(lambda month: one_day(month.first.replace(day=day)))
     return replace(days, monthday=day)
+
+
+def every_weekday_on(weekday: int, monthday: int) -> Days:
+    """Such as each Friday the 13th. Two years on either side hold at least one."""
+
+    def day(month: Stretch) -> Stretch:
+        found = month.first.replace(day=monthday)
+        if found.weekday() != weekday:
+            raise ValueError(found)
+        return one_day(found)
+
+    def months(origin: date) -> list[Stretch]:
+        return [months_from(origin.year, origin.month + n) for n in range(-24, 25)]
+
+    return Days(months).narrowed(day)
 
 
 def agreed(named: Iterable[Days], today: date, back: bool) -> Days | None:

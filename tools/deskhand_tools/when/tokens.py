@@ -31,17 +31,19 @@ _SCANNER = re.compile(
     | (?P<other> [\w.+-]{1,64}@[^\W\d][\w-]*\.[\w.]+ | https?://\S+
                | [$€£\#]\d[\d.,]* | \d[\d.]{0,9}% | \(\d{3}\)[\d -]{7,9} | \+\d[\d -]{6,}\d
                | \d{3}[-.]\d{3,4}[-.]\d{4} | \d{3}-\d{3}[1-46-9] )
+    | (?P<comma> \d{1,3},\d\d?(?=[ -]?(?:[smhd]|secs?|mins?|hrs?|wks?|(?:second|minute|hour|day|week
+                                       |month|year)s?)\b) )
     | (?P<thousands> \d{1,3}(?:,\d{3})+\b )
     | (?P<date> \d{1,4}(?P<mark>[/.-])\d{1,2}(?P=mark)(?:\d{4}|\d\d?)(?![\d:])
               | \d{4}-(?:0\d|1[0-2])\b(?!-) | \d{4}-w\d\d(?:-\d)?\b | (?:19|20)\d{6}\b )
-    | (?P<slash> \d\d?/\d\d?(?![\d/]) )
+    | (?P<slash> \d\d?[/⁄]\d\d?(?![\d/]) )
     | (?P<time> \d\d?:\d\d(?::\d\d)?(?!\d) | (?:1[3-9]|2[0-3])h[0-5]\d\b )
     | (?P<decimal> \d{1,6}\.\d{1,3}(?!\d) | (?<![\w.])\.\d{1,2}(?!\d) )
     | (?P<nth> \d\d?(?:[ ](?=\w\w[ ]of\b))?(?:st|nd|rd|th)\b )
     | (?P<zone> [a-z]{2,10}/[a-z_]+(?:[/-][a-z_]+)* )
     | (?P<meridiem> [ap]\.\ ?m\b\.? | [ap]\ m\b | (?<=\d)[ap]\b )
     | (?P<oclock> o['’\ ]?\ ?clock\b )
-    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½¼¾]+(?:['’][^\W\d_]+)? )
+    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½¼¾⅓⅔]+(?:['’][^\W\d_]+)? )
     | (?P<int> \d+ )
     | (?P<symbol> -[->] | \S )
     """,
@@ -88,6 +90,10 @@ def _tokens_of(found: re.Match[str]) -> list[Token]:
         return [Token(canonical(stem), stem, start, end, possessive=stem != text)]
     if kind == "time":
         text = text.replace("h", ":")
+    if kind == "slash":
+        text = text.replace("⁄", "/")
+    if kind == "comma":  # Before a unit, a comma between digits is a decimal mark.
+        kind, text = "decimal", text.replace(",", ".")
     if kind == "int" and len(text) > _LONGEST_NUMBER:
         kind = "other"
     word = {"meridiem": f"{text[0]}m", "oclock": "oclock"}.get(kind or "", f"#{kind}")

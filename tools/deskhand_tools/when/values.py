@@ -40,6 +40,8 @@ class When:
     zone: ZoneInfo | None = None
     note: str = ""
     hours: tuple[time | None, time | None] | None = None  # The daily window of a period.
+    has_end: bool = False  # The end was named, however vague the start.
+    each_day: bool = False  # Set days with set `hours`, as of a course.
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,14 @@ class Relative:
     offset: timedelta  # Negative is before.
     subject: str = ""
     from_end: bool = False
+    clock: time | None = None  # The time on the day that `offset`, in whole days, leads to.
+
+    def on_day(self, first: date, last: date, zone: ZoneInfo) -> datetime | None:
+        """The moment for an event on those days, if a time of day was named."""
+        if self.clock is None:
+            return None
+        edge = last if self.from_end or self.offset > timedelta() else first
+        return datetime.combine(edge + self.offset, self.clock, zone)
 
 
 class Kind(Enum):

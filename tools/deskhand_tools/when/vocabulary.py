@@ -67,7 +67,8 @@ _VARIANTS = {
     "starting": "starts",
     "ending": "ends",
     "around": "approximately approx roughly circa ~",
-    "-": "– — − -- -> → ‑",
+    "-": "– — − -- -> → ‑ ‐ ‒ ―",
+    ",": "· ⋅ • ∙ ・ |",
     "/": "\\",
 }
 _SPELLINGS = {name[:3]: name for name in WEEKDAYS + MONTHS} | {

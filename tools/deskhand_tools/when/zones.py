@@ -4,7 +4,8 @@ import unicodedata
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.when.grammar import Context, rule
+from deskhand_tools.when.grammar import Context, alias, rule
+from deskhand_tools.when.vocabulary import MONTHS, WEEKDAYS, canonical
 
 # People write "EST" all year, so an abbreviation stands for its region's clock.
 _ABBREVIATIONS = {
@@ -54,6 +55,9 @@ _PLACES = {
     "Pacific/Auckland": "new zealand, nz, wellington",
     "UTC": "greenwich mean, universal",
 }
+# The Etc zones have whole hours only; these keep their offset all year.
+_PART_HOURS = {"+5:30": "Asia/Kolkata", "+5:45": "Asia/Kathmandu", "+9:30": "Australia/Darwin"}
+_DAY_WORDS = frozenset((*WEEKDAYS, *MONTHS, "today", "tonight", "tomorrow", "next", "every"))
 ABBREVIATIONS = {short: key for key, shorts in _ABBREVIATIONS.items() for short in shorts.split()}
 
 
@@ -77,7 +81,11 @@ def _is_place(key: str) -> bool:
 
 
 @rule("zone", "utc|gmt (sign:+|-) <hours:#int>", "utc|gmt (sign:+|-) <hours:#time>")
-def _offset(c: Context, sign: str, hours: str) -> ZoneInfo | None:
+def fixed_offset(c: Context, sign: str, hours: str) -> ZoneInfo | None:
+    if hours.isdigit() and len(hours) == 4:
+        hours = f"{hours[:2]}:{hours[2:]}"
+    if known := _PART_HOURS.get(sign + hours.lstrip("0")):
+        return ZoneInfo(known)
     # The signs of the Etc zones are the wrong way round.
     key = f"etc/gmt{'-' if sign == '+' else '+'}{int(hours.removesuffix(':00'))}"
     return _place(c, key)
@@ -95,3 +103,25 @@ def _place(c: Context, one: str, two: str = "", three: str = "") -> ZoneInfo | N
     name = unicodedata.normalize("NFKD", " ".join(filter(None, (one, two, three))))
     key = _keys().get("".join(letter for letter in name if not unicodedata.combining(letter)))
     return ZoneInfo(key) if key else None
+
+
+# Zones as invitations label them: "(UTC-05:00) Eastern Time (US & Canada)".
+alias("label", "<zone> (:()? us and canada )?", "<zone> (:()? us )?")
+alias("zone_label", "<label>", "<zone>")
+
+
+@rule("label", "<zone> - <place>")
+def _with_city(c: Context, zone: ZoneInfo, place: ZoneInfo) -> ZoneInfo:
+    return place
+
+
+@rule("zone_label", "utc|gmt +|- <:#time> )? <zone:label>", "utc|gmt +|- <:#time> )? <zone>")
+@rule("zone_label", "utc|gmt +|- <:#time> )? <zone:place> <cities>?")
+def _after_offset(c: Context, zone: ZoneInfo, cities: bool = False) -> ZoneInfo:
+    """The name decides, since the offset is that of winter whatever the date."""
+    return zone
+
+
+@rule("cities", ", <name:#word> <cities>?")
+def _cities(c: Context, name: str, cities: bool = False) -> bool | None:
+    return None if canonical(name) in _DAY_WORDS else True
