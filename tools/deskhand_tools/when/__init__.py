@@ -1,8 +1,8 @@
 """English time phrases: days, times, ranges, lengths, repeats and shifts.
 
 Text becomes `tokens`; the rules (`numbers`, `lengths`, `dates`, `days`, `counting`, `periods`,
-`portions`, `holidays`, `clocks`, `ranges`, `runs`, `counts`, `zones`, `repeats`, `shifts`), written in the
-notation of `grammar`, turn tokens into `parts`; `phrases` cuts a phrase at sound `seams`;
+`portions`, `holidays`, `clocks`, `ranges`, `runs`, `counts`, `zones`, `repeats`, `shifts`), written
+in the notation of `grammar`, turn tokens into `parts`; `phrases` cuts a phrase at sound `seams`;
 `resolving`, `series` and `calendar_repeats` work out what the parts mean together.
 `finding` and `evidence` look inside a sentence.
 """

@@ -103,10 +103,7 @@ def _series(parts: Parts, c: Context) -> When:
     c = replace(c, lean=Lean.EVENT) if c.back else c
     parts = with_named_day(parts, c)
     repeat, days = _pattern(parts, c)
-    if days and days.size == "dates" and len(repeat.weekdays) == 1:
-        first_day, after = days.pick(c.today)
-        if after - first_day <= WEEK:  # The 7 of "every Tuesday 7 until 10 Nov" is an hour.
-            raise AmbiguityError('it would happen only once; put "at" before an hour')
+    _check(repeat, days, c)
     step = _STEPS[repeat.frequency]
     origin = (parts.starting or days or on(c.today)).pick(c.today).first
     if not parts.starting and days and days.size != "day":
@@ -139,6 +136,15 @@ def _series(parts: Parts, c: Context) -> When:
     return replace(first, repeat=rule, has_day=True, note=note)
 
 
+def _check(repeat: Repeat, days: Days | None, c: Context) -> None:
+    if repeat.positions and repeat.weekdays == WEEKEND:
+        raise AmbiguityError("it does not say which day of that weekend")
+    if days and days.size == "dates" and len(repeat.weekdays) == 1:
+        first_day, after = days.pick(c.today)
+        if after - first_day <= WEEK:  # The 7 of "every Tuesday 7 until 10 Nov" is an hour.
+            raise AmbiguityError('it would happen only once; put "at" before an hour')
+
+
 def _day_later(repeat: Repeat) -> Repeat:
     """What happens "every Friday night at 1" happens on Saturdays."""
     if repeat.positions or any(not (0 < day < 28 or day == -1) for day in repeat.monthdays):
@@ -165,8 +171,6 @@ def _pattern(parts: Parts, c: Context) -> tuple[Repeat, Days | None]:
             placing.append(days)
     if weekdays and repeat.weekdays and weekdays != repeat.weekdays:
         raise PhraseError("it names two sets of days")
-    if repeat.positions and repeat.weekdays == WEEKEND:
-        raise AmbiguityError("it does not say which day of that weekend")
     if parts.excepted:
         weekdays = tuple(
             day for day in weekdays or repeat.weekdays or ALL_DAYS if day not in parts.excepted
