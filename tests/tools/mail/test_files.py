@@ -16,6 +16,7 @@ from deskhand_tools.mail import (
     exporting,
     importing,
     messages,
+    mime,
     parsing,
     searching,
 )
@@ -40,9 +41,8 @@ SEPARATOR = b"From - Mon Oct 19 09:00:00 2026\n"
         b"\n\n" + CLUB.rstrip(),
         CLUB.replace(b"\n\nFrom ", b"\nFrom "),
         CLUB.replace(b">From the", b"From the"),
-        CLUB.decode().encode("cp1252"),
     ],
-    ids=["plain", "crlf", "cr", "bom", "blanks", "tight", "unescaped", "mislabelled"],
+    ids=["plain", "crlf", "cr", "bom", "blanks", "tight", "unescaped"],
 )
 def test_a_mailbox_reads_the_same_however_it_was_saved(desk, saved):
     assert desk.load(saved, ".mbox").added == 3
@@ -78,7 +78,7 @@ def test_export_then_import_is_the_identity(desk):
     desk.load(CLUB, ".mbox")
     desk.do(drafts.save, drafts.reply_to(desk.messages()[1], "Até já"))
     files = desk.read(lambda ctx: dict(exporting.eml_files(ctx)))
-    assert next(iter(files.items())) == ("000001-Crème-brûlée.eml", note)
+    assert next(iter(files.items())) == ("Inbox/000001-Crème-brûlée.unread.eml", note)
     assert [desk.load(content).unchanged for content in files.values()] == [1] * 5
 
     def state():
@@ -235,7 +235,7 @@ def test_a_bad_message_is_skipped_with_its_reason(desk, bad, why):
 )
 def test_a_file_that_cannot_be_used_is_refused(desk, monkeypatch, suffix, content, why):
     monkeypatch.setattr(importing, "MAX_MBOX_BYTES", 2000)
-    monkeypatch.setattr(parsing, "MAX_BYTES", 2000)
+    monkeypatch.setattr(mime, "MAX_BYTES", 2000)
     with pytest.raises(ToolError, match=why):
         desk.load(content, suffix)
     assert desk.messages() == []

@@ -49,12 +49,13 @@ def to_folder(ctx: Context, folder: Path) -> Card:
     with tempfile.TemporaryDirectory(dir=folder) as staging:
         for name, content in _files(ctx):
             path = Path(staging, name)
-            path.parent.mkdir(mode=0o700, exist_ok=True)
+            for parent in reversed(Path(name).parents):
+                Path(staging, parent).mkdir(mode=0o700, exist_ok=True)
             path.touch(mode=0o600, exist_ok=False)
             path.write_bytes(content)
         written = [path.replace(folder / path.name) for path in sorted(Path(staging).iterdir())]
     items = (
-        Item(path.name, count(len(list(path.iterdir())), "file") if path.is_dir() else "")
+        Item(path.name, count(len(list(path.rglob("*.*"))), "file") if path.is_dir() else "")
         for path in written
     )
     return Card(f"Exported to {folder}" if written else "There is nothing to export", tuple(items))

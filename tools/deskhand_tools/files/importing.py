@@ -80,7 +80,7 @@ def _files(paths: Iterable[Path]) -> list[Path]:
 
 def _inside(folder: Path) -> Iterator[Path]:
     """As far down as `export` writes. An Apple Mail mailbox is a folder with a file "mbox"."""
-    for path in (*folder.glob("*"), *folder.glob("*/*")):
+    for path in (*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*")):
         known = path.suffix.lower() in IMPORTERS | SYNONYMS or path.name == "mbox"
         if known and path.is_file() and not path.name.startswith("."):
             yield path

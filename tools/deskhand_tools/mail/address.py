@@ -1,4 +1,4 @@
-"""A name with an email address, and text that is safe in a header."""
+"""A name with an email address, lists of them, and text that is safe in a header."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 SPECIALS = re.compile(r'[,;<>@"():\\\[\]]')
+QUOTED = r'"(?:[^"\\]|\\.){0,500}"'
+COMMENT = r"\((?:[^()]|\([^()]{0,200}\)){0,200}\)"
+LIST_TOKEN = re.compile(rf'{COMMENT}|<[^<>]*>|[,;]|(?:{QUOTED}|[^\s,;:<>("])+|:|\s+|.')
 
 
 class Party(NamedTuple):
@@ -28,6 +31,11 @@ def one_line(text: str) -> str:
     return " ".join(CONTROLS.sub(" ", text).split())
 
 
+def storable(text: str) -> str:
+    """Without what SQLite or UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
 def joined(parties: Iterable[Party]) -> str:
     return ", ".join(map(str, parties))
 
@@ -35,3 +43,38 @@ def joined(parties: Iterable[Party]) -> str:
 def parties(pairs: Iterable[Iterable[str]]) -> tuple[Party, ...]:
     """From their stored form."""
     return tuple(Party(*pair) for pair in pairs)
+
+
+def split_list(header: str) -> list[Party]:
+    """The people in an address header, also where a name lacks its quotes or brackets.
+
+    `email.utils.getaddresses` gives nobody, or the wrong address, for such headers.
+    """
+    found: list[Party] = []
+    tokens: list[str] = []
+    addressed, has_group = False, ";" in header
+    for token in (*LIST_TOKEN.findall(header), ";"):
+        addressed = addressed or _is_address(token)
+        if token == ":" and has_group and not addressed:
+            tokens = []  # The name of a group.
+        elif token == ";" or (token == "," and addressed):
+            found.append(_party(tokens))
+            tokens, addressed = [], False
+        else:
+            tokens.append(token)  # A comma before any address is in a name: "Surname, Name".
+    return [party for party in found if any(party)]
+
+
+def _is_address(token: str) -> bool:
+    return not token.startswith("(") and "@" in re.sub(QUOTED, "", token)
+
+
+def _party(tokens: list[str]) -> Party:
+    addresses = list(filter(_is_address, tokens))
+    bracketed = [token for token in addresses if token.startswith("<")]
+    address = (bracketed or addresses or [""])[-1]
+    name = "".join(token for token in tokens if token != address).strip(" \t,")
+    if re.fullmatch(COMMENT, name):
+        name = name[1:-1]
+    name = re.sub(QUOTED, lambda quoted: re.sub(r"\\(.)", r"\1", quoted[0][1:-1]), name)
+    return Party(name, address.strip("<>[]' \t").removeprefix("mailto:"))

@@ -13,8 +13,7 @@ from sqlalchemy import select
 
 from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.mail import decoding
-from deskhand_tools.mail.address import Party, joined, one_line, parties
+from deskhand_tools.mail.address import Party, joined, one_line, parties, storable
 from deskhand_tools.mail.messages import Folder, Message, clipped
 from deskhand_tools.result import Card, Item, Kind, Result
 from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
@@ -182,7 +181,7 @@ def cleaned(draft: Draft) -> Draft:
         cc=distinct(draft.cc),
         bcc=distinct(draft.bcc),
         subject=_header_text(draft.subject),
-        body=re.sub(r"\r\n?", "\n", decoding.storable(draft.body)).strip("\n").rstrip(),
+        body=re.sub(r"\r\n?", "\n", storable(draft.body)).strip("\n").rstrip(),
     )
 
 
@@ -201,7 +200,7 @@ def from_columns(columns: dict[str, Any], **more: Any) -> Draft:
 
 def _header_text(text: str) -> str:
     """An encoded word would be decoded on the way out, line breaks and all, so it is parted."""
-    return one_line(decoding.storable(text)).replace("=?", "= ?")
+    return one_line(storable(text)).replace("=?", "= ?")
 
 
 def _refuse_if_on_its_way(ctx: Context, draft_id: int) -> None:

@@ -3,22 +3,37 @@
 import re
 from collections.abc import Iterator
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import composing, drafts, messages
+from deskhand_tools.phrasing import count
 from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
 from deskhand_tools.workspace import Context
 
+_WHOLE = MessageRow.id.in_(select(SourceRow.id))
+
 
 def eml_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
-    """A file name and content for every draft, and every message that is here whole."""
-    query = select(MessageRow.id, MessageRow.subject).join(SourceRow, SourceRow.id == MessageRow.id)
-    for message_id, subject in ctx.db.execute(query.order_by(MessageRow.id)).all():
-        yield _file_name(f"{message_id:06}", subject), messages.source(ctx, message_id) or b""
+    """A path and content for every draft, and for every message that is here whole.
+
+    The path holds the folder and the read mark, so that the message's own bytes stay as they came.
+    """
+    query = select(MessageRow.id, MessageRow.subject, MessageRow.folder, MessageRow.unread)
+    rows = ctx.db.execute(query.where(_WHOLE).order_by(MessageRow.id)).all()
+    for message_id, subject, folder, unread in rows:
+        name = f"{_file_name(f'{message_id:06}', subject)}.{'unread' if unread else 'read'}"
+        yield f"{folder.title()}/{name}.eml", messages.source(ctx, message_id) or b""
     for draft in reversed(drafts.list_all(ctx)):
-        yield _file_name(f"draft-{draft.id:06}", draft.subject), eml(ctx, draft.ref)
+        yield f"Drafts/{_file_name(f'draft-{draft.id:06}', draft.subject)}.eml", eml(ctx, draft.ref)
+
+
+def left_out(ctx: Context) -> list[str]:
+    """A sentence on each kind of mail that `eml_files` does not give."""
+    large = ctx.db.scalar(select(func.count(MessageRow.id)).where(~_WHOLE))
+    sentence = f"Left out, as too large to fetch whole: {count(large or 0, 'message')}."
+    return [f"{sentence} Your mail server still has that mail."] if large else []
 
 
 def eml(ctx: Context, ref: str) -> bytes:
@@ -35,4 +50,4 @@ def eml(ctx: Context, ref: str) -> bytes:
 def _file_name(number: str, subject: str) -> str:
     """Only letters and digits of the subject, so that it can never name another folder."""
     words = re.findall(r"[^\W_]+", subject[:50])
-    return "-".join((number, *words)) + ".eml"
+    return "-".join((number, *words))

@@ -1,53 +1,59 @@
-"""Importing .mbox and .eml files."""
+"""Importing mailboxes and single messages: .mbox, .eml and Apple Mail's .emlx."""
 
-import re
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
 
 from sqlalchemy import select
 
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Progress, Report
-from deskhand_tools.mail import drafts, messages, parsing
-from deskhand_tools.mail.parsing import Parsed, UnreadableError
+from deskhand_tools.mail import drafts, marks, mbox, messages, mime, parsing
+from deskhand_tools.mail.mime import UnreadableError
+from deskhand_tools.mail.parsing import Parsed
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.workspace import Context
 
-MAX_MBOX_BYTES = 2_000_000_000
-MAX_LINE = 1_000_000
-# Some programs leave "From " in a body as it is, so a separator must look like one.
-SEPARATOR = re.compile(r"From (?:\S+ +)?\w{3},? +\w+ +\w+ .{0,8}\d:\d\d|From (?:- *|\S+@\S+ *)?$")
-HEADER = re.compile(r"[!-9;-~]+:")
-ESCAPED_FROM = re.compile(r">+From ")
-UTF8_MARK, UTF16_MARKS = "\xef\xbb\xbf", (b"\xff\xfe", b"\xfe\xff")
-GMAIL_FOLDERS = {
-    "trash": Folder.TRASH,
-    "spam": Folder.JUNK,
-    "inbox": Folder.INBOX,
-    "sent": Folder.SENT,
-    "archived": Folder.ARCHIVE,
-}
+MAX_MBOX_BYTES = 50_000_000_000
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+DRAFT_ARCHIVED = "it is in the archive, since a draft here cannot hold its {}"
 
 
 def import_eml(ctx: Context, path: Path, progress: Progress) -> Report:
-    size, report = _checked_size(path, parsing.MAX_BYTES), Report("message")
-    try:
-        _add(ctx, path.read_bytes(), report, "The message")
-    except UnreadableError as error:
-        raise ToolError(f"{path.name} cannot be read as mail: {error}.") from None
+    """One message in a file of its own, which may be in a Maildir."""
+    size = _checked_size(path, mime.MAX_BYTES)
+    report = _import_one(ctx, path, path.read_bytes())
+    progress(size, size)
+    return report
+
+
+def import_emlx(ctx: Context, path: Path, progress: Progress) -> Report:
+    """Apple Mail's file: a line with the message's length, the message, and a list of flags."""
+    size = _checked_size(path, mime.MAX_BYTES)
+    length, _, rest = path.read_bytes().partition(b"\n")
+    if not length.strip().isdigit() or len(length) > 20:
+        raise ToolError(f"{path.name} cannot be read as mail: it does not start with its length.")
+    # The length is wrong if the line ends were changed, so the flags are found by their own start.
+    content, start, plist = rest.rpartition(b"<?xml")
+    if b"<plist" not in plist or not plist.rstrip().endswith(b"</plist>"):
+        content, start, plist = rest[: int(length)], b"", b""
+    report = _import_one(ctx, path, content, start + plist)
+    if report.added and path.name.endswith(".partial.emlx"):
+        report.warnings.append(
+            "Apple Mail keeps this message's attachments elsewhere, so only their names are here."
+        )
     progress(size, size)
     return report
 
 
 def import_mbox(ctx: Context, path: Path, progress: Progress) -> Report:
+    """`progress` is called between messages, where the caller may commit."""
     size, report, done = _checked_size(path, MAX_MBOX_BYTES), Report("message"), 0
     # Latin-1 keeps every byte as it is, while lines may end in any of the three ways.
     with path.open(encoding="latin-1", newline="") as file:
-        for number, (line, content) in enumerate(_split(file), 1):
+        for number, (line, content) in enumerate(mbox.split(file), 1):
             which = f"Message {number} (line {line})"
             try:
-                _add(ctx, content, report, which)
+                _add(ctx, path, content, report, which)
             except UnreadableError as error:
                 if line == 1:
                     raise ToolError(f"{path.name} cannot be read as mail: {error}.") from None
@@ -74,64 +80,48 @@ def _checked_size(path: Path, limit: int) -> int:
     return size
 
 
-def _split(file: TextIO) -> Iterator[tuple[int, bytes]]:
-    """Each message with the number of its first line. Of one that is too large, just enough."""
-    lines: list[str] = []
-    first, size = 1, 0
-    line, number = file.readline(MAX_LINE).removeprefix(UTF8_MARK), 1
-    while line:
-        following = file.readline(MAX_LINE)
-        if line.startswith("From ") and _separates(line, following, lines):
-            yield from _message(first, lines)
-            lines, first, size = [], number + 1, 0
-        elif size <= parsing.MAX_BYTES + 2:
-            lines.append(line[1:] if ESCAPED_FROM.match(line) else line)
-            size += len(lines[-1])
-        line, number = following, number + 1
-    yield from _message(first, lines)
+def _import_one(ctx: Context, path: Path, content: bytes, plist: bytes = b"") -> Report:
+    report = Report("message")
+    try:
+        _add(ctx, path, content, report, "The message", plist)
+    except UnreadableError as error:
+        raise ToolError(f"{path.name} cannot be read as mail: {error}.") from None
+    return report
 
 
-def _separates(line: str, following: str, before: list[str]) -> bool:
-    if SEPARATOR.match(line.rstrip("\r\n")):
-        return bool(HEADER.match(following)) or not before or not before[-1].strip()
-    return not before
-
-
-def _message(first: int, lines: list[str]) -> Iterator[tuple[int, bytes]]:
-    if any(line.strip() for line in lines):
-        own = lines if lines[-1].strip("\r\n") else lines[:-1]  # The blank line is the file's.
-        yield first, "".join(own).encode("latin-1")
-
-
-def _add(ctx: Context, content: bytes, report: Report, which: str) -> None:
+def _add(
+    ctx: Context, path: Path, content: bytes, report: Report, which: str, plist: bytes = b""
+) -> None:
     parsed = parsing.parse(content)
-    if parsed.deleted:
+    marked = marks.with_path(marks.with_plist(parsed.marks, plist) if plist else parsed.marks, path)
+    if marked.deleted:
         report.skipped.append(f"{which}: it had been deleted in the mail program.")
-    elif _add_draft(ctx, parsed) if _is_draft(parsed) else _add_message(ctx, parsed, content):
-        report.added += 1
-        report.warnings += (f"{which}: {warning}." for warning in parsed.warnings)
-    else:
-        report.unchanged += 1
-
-
-def _is_draft(parsed: Parsed) -> bool:
-    """A draft here holds no attachments, so one that has some is kept whole, as a message."""
-    return parsed.unsent and not parsed.attachments
-
-
-def _add_message(ctx: Context, parsed: Parsed, content: bytes) -> bool:
+        return
     if ctx.db.scalar(select(MessageRow.id).filter_by(fingerprint=parsed.fingerprint()).limit(1)):
-        return False
-    folders = (folder for label, folder in GMAIL_FOLDERS.items() if label in parsed.labels)
-    messages.store(ctx, parsed, content, folder=next(folders, Folder.INBOX), size=len(content))
-    return True
+        report.unchanged += 1
+        return
+    folder, warnings, draft = marked.folder or Folder.INBOX, list(parsed.warnings), None
+    if marked.draft and folder not in (Folder.TRASH, Folder.JUNK) and not (draft := _draft(parsed)):
+        folder = Folder.ARCHIVE
+        warnings.append(DRAFT_ARCHIVED.format("attachments" if parsed.attachments else "headers"))
+    if draft and drafts.twin_of(ctx, draft):
+        report.unchanged += 1
+        return
+    if draft:
+        drafts.put(ctx, draft)
+    else:
+        parsed = replace(parsed, unread=not marked.read)
+        messages.store(ctx, parsed, content, folder=folder, size=len(content))
+        ctx.db.flush()
+    report.added += 1
+    report.warnings += (f"{which}: {warning}." for warning in warnings)
 
 
-def _add_draft(ctx: Context, parsed: Parsed) -> bool:
+def _draft(parsed: Parsed) -> drafts.Draft | None:
+    """The message as a draft, unless that would lose a part of it."""
     to, cc, bcc = (parsed.people[name] for name in ("to", "cc", "bcc"))
     draft = drafts.Draft(to, parsed.subject, parsed.body, cc, bcc, parsed.thread, foreign=True)
     try:
-        draft = drafts.cleaned(draft)
+        return None if parsed.attachments else drafts.cleaned(draft)
     except ToolError:
-        raise UnreadableError("it is a draft whose recipients or subject cannot be used") from None
-    return not drafts.twin_of(ctx, draft) and bool(drafts.put(ctx, draft))
+        return None

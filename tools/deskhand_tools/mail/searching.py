@@ -1,21 +1,36 @@
 """Listing the local copy of the user's mail, by words, sender, time and folder."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Integer, func, literal_column, or_, select, table
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    SQLColumnExpression,
+    func,
+    literal_column,
+    select,
+    table,
+)
 
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.messages import Message, from_row
+from deskhand_tools.storage.search_index import indexed_words
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
+from deskhand_tools.text import folding
 from deskhand_tools.workspace import Context
 
 KEPT = (Folder.INBOX, Folder.SENT, Folder.ARCHIVE)
 MAX_TERMS = 20
-# Thai, kana and Chinese put no spaces between words, so the index cannot find a word in them.
-UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+MAX_TERM_LENGTH = 200
+# Hebrew and Arabic write "the", "and" and short prepositions as part of the next word.
+PROCLITICS = {
+    re.compile("[\u05d0-\u05ea]"): "ה ו ב כ ל מ ש וה וב ול מה שה".split(),
+    re.compile("[\u0621-\u064a]"): "ال و ب ل ف وال بال فال كال لل".split(),
+}
 
 
 @dataclass(frozen=True)
@@ -52,15 +67,39 @@ def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
     return page(ctx, Filter(text.split(), partial=True), limit, offset)
 
 
+def ids(ctx: Context, wanted: Filter) -> list[int]:
+    """Of all that fit, the newest first."""
+    query = select(MessageRow.id).where(*_conditions(wanted))
+    return list(ctx.db.scalars(query.order_by(MessageRow.date.desc(), MessageRow.id.desc())))
+
+
+def senders(ctx: Context, *conditions: ColumnElement[bool]) -> list[Party]:
+    """Each sender of such mail once, the latest first."""
+    sender = (MessageRow.sender_name, MessageRow.sender_address)
+    query = select(*sender).where(*conditions).group_by(*sender)
+    return [Party(*row) for row in ctx.db.execute(query.order_by(func.max(MessageRow.date).desc()))]
+
+
+def sender_has(word: str) -> ColumnElement[bool]:
+    """Whether the word is in the sender's name or address."""
+    return _matching("message_index", f"sender : {_phrase(word)}")
+
+
+def among(column: SQLColumnExpression[str], values: Collection[str]) -> ColumnElement[bool]:
+    """As IN, for more values than SQLite takes parameters."""
+    each = func.json_each(json.dumps(list(values))).table_valued("value")
+    return column.in_(select(each.c.value))
+
+
 def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
-    terms = [term for term in wanted.terms if any(map(str.isalnum, term))][:MAX_TERMS]
+    terms = [term for term in wanted.terms if folding.words(term)][:MAX_TERMS]
     conditions = [_contains(term, wanted.partial) for term in terms]
     conditions.append(MessageRow.folder.in_(wanted.folders))
     if wanted.senders is not None:
         addresses = {party.address for party in wanted.senders if party.address}
         names = {party.name for party in wanted.senders if not party.address}
         conditions.append(
-            MessageRow.sender_address.in_(addresses) | MessageRow.sender_name.in_(names)
+            among(MessageRow.sender_address, addresses) | among(MessageRow.sender_name, names)
         )
     if wanted.start:
         conditions.append(MessageRow.date >= wanted.start)
@@ -72,10 +111,23 @@ def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
 
 
 def _contains(term: str, partial: bool) -> ColumnElement[bool]:
-    if UNSPACED.search(term):
-        columns = (MessageRow.subject, MessageRow.keywords, MessageRow.body)
-        return or_(*(column.contains(term[:200], autoescape=True) for column in columns))
-    # In quotes, so that no word is taken for query syntax.
-    phrase = '"{}"'.format(term.replace('"', " ").replace("\0", " ")) + "*" * partial
-    hits = select(literal_column("rowid", Integer)).select_from(table("message_index"))
-    return MessageRow.id.in_(hits.where(literal_column("message_index").op("MATCH")(phrase)))
+    """English words are found in any form. In other scripts a word may go on, as endings vary."""
+    words = folding.terms(term)
+    if len(words) == 1 and words[0].isascii():
+        phrase = _phrase(words[0])
+        stemmed = _matching("message_stems", phrase)
+        return stemmed | _matching("message_index", f"{phrase}*") if partial else stemmed
+    starts = next((found for script, found in PROCLITICS.items() if script.match(words[0])), [])
+    open_end = "*" * (partial or not words[-1].isascii())
+    forms = (_phrase(start + " ".join(words)) + open_end for start in ("", *starts))
+    return _matching("message_index", " OR ".join(forms))
+
+
+def _phrase(text: str) -> str:
+    """In quotes, so that no word is taken for query syntax."""
+    return f'"{indexed_words(text[:MAX_TERM_LENGTH])}"'
+
+
+def _matching(index: str, query: str) -> ColumnElement[bool]:
+    hits = select(literal_column("rowid", Integer)).select_from(table(index))
+    return MessageRow.id.in_(hits.where(literal_column(index).op("MATCH")(query)))

@@ -10,7 +10,7 @@ from sqlalchemy import QueuePool, create_engine
 from sqlalchemy.orm import Session
 
 from deskhand_tools.errors import StorageError
-from deskhand_tools.storage import journal
+from deskhand_tools.storage import journal, search_index
 from deskhand_tools.storage.failures import explained
 from deskhand_tools.storage.upgrade import upgrade
 
@@ -82,4 +82,5 @@ class Database:
         connection = self._connect()
         connection.execute("PRAGMA foreign_keys = ON")
         journal.install(connection)
+        search_index.install(connection)
         return connection

@@ -1,4 +1,4 @@
-"""Mail: the local copy, drafts and the outbox. Migration 0005 adds the full-text index."""
+"""Mail: the local copy, drafts and the outbox. Triggers keep the full-text index of messages."""
 
 from datetime import datetime
 from enum import StrEnum

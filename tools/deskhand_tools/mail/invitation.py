@@ -1,0 +1,63 @@
+"""A calendar part of a message, as a few lines for its reader. It changes no calendar."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from icalendar.parser import Contentline
+
+from deskhand_tools.mail.address import one_line
+from deskhand_tools.phrasing import MONTHS
+
+MAX_LENGTH = 200_000
+HEADINGS = {"REQUEST": "Invitation", "CANCEL": "Cancelled", "REPLY": "Reply to an invitation"}
+LABELS = {"DTSTART": "Starts", "DTEND": "Ends", "DUE": "Due", "LOCATION": "Where"}
+ITEMS = ("VEVENT", "VTODO")
+
+
+def describe(calendar: str) -> str:
+    """Read line by line, so that a bad line costs only itself."""
+    method, inside, lines = "", [""], []
+    for line in re.sub(r"\n[ \t]", "", calendar[:MAX_LENGTH]).split("\n"):
+        try:
+            name, parameters, value = Contentline(line).parts()
+        except ValueError:
+            continue
+        name = name.upper()
+        if name == "BEGIN":
+            inside.append(value.upper())
+            if inside[-1] in ITEMS:
+                lines.append(f"\n--- {HEADINGS.get(method, 'Event')} ---")
+        elif name == "END":
+            inside = inside[:-1] or [""]
+        elif name == "METHOD":
+            method = value.upper()
+        elif inside[-1] in ITEMS:
+            given = {key.upper(): str(text) for key, text in parameters.items()}
+            lines += filter(None, [_line(name, given, value, method)])
+    return "\n".join(lines).strip()
+
+
+def _line(name: str, parameters: dict[str, str], value: str, method: str) -> str:
+    if name in ("SUMMARY", "DESCRIPTION"):
+        return value.strip() if name == "DESCRIPTION" else f"What: {one_line(value)}"
+    if name in LABELS and value:
+        text = value if name == "LOCATION" else _time(name, value, parameters.get("TZID", ""))
+        return f"{LABELS[name]}: {one_line(text)}"
+    if name == "RRULE":
+        return "It repeats."
+    person = parameters.get("CN") or re.sub(r"(?i)^mailto:", "", value)
+    if name == "ATTENDEE" and method == "REPLY":
+        return f"{person}: {parameters.get('PARTSTAT', 'no answer').lower()}"
+    return f"Organiser: {person}" if name == "ORGANIZER" else ""
+
+
+def _time(name: str, value: str, zone: str) -> str:
+    """On the sender's clock, with its zone: the text is stored, and the reader may travel."""
+    with suppress(ValueError, OverflowError):
+        moment, timed = datetime.fromisoformat(value), "T" in value
+        if name == "DTEND" and not timed:
+            moment -= timedelta(days=1)  # The end of a whole day is written as the next day.
+        day = f"{moment.day} {MONTHS[moment.month - 1]} {moment.year}"
+        return f"{day}, {moment:%H:%M} {moment.tzname() or zone}" if timed else day
+    return value
