@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 
 from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, editing, exporting, importing, reading, rule
+from deskhand_tools.calendar import agenda, editing, exporting, incoming, reading, rule
 from deskhand_tools.calendar.editing import Attendee, EventFields, Scope
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.importing import import_files
@@ -204,7 +204,9 @@ def test_renaming_part_of_a_series_moves_nothing(history, place, scope):
 def test_damage_is_refused_or_read_but_never_crashes(place, cut, junk):
     data = OFFICE[:place] + junk.encode() + OFFICE[place + cut :]
     with suppress(ToolError):
-        for item in importing.read_items(data, Report("event")):
+        for item in incoming.read_items(
+            incoming.read_sources(incoming.unfolded_text(data)), Report("event")
+        ):
             with suppress(ToolError):
                 parsed = reading.read(item.calendar())
                 columns = reading.columns(parsed)

@@ -31,6 +31,8 @@ class Details:
     Attributes:
         reminders: How long before the start each rings.
         zone: The event's own; None if it is floating or lasts all day.
+        more_rules: Further rules that add days, and `except_rules` those that take some away.
+        flaws: What could not be read of it, in sentences that may quote its text.
     """
 
     occurrence: Occurrence
@@ -39,6 +41,9 @@ class Details:
     reminders: tuple[timedelta, ...]
     rrule: str
     zone: ZoneInfo | None
+    more_rules: tuple[str, ...] = ()
+    except_rules: tuple[str, ...] = ()
+    flaws: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,9 @@ class Match:
     entries: frozenset[Entry]
 
     def occurrences(self, ctx: Context, start: datetime, end: datetime) -> Iterator[Occurrence]:
-        if self.item.plan.master not in self.entries:  # An endless series need not be walked.
-            latest = max(entry.start for entry in self.entries) + timedelta(days=2)
-            end = min(end, latest.replace(tzinfo=ctx.zone))
-        for instance in self.item.plan.instances(ctx.zone, in_utc(start), in_utc(end)):
-            if instance.entry in self.entries:
-                yield self.item.occurrence(instance, ctx.zone)
+        edges, wanted = (in_utc(start), in_utc(end)), self.entries.__contains__
+        for instance in self.item.plan.instances(ctx.zone, *edges, wanted):
+            yield self.item.occurrence(instance, ctx.zone)
 
     def current(self, ctx: Context) -> Occurrence | None:
         """The occurrence that is running or comes next; failing that, the last one."""
@@ -134,12 +136,16 @@ def details(ctx: Context, ref: str) -> Details:
 
 
 def details_of(item: Stored, instance: Instance, extras: str, local: ZoneInfo) -> Details:
-    entry = instance.entry
-    notes, attendees = rows.read_extras(extras, instance.slot)
+    entry, plan = instance.entry, item.plan
+    notes, attendees = rows.read_extras(extras, plan.source(instance.slot))
     leads = sorted({lead_of(alarm, entry, local) for alarm in entry.alarms})
     zone = zone_of(entry.zone) if entry.zone else None
     occurrence = item.occurrence(instance, local)
-    return Details(occurrence, notes, attendees, tuple(leads), item.plan.rrule, zone)
+    more, unless = (tuple(one.text for one in rules) for rules in (plan.also, plan.unless))
+    flaws = tuple(flaw.reason for flaw in plan.flaws_in(instance.begins, instance.ends))
+    return Details(
+        occurrence, notes, attendees, tuple(leads), plan.rrule, zone, more, unless, flaws
+    )
 
 
 def clashing(occurrences: Iterable[Occurrence]) -> dict[str, Occurrence]:

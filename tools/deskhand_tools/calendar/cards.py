@@ -1,7 +1,7 @@
 """How events are written on cards."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from deskhand_tools import when
 from deskhand_tools.calendar import agenda
@@ -10,6 +10,7 @@ from deskhand_tools.phrasing import length
 from deskhand_tools.result import Item
 from deskhand_tools.workspace import Context
 
+MAX_FLAWS = 3
 MAX_ITEMS = 25
 MAX_NOTES = 600
 MAX_PEOPLE = 12
@@ -17,14 +18,14 @@ MAX_TEXT = 200
 
 
 def item(ctx: Context, one: Occurrence, *more: str) -> Item:
-    detail = ", ".join(filter(None, (span(ctx, one), brief(one.location), *more)))
+    detail = ", ".join(filter(None, (span(ctx, one), brief(one.location), *marks(one), *more)))
     return Item(brief(one.title), detail, ref=one.ref, foreign=one.foreign)
 
 
 def full_item(ctx: Context, details: Details, *more: str, body: bool = False) -> Item:
     """With its own zone, repeat and reminders; with `body`, also its people and notes."""
     one = details.occurrence
-    repeat = when.describe_repeat(details.rrule, details.zone or ctx.zone) if details.rrule else ""
+    repeat = repeat_words(details, details.zone or ctx.zone)
     leads = (f"reminder {lead(before)}" for before in details.reminders)
     plain = item(ctx, one, _own_time(ctx, details), repeat, *leads, *more)
     if not body:
@@ -35,8 +36,21 @@ def full_item(ctx: Context, details: Details, *more: str, body: bool = False) ->
     lines = [f"With {', '.join(people)}"] if people else []
     if details.notes:
         lines.append(f"Notes: {brief(details.notes, MAX_NOTES)}")
+    lines += (f"Not read: {reason}" for reason in details.flaws[:MAX_FLAWS])
     foreign = one.foreign or bool(details.notes)
     return Item(plain.title, plain.detail, "\n".join(lines), one.ref, foreign)
+
+
+def marks(one: Occurrence) -> list[str]:
+    return ["declined"] * one.declined + ["not fully read"] * one.flawed
+
+
+def repeat_words(details: Details, zone: tzinfo | None) -> str:
+    adding, taking = (
+        " and ".join(when.describe_repeat(text, zone) for text in rules if text)
+        for rules in ((details.rrule, *details.more_rules), details.except_rules)
+    )
+    return f"{adding}, except {taking}" if adding and taking else adding
 
 
 def span(ctx: Context, one: Occurrence) -> str:

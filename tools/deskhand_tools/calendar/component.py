@@ -1,7 +1,8 @@
 """iCalendar text as components of unfolded lines.
 
 A line that is not edited is kept exactly as it came, and is parsed only if it is needed. So
-unknown or malformed properties survive, and one broken event does not spoil its file.
+unknown or malformed properties survive, and one broken event does not spoil its file. What is no
+content line at all is kept as the text of an `UNREAD` property, so that the item stays valid.
 """
 
 from __future__ import annotations
@@ -24,6 +25,13 @@ FOLD = re.compile(r"[\r\n]{1,6}[ \t]")
 LINE = re.compile(r"[^\r\n]+")
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 PROSE = ("SUMMARY", "DESCRIPTION", "LOCATION", "COMMENT", "X-")
+UNREAD = "X-DESKHAND-UNREAD"
+# A property with a slip in it, as against a line of a description.
+DAMAGED = re.compile(
+    r"(?:X-[A-Z0-9-]+|DT[A-Z]+|DURATION|(?:R|EX)(?:RULE|DATE))\b"
+    r"|[A-Z][A-Z-]{2,}[=;]|(?:BEGIN|END)\W?V"
+)
+ALARM_LINES = ("ACTION", "TRIGGER", "REPEAT", "ACKNOWLEDGED", "ATTACH", "X-")
 TIMES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE")
 TOP_LEVEL = ("VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")
 
@@ -46,12 +54,19 @@ class Line(NamedTuple):
 
 @dataclass
 class Component:
-    """`fault` says why it cannot be trusted; `mended` names a line that stray text was added to."""
+    """A BEGIN and END with what lies between.
+
+    Attributes:
+        fault: Why it may not be whole.
+        lacks_end: The only fault seen is that the next component began before its END.
+        mended: The name of a line that stray text was added to.
+    """
 
     name: str
     lines: list[Line] = field(default_factory=list)
     children: list[Component] = field(default_factory=list)
     fault: str = ""
+    lacks_end: bool = False
     mended: str = ""
 
     def all(self, name: str) -> list[Line]:
@@ -82,7 +97,7 @@ class Component:
 
     def put_text(self, name: str, text: str) -> None:
         if text:
-            self.put(line(name, vText(CONTROL.sub("", text)).to_ical().decode()))
+            self.put(text_line(name, text))
         else:
             self.drop(name)
 
@@ -98,6 +113,10 @@ class Component:
 def line(name: str, value: str, **params: str) -> Line:
     written = ";" + Parameters(params).to_ical().decode() if params else ""
     return Line(name, name + written, value)
+
+
+def text_line(name: str, text: str) -> Line:
+    return line(name, vText(CONTROL.sub("", text)).to_ical().decode())
 
 
 def wrap(children: Iterable[Component]) -> Component:
@@ -147,7 +166,9 @@ def _begin(stack: list[Component], name: str) -> None:
     if name == "VCALENDAR":
         _cut_off(stack, 1)
     elif name in TOP_LEVEL:
-        _cut_off(stack, 2 if len(stack) > 1 and stack[1].name == "VCALENDAR" else 1)
+        _cut_off(stack, 2 if len(stack) > 1 and stack[1].name == "VCALENDAR" else 1, True)
+    elif name == "VALARM" == stack[-1].name:
+        _close_alarm(stack)
     if len(stack) > MAX_DEPTH:
         raise ToolError(f"Its components are nested more than {MAX_DEPTH} deep, the limit.")
     stack[-1].children.append(Component(name))
@@ -157,17 +178,36 @@ def _begin(stack: list[Component], name: str) -> None:
 def _end(stack: list[Component], name: str) -> None:
     for depth in reversed(range(1, len(stack))):
         if stack[depth].name == name:
-            if depth + 1 < len(stack) and name != "VCALENDAR":
+            if depth + 2 == len(stack) and stack[-1].name == "VALARM":
+                _close_alarm(stack)
+            elif depth + 1 < len(stack) and name != "VCALENDAR":
                 stack[depth].fault = f"END:{stack[-1].name[:20]} is missing."
-            _cut_off(stack, depth + 1)
+            _cut_off(stack, depth + 1, name == "VCALENDAR")
             stack.pop()
             return
-    stack[-1].fault = f"END:{name[:20]} has no BEGIN."
+    if stack[-1].name == "VEVENT":
+        stack[-1].lines.append(text_line(UNREAD, f"END:{name}"))
+    else:
+        stack[-1].fault = f"END:{name[:20]} has no BEGIN."
 
 
-def _cut_off(stack: list[Component], depth: int) -> None:
+def _close_alarm(stack: list[Component]) -> None:
+    """End an alarm that lost its END. Lines after its own belong to the event."""
+    alarm = stack.pop()
+    is_own = (one.name.startswith((*ALARM_LINES, "DESCRIPTION")) for one in alarm.lines)
+    last = max((n for n, one in enumerate(alarm.lines) if one.name in ALARM_LINES), default=-1)
+    cut = next((n for n, own in enumerate(is_own) if n > last and not own), len(alarm.lines))
+    if alarm.first("REPEAT") and [one.name for one in alarm.lines[cut : cut + 1]] == ["DURATION"]:
+        cut += 1
+    stack[-1].lines += alarm.lines[cut:]
+    del alarm.lines[cut:]
+
+
+def _cut_off(stack: list[Component], depth: int, lacks_end: bool = False) -> None:
+    lacks_end = lacks_end and len(stack) == depth + 1
     while len(stack) > depth:
         component = stack.pop()
+        component.lacks_end = lacks_end and not component.fault
         component.fault = f"It is cut off before END:{component.name[:20]}."
 
 
@@ -175,11 +215,11 @@ def _stray(component: Component, raw: str) -> None:
     """Some programs write the line breaks of a description as they are."""
     last = component.lines[-1] if component.lines else None
     is_prose = last and last.name.startswith(PROSE) and len(last.value) < MAX_LOOSE_TEXT
-    if last and is_prose and not raw.upper().startswith(("DT", "RRULE")):
+    if last and is_prose and not DAMAGED.match(raw):
         component.lines[-1] = last._replace(value=f"{last.value}\\n{raw}")
         component.mended = last.name
     else:
-        component.fault = f"The line {raw[:40]!r} cannot be read."
+        component.lines.append(text_line(UNREAD, raw))
 
 
 @lru_cache(maxsize=4096)

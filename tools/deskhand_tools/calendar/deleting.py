@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import agenda, cards, component, rows
+from deskhand_tools.calendar import agenda, cards, component, entries, rows
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.plan import Instance
@@ -49,7 +49,10 @@ def delete_many(
 def opened(ctx: Context, item: Stored) -> tuple[Edit, Series]:
     """An edit that as yet changes nothing, and the item to work on."""
     edit = _unchanged(ctx, item)
-    return edit, Series(component.parse(edit.before or ""), ctx.zone)
+    calendar = component.parse(edit.before or "")
+    organisers = (one for event in calendar.named("VEVENT") for one in event.all("ORGANIZER"))
+    named = {entries.address_of(one).lower() for one in organisers} - {""}
+    return edit, Series(calendar, ctx.zone, invited=bool(named - item.addresses))
 
 
 def _unchanged(ctx: Context, item: Stored) -> Edit:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import agenda, calendars, cards, component, plan, rows, rule, writes
+from deskhand_tools.calendar import agenda, calendars, cards, month_ends, plan, rows, rule, writes
 from deskhand_tools.calendar.agenda import Attendee, Details, Occurrence
 from deskhand_tools.calendar.deleting import delete, opened
 from deskhand_tools.calendar.fields import (
@@ -20,6 +20,7 @@ from deskhand_tools.calendar.fields import (
     same_time,
     wall_clock,
 )
+from deskhand_tools.calendar.identity import own_addresses
 from deskhand_tools.calendar.series import Series, first_time
 from deskhand_tools.calendar.writes import Batch, Edit, commit
 from deskhand_tools.calendar.writing import PLAIN_FIELDS
@@ -43,6 +44,7 @@ __all__ = [
 
 CLASH_DAYS = timedelta(days=60)
 MAX_CLASHES = 3
+ALONE = "Someone else organises this, so it moves for you alone. The others keep the old time."
 SCOPE_NOTES = {
     Scope.ONE: "Only this occurrence; the rest of the series stays as it is.",
     Scope.FOLLOWING: "This and all following occurrences.",
@@ -58,6 +60,7 @@ def fields_of(ctx: Context, ref: str) -> EventFields:
 def create(ctx: Context, fields: EventFields, notes: tuple[str, ...] = ()) -> Result | Proposal:
     """A series starts on the first day from `fields.start` on that its rule gives."""
     fields.check()
+    fields, notes = _clamped(fields, notes)
     fields = _on_rule(fields)
     series = Series.new(fields, ctx.zone)
     calendar_id = fields.calendar_id or calendars.default(ctx).id
@@ -77,13 +80,15 @@ def change(
     item, instance = rows.locate(ctx, ref)
     before = agenda.details(ctx, ref)
     old, slot = EventFields.of(before), instance.slot
+    if rule.parts_of(fields.rrule) != rule.parts_of(old.rrule):
+        fields, notes = _clamped(fields, notes)
     new = _settled(ctx, old, fields)
     if new == old and new.start is old.start:
         return Result(Card("Already so; nothing changed", (cards.full_item(ctx, before),)))
     scope = _widened(Scope(scope), old, new) if item.plan.repeats else Scope.ALL
     edit, series = opened(ctx, item)
     edits = []
-    if scope is Scope.FOLLOWING and (head := _head(ctx, edit, slot)):
+    if scope is Scope.FOLLOWING and (head := _head(ctx, item, slot)):
         edits.append(replace(edit, after=head))
         series.keep(low=slot)
         series.detach()
@@ -95,6 +100,10 @@ def change(
     slot = _rewrite(series, slot, old, new, scope)
     if item.plan.repeats:
         notes = (SCOPE_NOTES[scope], *notes)
+    if series.invited and (
+        new.start is not old.start or new.end is not old.end or new.rrule != old.rrule
+    ):
+        notes += (ALONE,)
     if (lost := exceptions - len(series.plan.overrides)) > 0:
         notes += (f"The new repeat has no place for {count(lost, 'changed occurrence')}.",)
     edit = replace(edit, after=_surviving(ctx, series))
@@ -148,6 +157,13 @@ def _settled(ctx: Context, old: EventFields, new: EventFields) -> EventFields:
     return new
 
 
+def _clamped(fields: EventFields, notes: tuple[str, ...]) -> tuple[EventFields, tuple[str, ...]]:
+    text = month_ends.clamped(fields.rrule, fields.start)
+    if text == fields.rrule:
+        return fields, notes
+    return replace(fields, rrule=text), (*notes, month_ends.NOTE)
+
+
 def _on_rule(fields: EventFields) -> EventFields:
     if not fields.rrule:
         return fields
@@ -163,9 +179,9 @@ def _widened(scope: Scope, old: EventFields, new: EventFields) -> Scope:
     return Scope.FOLLOWING if scope is Scope.ONE and new.rrule != old.rrule else scope
 
 
-def _head(ctx: Context, edit: Edit, slot: datetime) -> str | None:
+def _head(ctx: Context, item: rows.Stored, slot: datetime) -> str | None:
     """What is left of the series before a slot."""
-    series = Series(component.parse(edit.before or ""), ctx.zone)
+    _, series = opened(ctx, item)
     series.keep(high=slot)
     return series.text(ctx.now)
 
@@ -213,7 +229,9 @@ def _receipt(
     columns = writes.derive(edit.after or "")
     shelf = calendars.get(ctx, edit.calendar_id)
     identity = (edit.foreign, shelf.id, shelf.name, shelf.colour, shelf.read_only)
-    item = rows.Stored(writes.NEW_ID, plan.load(columns["plan"]), *identity)
+    item = rows.Stored(
+        writes.NEW_ID, plan.load(columns["plan"]), *identity, own_addresses(ctx)[shelf.id]
+    )
     instance = item.plan.at(slot, ctx.zone) or item.current(ctx.now, ctx.zone)
     assert instance is not None
     details = agenda.details_of(item, instance, columns["extras"], ctx.zone)

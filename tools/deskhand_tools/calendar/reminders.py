@@ -46,7 +46,11 @@ def lead_of(alarm: Alarm, entry: Entry, local: ZoneInfo) -> timedelta:
 
 def _in_order(ctx: Context, rings: set[Ring]) -> list[Ring]:
     ordered = sorted(rings, key=lambda ring: (ring[0], ring[1].ref))
-    return [(at.astimezone(ctx.zone), occurrence) for at, occurrence in ordered]
+    return [
+        (at.astimezone(ctx.zone), occurrence)
+        for at, occurrence in ordered
+        if not occurrence.declined
+    ]
 
 
 def _alarms(plan: Plan) -> set[Alarm]:
@@ -65,10 +69,10 @@ def _candidates(
     plan: Plan, alarm: Alarm, start: datetime, end: datetime, local: ZoneInfo
 ) -> Iterator[Instance]:
     master = plan.master
-    if master and alarm in master.alarms and alarm.after != "epoch":
+    if alarm.after != "epoch" and any(alarm in entry.alarms for entry in plan.recurring()):
         offset = timedelta(seconds=alarm.seconds)
         low, high = start - offset - CLOCK_CHANGE, end - offset + CLOCK_CHANGE
-        return plan.instances(local, in_utc(low), in_utc(high))
+        return plan.instances(local, in_utc(low), in_utc(high), lambda one: alarm in one.alarms)
     # A set time rings once, and one occurrence's own reminder needs no walk along the series.
     slots = [*([master.start] if master else []), *plan.overrides]
     found = filter(None, (plan.at(slot, local) for slot in slots))

@@ -8,7 +8,7 @@ from email.utils import getaddresses
 
 from deskhand_tools import matching
 from deskhand_tools import when as phrases
-from deskhand_tools.calendar import agenda, calendars, cards, editing, finding, rule
+from deskhand_tools.calendar import agenda, calendars, cards, editing, finding, month_ends, rule
 from deskhand_tools.calendar.agenda import Attendee, Details, Occurrence
 from deskhand_tools.calendar.fields import EventFields, Scope, like, wall_clock
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
@@ -228,7 +228,9 @@ def _twin(ctx: Context, fields: EventFields) -> Details | None:
         same_time = one.begins == begins and one.all_day != isinstance(fields.start, datetime)
         if (same_name or one.title == fields.title) and same_time:
             details = agenda.details(ctx, one.ref)
-            same_rule = rule.parts_of(details.rrule) == rule.parts_of(fields.rrule)
+            same_rule = rule.parts_of(details.rrule) == rule.parts_of(
+                month_ends.clamped(fields.rrule, fields.start)
+            )
             if fields.calendar_id in (None, one.calendar_id) and (same_rule or not fields.rrule):
                 return details
     return None

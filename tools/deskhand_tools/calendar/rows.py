@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, select
 
+from deskhand_tools.calendar.identity import own_addresses
 from deskhand_tools.calendar.plan import DAWN, DUSK, Instance, Plan, load
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.result import Kind
@@ -40,6 +41,8 @@ class Occurrence:
         ends: The end in UTC.
         busy: Whether it takes up time. An all-day event does only if it is marked so.
         foreign: Whether someone else may have written its text.
+        declined: Whether the user said no to it. It is then not busy, and does not ring.
+        flawed: Whether a part of its item that bears on this time could not be read.
     """
 
     ref: str
@@ -56,6 +59,8 @@ class Occurrence:
     busy: bool
     begins: datetime
     ends: datetime
+    declined: bool = False
+    flawed: bool = False
 
     @property
     def all_day(self) -> bool:
@@ -67,7 +72,7 @@ class Occurrence:
 
 
 class Stored(NamedTuple):
-    """An item's plan, with what its occurrences show of its calendar."""
+    """An item's plan, with what its occurrences show of its calendar, and the user's addresses."""
 
     id: int | str
     plan: Plan
@@ -76,6 +81,7 @@ class Stored(NamedTuple):
     calendar: str
     colour: str
     read_only: bool
+    addresses: frozenset[str] = frozenset()
 
     def occurrence(self, instance: Instance, local: ZoneInfo) -> Occurrence:
         entry, repeats = instance.entry, self.plan.repeats
@@ -86,6 +92,7 @@ class Stored(NamedTuple):
         else:
             start, end = instance.begins.astimezone(local), instance.ends.astimezone(local)
         suffix = self._suffix(instance.slot) if repeats else ""
+        declined = not self.addresses.isdisjoint(entry.declined_by)
         return Occurrence(
             f"{PREFIX}{self.id}{suffix}",
             entry.title,
@@ -98,9 +105,11 @@ class Stored(NamedTuple):
             self.colour,
             self.read_only,
             self.foreign,
-            entry.busy,
+            entry.busy and not declined,
             instance.begins,
             instance.ends,
+            declined,
+            bool(self.plan.flaws and self.plan.flaws_in(instance.begins, instance.ends)),
         )
 
     def current(self, now: datetime, local: ZoneInfo) -> Instance | None:
@@ -123,7 +132,8 @@ def stored(ctx: Context, *conditions: ColumnElement[bool]) -> list[Stored]:
     shelves = select(CalendarRow.id, CalendarRow.name, CalendarRow.colour, CalendarRow.read_only)
     connection = ctx.db.connection()
     ctx.db.flush()
-    calendars = {row[0]: (*row,) for row in connection.execute(shelves)}
+    own = own_addresses(ctx)
+    calendars = {row[0]: (*row, own[row[0]]) for row in connection.execute(shelves)}
     query = select(EventRow.id, EventRow.plan, EventRow.foreign, EventRow.calendar_id)
     return [
         Stored(number, load(plan), foreign, *calendars[calendar_id])

@@ -4,6 +4,7 @@ dateutil walks a rule from its first day, and cannot be stopped while it looks f
 never comes. Here each day is tested by itself, so any window costs only its own length.
 """
 
+import heapq
 import re
 from calendar import isleap, monthrange
 from collections.abc import Callable, Iterator
@@ -31,8 +32,12 @@ RANGES = {
 }
 CLOCK_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
 DAY_PARTS = ("BYMONTHDAY", "BYYEARDAY", "BYWEEKNO")
-OTHER_PARTS = {"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY"}
-DEFAULT_PARTS = {"RSCALE=GREGORIAN", "SKIP=OMIT"}
+OTHER_PARTS = {"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", "RSCALE", "SKIP"}
+SKIPS = ("OMIT", "BACKWARD", "FORWARD")
+
+
+class LimitError(ToolError):
+    """A rule can be read, but asks for more than is allowed."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Rule:
     Attributes:
         weekdays: Pairs of an ordinal, which is 0 for every such day, and a day from Monday as 0.
         by: The parts that are lists of numbers, by name.
+        skip: What becomes of a day that its month does not have (RFC 7529, 4.1).
     """
 
     frequency: str
@@ -49,6 +55,7 @@ class Rule:
     week_start: int
     weekdays: frozenset[tuple[int, int]]
     by: dict[str, list[int]]
+    skip: str = "OMIT"
 
     def times(self, anchor: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
         """The times from `low` to `high` inclusive, also before `anchor`, which sets the phase."""
@@ -62,9 +69,30 @@ class Rule:
 
     def _every(self, anchor: datetime, first: date, last: date) -> Iterator[datetime]:
         clocks = self._clocks(anchor)
-        for day in self._days(anchor, first, last):
+        days = self._days(anchor, first, last)
+        if self.skip != "OMIT" and self.frequency in ("MONTHLY", "YEARLY"):
+            merged = heapq.merge(days, self._substitutes(anchor, first, last))
+            days = (day for day, _ in groupby(merged))
+        for day in days:
             for clock in clocks:
                 yield datetime.combine(day, clock)
+
+    def _substitutes(self, anchor: datetime, first: date, last: date) -> Iterator[date]:
+        """The days that stand in for those that a short month lacks."""
+        implied = not self.weekdays and self.by.keys().isdisjoint(DAY_PARTS)
+        wanted = self.by.get("BYMONTHDAY", [anchor.day] if implied else [])
+        months, forward = self._day_test(anchor)[0], self.skip == "FORWARD"
+        for number in range(first.year * 12 + first.month - 2, last.year * 12 + last.month + 1):
+            opening = date(number // 12, number % 12 + 1, 1)
+            off_step = (self._period(opening) - self._period(anchor)) % self.interval
+            if off_step or (months and opening.month not in months):
+                continue
+            size = monthrange(opening.year, opening.month)[1]
+            edges = {size - 1 if day > 0 else -1 for day in wanted if abs(day) > size}
+            for day in (opening + DAY * (edge + forward) for edge in sorted(edges)):
+                on_weekday = not self.weekdays or (0, day.weekday()) in self.weekdays
+                if first <= day <= last and on_weekday:
+                    yield day
 
     def _picked(self, anchor: datetime, first: date, last: date) -> Iterator[datetime]:
         first, last = self._period_edges(first)[0], self._period_edges(last)[1]
@@ -181,8 +209,14 @@ PLACES = (("BYMONTHDAY", in_month), ("BYYEARDAY", _in_year))
 def parts_of(text: str) -> dict[str, str]:
     """The parts of a rule by name, without those that say nothing."""
     pieces = re.sub(r"\s", "", text).upper().removeprefix("RRULE:").split(";")
-    pairs = (piece.partition("=") for piece in pieces if piece and piece not in DEFAULT_PARTS)
-    return {name: value for name, _, value in pairs if not name.startswith("X-")}
+    pairs = (piece.partition("=") for piece in pieces if piece != "SKIP=OMIT")
+    parts = {name: value for name, _, value in pairs if value and not name.startswith("X-")}
+    # Some programs write every part, with -1 or 0 for "no count".
+    if parts.get("COUNT", "").startswith("-") or (parts.get("COUNT") == "0" and "UNTIL" in parts):
+        del parts["COUNT"]
+    if parts.get("RSCALE") == "GREGORIAN" and "SKIP" not in parts:
+        del parts["RSCALE"]
+    return parts
 
 
 def joined(parts: dict[str, str]) -> str:
@@ -197,7 +231,7 @@ def parse(text: str) -> Rule:
     except (KeyError, ValueError):
         raise ToolError(f"The repeat rule {text[:80]!r} cannot be read.") from None
     if _most_a_day(rule) > MAX_A_DAY:
-        raise ToolError(f"It repeats more than {MAX_A_DAY} times a day, which is the limit.")
+        raise LimitError(f"It repeats more than {MAX_A_DAY} times a day, which is the limit.")
     return rule
 
 
@@ -207,10 +241,13 @@ def _rule(parts: dict[str, str]) -> Rule:
     known = frequency in PERIOD_DAYS or (frequency in STEP_SECONDS and "BYSETPOS" not in by)
     if not known or interval < 1 or int(parts.get("COUNT", 1)) < 1:
         raise ValueError(frequency)
+    skip = parts.get("SKIP", "OMIT")
+    if parts.get("RSCALE", "GREGORIAN") != "GREGORIAN" or skip not in SKIPS:
+        raise ValueError(skip)
     days = [(int(day[:-2] or 0), day[-2:]) for day in parts.get("BYDAY", "").split(",") if day]
     numbered = frequency in ("MONTHLY", "YEARLY")
     weekdays = frozenset((place if numbered else 0, DAY_NAMES.index(day)) for place, day in days)
-    return Rule(frequency, interval, DAY_NAMES.index(parts.get("WKST", "MO")), weekdays, by)
+    return Rule(frequency, interval, DAY_NAMES.index(parts.get("WKST", "MO")), weekdays, by, skip)
 
 
 def _numbers(name: str, value: str) -> list[int]:

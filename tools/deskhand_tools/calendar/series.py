@@ -1,31 +1,40 @@
 """Editing one item: skipping, overriding, cutting and moving its occurrences."""
 
+import heapq
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.calendar import component, reading, rule, stamps, writing
-from deskhand_tools.calendar.component import Component, line
-from deskhand_tools.calendar.fields import EventFields, like, wall_clock
-from deskhand_tools.calendar.plan import EARLIEST, LATEST, SECOND, Entry
+from deskhand_tools.calendar import component, reading, recurrence, rule, rule_sets, stamps, writing
+from deskhand_tools.calendar.component import Component, Line, line
+from deskhand_tools.calendar.fields import EventFields, form_of, like, wall_clock
+from deskhand_tools.calendar.plan import EARLIEST, HORIZON, LATEST, SECOND, Entry
 from deskhand_tools.calendar.shifting import Shift
 from deskhand_tools.calendar.stamps import Stamp
 from deskhand_tools.calendar.zones import zone_of
 from deskhand_tools.errors import ToolError
 
-SERIES_LINES = ("RRULE", "RDATE", "EXDATE")
+SERIES_LINES = ("RRULE", "EXRULE", "RDATE", "EXDATE")
+RULE_UNREAD = (
+    "Its repeat rule cannot be read, so this change would lose it."
+    " Give it a new repeat, or delete the whole series."
+)
 
 
 class Series:
     """An item's components, with a plan that is read again after each step.
 
     A single event is a series of one.
+
+    Attributes:
+        invited: It is someone else's meeting. Only they may raise its SEQUENCE, or their next
+            update would look older than this copy.
     """
 
-    def __init__(self, calendar: Component, local: ZoneInfo) -> None:
-        self._calendar, self._local = calendar, local
+    def __init__(self, calendar: Component, local: ZoneInfo, invited: bool = False) -> None:
+        self._calendar, self._local, self.invited = calendar, local, invited
         self._untouched = {event.dump() for event in self._events}
         self._rescheduled = False
         self._read()
@@ -51,20 +60,21 @@ class Series:
         calendar = self._calendar.copy()
         for event in calendar.named("VEVENT"):
             if event.dump() not in self._untouched:
-                writing.touch(event, now, self._rescheduled)
+                writing.touch(event, now, self._rescheduled and not self.invited)
         return calendar.dump()
 
     def set_fields(self, values: dict[str, Any], slot: datetime | None = None) -> None:
         """Change the whole series, but for what occurrences other than `slot` have of their own."""
         plan, local = self.plan, self._local
         targets = [(event, plan.overrides[at], at) for at, event in self._overrides.items()]
+        own = plan.source(slot) if slot else None
         for name, value in values.items():
             usual = None
             if self._master and plan.master:
                 usual = writing.value_of(self._master, plan.master, name, local)
                 writing.set_field(self._master, plan.master, name, value, local)
             for event, entry, at in targets:
-                if at == slot or usual in (None, writing.value_of(event, entry, name, local)):
+                if at == own or usual in (None, writing.value_of(event, entry, name, local)):
                     writing.set_field(event, entry, name, value, local)
         self._read()
 
@@ -80,7 +90,10 @@ class Series:
         self._read()
 
     def skip(self, slots: Iterable[datetime]) -> None:
+        self._require_rules()
         for slot in slots:
+            self._end_range_at(slot)
+            self._drop_unread(slot, slot + SECOND)
             self._remove(self._overrides.get(slot))
             if self._master:
                 self._master.lines.append(stamps.write("EXDATE", self._moment(slot)))
@@ -98,7 +111,12 @@ class Series:
 
     def keep(self, low: datetime = EARLIEST, high: datetime = LATEST) -> None:
         """Drop every slot before `low` and from `high` on."""
+        if self.plan.master and high > self.plan.master.start:
+            self._require_rules()
         self._own_periods()
+        self._continue_range(low)
+        self._drop_unread(EARLIEST, low)
+        self._drop_unread(high, LATEST)
         plan, master = self.plan, self._master
         for slot, event in self._overrides.items():
             if not low <= slot < high:
@@ -107,7 +125,13 @@ class Series:
             added = {slot for slot in plan.added if low <= slot < high}
             skipped = {slot for slot in plan.skipped if low <= slot < high}
             first = next(plan.ruled(low, high - SECOND), None)
-            self._cut_rule(master, first, high)
+            if first and rule_sets.is_compound(plan):
+                if high < LATEST:
+                    rule_sets.end_before(master, plan, self._moment(first), high)
+                skipped.update(plan.ruled(high=low - SECOND))
+                first = plan.master.start
+            else:
+                self._cut_rule(master, first, high)
             first = first or min(added, default=None)
             if first is None:
                 self._remove(master)
@@ -138,11 +162,18 @@ class Series:
         model, shift = self._shift(plan.master, slot, old.start, new.start)
         length = plan.master.length if new.length == old.length else new.length
         if new.rrule == old.rrule:
+            self._require_rules()
             start, moved = self._shift_rule(master, plan.master, model, shift)
         else:
             start, moved = self._replace_rule(master, plan.master, model, shift, new.rrule)
         self._place(master, plan.master, like(model, start), like(model, start + length))
         for at, event in self._overrides.items():
+            if at in plan.ranges:
+                there = moved(at) or first_time(
+                    new.rrule, datetime.combine(at.date(), start.time())
+                )
+                self._carry_range(event, at, like(model, there), old, new)
+                continue
             self._carry(event, at, moved(at), model, length)
             if at == slot and (old.start, old.end) != (new.start, new.end):
                 self._place(event, plan.overrides[at], new.start, new.end)
@@ -159,6 +190,16 @@ class Series:
         if self._events:
             parsed = reading.read(self._calendar)
             self.plan, self._master, self._overrides = parsed.plan, parsed.master, parsed.overrides
+            self._unread = parsed.unread
+
+    def _require_rules(self) -> None:
+        if self.plan.lacks_rule:
+            raise ToolError(RULE_UNREAD)
+
+    def _drop_unread(self, low: datetime, high: datetime) -> None:
+        for slot, event in self._unread:
+            if slot and low <= slot < high:
+                self._remove(event)
 
     def _remove(self, event: Component | None) -> None:
         self._calendar.children = [one for one in self._calendar.children if one is not event]
@@ -173,18 +214,50 @@ class Series:
         self._rescheduled = True
 
     def _override(self, slot: datetime) -> Component:
+        """The component of this occurrence alone, which is made if there is none."""
+        self._end_range_at(slot)
         if slot not in self._overrides:
-            assert self._master
-            assert self.plan.master
-            event = self._master.copy()
-            event.drop(*SERIES_LINES)
-            event.put(stamps.write("RECURRENCE-ID", self._moment(slot)))
-            times = _times(self.plan.overrides.get(slot, self.plan.master), slot)
-            writing.prepare_move(event, self.plan.master, times[0], self._local)
-            writing.set_times(event, *times)
-            self._calendar.children.append(event)
-            self._read()
+            self._spell_out(slot, stamps.write("RECURRENCE-ID", self._moment(slot)))
         return self._overrides[slot]
+
+    def _spell_out(self, slot: datetime, name: Line) -> None:
+        """Add an override that says what fills the slot now."""
+        assert self._master
+        source = self.plan.source(slot)
+        entry, wall = self.plan.filling(slot)
+        is_own = source is not None and source in self._overrides
+        event = (self._overrides[source] if source and is_own else self._master).copy()
+        event.drop(*SERIES_LINES)
+        writing.drop_unread(event, *SERIES_LINES)
+        event.put(name)
+        times = _times(entry, wall)
+        writing.prepare_move(
+            event, entry if is_own else self.plan.entries()[0], times[0], self._local
+        )
+        writing.set_times(event, *times)
+        self._drop_unread(slot, slot + SECOND)
+        self._calendar.children.append(event)
+        self._read()
+
+    def _continue_range(self, low: datetime) -> None:
+        """Restate a range that began before `low` at its first free slot from there on."""
+        plan = self.plan
+        if not plan.ranges or plan.ranges[0] >= low:
+            return
+        high = next((at for at in plan.ranges if at >= low), LATEST) - SECOND
+        slots = heapq.merge(
+            plan.ruled(low, high), sorted(at for at in plan.added if low <= at <= high)
+        )
+        free = (at for at in slots if at not in plan.overrides and at not in plan.skipped)
+        if slot := next(free, None):
+            self._spell_out(slot, _onward(self._moment(slot)))
+
+    def _end_range_at(self, slot: datetime) -> None:
+        """If a range begins at the slot, let it begin at the next, and this one stand alone."""
+        if slot in self.plan.ranges:
+            self._continue_range(slot + SECOND)
+            self._overrides[slot].put(stamps.write("RECURRENCE-ID", self._moment(slot)))
+            self._read()
 
     def _own_periods(self) -> None:
         """An RDATE with a length of its own becomes an override, which can be carried along."""
@@ -194,7 +267,7 @@ class Series:
     def _cut_rule(self, master: Component, first: datetime | None, high: datetime) -> None:
         plan, parts = self.plan, rule.parts_of(self.plan.rrule)
         if first is None or not parts:
-            master.drop("RRULE")
+            master.drop("RRULE", "EXRULE")
         elif "COUNT" in parts:
             parts.pop("UNTIL", None)
             parts["COUNT"] = str(sum(1 for _ in plan.ruled(first, high - SECOND)))
@@ -229,6 +302,10 @@ class Series:
     def _shift_rule(
         self, master: Component, entry: Entry, model: date, shift: Shift
     ) -> tuple[datetime, Callable[[datetime], datetime | None]]:
+        if rule_sets.is_compound(self.plan):
+            step = shift.new - shift.old
+            rule_sets.shift(master, self.plan, model, step)
+            return entry.start + step, lambda slot: slot + step
         text, start, until = shift.moved_rule(), shift.slot(entry.start), None
         if "UNTIL" in rule.parts_of(text) and self.plan.until < LATEST:
             # It keeps its number of occurrences, and its stated end if that allows.
@@ -243,9 +320,12 @@ class Series:
         self, master: Component, entry: Entry, model: date, shift: Shift, text: str
     ) -> tuple[datetime, Callable[[datetime], datetime | None]]:
         """Exceptions belong to their days, so those on days that the new rule keeps stay."""
-        start = first_time(text, entry.start + (shift.new - shift.old))
+        first = entry.start
+        if rule_sets.is_compound(self.plan):  # After a cut, its DTSTART lies before its first day.
+            first = next((at for at in self.plan.ruled() if at not in self.plan.skipped), first)
+        start = first_time(text, first + (shift.new - shift.old))
         writing.set_rule(master, text, model)
-        plan = reading.ruled_by(entry._replace(start=start, all_day=False), text)
+        plan = recurrence.ruled_by(entry._replace(start=start, all_day=False), text)
 
         def moved(slot: datetime) -> datetime | None:
             if slot in self.plan.added:
@@ -269,10 +349,28 @@ class Series:
             own = length if entry.length == master.length else entry.length
             self._place(event, entry, like(model, new), like(model, new + own))
 
+    def _carry_range(
+        self, event: Component, at: datetime, there: date, old: EventFields, new: EventFields
+    ) -> None:
+        """A range moves with its slot, and takes the series' new time of day or length, if any."""
+        entry, slot = self.plan.overrides[at], wall_clock(there)
+        clocks = {(form_of(one.start), wall_clock(one.start).time()) for one in (old, new)}
+        days = entry.start.date() - at.date() if new.rrule == old.rrule else timedelta()
+        model = there if len(clocks) > 1 else _times(entry, entry.start)[0]
+        start = datetime.combine(slot.date() + days, wall_clock(model).time())
+        length = entry.length if new.length == old.length else new.length
+        event.put(_onward(there))
+        self._place(event, entry, like(model, start), like(model, start + length))
+
+
+def _onward(moment: date) -> Line:
+    plain = stamps.write("RECURRENCE-ID", moment)
+    return plain._replace(head=f"{plain.head};RANGE={reading.ONWARD}")
+
 
 def first_time(text: str, start: datetime) -> datetime:
     """The first time that a rule gives from `start` on."""
-    horizon = min(start + reading.HORIZON, LATEST)
+    horizon = min(start + HORIZON, LATEST)
     first = next(rule.parse(text).times(start, start, horizon), None)
     if first is None:
         raise ToolError("That repeat never gives a day. Choose another.")

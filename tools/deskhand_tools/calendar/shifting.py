@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
-from deskhand_tools.calendar import rule
+from deskhand_tools.calendar import month_ends, rule
+from deskhand_tools.calendar.plan import LATEST
 from deskhand_tools.calendar.rule import DAY_NAMES, PERIOD_DAYS
 from deskhand_tools.errors import ToolError
 
 TOO_INTRICATE = 'This repeat cannot simply be shifted. Give the new repeat, such as "every Monday".'
+
+CHECKED_SPAN = timedelta(days=12 * 366)
+CHECKED_TIMES = 200
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,10 @@ class Shift:
             _move_clock(parts)
         if parts and self.old.date() != self.new.date():
             if parts["FREQ"] in ("MONTHLY", "YEARLY"):
+                month_ends.unclamp(parts)
                 _move_in_month(parts, self.old, self.new)
-            else:
-                _move_in_week(parts, (self.new.date() - self.old.date()).days)
+                return month_ends.clamped(rule.joined(parts), self.new)
+            _move_in_week(parts, (self.new.date() - self.old.date()).days)
         return rule.joined(parts)
 
     def slot(self, slot: datetime) -> datetime:
@@ -42,6 +48,18 @@ class Shift:
         reach = timedelta(days=min(4 * PERIOD_DAYS[before.frequency] * before.interval, 40_000))
         near = rule.parse(self.moved_rule()).times(self.new, guess - reach, guess + reach)
         return min(near, key=lambda moment: abs(moment - guess), default=guess)
+
+
+def moved_exactly(text: str, start: datetime, step: timedelta) -> str:
+    """The rule that gives each of this one's times a step later, for a series of several rules."""
+    end = min(start + CHECKED_SPAN, LATEST)
+    old = list(islice(rule.parse(text).times(start, start, end), CHECKED_TIMES))
+    first = old[0] if old else start
+    moved = Shift(text, first, first + step).moved_rule()
+    new = rule.parse(moved).times(start + step, start + step, end + step)
+    if list(islice(new, CHECKED_TIMES)) != [at + step for at in old]:
+        raise ToolError(TOO_INTRICATE)
+    return moved
 
 
 def _move_clock(parts: dict[str, str]) -> None:
@@ -81,7 +99,9 @@ def _move_in_month(parts: dict[str, str], old: datetime, new: datetime) -> None:
         parts["BYMONTH"] = str(new.month)
     from_start, from_end = rule.in_month(new)
     if "BYMONTHDAY" in parts:
-        stays_last = parts["BYMONTHDAY"].startswith("-") and from_end > -8
+        # -1 also stands for "the 31st", which moves to another date, not to a count from the end.
+        reach = 1 if parts["BYMONTHDAY"] == "-1" else 7
+        stays_last = parts["BYMONTHDAY"].startswith("-") and from_end >= -reach
         parts["BYMONTHDAY"] = str(from_end if stays_last else from_start)
     elif "BYDAY" in parts:
         was = parts["BYDAY"][:-2] or parts.pop("BYSETPOS", "")

@@ -10,7 +10,7 @@ from icalendar.prop import vDuration, vUTCOffset
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from deskhand_tools.calendar import rule
-from deskhand_tools.calendar.component import Component, Line, line
+from deskhand_tools.calendar.component import UNREAD, Component, Line, line
 from deskhand_tools.calendar.plan import EARLIEST, LATEST
 from deskhand_tools.calendar.zones import Observance, custom_key, instant, wall_of, zone_of
 from deskhand_tools.errors import ToolError
@@ -162,6 +162,8 @@ def _observance(part: Component) -> Observance:
     start = read_stamp(part.text("DTSTART"), "DTSTART", clamp=True).wall
     pattern, last = part.text("RRULE"), ""
     parts = rule.parts_of(pattern)
+    if any(one.value.upper().startswith(("RRULE", "RDATE")) for one in part.all(UNREAD)):
+        raise ValueError(UNREAD)
     if pattern and parts.get("FREQ") != "YEARLY":
         raise ValueError(pattern)
     if "UNTIL" in parts:

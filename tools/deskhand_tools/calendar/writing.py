@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from icalendar.prop import vDuration
 
-from deskhand_tools.calendar import reading, rule, stamps
-from deskhand_tools.calendar.component import CONTROL, Component, Line, line
+from deskhand_tools.calendar import entries, reading, rule, stamps, valarms
+from deskhand_tools.calendar.component import CONTROL, UNREAD, Component, Line, line
 from deskhand_tools.calendar.fields import form_of, like
 from deskhand_tools.calendar.plan import Entry
 from deskhand_tools.calendar.reminders import lead_of
@@ -25,10 +25,10 @@ ADDRESS = re.compile(r"[^\s@<>:;,\"]+@[^\s@<>:;,\"]+")
 
 def value_of(event: Component, entry: Entry, name: str, local: ZoneInfo) -> Any:
     if name == "attendees":
-        return tuple(reading.attendees(event))
+        return tuple(entries.attendees(event))
     if name == "reminders":
         return {lead_of(alarm, entry, local) for alarm in entry.alarms}
-    return reading.prose(event, TEXTS[name])
+    return event.text(TEXTS[name])
 
 
 def set_field(event: Component, entry: Entry, name: str, value: Any, local: ZoneInfo) -> None:
@@ -45,6 +45,7 @@ def set_times(event: Component, start: date, end: date) -> None:
     if form_of(start) == "day":
         end = max(end, start + rule.DAY)
     event.drop("DURATION", "X-MICROSOFT-CDO-ALLDAYEVENT")
+    drop_unread(event, "DT", "DURATION")
     event.put(stamps.write("DTSTART", start))
     event.put(stamps.write("DTEND", end))
 
@@ -52,14 +53,31 @@ def set_times(event: Component, start: date, end: date) -> None:
 def prepare_move(event: Component, entry: Entry, start: date, local: ZoneInfo) -> None:
     """Tie reminders that ring at a set time to the start, so that they move with it."""
     for component in event.named("VALARM"):
-        alarm = reading.alarm_of(component)
+        alarm = valarms.alarm_of(component)
         if alarm and alarm.after == "epoch":
             component.put(_trigger(lead_of(alarm, entry, local)))
     if entry.all_day != (form_of(start) == "day"):
-        event.drop("TRANSP")
+        event.drop("TRANSP", entries.BUSY_STATUS)
 
 
 def set_rule(event: Component, text: str, start: date, until: datetime | None = None) -> None:
+    """Make this its only rule; with no text, it has none."""
+    event.drop("EXRULE")
+    drop_unread(event, "RRULE", "EXRULE")
+    if rule.parts_of(text):
+        event.put(rule_line("RRULE", text, start, until))
+    else:
+        event.drop("RRULE")
+
+
+def drop_unread(event: Component, *names: str) -> None:
+    """Drop the damaged lines that begin with one of the names."""
+    event.lines = [
+        one for one in event.lines if one.name != UNREAD or not one.value.upper().startswith(names)
+    ]
+
+
+def rule_line(name: str, text: str, start: date, until: datetime | None = None) -> Line:
     """UNTIL is written in the form that RFC 5545 ties to the start's. `until` is on its clock."""
     parts = rule.parts_of(text)
     if until is None and "UNTIL" in parts:
@@ -69,11 +87,8 @@ def set_rule(event: Component, text: str, start: date, until: datetime | None = 
         if isinstance(last, datetime) and last.tzinfo:
             last = last.astimezone(UTC)
         parts["UNTIL"] = stamps.write("UNTIL", last).value
-    if parts:
-        rule.parse(rule.joined(parts))
-        event.put(line("RRULE", rule.joined(parts)))
-    else:
-        event.drop("RRULE")
+    rule.parse(rule.joined(parts))
+    return line(name, rule.joined(parts))
 
 
 def touch(event: Component, now: datetime, rescheduled: bool) -> None:
@@ -94,7 +109,7 @@ def _until(value: str, start: date) -> datetime:
 
 def _set_attendees(event: Component, people: Iterable[Attendee]) -> None:
     """Those who stay keep their line, with their answer to the invitation."""
-    kept = {reading.attendee(source): source for source in event.all("ATTENDEE")}
+    kept = {entries.attendee(source): source for source in event.all("ATTENDEE")}
     event.drop("ATTENDEE")
     event.lines += [kept.get(person) or _attendee(person) for person in dict.fromkeys(people)]
 
@@ -113,7 +128,7 @@ def _set_reminders(
 ) -> None:
     missing, children = set(leads), []
     for child in event.children:
-        alarm = reading.alarm_of(child) if child.name == "VALARM" else None
+        alarm = valarms.alarm_of(child) if child.name == "VALARM" else None
         lead = lead_of(alarm, entry, local) if alarm else None
         if lead is None or lead in missing:
             children.append(child)

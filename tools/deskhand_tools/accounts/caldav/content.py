@@ -7,10 +7,10 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from deskhand_tools.calendar import component, exporting, reading, writes
+from deskhand_tools.calendar import component, entries, exporting, reading, writes
 from deskhand_tools.calendar.cards import brief
 from deskhand_tools.calendar.component import Component, Line
-from deskhand_tools.calendar.importing import Incoming
+from deskhand_tools.calendar.incoming import Incoming
 from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.calendar.stamps import Zones, read_duration
 from deskhand_tools.errors import ToolError
@@ -91,8 +91,8 @@ def for_server(text: str, replaced: Resource | None) -> str:
 
 
 def title(text: str | None) -> str:
-    names = (reading.prose(event, "SUMMARY") for event in sorted(_events(text), key=_slot))
-    return brief(next(filter(None, names), reading.UNTITLED), 80)
+    names = (event.text("SUMMARY") for event in sorted(_events(text), key=_slot))
+    return brief(next(filter(None, names), entries.UNTITLED), 80)
 
 
 def people(text: str | None) -> list[Attendee]:
@@ -124,11 +124,7 @@ def _slot(event: Component) -> str:
 
 
 def _person(source: Line) -> Attendee:
-    """iCloud names its own users by an internal URL, with the address in a parameter."""
-    name, address = reading.attendee(source)
-    if "@" not in address:
-        with suppress(ToolError):
-            address = source.params.get("EMAIL", "")
+    name, address = entries.attendee(source).name, entries.address_of(source)
     return Attendee(name, address or ("" if name else source.value))
 
 

@@ -16,7 +16,7 @@ from deskhand_tools.accounts.caldav.shelves import Shelf
 from deskhand_tools.accounts.caldav.syncing import LOCK
 from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.calendar.cards import brief
-from deskhand_tools.calendar.importing import Incoming, read_items
+from deskhand_tools.calendar.incoming import Incoming, read_items, read_sources, unfolded_text
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Report
 from deskhand_tools.result import Card, Item
@@ -98,7 +98,7 @@ def _download(url: str) -> Feed:
         raise ToolError(
             f"The calendar from {name} is cut off, so it was not used. Try again later."
         )
-    return Feed(read_items(data, report), report.skipped)
+    return Feed(read_items(read_sources(unfolded_text(data)), report), report.skipped)
 
 
 def _body(url: str) -> bytes:
