@@ -67,6 +67,7 @@ class LoopbackServer:
 
     Attributes:
         listing: The answer to /models.
+        pages: The answers to other GET requests, by path.
         key: Demanded for a chat, and as in llama-server not for /models.
         seen: The path and the Authorization header of every request.
         bodies: Of the chats.
@@ -75,6 +76,7 @@ class LoopbackServer:
 
     def __init__(self, port=0, tls=None):
         self.listing = whole({"data": [{"id": "house-model"}]})
+        self.pages = {}
         self.key = ""
         self.script, self.seen, self.bodies = deque(), [], []
         self.waiting, self.hung_up = Event(), Event()
@@ -108,7 +110,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         owner = self.server.owner
         owner.seen.append((self.path, self.headers["Authorization"]))
-        self.answer(owner.listing)
+        is_listing = self.path.endswith("/models")
+        self.answer(owner.listing if is_listing else owner.pages.get(self.path, refusal(404)))
 
     def do_POST(self):
         owner = self.server.owner

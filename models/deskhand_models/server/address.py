@@ -53,6 +53,11 @@ class Address:
         return self.origin + self.path
 
     @property
+    def root(self) -> str:
+        """The URL without /v1, under which a server has an API of its own."""
+        return self.url.removesuffix("/v1")
+
+    @property
     def is_loopback(self) -> bool:
         """Servers print 0.0.0.0 as their address, and that too leads to this computer."""
         if ip := _ip(self.host):

@@ -3,12 +3,12 @@
 import json
 import secrets
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from threading import Event
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from deskhand_models.catalog import served_model
 from deskhand_models.dialects.stream import Delta
@@ -32,6 +32,8 @@ CHARACTERS_PER_TOKEN = 4
 ROOM_FOR_REPLY = 1024
 AFTER_OVERFLOW = 0.85
 
+Answer = TypeVar("Answer", bound=BaseModel)
+
 
 class ServerEngine:
     """Holds no connection between replies. `silence` is the longest wait for a word, in seconds.
@@ -46,6 +48,7 @@ class ServerEngine:
     ) -> None:
         self.model = served_model(name or UNNAMED)
         self.offered: list[str] = []
+        self._address = address
         self._transport = Transport(address, key)
         self._failures = self._transport.failures
         self._is_named, self._silence = bool(name), silence
@@ -54,19 +57,18 @@ class ServerEngine:
 
     def look(self, stop: Event) -> None:
         """Ask which model it runs. A server that does not say may still answer requests."""
-        wait = min(LISTING_SECONDS, self._silence)
-        try:
-            answer = b"".join(self._transport.exchange("/models", None, stop, wait, wait))
-            listed = wire.Listing.model_validate_json(answer).data
-        except (StatusError, ValidationError):
+        listing = self._get(f"{self._address.url}/models", wire.Listing, stop)
+        if listing is None:
             return
-        listed = [entry for entry in listed if _is_name(entry.id)]
+        listed = [entry for entry in listing.data if _is_name(entry.id)]
         self.offered = [entry.id for entry in listed]
-        self._is_ollama = any(entry.owned_by == "library" for entry in listed)
         if self._is_named:
             listed = [entry for entry in listed if entry.id == self.model.name]
         if entry := min(listed, key=_preference, default=None):
             self.model, self._is_named = served_model(entry.id, entry.context), True
+        if not (entry and entry.context):  # The other servers tell it in their list.
+            with suppress(ServerError):
+                self._look_for_ollama(stop)
 
     def check(self, stop: Event) -> None:
         """Prove that the key and tools are accepted: /models is often open to anyone."""
@@ -113,6 +115,25 @@ class ServerEngine:
     def close(self) -> None:
         """There is nothing to give back."""
 
+    def _look_for_ollama(self, stop: Event) -> None:
+        """Ollama cuts a prompt that is too long in silence, so its context's size matters."""
+        api = f"{self._address.root}/api"
+        self._is_ollama = bool(self._get(f"{api}/version", wire.OllamaVersion, stop))
+        loaded = self._get(f"{api}/ps", wire.OllamaLoaded, stop) if self._is_ollama else None
+        for entry in loaded.models if loaded else ():
+            if entry.model in (self.model.name, f"{self.model.name}:latest"):
+                self.model = served_model(self.model.name, entry.context_length)
+
+    def _get(self, url: str, shape: type[Answer], stop: Event) -> Answer | None:
+        """None if the server has nothing of that shape there."""
+        wait = min(LISTING_SECONDS, self._silence)
+        try:
+            return shape.model_validate_json(
+                b"".join(self._transport.exchange(url, None, stop, wait, wait))
+            )
+        except (StatusError, ValidationError):
+            return None
+
     def _reply(self, request: Request, stop: Event) -> Generator[Delta, None, Reply | None]:
         """None if the output limit left nothing of use."""
         body, assembly = self._body(request), Assembly(writing.allowed_tools(request))
@@ -147,7 +168,8 @@ class ServerEngine:
     def _stream(self, body: dict[str, Any], assembly: Assembly, stop: Event) -> Iterator[Delta]:
         """Ends without an error only once the server has said that the reply is whole."""
         total = max(REPLY_SECONDS, self._silence)
-        pieces = self._transport.exchange("/chat/completions", body, stop, self._silence, total)
+        url = f"{self._address.url}/chat/completions"
+        pieces = self._transport.exchange(url, body, stop, self._silence, total)
         with closing(pieces):
             for document in wire.documents(self._until_dropped(pieces, assembly)):
                 if document == wire.DONE:
@@ -177,8 +199,8 @@ class ServerEngine:
         except ValidationError:
             is_torn = document.startswith(b"{") and not document.endswith(b"}")
             raise self._failures.broke_off() if is_torn else self._failures.unreadable() from None
-        if failure := chunk.failure():
-            raise self._failures.of_report(failure)
+        if chunk.error:
+            raise self._failures.of_report(chunk.error)
         if not self._is_named and chunk.model and _is_name(chunk.model):
             self.model, self._is_named = served_model(chunk.model), True
         return chunk.choices or []

@@ -45,13 +45,13 @@ class Transport:
             self._headers["Authorization"] = f"Bearer {key}"
 
     def exchange(
-        self, path: str, body: dict[str, Any] | None, stop: Event, silence: float, total: float
+        self, url: str, body: dict[str, Any] | None, stop: Event, silence: float, total: float
     ) -> Generator[bytes, None, None]:
         """The answer in pieces as they come. With no body it is a GET. The limits are seconds."""
         if stop.is_set():
             raise StoppedError
         line, deadline = _Line(), time.monotonic() + total
-        Thread(target=self._run, args=(line, path, body, silence), daemon=True).start()
+        Thread(target=self._run, args=(line, url, body, silence), daemon=True).start()
         try:
             while not stop.is_set():
                 if time.monotonic() > deadline:
@@ -69,14 +69,14 @@ class Transport:
         finally:
             line.hang_up()
 
-    def _run(self, line: "_Line", path: str, body: dict[str, Any] | None, silence: float) -> None:
+    def _run(self, line: "_Line", url: str, body: dict[str, Any] | None, silence: float) -> None:
         answering = False
         try:
             with (
                 self._client(silence) as client,
                 client.stream(
                     "GET" if body is None else "POST",
-                    self._address.url + path,
+                    url,
                     json=body,
                     extensions={"trace": line.trace},
                 ) as response,

@@ -50,25 +50,15 @@ class Choice(BaseModel):
 
 
 class Chunk(BaseModel):
-    """Older vLLM reports a failure as `object: "error"`, with `message` and `code` beside it."""
-
     model: str | None = None
     choices: list[Choice] | None = None
     error: Any = None
-    object: str | None = None
-    message: Any = None
-    code: Any = None
-
-    def failure(self) -> Any:
-        beside = {"message": self.message, "code": self.code}
-        return self.error or (beside if self.object == "error" else None)
 
 
 class Listed(BaseModel):
     """An entry of /models. vLLM and llama-server each tell the context's size in their own way."""
 
     id: str
-    owned_by: str | None = None
     context: int | None = Field(
         None, validation_alias=AliasChoices("max_model_len", AliasPath("meta", "n_ctx"))
     )
@@ -76,6 +66,23 @@ class Listed(BaseModel):
 
 class Listing(BaseModel):
     data: list[Listed]
+
+
+class OllamaVersion(BaseModel):
+    """The answer to /api/version."""
+
+    version: str
+
+
+class Loaded(BaseModel):
+    model: str
+    context_length: int | None = None
+
+
+class OllamaLoaded(BaseModel):
+    """The answer to /api/ps: the models that are in memory."""
+
+    models: list[Loaded]
 
 
 def documents(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -92,9 +99,8 @@ def documents(pieces: Iterable[bytes]) -> Iterator[bytes]:
     failed = False
     for line in chain((first,), lines, (b"",)):
         field, _, value = line.partition(b":")
-        # Older llama-server sends a failure in a field of its own.
-        failed |= field == b"error" or (field, value.strip()) == (b"event", b"error")
-        if field in (b"data", b"error"):
+        failed |= (field, value.strip()) == (b"event", b"error")
+        if field == b"data":
             data.append(value.strip())
         elif not line:
             if document := b"\n".join(data).strip():

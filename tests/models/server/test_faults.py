@@ -23,13 +23,11 @@ from tests.support.model_server import (
     refusal,
     says,
     stream,
-    whole,
 )
 from tests.support.tls import Authority
 
 AWAY = ServerUnavailableError
 CALL = fragment("set_timer", '{"length": "4 min"}', index=0)
-OLD_VLLM = {"object": "error", "message": "Engine died", "type": "InternalError", "code": 500}
 FAULTS = {
     "401": (refusal(401, "pear"), ServerKeyError, "refused the key"),
     "403": (refusal(403), ServerKeyError, "refused the key"),
@@ -38,11 +36,8 @@ FAULTS = {
     "429": (refusal(429), AWAY, "busy"),
     "503": (refusal(503, "Loading model"), AWAY, "not ready.*Loading model"),
     "502": (Answer([b"<html>Bad gateway</html>"], 502), AWAY, r"failed \(HTTP 502\)"),
-    "old vLLM": (whole(OLD_VLLM, 500), AWAY, "Engine died"),
     "error event": (stream(CALL, event({"error": {"message": "No memory"}})), AWAY, "No memory"),
-    "old vLLM event": (stream(CALL, event(OLD_VLLM)), AWAY, "Engine died"),
     "named event": (stream(CALL, b'event: error\ndata: {"message": "Lost"}\n\n'), AWAY, "Lost"),
-    "error field": (stream(b'error: {"code": 400, "message": "Bad"}\n\n'), ServerError, "Bad"),
     "aborted": (stream(CALL, finish="abort"), AWAY, "broke off"),
     "dropped": (Answer([CALL], ending="dropped"), AWAY, "broke off"),
     "ended early": (Answer([CALL]), AWAY, "broke off"),

@@ -32,13 +32,24 @@ def test_botpsy_s_settings_and_the_key_are_sent(reply, server, asking):
     assert quick["chat_template_kwargs"] == {"enable_thinking": False}
     assert "reasoning_effort" not in quick
     assert (careful["tool_choice"], careful["parallel_tool_calls"]) == ("auto", True)
-    assert [key for _, key in server.seen] == ["Bearer pear"] * 2 + [None] * 2
+    assert [key for _, key in server.seen] == ["Bearer pear"] * 3 + [None] * 3
 
 
 def test_ollama_is_told_in_its_own_way_not_to_think(reply, server, asking):
-    server.listing = listing({"id": "qwen3:4b", "owned_by": "library"})
+    server.listing = listing({"id": "hf.co/maker/model:Q8_0", "owned_by": "maker"})
+    server.pages["/api/version"] = whole({"version": "0.12.3"})
     reply(request=asking(thinking=False))
     assert server.bodies[0]["reasoning_effort"] == "none"
+
+
+def test_ollama_s_context_is_that_of_the_loaded_model(server):
+    loaded = [{"model": "other", "context_length": 512}]
+    loaded += [{"model": "house-model:latest", "context_length": 4096}]
+    server.pages = {"/api/version": whole({"version": "0.12.3"})}
+    server.pages["/api/ps"] = whole({"models": loaded})
+    engine = ServerEngine(Address.parse(server.url))
+    engine.look(Event())
+    assert engine.model.context_size == 4096
 
 
 def test_results_are_paired_with_their_calls_and_markers_are_broken(reply, server, asking):
