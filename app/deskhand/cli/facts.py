@@ -32,13 +32,15 @@ def kiwix(
 @connect.command()
 def wikipedia(
     url: Annotated[str, typer.Option(help="Another edition, or a mirror.")] = WIKIPEDIA,
-    contact: Annotated[str, typer.Option(help="An address at which Wikimedia can reach you.")] = "",
+    contact: Annotated[
+        str, typer.Option(help="Your email or website. Raises the rate limit.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Use Wikipedia online. The words you look up go to it, over the internet."""
     from deskhand_tools.facts.connecting import to_wikipedia
 
-    _report(_save(to_wikipedia(url, contact)), as_json)
+    _report(_save(to_wikipedia(Services().paths.home, url, contact)), as_json)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.facts import connecting, web
+from deskhand_tools.facts import connecting, rate_limit, web
 from deskhand_tools.facts.source import Source
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
@@ -110,12 +110,14 @@ def test_the_database_is_free_while_the_server_answers(site, services, propose, 
     assert busy == [0] * 4
 
 
-def test_connecting_names_the_app_and_the_contact(site):
-    assert connecting.to_wikipedia(f"{site.url}/wiki/Orm", "me@example.org").url == site.url
+def test_connecting_names_the_app_and_the_contact(site, tmp_path):
+    assert (
+        connecting.to_wikipedia(tmp_path, f"{site.url}/wiki/Orm", "me@example.org").url == site.url
+    )
     agent = site.requests[0].headers["User-Agent"]
     assert re.fullmatch(r"Deskhand/[\d.]+ \(me@example.org; .+\) httpx2/[\d.]+", agent)
     with pytest.raises(ToolError, match="contact"):
-        connecting.to_wikipedia(site.url, "me\r\nCookie: x")
+        connecting.to_wikipedia(tmp_path, site.url, "me\r\nCookie: x")
 
 
 def test_no_match_and_several_meanings(site, call):
@@ -185,15 +187,15 @@ def test_a_redirect_to_another_server_is_not_followed(site, call):
     assert other.requests == []
 
 
-def test_a_server_that_is_off_or_speaks_no_tls(site):
+def test_a_server_that_is_off_or_speaks_no_tls(site, tmp_path):
     with pytest.raises(ToolError, match="Nothing answers at"):
         connecting.to_kiwix(f"127.0.0.1:{free_port()}")
     with pytest.raises(ToolError, match="did not start an encrypted connection"):
-        connecting.to_wikipedia(f"https://{site.host}")
+        connecting.to_wikipedia(tmp_path, f"https://{site.host}")
 
 
 def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
-    def unreachable(source):
+    def unreachable(*_):
         raise UnreachableError("Nothing answers.")
 
     monkeypatch.setattr(Source, "open", unreachable)
@@ -202,3 +204,21 @@ def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
     connect(services, Source("wikipedia", "https://wikipedia.invalid"))
     with pytest.raises(ToolError, match=r"out of reach.*Wi-Fi is off"):
         call("look_up", query="Mount Velk")
+
+
+def test_wikipedia_is_asked_no_more_often_than_it_allows(services, site, call, monkeypatch):
+    for _ in range(5):
+        call("look_up", query="Mount Velk")
+    with pytest.raises(ToolError, match=r"10 requests a minute. Try again in \d+ s.*--contact"):
+        call("look_up", query="Mount Velk")
+    assert len(site.requests) == 10
+
+    monkeypatch.setattr(rate_limit, "MINUTE", 0)
+    assert call("look_up", query="Mount Velk").card.items
+
+
+def test_a_contact_raises_the_limit(services, site, call):
+    connect(services, Source("wikipedia", site.url, contact="me@example.org"))
+    for _ in range(6):
+        call("look_up", query="Mount Velk")
+    assert len(site.requests) == 12

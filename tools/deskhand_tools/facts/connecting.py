@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -19,11 +20,11 @@ CONTACT = re.compile(r"(?:[!-'*-~]{3,200})?")
 LISTED = 8
 
 
-def to_wikipedia(address: str = WIKIPEDIA, contact: str = "") -> Source:
+def to_wikipedia(home: Path, address: str = WIKIPEDIA, contact: str = "") -> Source:
     if not CONTACT.fullmatch(contact := contact.strip()):
         raise ToolError("Give the contact as one email or web address, in plain letters.")
     source = replace(_source("wikipedia", address), contact=contact)
-    with Site(source) as site:
+    with Site(source, home) as site:
         Wikipedia(site).check()
     return source
 

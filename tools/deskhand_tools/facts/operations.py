@@ -42,7 +42,7 @@ def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
     from deskhand_tools.facts.finding import find
 
     try:
-        with source.open() as encyclopedia:
+        with source.open(workspace.database.path.parent) as encyclopedia:
             article, is_whole = find(encyclopedia, queries.subject(query), source.host)
     except UnreachableError:
         if not is_loopback(source.name) and (status := workspace.network.status()).offline:

@@ -6,6 +6,7 @@ import ipaddress
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
@@ -71,12 +72,12 @@ class Source:
         )
 
     @contextmanager
-    def open(self) -> Iterator[Encyclopedia]:
+    def open(self, home: Path) -> Iterator[Encyclopedia]:
         from deskhand_tools.facts.kiwix import Kiwix
         from deskhand_tools.facts.web import Site
         from deskhand_tools.facts.wikipedia import Wikipedia
 
-        with Site(self) as site:
+        with Site(self, home) as site:
             yield Kiwix(site, self.book) if self.kind == "kiwix" else Wikipedia(site)
 
 

@@ -5,12 +5,14 @@ import ssl
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Self
 
 import httpx2
 
 from deskhand_tools.accounts.server import UnreachableError, is_loopback, tls_context
 from deskhand_tools.errors import ToolError
+from deskhand_tools.facts.rate_limit import RateLimit, advice
 from deskhand_tools.facts.source import Source, is_home
 
 WAIT_SECONDS = 10.0
@@ -24,9 +26,14 @@ class MissingError(ToolError):
 
 
 class Site:
-    """The requests of one look-up, which share a time limit."""
+    """The requests of one look-up, which share a time limit.
 
-    def __init__(self, source: Source) -> None:
+    Requests to Wikipedia are counted in the folder `home`.
+    """
+
+    def __init__(self, source: Source, home: Path | None = None) -> None:
+        self._advice = advice(source)
+        self._limit = RateLimit(source, home) if home and source.kind == "wikipedia" else None
         self.url, self.host = source.url, source.host
         self._deadline = time.monotonic() + TOTAL_SECONDS
         try:
@@ -64,7 +71,8 @@ class Site:
 
     def busy(self, wait: str = "") -> ToolError:
         when = f"in {int(wait)} seconds" if wait.isdecimal() and len(wait) < 6 else "later"
-        return ToolError(f"{self.host} is getting too many requests. Try again {when}.")
+        text = f"{self.host} is getting too many requests. Try again {when}. {self._advice}"
+        return ToolError(text.strip())
 
     def _home_address(self) -> str:
         """Connecting to the address that was checked, a name cannot lead anywhere else."""
@@ -82,6 +90,8 @@ class Site:
 
     def _fetch(self, url: httpx2.URL) -> tuple[bytes, str]:
         """The body, or else where it has moved to."""
+        if self._limit:
+            self._limit.count_request()
         is_pinned = self._address != url.host
         with self._client.stream(
             "GET",

@@ -20,7 +20,7 @@ KIWIX = (
     "Offline Wikipedia from kiwix-serve. The words you look up go to that server. One outside"
     " your home network counts as online."
 )
-CONTACT = "Optional. Wikimedia asks for a way to reach you; it goes with every look-up."
+CONTACT = "Optional. It goes with every look-up; without it, Wikipedia allows five a minute."
 FIELD_WIDTH = 210
 
 
@@ -80,8 +80,8 @@ class FactsSection(Section):
         self._connect(lambda: connecting.to_kiwix(address))
 
     def _connect_wikipedia(self) -> None:
-        contact = self._contact.text()
-        self._connect(lambda: (connecting.to_wikipedia(WIKIPEDIA, contact), []))
+        home, contact = self.shell.services.paths.home, self._contact.text()
+        self._connect(lambda: (connecting.to_wikipedia(home, WIKIPEDIA, contact), []))
 
     def _connect(self, work: Callable[[], tuple[Source, list[Book]]]) -> None:
         self._set_busy(True)
