@@ -14,7 +14,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import sending as mail_sending
 from deskhand_tools.messages import invitations, reading, rooms, sending
 from deskhand_tools.messages.connecting import connect_matrix
-from deskhand_tools.messages.connection import MatrixConnection
+from deskhand_tools.messages.connection import PER_ROOM, MatrixConnection
 from tests.support import commands, synapse
 from tests.support.synapse import DOMAIN, PASSWORD, Person, Proxy
 
@@ -99,6 +99,19 @@ def test_an_encrypted_chat_in_both_directions(desk, ring, proxy, me, ines):
     me.sync()
     assert "Good" in [getattr(event, "body", "") for event in me.timeline[room].values()]
     assert not any(b"Steg" in body or "receipt" in path for _, path, body in proxy.requests)
+
+
+def test_a_burst_between_syncs_arrives_whole_with_its_deletions(desk, ring, ines):
+    desk.send("Ines", "Any news?")
+    ((room, _, _),) = ines.heard()
+    regret = ines.say(room, "The code is 4417")
+    desk.sync()
+    ines.run(ines.client.room_redact(room, regret))
+    for number in range(PER_ROOM + 5):
+        ines.say(room, f"Line {number}")
+    assert desk.sync().card.headline == f"{PER_ROOM + 5} new messages"
+    bodies = [item.body for item in desk.read(reading.latest, None, 100)]
+    assert bodies[-2:] == ["Line 0", reading.DELETED]
 
 
 def test_a_contacts_first_message_is_read_once_the_invitation_is_approved(desk, ring, me, ines):

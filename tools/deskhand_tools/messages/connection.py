@@ -1,6 +1,7 @@
 """What a signed-in device does on its homeserver: fetch, join, and send to a direct room."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -18,6 +19,8 @@ from deskhand_tools.messages.rooms import Room
 from deskhand_tools.workspace import Workspace
 
 PER_ROOM = 50
+PER_PAGE = 100
+MAX_PAGES = 10
 MAX_ROUNDS = 20
 MEGOLM = {"algorithm": "m.megolm.v1.aes-sha2"}
 STATE = [MEMBER, ENCRYPTION, *SETTINGS]
@@ -32,6 +35,7 @@ FILTER = {
         "timeline": {"types": [*STATE, *events.POSTS, REDACTION], "limit": PER_ROOM},
     },
 }
+GAP_FILTER = {"types": [*events.POSTS, REDACTION]}
 ROOM_CHANGED = "The room that it was tried in is no longer a private chat of you two."
 
 
@@ -50,6 +54,8 @@ class MatrixConnection:
             with self.workspace.reading() as ctx:
                 since = book.get(ctx, self.account.id).config.get("since")
             answer = self._changes(since)
+            if since:
+                self._fill_gaps(answer, since)
             self.keys.receive(answer)
             with self.workspace.writing() as ctx:
                 new += copying.store(ctx, self.account, answer, self.keys.decrypt)
@@ -93,6 +99,26 @@ class MatrixConnection:
             raise
         self._required(answer, "next_batch")
         return part(answer)
+
+    def _fill_gaps(self, answer: Event, since: str) -> None:
+        """Add to the answer the messages and deletions that a busy room's timeline left out."""
+        for room_id, news in part(answer, "rooms", "join").items():
+            timeline = part(news, "timeline")
+            if timeline.get("limited") and (start := text(timeline, "prev_batch")):
+                missed = list(self._earlier(room_id, start, since))
+                news["timeline"]["events"] = [*reversed(missed), *listed(timeline, "events")]
+
+    def _earlier(self, room_id: str, start: str, since: str) -> Iterator[Event]:
+        """The room's events from `start` back to `since`, the newest first."""
+        query = {"dir": "b", "to": since, "limit": str(PER_PAGE), "filter": json.dumps(GAP_FILTER)}
+        with suppress(RefusedError):  # Its history may be closed to the user.
+            for _ in range(MAX_PAGES):
+                page = self.server.call(
+                    "GET", "rooms", room_id, "messages", query=query | {"from": start}
+                )
+                yield from listed(page, "chunk")
+                if not (start := text(page, "end")):
+                    return
 
     def _room_for(self, entry: Entry, to: str) -> Room:
         assert entry.route

@@ -11,6 +11,7 @@ from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.messages import rooms
 from deskhand_tools.storage.tables.chat import PostRow
+from deskhand_tools.text import folding
 from deskhand_tools.workspace import Context
 
 MAX_NAME = 700
@@ -79,14 +80,20 @@ def senders(ctx: Context, words: str) -> set[str] | None:
     if of_contacts and found.sure:
         return of_contacts
     seen = ctx.db.execute(select(PostRow.sender, PostRow.sender_name).distinct())
-    named = {
-        who for who, name in seen if wanted <= set(matching.words(f"{who.split(':')[0]} {name}"))
-    }
+    named = {who for who, name in seen if _is_named(f"{who.split(':')[0]} {name}", wanted)}
     if ids := (wanted and named) or of_contacts:
         return ids
     if found.contacts and found.sure:
         raise NotFoundError(f"{found.contacts[0].name} has no Matrix id in your contacts.")
     raise NotFoundError(f"Nobody in your contacts or messages matches {words[:80]!r}.")
+
+
+def _is_named(name: str, wanted: set[str]) -> bool:
+    have = matching.tokens(name)
+    return all(
+        word in have or (folding.is_unspaced(word) and lookup.starts_any(word, have))
+        for word in wanted
+    )
 
 
 def _typed(words: str) -> str:
