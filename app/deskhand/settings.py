@@ -57,6 +57,29 @@ class SettingsFile:
         self._write(json.dumps(json.loads(self._read() or "{}") | known | FORMAT, indent=2))
         return settings
 
+    def mend(self) -> list[str]:
+        """Take out whatever stops the file from loading, and name it. The rest is kept."""
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            values = json.loads(self._read() or "{}")
+        except (ValueError, RecursionError):
+            values = None
+        removed: list[str] = []
+        while isinstance(values, dict):
+            try:
+                TypeAdapter(Settings).validate_json(json.dumps(values))
+            except ValidationError as error:
+                if not (place := _remove(values, error.errors()[0]["loc"])):
+                    break
+                removed.append(place)
+            else:
+                if self.path.exists():
+                    self._write(json.dumps(values, indent=2))
+                return removed
+        self._write("{}")
+        return ["all"]
+
     def _read(self) -> bytes:
         try:
             return self.path.read_bytes().removeprefix(b"\xef\xbb\xbf").strip()
@@ -94,3 +117,14 @@ class SettingsFile:
                 draft.replace(self.path)
         except OSError as error:
             raise StorageError(f"The settings were not saved: {error.strerror}.") from error
+
+
+def _remove(values: dict[str, Any], place: tuple[int | str, ...]) -> str:
+    """Delete the innermost key on the way to a fault, and return its dotted name."""
+    key = place[0] if place else None
+    if not isinstance(key, str) or key not in values:
+        return ""
+    if isinstance(values[key], dict) and (inner := _remove(values[key], place[1:])):
+        return f"{key}.{inner}"
+    del values[key]
+    return key

@@ -133,17 +133,26 @@ class Gate:
         if ctx.now - row.created > LIFETIME:
             reason = "It has waited more than a week."
         if reason:
-            row.state = ActionState.LAPSED
+            _settle(row, ActionState.LAPSED)
         return reason
+
+    def lapse_inapplicable(self, ctx: Context) -> None:
+        """Withdraw the actions on accounts that can no longer be previewed."""
+        for row in _waiting(ctx):
+            try:
+                if row.preview["account"]:
+                    self._operation(row.operation).preview(ctx, row.payload)
+            except ToolError:
+                _settle(row, ActionState.LAPSED)
 
     def use(self, ctx: Context, action_id: int) -> tuple[Result, ActionRow]:
         """Carry out an action that `lapse_if_changed` has passed in this transaction."""
         row = _row(ctx, action_id)
-        row.state = ActionState.APPROVED
-        return self._operation(row.operation).apply(ctx, row.payload), row
+        payload = _settle(row, ActionState.APPROVED)
+        return self._operation(row.operation).apply(ctx, payload), row
 
     def reject(self, ctx: Context, action_id: int) -> None:
-        _row(ctx, action_id).state = ActionState.REJECTED
+        _settle(_row(ctx, action_id), ActionState.REJECTED)
 
     def revise(self, ctx: Context, action_id: int, edits: Mapping[str, str]) -> Proposal:
         """Withdraw the action, and propose what the edits make of it."""
@@ -151,11 +160,25 @@ class Gate:
         revise = self._operation(row.operation).revise
         if revise is None:
             raise ToolError("This action cannot be edited. Reject it and ask again.")
-        row.state = ActionState.LAPSED
-        return Proposal(row.operation, revise(ctx, row.payload, edits), undoes=row.undoes)
+        payload = _settle(row, ActionState.LAPSED)
+        return Proposal(row.operation, revise(ctx, payload, edits), undoes=row.undoes)
 
     def tool_of(self, ctx: Context, action_id: int) -> str:
         return _row(ctx, action_id).tool
+
+
+def lapse_waiting(ctx: Context, expired_only: bool = False) -> None:
+    query = select(ActionRow).filter_by(state=ActionState.WAITING)
+    for row in ctx.db.scalars(query).all():
+        if not expired_only or ctx.now - row.created > LIFETIME:
+            _settle(row, ActionState.LAPSED)
+
+
+def _settle(row: ActionRow, state: ActionState) -> Payload:
+    """End the wait and return the payload. Only the outcome is kept, not what was proposed."""
+    payload = row.payload
+    row.state, row.payload, row.preview, row.digest = state, {}, {}, ""
+    return payload
 
 
 def _waiting(ctx: Context) -> list[ActionRow]:

@@ -16,6 +16,7 @@ from deskhand_tools.workspace import Context
 
 UNDO_DEPTH = 1000
 SUMMARY_ITEMS = 3
+IS_LOOK_UP = (ChangeRow.state == ChangeState.NOTE) & ChangeRow.summary.startswith("Asked ")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def close(ctx: Context, row: ChangeRow, result: Result, approved: bool = False) 
         row.inverse = {"operation": result.undo.operation, "payload": result.undo.payload}
     elif not result.undo:
         row.state = ChangeState.FINAL
-    _retire(ctx, row.id)
+    _retire(ctx)
     return row.id
 
 
@@ -108,8 +109,9 @@ def can_redo(ctx: Context) -> bool:
 
 
 def forget_requests(ctx: Context) -> None:
-    """Drop the user's words from the log, as part of clearing the history."""
+    """Drop the user's words from the log, and the lines that only record a look-up."""
     ctx.db.execute(update(ChangeRow).values(request=""))
+    ctx.db.execute(delete(ChangeRow).where(IS_LOOK_UP))
 
 
 def undo(ctx: Context, change_id: int | None = None) -> Result | Proposal:
@@ -170,10 +172,12 @@ def _last_undone(ctx: Context) -> ChangeRow | None:
     return ctx.db.scalars(query.order_by(ChangeRow.undone_order.desc()).limit(1)).first()
 
 
-def _retire(ctx: Context, newest: int) -> None:
+def _retire(ctx: Context) -> None:
     """A new change ends redo, as in any editor, and pushes the oldest one out of reach."""
     undone = ChangeRow.state == ChangeState.UNDONE
-    old = (ChangeRow.id <= newest - UNDO_DEPTH) & (ChangeRow.state == ChangeState.DONE)
+    done = ChangeRow.state == ChangeState.DONE
+    beyond = select(ChangeRow.id).where(done).order_by(ChangeRow.id.desc()).offset(UNDO_DEPTH)
+    old = done & (ChangeRow.id <= (ctx.db.scalar(beyond.limit(1)) or 0))
     for retired, state in ((undone, ChangeState.DROPPED), (old, ChangeState.FINAL)):
         ids = select(ChangeRow.id).where(retired)
         ctx.db.execute(delete(ImageRow).where(ImageRow.change_id.in_(ids)))

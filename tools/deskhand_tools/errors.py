@@ -34,3 +34,7 @@ class QuestionError(ToolError):
 
 class StorageError(Exception):
     """The database is locked, damaged, too new or out of space. Nothing was changed."""
+
+
+class LockedError(StorageError):
+    """Another writer holds the database."""

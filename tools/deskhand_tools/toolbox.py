@@ -47,7 +47,7 @@ class Toolbox:
                 outcome = self._gate.waive(ctx, outcome, origin)
         if isinstance(outcome, Proposal):
             return self.perform(name, lambda ctx: outcome, origin, recent)
-        return self._finish(outcome)
+        return self._reach_outside(outcome)
 
     def perform(
         self, name: str, work: Work, origin: Origin, recent: tuple[str, ...] = ()
@@ -108,6 +108,12 @@ class Toolbox:
         return replace(result, change_id=change_id)
 
     def _finish(self, result: Result) -> Result:
+        try:
+            return self._reach_outside(result)
+        finally:
+            self.workspace.database.finish_erasures()
+
+    def _reach_outside(self, result: Result) -> Result:
         """Reach outside only now, so that a crash can never make an approval count twice."""
         if result.then is None:
             return result

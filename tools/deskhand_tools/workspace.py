@@ -63,12 +63,14 @@ class Workspace:
             yield self._context(db, recent)
 
     @contextmanager
-    def writing(self, recent: tuple[str, ...] = ()) -> Iterator[Context]:
+    def writing(
+        self, recent: tuple[str, ...] = (), wait_seconds: float | None = None
+    ) -> Iterator[Context]:
         """A transaction for bookkeeping, such as ringing and fetching: no undo, no log line.
 
         The user's own changes go through the toolbox instead.
         """
-        with self.database.writing() as db:
+        with self.database.writing(wait_seconds) as db:
             yield self._context(db, recent)
 
     def _context(self, db: Session, recent: tuple[str, ...]) -> Context:

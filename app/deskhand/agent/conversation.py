@@ -12,9 +12,11 @@ from sqlalchemy import delete, select
 
 from deskhand.agent.events import Asked, Entry, card_of
 from deskhand_models.messages import Call, Message
-from deskhand_tools import activity
+from deskhand_tools import action, activity
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.result import Card, Item
+from deskhand_tools.storage import erasure, redaction
+from deskhand_tools.storage.database import driver
 from deskhand_tools.storage.tables.core import ConversationRow
 from deskhand_tools.workspace import Workspace
 
@@ -111,6 +113,8 @@ class Conversations:
         content = dumps({"entries": entries, "memory": _plain(conversation.memory)})
         title = " ".join(conversation.requests()[0].split())[:TITLE_LENGTH]
         with self._workspace.writing() as ctx:
+            gone = erasure.missing_mail(driver(ctx.db), [content])
+            content = redaction.conversation(content, gone)
             row = ConversationRow(id=conversation.id, title=title, updated=ctx.now, content=content)
             row = ctx.db.merge(row)
             ctx.db.flush()
@@ -119,12 +123,17 @@ class Conversations:
     def delete(self, conversation_id: int) -> None:
         with self._workspace.writing() as ctx:
             ctx.db.execute(delete(ConversationRow).where(ConversationRow.id == conversation_id))
+            erasure.request(ctx.db)
+        self._workspace.database.finish_erasures()
 
     def clear(self) -> None:
         """Erase every conversation, and the requests that the activity log quotes."""
         with self._workspace.writing() as ctx:
             ctx.db.execute(delete(ConversationRow))
             activity.forget_requests(ctx)
+            action.lapse_waiting(ctx, expired_only=True)
+            erasure.request(ctx.db)
+        self._workspace.database.finish_erasures()
 
 
 def _plain(value: object) -> Any:

@@ -77,17 +77,19 @@ def restore(
     from deskhand_tools.storage import backup
 
     services = Services()  # Its database stays unopened, since it may be damaged.
-    kept = backup.restore(
+    restored = backup.restore(
         source,
         services.paths.database,
         services.paths.settings,
         services.clock.now(),
-        check_settings=lambda path: SettingsFile(path).load(),
+        mend_settings=lambda path: SettingsFile(path).mend(),
         in_use=is_held(services.paths.home),
     )
     show(f"Restored from {source}")
-    if kept:
-        show(f"What it replaced is kept in {kept}")
+    if restored.kept:
+        show(f"What it replaced is kept in {restored.kept}")
+    if restored.reset:
+        notice(f"Settings that were not valid are at their defaults: {', '.join(restored.reset)}.")
 
 
 def _day(option: str, text: str) -> date:

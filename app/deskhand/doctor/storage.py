@@ -51,12 +51,15 @@ def _contents(path: Path) -> Finding:
 
 
 def _read(path: Path) -> Finding:
+    from deskhand_tools.storage.failures import is_emptied
     from deskhand_tools.storage.upgrade import revision_of, revisions
 
     # Even a read-only connection leaves side files behind, unless it takes the file as fixed.
     in_use = path.with_name(f"{path.name}-wal").exists()
     address = f"{path.as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
     damaged = Finding(State.FAULT, f"{path} is damaged.", RESTORE)
+    if is_emptied(path):
+        return damaged
     try:
         with closing(sqlite3.connect(address, uri=True)) as connection:
             if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
@@ -69,7 +72,9 @@ def _read(path: Path) -> Finding:
         if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             return Finding(State.FAULT, f"{path} cannot be opened.", PERMISSIONS)
         return damaged
-    if revision and revision not in revisions():
+    if revision is None:
+        return damaged
+    if revision not in revisions():
         return Finding(State.FAULT, f"{path} is from a newer Deskhand.", "Update Deskhand.")
     upgrade = "" if revision == revisions()[-1] else " The next use brings it up to date."
     return Finding(State.OK, f"{path} is intact ({format_size(path.stat().st_size)}).{upgrade}")

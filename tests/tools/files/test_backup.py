@@ -13,6 +13,10 @@ from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.storage import backup
 
 
+def mend(path):
+    return SettingsFile(path).mend()
+
+
 def names(workspace):
     with workspace.reading() as ctx:
         return [contact.name for contact in book.list_all(ctx)]
@@ -33,8 +37,7 @@ def saved(services, call, tmp_path):
 def restore(services):
     def run(source, in_use=False):
         paths, now = services.paths, services.clock.now()
-        check = lambda path: SettingsFile(path).load()  # noqa: E731
-        return backup.restore(source, paths.database, paths.settings, now, check, in_use)
+        return backup.restore(source, paths.database, paths.settings, now, mend, in_use).kept
 
     return run
 
@@ -64,7 +67,7 @@ def test_damaged_database_is_replaced_and_kept(saved, restore, services, start):
 
 def test_restore_on_a_new_computer(saved, tmp_path, clock):
     database = tmp_path / "new/deskhand.db"
-    assert backup.restore(saved, database, tmp_path / "new/s.json", clock.now(), str) is None
+    assert backup.restore(saved, database, tmp_path / "new/s.json", clock.now(), mend).kept is None
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("SELECT count(*) FROM contacts").fetchone() == (1,)
         assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)
@@ -87,7 +90,6 @@ def altered(saved, sql="", settings="{}"):
         (lambda path: path.write_bytes(b""), "not a Deskhand backup"),
         (lambda path: altered(path, "DROP TABLE alarms"), "damaged"),
         (lambda path: altered(path, "UPDATE alembic_version SET version_num = '9999'"), "newer"),
-        (lambda path: altered(path, settings='{"theme": 3}'), "settings"),
     ],
 )
 def test_bad_backup_changes_nothing(saved, restore, services, spoil, cause):

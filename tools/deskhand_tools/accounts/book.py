@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import select
 
 from deskhand_tools import activity
-from deskhand_tools.accounts import locks
+from deskhand_tools.accounts import erasing, locks
 from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.result import Card, Item
@@ -115,16 +115,19 @@ def remove(workspace: Workspace, account_id: int) -> Card:
         _forget(workspace, account_id)
     if account.secret_key:
         workspace.secrets.delete(account.secret_key)
+    workspace.database.finish_erasures()
     return Card("Account removed", (Item(account.name),), (note,))
 
 
 def _forget(workspace: Workspace, account_id: int) -> None:
     with workspace.writing() as ctx:
         account = get(ctx, account_id)
+        erasing.before_removal(ctx, account_id)
         handler(account).forget_account(ctx, account_id)
         ctx.db.flush()
         if row := ctx.db.get(AccountRow, account_id):
             ctx.db.delete(row)
+        erasing.after_removal(ctx)
         activity.note(ctx, ORIGIN, f"Account removed: {account.name}")
 
 

@@ -37,7 +37,9 @@ def sync_all(
     with locks.holding(workspace, "sync", wait):
         with workspace.reading() as ctx:
             accounts = book.list_all(ctx)
-        return [_sync(workspace, account, eager) for account in accounts]
+        reports = [_sync(workspace, account, eager) for account in accounts]
+        workspace.database.finish_erasures(asked_for=False)
+        return reports
 
 
 def _sync(workspace: Workspace, account: Account, eager: bool) -> SyncReport:

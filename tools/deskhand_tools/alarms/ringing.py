@@ -4,6 +4,7 @@ Ringing writes only to its own table, outside the undo journal.
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +13,7 @@ from sqlalchemy import delete, func, select
 from deskhand_tools.alarms import rows
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.calendar import agenda, reminders
-from deskhand_tools.errors import NotFoundError
+from deskhand_tools.errors import LockedError, NotFoundError
 from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.alarms import RingRow, RingState
 from deskhand_tools.storage.tables.calendar import EventRow
@@ -22,6 +23,7 @@ from deskhand_tools.workspace import Context, Workspace
 GRACE = timedelta(minutes=5)  # Any later, and a ring is missed.
 EVENT_MEMORY = timedelta(days=7)
 LOOK_AHEAD = timedelta(minutes=5)
+LOCK_WAIT_SECONDS = 0.5
 KEPT_FOR_AN_ALARM = 20
 KEPT_FOR_EVENTS = 5000
 OPEN = (RingState.RINGING, RingState.SNOOZED)
@@ -63,25 +65,33 @@ class _Plan:
 
 
 class Ringer:
-    """Each ring is handed out once, however many processes ask. Use one from one thread."""
+    """Each ring is handed out once, however many processes ask. Use one from one thread.
+
+    While a long import holds the database, rings and answers are kept here and saved afterwards.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._started = self._polled = workspace.clock.now().astimezone(UTC)
         self._quiet: tuple[int, str, datetime] | None = None
         self._newest_event: int | None = None
+        self._unsaved: dict[tuple[str, str], tuple[Ring, RingState, datetime]] = {}
 
     def due(self) -> Due:
         """Cheap enough for every second. After a `StorageError` nothing is lost: ask again."""
         zoned, version = self._workspace.clock.now(), self._workspace.database.version()
         now, due = zoned.astimezone(UTC), Due()
         unchanged = self._quiet and self._quiet[:2] == (version, str(zoned.tzinfo))
-        if not (self._quiet and unchanged and self._polled <= now < self._quiet[2]):
+        is_quiet = self._quiet and unchanged and self._polled <= now < self._quiet[2]
+        if self._unsaved or not is_quiet:
             with self._workspace.reading() as ctx:
                 plan, newest = self._plan(ctx), ctx.db.scalar(select(func.max(EventRow.id)))
-            if plan.claims or plan.premature:
-                with self._workspace.writing() as ctx:
-                    due = _claim(ctx, self._plan(ctx))  # Again, now that no one else can claim.
+            if plan.claims or plan.premature or self._unsaved:
+                try:
+                    with self._saving() as ctx:
+                        due = _claim(ctx, self._plan(ctx))  # Again, now that no one else can claim.
+                except LockedError:
+                    due = self._claim_unsaved(plan, now)
             self._quiet = version, str(zoned.tzinfo), plan.quiet_until
             self._newest_event = newest or 0
         self._polled = now
@@ -89,21 +99,44 @@ class Ringer:
 
     def snooze(self, ring: Ring, minutes: int | None = None) -> datetime:
         """By default for as long as the settings say. Returns when it rings again."""
-        with self._workspace.writing() as ctx:
-            length = timedelta(minutes=minutes or ctx.preferences.snooze_minutes)
-            until = ctx.now.astimezone(UTC) + length
-            _record(ctx, ring, RingState.SNOOZED, until)
-            return until.astimezone(ctx.zone)
+        now, usual = self._workspace.clock.now(), self._workspace.preferences().snooze_minutes
+        until = now.astimezone(UTC) + timedelta(minutes=minutes or usual)
+        self._answer(ring, RingState.SNOOZED, until)
+        return until.astimezone(now.tzinfo)
 
     def dismiss(self, ring: Ring) -> None:
-        with self._workspace.writing() as ctx:
-            _record(ctx, ring, RingState.DISMISSED, ctx.now)
+        self._answer(ring, RingState.DISMISSED, self._workspace.clock.now())
 
     def is_ringing(self, ring: Ring) -> bool:
         """False once it is answered, changed or cancelled, by whatever means."""
+        if unsaved := self._unsaved.get((ring.ref, ring.turn)):
+            return unsaved[1] is RingState.RINGING
         with self._workspace.reading() as ctx:
             claim = ctx.db.get(RingRow, (ring.ref, ring.turn))
             return bool(claim and claim.state == RingState.RINGING and _reopened(ctx, claim))
+
+    def _answer(self, ring: Ring, state: RingState, at: datetime) -> None:
+        self._unsaved[ring.ref, ring.turn] = ring, state, at
+        with suppress(LockedError), self._saving():
+            pass
+
+    @contextmanager
+    def _saving(self) -> Iterator[Context]:
+        with self._workspace.writing(wait_seconds=LOCK_WAIT_SECONDS) as ctx:
+            for unsaved in self._unsaved.values():
+                _record(ctx, *unsaved)
+            yield ctx
+        self._unsaved.clear()
+
+    def _claim_unsaved(self, plan: _Plan, now: datetime) -> Due:
+        claims = [one for one in plan.claims if (one[0].ref, one[0].turn) not in self._unsaved]
+        claims += [
+            (ring, _state(now, at))
+            for ring, state, at in self._unsaved.values()
+            if state is RingState.SNOOZED and at <= now
+        ]
+        self._unsaved |= {(ring.ref, ring.turn): (ring, state, now) for ring, state in claims}
+        return _due(claims)
 
     def _plan(self, ctx: Context) -> _Plan:
         now = ctx.now.astimezone(UTC)
@@ -113,9 +146,7 @@ class Ringer:
             if at > now:
                 plan.quiet_until = min(plan.quiet_until, at)
             else:
-                plan.claims.append(
-                    (ring, RingState.MISSED if now - at > GRACE else RingState.RINGING)
-                )
+                plan.claims.append((ring, _state(now, at)))
         return plan
 
     def _event_rings(self, ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
@@ -185,14 +216,22 @@ def _edited_since(ctx: Context, event_id: int, moment: datetime) -> bool:
 
 def _claim(ctx: Context, plan: _Plan) -> Due:
     ctx.db.execute(delete(RingRow).where(rows.premature(ctx)))
-    plan.claims.sort(key=lambda claim: claim[0].due.timestamp())
     for ring, state in plan.claims:
         _record(ctx, ring, state, ctx.now)
     for ref in {ring.ref if ring.ref.startswith(Kind.ALARM) else "" for ring, _ in plan.claims}:
         _forget_old(ctx, ref)
+    return _due(plan.claims)
+
+
+def _state(now: datetime, at: datetime) -> RingState:
+    return RingState.MISSED if now - at > GRACE else RingState.RINGING
+
+
+def _due(claims: list[tuple[Ring, RingState]]) -> Due:
+    claims = sorted(claims, key=lambda claim: claim[0].due.timestamp())
     return Due(
-        tuple(ring for ring, state in plan.claims if state is RingState.RINGING),
-        tuple(ring for ring, state in plan.claims if state is RingState.MISSED),
+        tuple(ring for ring, state in claims if state is RingState.RINGING),
+        tuple(ring for ring, state in claims if state is RingState.MISSED),
     )
 
 

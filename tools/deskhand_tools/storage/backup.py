@@ -3,25 +3,23 @@
 import os
 import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import update
-
+from deskhand_tools import action
 from deskhand_tools.accounts.caldav import api as caldav
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.mail import outbox
-from deskhand_tools.storage import upgrade
-from deskhand_tools.storage.database import WAIT_SECONDS, Database
-from deskhand_tools.storage.failures import LOCKED, explained
+from deskhand_tools.storage import scratch, upgrade
+from deskhand_tools.storage.database import WAIT_SECONDS, Database, connect
+from deskhand_tools.storage.failures import LOCKED, explained, is_emptied, require_content
 from deskhand_tools.storage.tables.base import Base
-from deskhand_tools.storage.tables.core import ActionRow, ActionState
 from deskhand_tools.workspace import Workspace
 
 DATABASE, SETTINGS = "deskhand.db", "settings.json"
@@ -31,16 +29,29 @@ DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError)
 
 
+@dataclass(frozen=True)
+class Restored:
+    """`kept` holds what was replaced. `reset` names the settings that were not usable."""
+
+    kept: Path | None
+    reset: list[str]
+
+
 def create(database: Path, settings: Path, target: Path) -> None:
     """Safe while the app writes. The target appears only once it is whole."""
     if target.exists():
         raise ToolError(f"{target} exists already. Choose another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        copy, archive = Path(folder, DATABASE), Path(folder, "backup")
+    require_content(database)
+    home = database.parent
+    with scratch.folder(home) as private, scratch.folder(home, target.parent) as beside:
+        copy, archive = private / DATABASE, beside / "backup"
         with explained(database), closing(_connect(database)) as source:
             upgrade.copy(source, copy)
             _require_sound(copy)
+            with closing(_connect(copy)) as connection:
+                if upgrade.revision_of(connection) in upgrade.revisions():
+                    upgrade.drop_erased(connection)
         archive.touch(mode=0o600)
         with archive.open("r+b") as file:
             with zipfile.ZipFile(
@@ -59,30 +70,27 @@ def restore(
     database: Path,
     settings: Path,
     now: datetime,
-    check_settings: Callable[[Path], object],
+    mend_settings: Callable[[Path], list[str]],
     in_use: bool = False,
-) -> Path | None:
-    """Replace all data with a backup's, and return where what it replaced was kept.
+) -> Restored:
+    """Replace all data with a backup's.
 
     Args:
-        check_settings: Raises `StorageError` for a settings file that the app cannot read.
+        mend_settings: Makes a settings file readable, and names what it took out of it.
         in_use: The app is running, so the database's files must stay where they are.
     """
     database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=database.parent) as folder:
-        new, new_settings = Path(folder, DATABASE), Path(folder, SETTINGS)
-        _unpack(source, Path(folder))
+    with scratch.folder(database.parent) as folder:
+        new, new_settings = folder / DATABASE, folder / SETTINGS
+        _unpack(source, folder)
         _prepare(source, new)
-        try:
-            check_settings(new_settings)
-        except StorageError:
-            raise ToolError(f"The settings in {source} are damaged. Nothing was changed.") from None
+        reset = mend_settings(new_settings)
         kept = _replace(new, database, settings, now, in_use)
         if new_settings.exists():
             new_settings.replace(settings)
         elif kept and zipfile.is_zipfile(source):
             settings.unlink(missing_ok=True)
-    return kept
+    return Restored(kept, reset)
 
 
 def _unpack(source: Path, folder: Path) -> None:
@@ -113,7 +121,7 @@ def _prepare(source: Path, new: Path) -> None:
             raise _unusable(source)
         if revision not in upgrade.revisions():
             raise ToolError(f"{source} is from a newer Deskhand. Update the app first.")
-        upgrade.upgrade(new, lambda: _connect(new))
+        upgrade.upgrade(new, _connect, keep_copy=False)
         with closing(_connect(new)) as connection:
             for table in Base.metadata.tables.values():
                 columns = ", ".join(f'{table.name}."{column.name}"' for column in table.columns)
@@ -126,16 +134,14 @@ def _prepare(source: Path, new: Path) -> None:
 def _disarm(new: Path) -> None:
     """What was waiting at the time of the backup may have been carried out since."""
     with closing(Database(new)) as staged, Workspace(staged).writing() as ctx:
-        ctx.db.execute(
-            update(ActionRow).filter_by(state=ActionState.WAITING).values(state=ActionState.LAPSED)
-        )
+        action.lapse_waiting(ctx)
         outbox.distrust_waiting(ctx)
         caldav.distrust_waiting(ctx)
 
 
 def _replace(new: Path, database: Path, settings: Path, now: datetime, in_use: bool) -> Path | None:
     if not database.exists():
-        new.replace(database)
+        upgrade.install(new, database)
         return None
     kept = _free_name(database.parent, f"before-restore-{now:%Y%m%d-%H%M%S}")
     if _is_sound(database):
@@ -170,9 +176,12 @@ def _overwrite(new: Path, database: Path) -> None:
                 highest = max([(last,), *source.execute(known, (name,)).fetchall()])
                 source.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, *highest))
         source.backup(live, progress=give_up_if_locked)
+        upgrade.empty_wal(live)
 
 
 def _is_sound(database: Path) -> bool:
+    if is_emptied(database):
+        return False
     with explained(database):
         try:
             _require_sound(database)
@@ -180,7 +189,8 @@ def _is_sound(database: Path) -> bool:
             if error.sqlite_errorcode & 0xFF not in DAMAGE:
                 raise
             return False
-    return True
+        with closing(_connect(database)) as connection:
+            return upgrade.revision_of(connection) is not None
 
 
 def _require_sound(database: Path) -> None:
@@ -197,7 +207,7 @@ def _free_name(folder: Path, stem: str) -> Path:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
+    return connect(path, WAIT_SECONDS)
 
 
 def _unusable(source: Path) -> ToolError:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
-from deskhand_tools.errors import StorageError
+from deskhand_tools.errors import LockedError, StorageError
 
 LOCKED = "The database {} is locked by another program. Nothing was changed; try again shortly."
 DAMAGED = "The database {} is damaged, and was left as it is. Use 'deskhand restore' with a backup."
+SMALLEST_PAGE = 512
 CAUSES = {
     sqlite3.SQLITE_BUSY: LOCKED,
     sqlite3.SQLITE_LOCKED: LOCKED,
@@ -32,4 +33,18 @@ def explained(path: Path) -> Iterator[None]:
         primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
         if primary_code not in CAUSES:
             raise
-        raise StorageError(CAUSES[primary_code].format(path)) from error
+        kind = LockedError if CAUSES[primary_code] == LOCKED else StorageError
+        raise kind(CAUSES[primary_code].format(path)) from error
+
+
+def is_emptied(path: Path) -> bool:
+    """Whether the file is too short to be a database. SQLite would take it for a new one."""
+    try:
+        return path.is_file() and path.stat().st_size < SMALLEST_PAGE
+    except OSError:
+        return False
+
+
+def require_content(path: Path) -> None:
+    if is_emptied(path):
+        raise StorageError(DAMAGED.format(path))

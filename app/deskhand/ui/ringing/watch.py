@@ -18,7 +18,7 @@ from deskhand_tools.result import Kind
 REPEAT_MS = 3000
 # An alarm sounds for three minutes. A reminder only asks for a look.
 REPEATS = {AlarmKind.ALARM: 60, AlarmKind.TIMER: 60, AlarmKind.REMINDER: 2}
-# A long import holds the database for a while. Only a fault that lasts is worth a message.
+# Only a fault that lasts is worth a message.
 FAULTS_BEFORE_TELLING = 6
 
 

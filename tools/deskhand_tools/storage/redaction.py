@@ -1,0 +1,93 @@
+"""Taking erased things out of the texts that quote them: log lines and saved conversations."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+ERASED = "(erased)"
+QUOTE_LENGTH = 60
+# Where a card's row can start, in a log line or in what the model reads.
+ROW_START = re.compile(r"^|[:;\]] ", re.MULTILINE)
+REF = re.compile(r"\[([a-z]\d+)[\]-]")
+PROSE_KEYS = frozenset({"text", "value", "message", "choices", "reasoning"})
+
+
+@dataclass
+class Erased:
+    """Things that are gone for good. A *quote* is how a card's row for one of them begins."""
+
+    refs: set[str] = field(default_factory=set)
+    quotes: set[str] = field(default_factory=set)
+
+    def add_quote(self, beginning: str) -> None:
+        self.quotes.add(beginning[:QUOTE_LENGTH])
+
+    def add_subject(self, subject: str) -> None:
+        for preposition in ("from", "to"):
+            self.add_quote(f"{subject}, {preposition} ")
+
+    def is_quoted_in(self, text: str) -> bool:
+        if not self.refs.isdisjoint(REF.findall(text)):
+            return True
+        text += "\n"
+        starts = (match.end() for match in ROW_START.finditer(text)) if self.quotes else ()
+        lengths = range(1, QUOTE_LENGTH + 1)
+        return any(text[at : at + length] in self.quotes for at in starts for length in lengths)
+
+
+def headline_only(summary: str) -> str:
+    return f"{summary.partition(': ')[0]}: {ERASED}"
+
+
+def conversation(content: str, erased: Erased) -> str:
+    """The saved conversation without the rows that show erased things, or the replies to them."""
+    before = json.loads(content)
+    after = _redacted(before, erased)
+    return content if after == before else json.dumps(after)
+
+
+def objects(value: Any) -> Iterator[dict[str, Any]]:
+    """Every object in a JSON value, at any depth."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for part in value:
+            yield from objects(part)
+
+
+def _redacted(value: Any, erased: Erased, key: str = "") -> Any:
+    match value:
+        case str() if key in PROSE_KEYS and erased.is_quoted_in(value):
+            return ERASED
+        case {"title": title, "detail": detail, "body": body, "ref": ref}:
+            may_quote = not ref or value.get("foreign")
+            if ref.partition("-")[0] in erased.refs or (
+                may_quote and erased.is_quoted_in(f"{title}, {detail}\n{body}")
+            ):
+                return value | {"title": ERASED, "detail": "", "body": "", "ref": ""}
+        case dict():
+            return {name: _redacted(part, erased, name) for name, part in value.items()}
+        case list():
+            return list(_redacted_turns(value, erased, key))
+    return value
+
+
+def _redacted_turns(parts: list[Any], erased: Erased, key: str) -> Iterator[Any]:
+    """A reply retells what its turn has read, so it goes with it."""
+    has_read = False
+    for part in parts:
+        match part:
+            case ["Asked", _]:
+                has_read = False
+                yield part
+            case ["Said", said] if has_read:
+                yield ["Said", said | {"text": ERASED}]
+            case {"role": "assistant", "calls": []} if has_read:
+                yield part | {"text": ERASED, "reasoning": ""}
+            case _:
+                redacted = _redacted(part, erased, key)
+                has_read = has_read or redacted != part
+                yield redacted
