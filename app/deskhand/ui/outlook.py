@@ -5,23 +5,24 @@ from datetime import datetime, timedelta
 
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar import agenda, caveats
 from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.workspace import Context
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """`alarms` are those that will ring, the soonest first."""
+    """`alarms` are those that will ring, the soonest first. `caveat` says what was not read."""
 
     today: list[agenda.Occurrence]
     tomorrow: list[agenda.Occurrence]
     clashing: frozenset[str]
     alarms: list[Alarm]
+    caveat: str = ""
 
     def next_event(self, now: datetime) -> agenda.Occurrence | None:
         coming = (one for one in (*self.today, *self.tomorrow) if one.begins >= now)
-        return next((one for one in coming if not one.all_day), None)
+        return next((one for one in coming if not (one.all_day or one.declined)), None)
 
     def timers(self) -> list[Alarm]:
         return [alarm for alarm in self.alarms if alarm.kind is AlarmKind.TIMER]
@@ -35,7 +36,8 @@ def look_ahead(ctx: Context) -> Outlook:
     today = [one for one in events if one.begins < second]
     tomorrow = [one for one in events if one.begins >= second]
     alarms = [alarm for alarm in store.list_all(ctx) if alarm.rings_at]
-    return Outlook(today, tomorrow, frozenset(agenda.clashing(events)), alarms)
+    caveat = caveats.summary(caveats.unread(ctx, first, third))
+    return Outlook(today, tomorrow, frozenset(agenda.clashing(events)), alarms, caveat)
 
 
 def soon(moment: datetime, phrasing: Phrasing) -> str:

@@ -204,9 +204,7 @@ def test_renaming_part_of_a_series_moves_nothing(history, place, scope):
 def test_damage_is_refused_or_read_but_never_crashes(place, cut, junk):
     data = OFFICE[:place] + junk.encode() + OFFICE[place + cut :]
     with suppress(ToolError):
-        for item in incoming.read_items(
-            incoming.read_sources(incoming.unfolded_text(data)), Report("event")
-        ):
+        for item in incoming.read_items(incoming.read_sources(data, []), Report("event")):
             with suppress(ToolError):
                 parsed = reading.read(item.calendar())
                 columns = reading.columns(parsed)

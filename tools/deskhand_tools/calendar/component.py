@@ -8,22 +8,19 @@ content line at all is kept as the text of an `UNREAD` property, so that the ite
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
-
-from icalendar.parser import Contentline, Parameters, unescape_backslash
-from icalendar.prop import vText
 
 from deskhand_tools.errors import ToolError
+from deskhand_tools.text import content_lines
+from deskhand_tools.text.content_lines import CONTROL, Line
+
+__all__ = ["UNREAD", "Component", "Line", "line", "parse", "parse_all", "wrap", "zones_used"]
 
 MAX_DEPTH = 10
 MAX_LOOSE_TEXT = 20_000
-HEAD = re.compile(r'([A-Za-z0-9_.-]+)((?:;(?:[^":]|"[^"]*")*+)?+):')
 FOLD = re.compile(r"[\r\n]{1,6}[ \t]")
 LINE = re.compile(r"[^\r\n]+")
-CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 PROSE = ("SUMMARY", "DESCRIPTION", "LOCATION", "COMMENT", "X-")
 UNREAD = "X-DESKHAND-UNREAD"
 # A property with a slip in it, as against a line of a description.
@@ -34,22 +31,6 @@ DAMAGED = re.compile(
 ALARM_LINES = ("ACTION", "TRIGGER", "REPEAT", "ACKNOWLEDGED", "ATTACH", "X-")
 TIMES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE")
 TOP_LEVEL = ("VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")
-
-
-class Line(NamedTuple):
-    """`name` is in upper case; `head` is the name as written, with its parameters."""
-
-    name: str
-    head: str
-    value: str
-
-    @property
-    def params(self) -> Mapping[str, str]:
-        return _params(self.head) if ";" in self.head else {}
-
-    @property
-    def text(self) -> str:
-        return str(unescape_backslash(self.value)) if "\\" in self.value else self.value
 
 
 @dataclass
@@ -105,18 +86,18 @@ class Component:
         return Component(self.name, list(self.lines), [child.copy() for child in self.children])
 
     def dump(self) -> str:
-        lines = "".join(_folded(f"{line.head}:{line.value}") for line in self.lines)
+        lines = "".join(content_lines.write(f"{line.head}:{line.value}") for line in self.lines)
         children = "".join(child.dump() for child in self.children)
         return f"BEGIN:{self.name}\r\n{lines}{children}END:{self.name}\r\n"
 
 
 def line(name: str, value: str, **params: str) -> Line:
-    written = ";" + Parameters(params).to_ical().decode() if params else ""
+    written = "".join(f";{key}={content_lines.quote(given)}" for key, given in params.items())
     return Line(name, name + written, value)
 
 
 def text_line(name: str, text: str) -> Line:
-    return line(name, vText(CONTROL.sub("", text)).to_ical().decode())
+    return line(name, content_lines.escape(CONTROL.sub("", text)))
 
 
 def wrap(children: Iterable[Component]) -> Component:
@@ -131,35 +112,28 @@ def zones_used(events: Iterable[Component]) -> set[str]:
 
 def parse(text: str) -> Component:
     """The text of one stored item."""
-    found = parse_all(FOLD.sub("", text)).named("VCALENDAR")
+    lines = (raw.lstrip("\ufeff \t") for raw in LINE.findall(CONTROL.sub("", FOLD.sub("", text))))
+    found = parse_all(filter(None, lines)).named("VCALENDAR")
     if len(found) != 1:
         raise ToolError("It is not one iCalendar object.")
     return found[0]
 
 
-def parse_all(unfolded: str) -> Component:
-    """A nameless component that holds whatever is at the top of the text."""
+def parse_all(unfolded: Iterable[str]) -> Component:
+    """A nameless component that holds whatever is at the top of the lines."""
     stack = [Component("")]
-    for raw in _raw_lines(unfolded):
-        head = HEAD.match(raw)
-        if head is None:
+    for raw in unfolded:
+        found = content_lines.parse(raw)
+        if found is None:
             _stray(stack[-1], raw)
-            continue
-        name, value = head[1].upper(), raw[head.end() :]
-        if name == "BEGIN":
-            _begin(stack, value.strip().upper())
-        elif name == "END":
-            _end(stack, value.strip().upper())
+        elif found.name == "BEGIN":
+            _begin(stack, found.value.strip().upper())
+        elif found.name == "END":
+            _end(stack, found.value.strip().upper())
         else:
-            stack[-1].lines.append(Line(name, raw[: head.end() - 1], value))
+            stack[-1].lines.append(found)
     _cut_off(stack, 1)
     return stack[0]
-
-
-def _raw_lines(unfolded: str) -> Iterator[str]:
-    # Joined files carry their byte order marks into the middle.
-    lines = (found[0].lstrip("\ufeff \t") for found in LINE.finditer(CONTROL.sub("", unfolded)))
-    return filter(None, lines)
 
 
 def _begin(stack: list[Component], name: str) -> None:
@@ -220,22 +194,3 @@ def _stray(component: Component, raw: str) -> None:
         component.mended = last.name
     else:
         component.lines.append(text_line(UNREAD, raw))
-
-
-@lru_cache(maxsize=4096)
-def _params(head: str) -> dict[str, str]:
-    try:
-        _, params, _ = Contentline(f"{head.rstrip(';')}:").parts()  # type: ignore[no-untyped-call]
-    except ValueError:
-        raise ToolError(f"The parameters of {head[:60]!r} cannot be read.") from None
-    return {
-        name.upper(): value if isinstance(value, str) else ",".join(value)
-        for name, value in params.items()
-    }
-
-
-def _folded(raw: str) -> str:
-    if len(raw) < 75 and raw.isascii():
-        return raw + "\r\n"
-    folded: bytes = Contentline(raw).to_ical()  # type: ignore[no-untyped-call]
-    return folded.decode() + "\r\n"

@@ -90,7 +90,9 @@ def reach(event: Component) -> tuple[int, int]:
 
 def attendee(source: Line) -> Attendee:
     scheme, _, address = source.value.strip().rpartition(":")
-    return Attendee(_param(source, "CN"), address if scheme.lower() in ("mailto", "") else "")
+    return Attendee(
+        source.params.get("CN", ""), address if scheme.lower() in ("mailto", "") else ""
+    )
 
 
 def attendees(event: Component) -> list[Attendee]:
@@ -100,19 +102,14 @@ def attendees(event: Component) -> list[Attendee]:
 def address_of(source: Line) -> str:
     """iCloud names its own users by an internal URL, with the address in a parameter."""
     address = attendee(source).address
-    return address if "@" in address else _param(source, "EMAIL")
-
-
-def _param(source: Line, name: str) -> str:
-    try:
-        return source.params.get(name, "")
-    except ToolError:
-        return ""
+    return address if "@" in address else source.params.get("EMAIL", "")
 
 
 def _declined_by(event: Component) -> tuple[str, ...]:
     lines = (one for one in event.all("ATTENDEE") if "DECLINED" in one.head.upper())
-    found = {address_of(one) for one in lines if _param(one, "PARTSTAT").upper() == "DECLINED"}
+    found = {
+        address_of(one) for one in lines if one.params.get("PARTSTAT", "").upper() == "DECLINED"
+    }
     return tuple(sorted(address.lower() for address in found if address))
 
 

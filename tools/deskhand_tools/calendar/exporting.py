@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import calendars, component
+from deskhand_tools.calendar import calendars, component, vtimezone
 from deskhand_tools.calendar.component import Component, line
 from deskhand_tools.calendar.stamps import database_name
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.workspace import Context
-
-ZONE_YEARS = (date(1970, 1, 1), date(2070, 1, 1))
 
 
 def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
@@ -78,7 +75,4 @@ def _zones(item: Component) -> dict[str, Component]:
 
 @cache
 def _definition(tzid: str) -> Component:
-    from icalendar import Timezone
-
-    zone = Timezone.from_tzinfo(ZoneInfo(database_name(tzid)), tzid, *ZONE_YEARS)
-    return component.parse_all(component.FOLD.sub("", zone.to_ical().decode())).children[0]
+    return vtimezone.definition(tzid, ZoneInfo(database_name(tzid)))

@@ -30,9 +30,8 @@ BATCH = 500
 
 def import_ics(ctx: Context, path: Path, progress: Progress) -> Report:
     report = Report("event")
-    text = incoming.unfolded_text(read_bytes(path, MAX_MEGABYTES), warnings=report.warnings)
-    items = incoming.read_items(incoming.read_sources(text), report)
-    del text
+    sources = incoming.read_sources(read_bytes(path, MAX_MEGABYTES), report.warnings)
+    items = incoming.read_items(sources, report)
     importer = _Importer(ctx, report)
     for start in range(0, len(items), BATCH):
         progress(start, len(items))

@@ -1,7 +1,6 @@
 """Splitting an iCalendar file or feed into its items."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
@@ -13,11 +12,10 @@ from deskhand_tools.calendar.reading import revision
 from deskhand_tools.calendar.stamps import Zones, database_name
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Report
-from deskhand_tools.text.decoding import decode_declared, decode_undeclared
+from deskhand_tools.text import content_lines
 
 MAX_EVENTS = 200_000
 MAX_LINES = 5_000_000
-FOLD = re.compile(component.FOLD.pattern.encode())
 OTHER_KINDS = {"VTODO": "a to-do", "VJOURNAL": "a journal entry", "VFREEBUSY": "a free/busy list"}
 ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 MESSAGES = ("REQUEST", "ADD", "CANCEL")
@@ -48,31 +46,21 @@ class Incoming:
         return component.wrap([*(self.zones.defined[tzid] for tzid in own), *self.events])
 
 
-def unfolded_text(
-    data: bytes, charset: str | None = None, warnings: list[str] | None = None
-) -> str:
-    """A fold may fall inside a UTF-8 character, so there the bytes are joined first."""
-    is_wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    data = data if is_wide else FOLD.sub(b"", data)
-    text = decode_declared(data, charset) if charset else decode_undeclared(data, warnings)
-    return component.FOLD.sub("", text) if is_wide else text
-
-
-def read_sources(text: str) -> list[Component]:
-    """The calendar objects of unfolded text."""
-    if sum(1 for _ in re.finditer(r"(?i)BEGIN:VEVENT", text)) > MAX_EVENTS:
+def read_sources(data: bytes, warnings: list[str]) -> list[Component]:
+    """The calendar objects of a file."""
+    if sum(1 for _ in re.finditer(rb"(?i)BEGIN:VEVENT", data.replace(b"\0", b""))) > MAX_EVENTS:
         raise ToolError(f"It is over the limit of {MAX_EVENTS:,} events. Split it.")
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise ToolError(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
-    root = component.parse_all(text)
+    root = component.parse_all(text for _, text in content_lines.read(data, warnings))
     sources = root.named("VCALENDAR") + ([root] if root.named("VEVENT") else [])
     if not sources:
         raise ToolError("It is not an iCalendar file: there is no BEGIN:VCALENDAR in it.")
     return sources
 
 
-def read_items(sources: list[Component], report: Report) -> list[Incoming]:
-    """Group the events by UID, but keep messages apart. What is no event is reported as skipped.
+def read_items(sources: list[Component], report: Report, apart: bool = True) -> list[Incoming]:
+    """Group the events by UID, each message's `apart`. What is no event is reported as skipped.
 
     An event with a `fault` is passed on: only the caller knows whether a whole version is stored.
     """
@@ -83,7 +71,7 @@ def read_items(sources: list[Component], report: Report) -> list[Incoming]:
             if event.mended:
                 advice = f"A stray line was read as part of its {event.mended[:40]}."
                 report.warnings.append(f"{label(event)}: {advice}")
-            message = number if _method(source) in MESSAGES else 0
+            message = number if apart and _method(source) in MESSAGES else 0
             uid = _uid(event, items.get((event.text("UID"), message)), report)
             item = items.setdefault((uid, message), Incoming(uid, [], source, zones))
             item.events.append(event)

@@ -1,35 +1,33 @@
 """Answering "what is on?" and "when is it?"."""
 
 from dataclasses import replace
-from datetime import timedelta
-
-from sqlalchemy import select
 
 from deskhand_tools import matching
-from deskhand_tools.calendar import agenda, cards, finding, periods, rows
+from deskhand_tools.calendar import agenda, cards, caveats, finding, periods, rows
 from deskhand_tools.calendar.agenda import GENERIC, Occurrence
 from deskhand_tools.calendar.periods import Period
-from deskhand_tools.phrasing import count, length
+from deskhand_tools.calendar.plan import DUSK
+from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item
-from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
 from deskhand_tools.workspace import Context
 
 ANYTHING = GENERIC | {"agenda", "anything", "everything", "plans"}
 
 
 def answer(ctx: Context, when: str, query: str) -> Card:
-    card = _answer(ctx, when, query)
-    return replace(card, notes=card.notes + _sync_notes(ctx))
-
-
-def _answer(ctx: Context, when: str, query: str) -> Card:
     if rows.REF.fullmatch(query):
-        return _single(ctx, "Event", finding.find_one(ctx, query, when))
+        one = finding.find_one(ctx, query, when)
+        return caveats.added_to(ctx, _single(ctx, "Event", one), one.begins, one.ends)
     name, period = finding.split(ctx, query, when)
     if matching.keywords(name, ANYTHING):
-        return _matching(ctx, name.strip(), period)
+        start, end = (period.start, period.end) if period else (ctx.now, DUSK)
+        return caveats.added_to(ctx, _matching(ctx, name.strip(), period), start, end)
     if period:
-        return _period(ctx, period)
+        return caveats.added_to(ctx, _period(ctx, period), period.start, period.end)
+    return caveats.added_to(ctx, _ahead(ctx, name), ctx.now)
+
+
+def _ahead(ctx: Context, name: str) -> Card:
     pointed = finding.recent(ctx) if matching.words(name) in (["it"], ["that"]) else None
     if pointed:
         return _single(ctx, "Event", pointed)
@@ -82,16 +80,3 @@ def _item(ctx: Context, one: Occurrence, clash: Occurrence | None) -> Item:
         return cards.item(ctx, one)
     item = cards.item(ctx, one, f"clashes with {cards.brief(clash.title)}")
     return replace(item, foreign=one.foreign or clash.foreign)
-
-
-def _sync_notes(ctx: Context) -> tuple[str, ...]:
-    kinds = (AccountKind.CALDAV, AccountKind.SUBSCRIPTION)
-    times = list(ctx.db.scalars(select(AccountRow.last_sync).where(AccountRow.kind.in_(kinds))))
-    if not times:
-        return ()
-    if None in times:
-        return ("A connected calendar has not been synced yet.",)
-    age = ctx.now - min(filter(None, times))
-    units = (timedelta(days=1), timedelta(hours=1), timedelta(minutes=1))
-    rounded = next((age // unit * unit for unit in units if age >= unit), None)
-    return (f"Last synced {length(rounded)} ago." if rounded else "Synced just now.",)

@@ -13,6 +13,7 @@ from deskhand_tools.workspace import Context
 
 UNDONE = "Undone"
 WILL_EMAIL = "The server may send an invitation, update, reply or cancellation to these people."
+LEAVES = "It is deleted from its account. If you organise it, that cancels it for the others."
 
 
 def preview(ctx: Context, payload: Payload) -> Preview:
@@ -54,6 +55,8 @@ def _preview(ctx: Context, batch: Batch, fields: list[Field]) -> Preview:
     if accounts and (people := uploads.recipients(ctx, batch.edits)):
         fields.append(Field("May be emailed", ", ".join(people)))
         warnings += (WILL_EMAIL,)
+        if uploads.leaves_account(ctx, batch.edits):
+            warnings += (LEAVES,)
     return Preview(batch.question, batch.verb, accounts, tuple(fields), warnings)
 
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from deskhand_tools import when as phrases
-from deskhand_tools.calendar import free, listing, periods
+from deskhand_tools.calendar import caveats, free, listing, periods
 from deskhand_tools.result import Proposal, Result
 from deskhand_tools.tool import Effect, Lead, Length, Place, Prose, Target, Time, Title, tool
 from deskhand_tools.workspace import Context
@@ -111,7 +111,9 @@ def find_free_time(ctx: Context, when: Time = "", length: Length = "") -> Result
     # In "an hour on Friday" the length is what is sought; in "the next three days" it is not.
     within = period.said.length if period.end - period.start != period.said.length else None
     wanted = phrases.read_length(length) if length else within
-    return Result(free.answer(ctx, period, wanted))
+    card = free.answer(ctx, period, wanted)
+    end = max(period.end, period.start + wanted) if wanted else period.end
+    return Result(caveats.added_to(ctx, card, period.start, end))
 
 
 TOOLS = (list_events, create_event, change_event, delete_events, find_free_time)

@@ -9,12 +9,13 @@ from zoneinfo import ZoneInfo
 from icalendar.prop import vDuration
 
 from deskhand_tools.calendar import entries, reading, rule, stamps, valarms
-from deskhand_tools.calendar.component import CONTROL, UNREAD, Component, Line, line
+from deskhand_tools.calendar.component import UNREAD, Component, Line, line
 from deskhand_tools.calendar.fields import form_of, like
 from deskhand_tools.calendar.plan import Entry
 from deskhand_tools.calendar.reminders import lead_of
 from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.errors import ToolError
+from deskhand_tools.text.content_lines import CONTROL
 
 TEXTS = {"title": "SUMMARY", "location": "LOCATION", "notes": "DESCRIPTION"}
 PLAIN_FIELDS = (*TEXTS, "attendees", "reminders")

@@ -167,15 +167,17 @@ class Canvas(QListView):
                 continue
             lifted = self.ghost and self.held and event.ref == self.held.ref
             selected = bool(chosen and chosen.ref == event.ref and not lifted)
-            past, clashes = event.ends < now, event.ref in self.sheet.clashes
+            past, clashes = event.ends < now or event.declined, event.ref in self.sheet.clashes
             cut_off = 0 if spot.minute is None else max(0, scrolled - area.top())
             key = event, spot.day, area.width(), area.height(), selected, past, clashes, cut_off
             paint = partial(self.draw_event, brush, spot, event, selected, past)
+            brush.struck = event.declined
             brush.painter.setOpacity(0.35 if lifted else 1)
             if not self._pictures.draw(brush, area, key, paint) and spot.minute is not None:
                 brush.painter.setOpacity(0.2)  # A plain stand-in until its turn comes.
                 brush.fill(area, event.colour)
             brush.painter.setOpacity(1)
+        brush.struck = False
 
     def draw_event(
         self, brush: Brush, spot: Spot, event: Occurrence, selected: bool, past: bool

@@ -11,7 +11,7 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.shell import Shell
-from deskhand_tools import when
+from deskhand_tools.calendar import cards
 from deskhand_tools.calendar.agenda import Details, Occurrence
 from deskhand_tools.calendar.fields import Scope
 
@@ -73,10 +73,12 @@ class EventViewer(Dialog):
     def __init__(self, shell: Shell, details: Details) -> None:
         event, phrasing = details.occurrence, shell.phrasing
         super().__init__(shell.dialog_parent(), title_of(event))
-        repeat = details.rrule and when.describe_repeat(details.rrule, phrasing.now.tzinfo)
+        repeat = cards.repeat_words(details, phrasing.now.tzinfo)
         lines = {
             "When": phrasing.span(event.start, event.end),
             "Repeats": repeat,
+            "Your answer": "Declined" if event.declined else "",
+            "Not read": brief(" ".join(details.flaws)),
             "Location": brief(event.location),
             "Attendees": shorten(", ".join(map(str, details.attendees)), 400),
         }

@@ -21,6 +21,7 @@ from deskhand.ui.calendar.sheet import Sheet, brief, title_of
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
+from deskhand_tools.calendar import cards
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.phrasing import MONTHS, WEEKDAYS, Phrasing
 
@@ -146,11 +147,14 @@ class _Line(QStyledItemDelegate):
             upper = brush.clash(upper.adjusted(0, 0, -room - 5, 0))
         title = title_of(event)
         room = min(brush.width(title, "strong"), upper.width() - 24)
+        brush.struck = event.declined
         brush.text(upper.adjusted(0, 0, -23, 0), title, "strong", tone)
+        brush.struck = False
         if event.repeats:
             mark = QRect(upper.x() + room + 6, upper.center().y() - 5, 13, 13)
             icons.draw(brush.painter, mark, "repeat")
-        where = filter(None, (brief(event.calendar), brief(event.location)))
+        marks = map(str.capitalize, cards.marks(event))
+        where = filter(None, (*marks, brief(event.calendar), brief(event.location)))
         brush.text(lower, " · ".join(where), "caption", "muted")
 
 

@@ -19,7 +19,7 @@ from deskhand.ui.calendar.sheet import Sheet
 from deskhand.ui.calendar.week import WeekView
 from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented
 from deskhand.ui.kit.layout import column, divider, frame, row
-from deskhand.ui.kit.panels import PageHeader, StateView
+from deskhand.ui.kit.panels import Banner, PageHeader, StateView
 from deskhand.ui.kit.text import announce, shorten
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
@@ -61,7 +61,11 @@ class CalendarPage(Page):
         self._header = self._make_header()
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        body = row(self._make_sidebar(), divider(vertical=True), (self.state, 1), spacing=0)
+        self.caveat = Banner(role="warning")
+        self._caveat_area = frame(column(self.caveat, margins=(12, 8, 12, 8)))
+        self._caveat_area.hide()
+        content = column(self._caveat_area, (self.state, 1), spacing=0)
+        body = row(self._make_sidebar(), divider(vertical=True), (content, 1), spacing=0)
         self.setLayout(column(self._header, divider(), (body, 1), spacing=0))
         self.setFocusProxy(self.week)
         self._connect()
@@ -204,6 +208,9 @@ class CalendarPage(Page):
             return
         listed, found = answer
         self.calendars.show_calendars(listed)
+        if found.caveat != self.caveat.label.text():
+            self.caveat.show_text(found.caveat)
+            self._caveat_area.setVisible(bool(found.caveat))
         self._note_focus()
         view = self._current()
         self._views.setCurrentWidget(view)

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
 
 from deskhand.ui.kit import icons, theme
 from deskhand_tools.phrasing import Phrasing
@@ -47,6 +47,7 @@ class Brush:
             "heading": theme.font("heading", bold=True),
         }
         self._fonts = {name: (font, QFontMetrics(font)) for name, font in fonts.items()}
+        self.struck = False  # Whether text is struck through, as a declined event's is.
         self._tints: dict[tuple[str, bool, bool], tuple[QColor, QColor]] = {}
 
     def width(self, text: str, font: str) -> int:
@@ -58,6 +59,9 @@ class Brush:
         if area.width() < NARROWEST_TEXT:
             return
         face, metrics = self._fonts[font]
+        if self.struck:
+            face = QFont(face)
+            face.setStrikeOut(True)
         self.painter.setFont(face)
         self.painter.setPen(_colour(tone))
         shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())

@@ -12,6 +12,7 @@ from deskhand.ui.kit.controls import Choice, LineEdit
 from deskhand.ui.kit.layout import row
 from deskhand.ui.shell import Shell
 from deskhand_tools import when
+from deskhand_tools.calendar import month_ends
 
 NEVER, KEPT, CUSTOM = "never", "kept", "custom"
 WEEKDAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
@@ -65,6 +66,8 @@ class RepeatField(QWidget):
             rrule, first = self.rule(start)
         except FieldError:
             return ""
+        if self.is_touched() and month_ends.clamped(rrule, first) != rrule:
+            return month_ends.NOTE
         if self.choice.value() != CUSTOM and first == day_of(start):
             return ""
         return f"{self._describe(rrule)}, from {self._shell.phrasing.day(first)}"

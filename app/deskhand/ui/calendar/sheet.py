@@ -7,13 +7,14 @@ from deskhand.ui.calendar import arrange
 from deskhand.ui.calendar.arrange import Bar, Block
 from deskhand.ui.calendar.periods import DAY, View, clock_change, day_of, last_day
 from deskhand.ui.kit.text import shorten
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar import agenda, calendars, cards, caveats
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.workspace import Context
 
 LONGEST = 160
 MOST_FOUND = 500
+MOST_UNREAD = 2
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Sheet:
         columns: The blocks of each day.
         lines: For a list, each event under each of its days; `spoken` is what is read out.
         clock_changes: The days that have one, as `periods.clock_change` gives it.
+        caveat: What could not be read of these days' events, if anything.
     """
 
     days: list[date] = field(default_factory=list)
@@ -36,6 +38,7 @@ class Sheet:
     lines: list[tuple[date, Occurrence]] = field(default_factory=list)
     spoken: list[str] = field(default_factory=list)
     clock_changes: dict[date, tuple[int, int, bool]] = field(default_factory=dict)
+    caveat: str = ""
 
     def describe(self, event: Occurrence, phrasing: Phrasing) -> list[str]:
         """The phrases of an event's tooltip and accessible name."""
@@ -45,6 +48,7 @@ class Sheet:
             phrasing.span(event.start, event.end) + (", all day" if event.all_day else ""),
             brief(event.location),
             brief(event.calendar) + (" (read-only)" if event.read_only else ""),
+            *map(str.capitalize, cards.marks(event)),
             "Repeats" if event.repeats else "",
             f"Clashes with {title_of(other)}" if other else "",
         )
@@ -55,6 +59,7 @@ def read(ctx: Context, view: View, days: list[date]) -> Sheet:
     start, end = agenda.moment_of(ctx, days[0]), agenda.moment_of(ctx, days[-1] + DAY)
     events = agenda.between(ctx, start, end)
     sheet = Sheet(days, len(events), agenda.clashing(events))
+    sheet.caveat = _caveat(ctx, caveats.unread(ctx, start, end))
     if view is View.AGENDA:
         return _listed(ctx, sheet, _by_day(events, days))
     if view is View.MONTH:
@@ -69,7 +74,7 @@ def read(ctx: Context, view: View, days: list[date]) -> Sheet:
 def search(ctx: Context, words: str) -> Sheet:
     events = agenda.look_up(ctx, words)
     lines = [(day_of(one.start), one) for one in events[:MOST_FOUND]]
-    return _listed(ctx, Sheet(total=len(events)), lines)
+    return _listed(ctx, Sheet(total=len(events), caveat=_caveat(ctx, caveats.unread(ctx))), lines)
 
 
 def title_of(event: Occurrence) -> str:
@@ -78,6 +83,14 @@ def title_of(event: Occurrence) -> str:
 
 def brief(text: str) -> str:
     return shorten(" ".join(text[: 4 * LONGEST].split()), LONGEST)
+
+
+def _caveat(ctx: Context, unread: list[caveats.Unread]) -> str:
+    shown = {one.id for one in calendars.every(ctx) if one.shown}
+    unread = [one for one in unread if one.calendar_id in shown]
+    return "\n".join(
+        (caveats.summary(unread), *(brief(one.reason) for one in unread[:MOST_UNREAD]))
+    )
 
 
 def _by_day(events: list[Occurrence], days: list[date]) -> list[tuple[date, Occurrence]]:

@@ -56,7 +56,7 @@ class Today(Page):
             self._shown, self._countdowns = state, []
             clear(self._rows)
             self._fill(outlook, waiting)
-        if waiting or outlook.today or outlook.tomorrow or outlook.alarms:
+        if waiting or outlook.today or outlook.tomorrow or outlook.alarms or outlook.caveat:
             self._state.show_content()
         else:
             self._state.show_empty("sun", "A clear day", "Events and alarms will show here.")
@@ -65,7 +65,9 @@ class Today(Page):
         for pending in waiting[:MAX_PENDING]:
             self._rows.addWidget(PendingView(self.shell, pending))
             self._rows.addSpacing(6)
-        if not outlook.today:
+        if outlook.caveat:
+            self._rows.addLayout(row(Label(outlook.caveat, "caption", wrap=True), margins=8))
+        elif not outlook.today:
             self._rows.addLayout(row(Label("Nothing in the calendar", "muted"), margins=8))
         over = sum(one.ends <= self.shell.now() and not one.all_day for one in outlook.today)
         skipped = min(over, max(0, len(outlook.today) - MAX_TODAY))
@@ -94,8 +96,13 @@ class Today(Page):
         if isinstance(event.start, datetime) and isinstance(event.end, datetime):
             within = (event.ends - event.begins).days < 1
             time = f"{say.time(event.start)} – {(say.time if within else say.moment)(event.end)}"
-        detail = "  ·  ".join(filter(None, (time, event.location)))
-        title = ElidedLabel(event.title or "(no title)", "muted" if event.ends <= now else "strong")
+        detail = "  ·  ".join(
+            filter(None, (time, "Declined" if event.declined else "", event.location))
+        )
+        title = ElidedLabel(
+            event.title or "(no title)",
+            "muted" if event.ends <= now or event.declined else "strong",
+        )
         words = column(title, ElidedLabel(detail, "caption"), spacing=0)
         layout = row(_Stripe(event.colour), (words, 1), spacing=10, margins=(8, 6, 8, 6))
         if event.begins <= now < event.ends and not event.all_day:

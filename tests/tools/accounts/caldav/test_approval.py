@@ -210,7 +210,7 @@ def test_moving_between_calendars_asks_each_time(dav, desk):
     dav.add_calendar("Club")
     desk.sync()
     desk.do(calendars.create, "Here")
-    for name, methods in (("Club", ["DELETE", "PUT"]), ("Here", ["DELETE"]), ("Work", ["PUT"])):
+    for name, methods in (("Club", ["MOVE"]), ("Here", ["DELETE"]), ("Work", ["PUT"])):
         dav.requests.clear()
         pending = desk.change("a", calendar_id=desk.calendars()[name].id)
         desk.sync()

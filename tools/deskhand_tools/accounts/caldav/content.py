@@ -41,15 +41,36 @@ class Version:
 
     @classmethod
     def of(cls, item: Incoming, href: str, etag: str = "") -> "Version":
+        if fault := next((event.fault for event in item.events if event.fault), ""):
+            raise ToolError(fault)
         calendar = item.calendar()
         columns = reading.columns(reading.read(calendar, item.zones))
         return cls(href, etag, item.uid, calendar.dump(), _digest(calendar), columns)
 
 
+@dataclass(frozen=True)
+class Skipped:
+    """An event that is not stored: which one and why, and the epoch seconds that it may touch."""
+
+    reason: str
+    first: int = entries.ALL_TIME[0]
+    last: int = entries.ALL_TIME[1]
+
+    @classmethod
+    def of(cls, reason: str, events: list[Component]) -> "Skipped":
+        reaches = [entries.ALL_TIME if one.fault else entries.reach(one) for one in events]
+        firsts, lasts = zip(*reaches or [entries.ALL_TIME], strict=True)
+        return cls(reason, min(firsts), max(lasts))
+
+
+def skipped(text: str, why: object) -> Skipped:
+    return Skipped.of(f"{title(text)!r}: {why}", _events(text))
+
+
 def read(resource: Resource) -> Version | None:
     """None for what is no event, such as a to-do. An event that is unusable raises `ToolError`."""
     item = _incoming(resource.text)
-    if not item.source.named("VEVENT"):
+    if not (item.source.named("VEVENT") or item.source.fault):
         return None
     if item.source.fault or not item.uid:
         raise ToolError(item.source.fault or "It has no UID.")

@@ -19,6 +19,7 @@ from deskhand_tools.accounts.caldav import web
 from deskhand_tools.accounts.caldav.content import Resource, path_of
 from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.errors import ToolError
+from deskhand_tools.text.decoding import decode_declared
 
 NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav", "a": "http://apple.com/ns/ical/"}
 DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
@@ -135,22 +136,37 @@ class Dav:
         _, response = self._request("GET", href, "", headers, (200, *GONE))
         if response.status in GONE:
             return None
-        text, etag = self._session.body.decode("utf-8-sig", "replace"), response.headers.get("ETag")
+        text, etag = decode_declared(self._session.body, "utf-8"), response.headers.get("ETag")
         if not etag:
             etag = "".join(one.text("d:getetag") for one in self.properties(href, ["d:getetag"]))
         return Resource(href, str(etag), text)
 
-    def write(self, href: str, text: str | None, current: Resource | None) -> str:
-        """Replace exactly `current`, or with no text delete it. Returns the new ETag, if given."""
-        if current and not current.etag:
-            raise ToolError(f"{self.host} gives no ETag, so a write could overwrite other changes.")
-        headers = {"If-Match": current.etag} if current else {"If-None-Match": "*"}
+    def write(
+        self, href: str, text: str | None, current: Resource | None, reply: bool = True
+    ) -> str:
+        """Replace exactly `current`, or with no text delete it. Returns the new ETag, if given.
+
+        Args:
+            reply: Whether deleting an invitation declines it (RFC 6638, 8.1).
+        """
+        headers = self._condition(current) | ({} if reply else {"Schedule-Reply": "F"})
         headers["Content-Type"] = "text/calendar; charset=utf-8"
         method, fine = ("PUT", (200, 201, 204, 412)) if text else ("DELETE", (200, 204, 412, *GONE))
         _, response = self._request(method, href, text or "", headers, fine)
         if response.status == 412:
             raise StaleError(f"{self.host} keeps saying that the event has changed.")
         return str(response.headers.get("ETag", ""))
+
+    def move(self, current: Resource, href: str) -> None:
+        """Move exactly `current` to a free URL. A server mails nobody about that."""
+        self._require_trusted(href)
+        headers = self._condition(current) | {"Destination": href, "Overwrite": "F"}
+        self._request("MOVE", current.href, "", headers, (200, 201, 204))
+
+    def _condition(self, current: Resource | None) -> dict[str, str]:
+        if current and not current.etag:
+            raise ToolError(f"{self.host} gives no ETag, so a write could overwrite other changes.")
+        return {"If-Match": current.etag} if current else {"If-None-Match": "*"}
 
     def _several(self, url: str, hrefs: list[str]) -> dict[str, Resource]:
         named = "".join(f"<d:href>{escape(urlsplit(href).path)}</d:href>" for href in hrefs)
@@ -185,7 +201,7 @@ class Dav:
             if response.status in fine:
                 return url, response
             # After a write, 303 means that it was done, so it must not be repeated elsewhere.
-            done = response.status == 303 and method in ("PUT", "DELETE")
+            done = response.status == 303 and method in ("PUT", "DELETE", "MOVE")
             if response.status not in web.REDIRECTS or not location or done:
                 break
             url = urljoin(url, location)

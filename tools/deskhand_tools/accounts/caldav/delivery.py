@@ -5,17 +5,15 @@ crash or a lost answer, the next attempt finds the write there and does not repe
 """
 
 from dataclasses import dataclass
-from hashlib import sha256
 
 from sqlalchemy import exists, select
 
 from deskhand_tools import activity
-from deskhand_tools.accounts.caldav import content, mirror
+from deskhand_tools.accounts.caldav import content, mirror, moves
 from deskhand_tools.accounts.caldav.content import Resource
 from deskhand_tools.accounts.caldav.dav import AnswerError, Dav, StaleError
 from deskhand_tools.accounts.caldav.shelves import ORIGIN
 from deskhand_tools.accounts.caldav.uploads import HELD
-from deskhand_tools.storage.tables.calendar import CalendarRow
 from deskhand_tools.storage.tables.sync import RemoteRow, UploadRow, UploadState
 from deskhand_tools.workspace import Context, Workspace
 
@@ -26,13 +24,21 @@ FROM_BACKUP = "This change comes from a restored backup, and the server does not
 
 @dataclass(frozen=True)
 class Upload:
-    """`base` is the digest of the version that it may replace; None if the event is new."""
+    """An approved write, as one attempt sees it.
+
+    Attributes:
+        base: The digest of the version that it may replace; None if the event is new.
+        destination: For a deletion that is half of a move within the account, the new URL.
+        kept: The event is in another calendar too, so deleting it here does not decline it.
+    """
 
     id: int
     text: str | None
     state: str
     href: str
     base: str | None
+    destination: str = ""
+    kept: bool = False
 
 
 def deliver(workspace: Workspace, dav: Dav, upload_id: int) -> bool:
@@ -57,6 +63,8 @@ def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> bool:
         return _finish(workspace, upload, current, ours=exact)
     if upload.state != UploadState.WAITING:
         return _hold(workspace, upload, current, UploadState.CONFLICT, FROM_BACKUP)
+    if current and upload.destination and _move(workspace, dav, upload, current):
+        return deliver(workspace, dav, upload.id)
     if current and not is_base:
         if upload.text is None:
             return _keep_their_edit(workspace, upload, current)
@@ -64,10 +72,33 @@ def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> bool:
     return _write(workspace, dav, upload, current)
 
 
+def _move(workspace: Workspace, dav: Dav, upload: Upload, current: Resource) -> bool:
+    """Whether that settles it. If refused, an event with no people is deleted instead."""
+    moved = None
+    try:
+        dav.move(current, upload.destination)
+        moved = Resource(upload.destination, "", current.text)
+    except AnswerError as error:
+        if not (error.final or error.status in moves.CANNOT_MOVE):
+            raise
+        if error.status == 412 and dav.get(upload.href) != current:
+            raise StaleError(f"{dav.host} keeps saying that the event has changed.") from None
+        if not content.people(current.text):
+            return False
+    with workspace.writing() as ctx:
+        row = ctx.db.get(UploadRow, upload.id)
+        if row and (target := moves.arrival(ctx, row)):
+            if moved:
+                moves.record(ctx, row, target, moved)
+            else:
+                moves.take_back(ctx, row)
+    return True
+
+
 def _write(workspace: Workspace, dav: Dav, upload: Upload, current: Resource | None) -> bool:
     text = upload.text and content.for_server(upload.text, current)
     try:
-        etag = dav.write(upload.href, text, current)
+        etag = dav.write(upload.href, text, current, reply=not upload.kept)
     except AnswerError as error:
         if not error.final:
             raise
@@ -146,11 +177,12 @@ def _is_superseded(ctx: Context, row: UploadRow) -> bool:
 
 
 def _load(ctx: Context, upload_id: int) -> Upload | None:
-    if (row := ctx.db.get(UploadRow, upload_id)) is None:
+    row = ctx.db.get(UploadRow, upload_id)
+    if row is None or moves.must_wait(ctx, row):
         return None
-    if base := ctx.db.get(RemoteRow, (row.calendar_id, row.uid)):
-        return Upload(row.id, row.text, row.state, base.href, base.digest)
-    # The same at each attempt, and free of whatever characters the UID has.
-    name = sha256(row.uid.encode()).hexdigest()[:32]
-    folder = ctx.db.get_one(CalendarRow, row.calendar_id).url
-    return Upload(row.id, row.text, row.state, f"{folder}{name}.ics", None)
+    if (base := ctx.db.get(RemoteRow, (row.calendar_id, row.uid))) is None:
+        return Upload(row.id, row.text, row.state, moves.new_href(ctx, row), None)
+    target = moves.arrival(ctx, row)
+    destination = moves.new_href(ctx, target) if target else ""
+    kept = row.text is None and moves.is_kept_elsewhere(ctx, row)
+    return Upload(row.id, row.text, row.state, base.href, base.digest, destination, kept)

@@ -2,20 +2,20 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from deskhand_tools import activity
 from deskhand_tools.accounts.caldav import content, shelves
-from deskhand_tools.accounts.caldav.content import Version
+from deskhand_tools.accounts.caldav.content import Skipped, Version
 from deskhand_tools.calendar import writes
 from deskhand_tools.calendar.writes import MOST_UNASKED, Edit
 from deskhand_tools.errors import ToolError
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
-from deskhand_tools.storage.tables.sync import RemoteRow, UploadRow
+from deskhand_tools.storage.tables.sync import RemoteRow, UnreadRow, UploadRow
 from deskhand_tools.workspace import Context
 
 MAX_SKIPPED = 5
@@ -23,10 +23,10 @@ MAX_SKIPPED = 5
 
 @dataclass
 class Tally:
-    """What one sync did. `skipped` and `problems` hold a line each."""
+    """What one sync did. `problems` holds a line each."""
 
     done: Counter[str] = field(default_factory=Counter)
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def notes(self) -> tuple[str, ...]:
@@ -34,7 +34,9 @@ class Tally:
         return (f"{unread} could not be read.",) if self.skipped else ()
 
     def items(self) -> tuple[Item, ...]:
-        return tuple(Item("Not read", why, foreign=True) for why in self.skipped[:MAX_SKIPPED])
+        return tuple(
+            Item("Not read", one.reason, foreign=True) for one in self.skipped[:MAX_SKIPPED]
+        )
 
     def summary(self) -> str:
         parts = (f"{count(number, 'event')} {what}" for what, number in self.done.items() if number)
@@ -89,6 +91,19 @@ def update(
             changed[version.uid] = version
     _report(ctx, calendar, adopt(ctx, calendar_id, changed, known), tally)
     return True
+
+
+def record_skipped(ctx: Context, calendar_id: int, skipped: list[Skipped], tally: Tally) -> None:
+    """Keep what this sync could not read, so that answers and the window can say so."""
+    tally.skipped += skipped
+    if ctx.db.get(CalendarRow, calendar_id):
+        ctx.db.execute(delete(UnreadRow).filter_by(calendar_id=calendar_id))
+        ctx.db.add_all(UnreadRow(calendar_id=calendar_id, **asdict(one)) for one in skipped)
+
+
+def still_skipped(ctx: Context, account_id: int) -> list[Skipped]:
+    query = select(UnreadRow).join(CalendarRow).where(CalendarRow.account_id == account_id)
+    return [Skipped(row.reason, row.first, row.last) for row in ctx.db.scalars(query)]
 
 
 def adopt(

@@ -15,7 +15,7 @@ from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item, Result
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
-from deskhand_tools.storage.tables.sync import RemoteRow, StopRow, UploadRow
+from deskhand_tools.storage.tables.sync import RemoteRow, StopRow, UnreadRow, UploadRow
 from deskhand_tools.workspace import Context
 
 ORIGIN = activity.Origin("sync")
@@ -158,7 +158,7 @@ def _rescue(ctx: Context, calendar: CalendarRow, uids: Collection[str]) -> tuple
 
 
 def _drop(ctx: Context, calendar: CalendarRow) -> None:
-    for table in (UploadRow, RemoteRow, StopRow, EventRow):
+    for table in (UploadRow, RemoteRow, StopRow, UnreadRow, EventRow):
         ctx.db.execute(delete(table).filter_by(calendar_id=calendar.id))
     ctx.db.delete(calendar)
     ctx.db.flush()

@@ -5,18 +5,20 @@ and never in the database or a message.
 """
 
 from dataclasses import dataclass
+from importlib.metadata import version
 from urllib.parse import urljoin, urlsplit
 
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.accounts.caldav import mirror, shelves, web
-from deskhand_tools.accounts.caldav.content import Version
+from deskhand_tools.accounts.caldav.content import Skipped, Version
 from deskhand_tools.accounts.caldav.mirror import Tally
 from deskhand_tools.accounts.caldav.shelves import Shelf
 from deskhand_tools.accounts.caldav.syncing import LOCK
 from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.calendar.cards import brief
-from deskhand_tools.calendar.incoming import Incoming, read_items, read_sources, unfolded_text
+from deskhand_tools.calendar.component import Component
+from deskhand_tools.calendar.incoming import Incoming, read_items, read_sources
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Report
 from deskhand_tools.result import Card, Item
@@ -25,12 +27,25 @@ from deskhand_tools.workspace import Workspace
 
 AGREEMENT = "Each sync fetches it again. It is read-only here: change it where it comes from."
 COPY_AGAIN = "Copy the calendar's private .ics address again from your provider."
+# Microsoft 365 answers 500 unless the client names a browser. See
+# https://github.com/nextcloud/server/issues/54799. It may serve a tenant under any host name.
+AS_BROWSER = "Mozilla/5.0 (X11) Chrome/139.0.0.0"
+MICROSOFT_PATH = "/owa/calendar/"
 
 
 @dataclass(frozen=True)
 class Feed:
+    """A downloaded calendar.
+
+    Attributes:
+        damaged: Its calendar objects that hold loose lines, as when a BEGIN is lost.
+        unnamed: Whether an event in it is cut off before its UID.
+    """
+
     items: list[Incoming]
-    skipped: list[str]
+    damaged: list[Component]
+    unnamed: bool
+    etag: str
 
     def says(self, name: str) -> str:
         return self.items[0].source.text(name) if self.items else ""
@@ -39,6 +54,7 @@ class Feed:
 def subscribe(workspace: Workspace, url: str, name: str) -> Card:
     url = _checked(url)
     feed = _download(url)
+    assert feed
     title = brief(name or feed.says("X-WR-CALNAME") or web.host(url), shelves.NAME_LENGTH)
     account = _existing(workspace, url, title)
     if account is None:
@@ -65,7 +81,12 @@ def sync(workspace: Workspace, account: Account) -> Card:
     if web.host(url) != account.config["host"]:
         raise ToolError(f"This calendar's address is on {account.config['host']}. {COPY_AGAIN}")
     with locks.holding(workspace, LOCK):
-        return _store(workspace, account, _download(url))
+        with workspace.reading() as ctx:
+            etag = book.get(ctx, account.id).config.get("etag", "")
+        if feed := _download(url, etag):
+            return _store(workspace, account, feed)
+    with workspace.reading() as ctx:
+        return Tally(skipped=mirror.still_skipped(ctx, account.id)).card(ctx, account.id)
 
 
 def _checked(text: str) -> str:
@@ -89,8 +110,11 @@ def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
     return None
 
 
-def _download(url: str) -> Feed:
-    name, data, report = web.host(url), _body(url), Report("event")
+def _download(url: str, etag: str = "") -> Feed | None:
+    """None if the feed still has that ETag."""
+    if (answer := _body(url, etag)) is None:
+        return None
+    name, (data, etag) = web.host(url), answer
     if b"BEGIN:VCALENDAR" not in data[:2000].replace(b"\0", b"").upper():
         raise ToolError(f"{name} answered with something that is not a calendar. {COPY_AGAIN}")
     # Otherwise everything after the cut would count as deleted.
@@ -98,14 +122,26 @@ def _download(url: str) -> Feed:
         raise ToolError(
             f"The calendar from {name} is cut off, so it was not used. Try again later."
         )
-    return Feed(read_items(read_sources(unfolded_text(data)), report), report.skipped)
+    sources = read_sources(data, [])
+    events = (event for source in sources for event in source.named("VEVENT"))
+    unnamed = any(event.fault and not event.text("UID") for event in events)
+    items = read_items(sources, Report("event"), apart=False)
+    return Feed(items, [source for source in sources if source.fault], unnamed, etag)
 
 
-def _body(url: str) -> bytes:
+def _headers(url: str, etag: str) -> dict[str, str]:
+    agent = f"Deskhand/{version('deskhand')}"
+    if MICROSOFT_PATH in urlsplit(url).path.lower():
+        agent = f"{AS_BROWSER} {agent}"
+    headers = {"Accept": "text/calendar, */*", "User-Agent": agent}
+    return headers | {"If-None-Match": etag} if etag else headers
+
+
+def _body(url: str, etag: str) -> tuple[bytes, str] | None:
     name, session = web.host(url), web.Session()
     with session:
         for _ in range(web.MAX_REDIRECTS):
-            response = session.request("GET", url, headers={"Accept": "text/calendar, */*"})
+            response = session.request("GET", url, headers=_headers(url, etag))
             status, location = response.status_code or 0, response.headers.get("Location")
             if status not in web.REDIRECTS or not location:
                 break
@@ -113,21 +149,33 @@ def _body(url: str) -> bytes:
             if not web.is_private(url) or (urlsplit(url).scheme, was) == ("http", "https"):
                 raise ToolError(f"{name} points to an address without TLS, which was not fetched.")
         if status == 200:
-            return session.body
+            return session.body, str(response.headers.get("ETag", ""))
+        if status == 304 and etag:
+            return None
     advice = "Try again later." if status >= 500 or status == 429 else COPY_AGAIN
     raise ToolError(f"{name} did not hand over the calendar (status {status}). {advice}")
 
 
 def _store(workspace: Workspace, account: Account, feed: Feed) -> Card:
-    tally, news, unread = Tally(skipped=list(feed.skipped)), [], set()
+    """An event that cannot be read keeps its last readable version."""
+    tally, news = Tally(), []
+    skipped = [Skipped(f"The feed is damaged. {source.fault}") for source in feed.damaged]
+    staying = {one.text.strip() for source in feed.damaged for one in source.all("UID")}
     for item in feed.items:
         try:
             news.append(Version.of(item, href=""))
         except ToolError as error:
-            tally.skipped.append(f"{item.label}: {error}")
-            unread.add(item.uid)
+            skipped.append(Skipped.of(f"{item.label}: {error}", item.events))
+            staying.add(item.uid)
     with workspace.writing() as ctx:
         for calendar in shelves.of_account(ctx, account.id):
-            mirror.update(ctx, calendar.id, unread, news, tally)
+            known = mirror.bases(ctx, calendar.id).keys()
+            usable = [one for one in news if one.uid not in staying or one.uid not in known]
+            mirror.record_skipped(ctx, calendar.id, skipped, tally)
+            # With a damaged event that has no UID, any that seems gone may be that one.
+            kept = set(known) - {one.uid for one in usable} if feed.unnamed else staying
+            applied = mirror.update(ctx, calendar.id, kept, usable, tally)
+            etag, owner = feed.etag if applied else "", feed.says("X-WR-CALNAME")
+            book.configure(ctx, account.id, etag=etag, owner=brief(owner))
     with workspace.reading() as ctx:
         return tally.card(ctx, account.id)

@@ -13,7 +13,7 @@ from deskhand_tools import activity
 from deskhand_tools.accounts import locks
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.accounts.caldav import content, delivery, discovery, mirror, shelves, uploads
-from deskhand_tools.accounts.caldav.content import Resource, Version, path_of
+from deskhand_tools.accounts.caldav.content import Resource, Skipped, Version, path_of
 from deskhand_tools.accounts.caldav.dav import Dav, SignInError
 from deskhand_tools.accounts.caldav.mirror import Tally
 from deskhand_tools.accounts.server import CertificateError, UnreachableError
@@ -67,31 +67,34 @@ def _fetch(workspace: Workspace, dav: Dav, calendar_id: int, tally: Tally) -> bo
         if not etag or known.get(path_of(href), ("", ""))[1] != etag
     ]
     resources = list(dav.fetch(url, wanted))
-    if lacking := len(wanted) - len(resources):
-        tally.skipped += ["The server lists it, but does not hand it over."] * lacking
-    versions = [version for one in resources if (version := _read(one, tally))]
+    lacking = len(wanted) - len(resources)
+    skipped = [Skipped("The server lists it, but does not hand it over.")] * lacking
+    versions = [version for one in resources if (version := _read(one, skipped))]
     # An event whose news cannot be read keeps its old state; it is not taken for deleted.
     quiet = set(map(path_of, listing)) - {path_of(version.href) for version in versions}
     staying = {uid for path, (uid, _) in known.items() if path in quiet}
     versions.sort(key=lambda version: (path_of(version.href) not in known, version.href))
-    news = _one_for_each_uid(versions, staying, tally)
+    news = _one_for_each_uid(versions, staying, skipped)
     with workspace.writing() as ctx:
+        mirror.record_skipped(ctx, calendar_id, skipped, tally)
         return mirror.update(ctx, calendar_id, staying, news, tally)
 
 
-def _read(resource: Resource, tally: Tally) -> Version | None:
+def _read(resource: Resource, skipped: list[Skipped]) -> Version | None:
     try:
         return content.read(resource)
     except ToolError as error:
-        tally.skipped.append(f"{content.title(resource.text)!r}: {error}")
+        skipped.append(content.skipped(resource.text, error))
         return None
 
 
-def _one_for_each_uid(versions: list[Version], taken: set[str], tally: Tally) -> list[Version]:
+def _one_for_each_uid(
+    versions: list[Version], taken: set[str], skipped: list[Skipped]
+) -> list[Version]:
     kept: dict[str, Version] = {}
     for version in versions:
         if version.uid in taken or kept.setdefault(version.uid, version) is not version:
-            tally.skipped.append(f"{content.title(version.text)!r}: Another event has its UID.")
+            skipped.append(content.skipped(version.text, "Another event has its UID."))
     return list(kept.values())
 
 

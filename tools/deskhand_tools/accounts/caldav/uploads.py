@@ -35,6 +35,19 @@ def accounts(ctx: Context, edits: Sequence[Edit]) -> list[book.Account]:
     return list({account.id: account for account in found if account}.values())
 
 
+def is_move(edits: Sequence[Edit]) -> bool:
+    """Whether they take one event out of a calendar and put it into another."""
+    return len(edits) == 2 and edits[0].uid == edits[1].uid and edits[0].after is None
+
+
+def leaves_account(ctx: Context, edits: Sequence[Edit]) -> bool:
+    """Whether they move an event out of an account, which has to delete it there."""
+    if not is_move(edits):
+        return False
+    source, target = (account_of(ctx, edit.calendar_id) for edit in edits)
+    return source is not None and source != target
+
+
 def recipients(ctx: Context, edits: Sequence[Edit]) -> list[str]:
     """Everyone whom a server may email about the edits: also those whom they take off an event."""
     from deskhand_tools.accounts.caldav import content
@@ -108,6 +121,10 @@ def _receipt(ctx: Context, edits: Sequence[Edit], card: Card, names: str, proble
         note = f"It goes to {names} at the next sync. {problem}".strip()
         return Card(f"{card.headline}, waiting to be synced", card.items, (*card.notes, note))
     back = [edit for edit in edits if edit.after is None and _is_stored(ctx, edit)]
+    if back and is_move(edits) and not _is_stored(ctx, edits[-1]):
+        from deskhand_tools.accounts.caldav.moves import NOT_MOVED
+
+        return Card("Not moved", notes=(NOT_MOVED,))
     if back:
         note = "An event was changed on the server in the meantime, so it was not deleted there."
         headline = "Not deleted" if len(back) == len(edits) else f"{card.headline}, in part"

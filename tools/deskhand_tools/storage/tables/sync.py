@@ -5,7 +5,7 @@ None of it is undoable: it records facts about a server, which undo cannot chang
 
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import BigInteger, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from deskhand_tools.storage.tables.base import Base
@@ -54,6 +54,23 @@ class UploadRow(Base):
     state: Mapped[str] = mapped_column(default=UploadState.WAITING)
     reason: Mapped[str] = mapped_column(default="")
     theirs: Mapped[str | None]
+
+
+class UnreadRow(Base):
+    """An event that the server had at the last sync, and that could not be read.
+
+    Attributes:
+        first: Seconds since the epoch before which it does not happen, as far as can be told.
+        last: Likewise, after which it does not.
+    """
+
+    __tablename__ = "unread_events"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    calendar_id: Mapped[int] = mapped_column(ForeignKey(CALENDAR))
+    reason: Mapped[str]
+    first: Mapped[int] = mapped_column(BigInteger)
+    last: Mapped[int] = mapped_column(BigInteger)
 
 
 class StopRow(Base):
