@@ -73,7 +73,7 @@ def _party(tokens: list[str]) -> Party:
     addresses = list(filter(_is_address, tokens))
     bracketed = [token for token in addresses if token.startswith("<")]
     address = (bracketed or addresses or [""])[-1]
-    name = "".join(token for token in tokens if token != address).strip(" \t,")
+    name = "".join(token for token in tokens if token != address).strip(" \t,<>")
     if re.fullmatch(COMMENT, name):
         name = name[1:-1]
     name = re.sub(QUOTED, lambda quoted: re.sub(r"\\(.)", r"\1", quoted[0][1:-1]), name)

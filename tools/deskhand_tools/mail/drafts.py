@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -125,9 +125,19 @@ def delete(ctx: Context, draft: int | str) -> Result:
     return Result(Card("Draft deleted", (replace(_draft(row).item(), body="", ref=""),)))
 
 
-def reply_to(message: Message, body: str = "") -> Draft:
-    """An unsaved answer in the message's thread. One's own mail is followed up, not answered."""
-    to = message.to if message.folder == Folder.SENT else message.reply_to or (message.sender,)
+def reply_to(message: Message, body: str = "", own: Collection[str] = ()) -> Draft:
+    """An unsaved answer in the message's thread. `own` holds the user's addresses.
+
+    One's own mail to others is followed up. One's own mail to oneself, as a contact form sends
+    it, is answered like any other.
+    """
+    sender = message.sender.address.casefold()
+    others = tuple(party for party in message.to if party.address.casefold() != sender)
+    is_own = message.folder == Folder.SENT or sender in own
+    to_oneself = all(party.address.casefold() in own for party in others)
+    to = message.reply_to or (message.sender,)
+    if is_own and not (to_oneself and message.reply_to):
+        to = others or message.cc or to
     subject = message.subject if re.match(r"(?i)re:", message.subject) else f"Re: {message.subject}"
     thread = (*message.thread, message.message_id) if message.message_id else ()
     return Draft(

@@ -14,11 +14,15 @@ from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message, clipped
 from deskhand_tools.mail.searching import Filter, Page
+from deskhand_tools.phrasing import count
+from deskhand_tools.text.folding import fold, is_unspaced
 from deskhand_tools.workspace import Context
 
 MAX_CHOICES = 6
 MAX_COMPARED = 500
 MAX_WORDS = 500  # In characters.
+SHORTEST_PREFIX = 5
+NUMERIC_DATE = re.compile(r"\d+([-./])\d+\1\d+|\d\d?/\d\d?")
 NEWEST = frozenset(matching.words("last latest most new newest recent recently"))
 FOLDERS = {
     "archive": Folder.ARCHIVE,
@@ -30,6 +34,7 @@ FOLDERS = {
     "spam": Folder.JUNK,
     "trash": Folder.TRASH,
 }
+IN_FOLDER = re.compile(rf"(?i)\bin (?:the |my )?({'|'.join(FOLDERS)})\b(?: folder)?")
 ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 # Words that say that mail is wanted, not which.
 GENERIC = NEWEST | frozenset(
@@ -48,7 +53,7 @@ def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, 
     wanted = replace(wanted, unread=wanted.unread or "unread" in said)
     if len(terms) == 1 and terms[0].lower() in FOLDERS:
         wanted, terms = replace(wanted, folders=(FOLDERS[terms[0].lower()],)), []
-    elif not terms and wanted.senders is None:
+    elif not terms and wanted.senders is None and wanted.folders == searching.KEPT:
         wanted = replace(wanted, folders=(Folder.INBOX,))
     if terms and wanted.senders is None:
         wanted, terms = _with_sender(ctx, said, wanted, terms)
@@ -57,8 +62,28 @@ def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, 
         return found, True
     if not (wanted.start or wanted.end) and (dated := _dated(ctx, words, wanted)):
         return search(ctx, *dated, limit)
+    if (named := IN_FOLDER.search(words)) and wanted.folders == searching.KEPT:
+        rest = f"{words[: named.start()]} {words[named.end() :]}"
+        return search(ctx, rest, replace(wanted, folders=(FOLDERS[named[1].lower()],)), limit)
     near = _nearest(ctx, terms, wanted)
-    return Page(near[:limit], len(near)), False
+    return Page([messages.get(ctx, one) for one in near[:limit]], len(near)), False
+
+
+def unsearched(ctx: Context, words: str, wanted: Filter) -> tuple[str, ...]:
+    """A note on mail that fits but is in junk or trash, which are searched only when named."""
+    terms = _terms(words[:MAX_WORDS])
+    names_folder = IN_FOLDER.search(words) or " ".join(terms).lower() in FOLDERS
+    if names_folder or not (terms or wanted.senders):
+        return ()
+    totals = {
+        folder: searching.page(ctx, replace(wanted, terms=terms, folders=(folder,)), 0).total
+        for folder in (Folder.JUNK, Folder.TRASH)
+    }
+    return tuple(
+        f'Not listed: {count(total, "message")} in {folder}. Add "in {folder}" to the search.'
+        for folder, total in totals.items()
+        if total
+    )
 
 
 def period(ctx: Context, phrase: str) -> tuple[datetime | None, datetime | None]:
@@ -85,7 +110,10 @@ def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[M
         return [messages.get(ctx, ref) for ref in refs], True
     found, exact = search(ctx, words, Filter(), limit)
     if not found.messages:
-        raise NotFoundError("No mail matches that. Call search_mail with fewer or other words.")
+        advice = unsearched(ctx, words, Filter()) or (
+            "Call search_mail with fewer or other words.",
+        )
+        raise NotFoundError(" ".join(("No mail matches that.", *advice)))
     # Words in the sender or subject say more than the same words somewhere in a body.
     headings = ((one, _heading(one)) for one in found.messages)
     terms = " ".join(_terms(words))
@@ -172,6 +200,8 @@ def _dated(ctx: Context, words: str, wanted: Filter) -> tuple[str, Filter] | Non
     """The words without their time phrase, and the filter with it, as in "Ines yesterday"."""
     for span in when.find(words, ctx.setting):
         with suppress(when.PhraseError):
+            if not _names_days(ctx, span.text):
+                continue
             start, end = period(ctx, span.text)
             if start or end:
                 rest = f"{words[: span.start]} {words[span.end :]}"
@@ -179,23 +209,31 @@ def _dated(ctx: Context, words: str, wanted: Filter) -> tuple[str, Filter] | Non
     return None
 
 
+def _names_days(ctx: Context, phrase: str) -> bool:
+    """Whether a phrase says when mail came. A number or a clock time alone is a word to find."""
+    if not any(map(str.isalpha, phrase)):
+        return bool(NUMERIC_DATE.fullmatch(phrase))
+    read = when.read(re.sub(r"(?i)^(?:since|before) ", "", phrase), ctx.setting, when.Lean.PAST)
+    return read.has_day or read.vague or not read.has_time
+
+
 def _in_names(term: str, senders: list[Party]) -> bool:
-    return set(matching.words(term)) <= set(matching.words(joined(senders)))
-
-
-def _nearest(ctx: Context, terms: list[str], wanted: Filter) -> list[Message]:
-    """Mail with at least half of the words, or else with near spellings in its heading."""
-    hits = Counter(
-        one
-        for term in terms
-        for one in searching.page(ctx, replace(wanted, terms=[term]), MAX_COMPARED).messages
+    names = matching.words(joined(senders))
+    return all(
+        word in (fold(joined(senders)) if is_unspaced(word) else names)
+        for word in matching.words(term)
     )
+
+
+def _nearest(ctx: Context, terms: list[str], wanted: Filter) -> list[int]:
+    """The ids of mail with half of the words, or else with near spellings in its heading."""
+    alone = (replace(wanted, terms=[term], partial=len(term) >= SHORTEST_PREFIX) for term in terms)
+    hits = Counter(one for single in alone for one in searching.ids(ctx, single))
     most = max(hits.values(), default=0)
     if 2 * most >= len(terms):
-        best = (one for one, number in hits.items() if number == most)
-        return sorted(best, key=lambda one: -one.date.timestamp() if one.date else 0)
+        return [one for one in searching.ids(ctx, wanted) if hits[one] == most]
     latest = searching.page(ctx, wanted, MAX_COMPARED).messages
-    return matching.best(" ".join(terms), ((one, _heading(one)) for one in latest))
+    return matching.best(" ".join(terms), ((one.id, _heading(one)) for one in latest))
 
 
 def _heading(message: Message) -> str:

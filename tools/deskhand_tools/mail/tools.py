@@ -8,7 +8,7 @@ from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import account, drafts, finding, messages, people, searching, sending
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import clipped
+from deskhand_tools.mail.messages import Folder, clipped
 from deskhand_tools.mail.searching import Filter
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Proposal, Result
@@ -41,14 +41,16 @@ def search_mail(
     named = matching.keywords(sender, finding.GENERIC | {"everyone", "anybody"})
     senders = people.senders(ctx, sender) if named or sender.lower() in ("him", "her") else None
     start, end = finding.period(ctx, when)
-    found, exact = finding.search(ctx, query, Filter((), senders, start, end, unread), LISTED)
+    wanted = Filter((), senders, start, end, unread)
+    found, exact = finding.search(ctx, query, wanted, LISTED)
+    unlisted = finding.unsearched(ctx, query, wanted)
     if not found.total:
-        empty = not searching.page(ctx, limit=0).total
-        return Result(Card("No mail found", notes=(NO_MAIL,) if empty else ()))
+        empty = not searching.page(ctx, Filter(folders=tuple(Folder)), 0).total
+        return Result(Card("No mail found", notes=(NO_MAIL,) if empty else unlisted))
     headline = count(found.total, "unread message" if unread else "message")
     near = () if exact else ("No mail has all of those words; this is the nearest.",)
     items = tuple(message.item(ctx, message.snippet) for message in found.messages)
-    return Result(Card(headline, items, (*near, *_more(found.total))))
+    return Result(Card(headline, items, (*near, *_more(found.total), *unlisted)))
 
 
 @tool(Effect.READ)
@@ -100,7 +102,7 @@ def reply_email(ctx: Context, message: Target, body: Prose) -> Result | Proposal
     original = finding.to_answer(ctx, message)
     if not body:
         raise QuestionError("What should the reply say?", "body")
-    reply = drafts.reply_to(original, body)
+    reply = drafts.reply_to(original, body, people.own_addresses(ctx))
     if not reply.to:
         raise ToolError("That message has no address to answer. Call draft_email with one.")
     saved, notes = drafts.put(ctx, reply), sending.reply_warnings(ctx, reply)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
 from deskhand.ui.wording import for_window
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import account, drafts, messages, outbox, searching
+from deskhand_tools.mail import account, drafts, messages, outbox, people, searching
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
@@ -108,7 +108,8 @@ def draft_to_write(ctx: Context, key: str, verb: Verb) -> Draft:
     message = messages.get(ctx, key)
     date = f"On {ctx.phrasing.moment(message.date)}, " if message.date else ""
     quoted = "\n".join(f"> {line}".rstrip() for line in message.body.splitlines())
-    reply = drafts.reply_to(message, f"\n\n{date}{message.sender} wrote:\n{quoted}")
+    body = f"\n\n{date}{message.sender} wrote:\n{quoted}"
+    reply = drafts.reply_to(message, body, people.own_addresses(ctx))
     if verb is Verb.FORWARD:
         return replace(reply, to=(), thread=(), subject=f"Fwd: {message.subject}")
     if verb is Verb.REPLY_ALL:
