@@ -138,11 +138,12 @@ class Relay:
     Attributes:
         reachable: While this returns false, connections are closed unanswered.
         cut_at: Called with each piece from a client; if true the piece is lost and the line drops.
+        refuse: Called with each IMAP command; what it returns is the answer, such as b"NO Never".
     """
 
     def __init__(self, port):
         self.log, self.reachable, self.cut_at = bytearray(), lambda: True, lambda data: False
-        self._target = port
+        self.refuse, self._target = lambda data: None, port
         self._server = socketserver.ThreadingTCPServer((HOST, 0), lambda c, *_: self._pass_on(c))
         self.port = self._server.server_address[1]
 
@@ -164,6 +165,9 @@ class Relay:
                 data = ready[0].recv(65536)
                 if not data or (ready[0] is client and self.cut_at(data)):
                     return
+                if ready[0] is client and (answer := self.refuse(data)):
+                    client.sendall(b"%s %s\r\n" % (data.split()[0], answer))
+                    continue
                 self.log += data if ready[0] is client else b""
                 (server if ready[0] is client else client).sendall(data)
 

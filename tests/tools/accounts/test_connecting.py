@@ -137,7 +137,26 @@ def test_discovery():
             found(address, {"own.example": [("own.mail.protection.outlook.com", 25)]})
 
 
+@pytest.mark.parametrize(
+    ("domain", "exchanger", "host"),
+    [
+        ("yahoo.co.uk", "", "imap.mail.yahoo.com"),
+        ("ymail.com", "", "imap.mail.yahoo.com"),
+        ("yahoo.gr", "mx-eu.mail.am0.yahoodns.net", "imap.mail.yahoo.com"),
+        ("netscape.net", "mx-aol.mail.gm0.yahoodns.net", "imap.aol.com"),
+        ("yahoo.co.jp", "", "imap.mail.yahoo.co.jp"),
+        ("icloud.com.cn", "", "imap.mail.me.com"),
+        ("gmx.at", "", "imap.gmx.net"),
+        ("yahoo.example", "mx.notyahoodns.net", "imap.yahoo.example"),
+    ],
+)
+def test_a_providers_other_domains_lead_to_its_servers(domain, exchanger, host):
+    records = {domain: [(exchanger, 25)]} if exchanger else {}
+    assert found(f"a@{domain}", records)[0][0] == f"{host}:993"
+
+
 def test_calendar_presets():
+    assert presets.caldav_url("icloud-china") == "https://caldav.icloud.com.cn/"
     assert presets.caldav_url("iCloud") == "https://caldav.icloud.com/"
     assert presets.caldav_url("c.example/", "nextcloud") == "https://c.example/remote.php/dav"
     assert presets.caldav_url("https://c.example/dav") == "https://c.example/dav"

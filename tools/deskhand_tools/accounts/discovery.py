@@ -35,14 +35,20 @@ def discover(address: str, lookup: Lookup = dns_lookup) -> tuple[list[Server], l
     names = [domain, *(host for host, _ in hosts[:1])]
     if any(_within(name, presets.MICROSOFT_DOMAINS) for name in names):
         raise ToolError(presets.MICROSOFT_NOTICE)
-    hosting = (known for known in presets.PRESETS if hosts and _within(names[1], known.exchangers))
-    preset = preset or next(hosting, None)
+    preset = preset or (_hosting(hosts[0][0]) if hosts else None)
     if preset and preset.imap and preset.smtp:
         return [preset.imap], [preset.smtp]
     return (
         _candidates(domain, "imap", IMAP_SERVICES, lookup),
         _candidates(domain, "smtp", SMTP_SERVICES, lookup),
     )
+
+
+def _hosting(exchanger: str) -> presets.Preset | None:
+    """The provider that receives mail there. The longest match wins: AOL's is inside Yahoo's."""
+    known = {domain: preset for preset in presets.PRESETS for domain in preset.exchangers}
+    matching = [domain for domain in known if _within(exchanger, (domain,))]
+    return known[max(matching, key=len)] if matching else None
 
 
 def _candidates(

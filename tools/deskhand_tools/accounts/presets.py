@@ -1,4 +1,4 @@
-"""Well-known providers, as their help pages describe them."""
+"""Well-known providers, as their help pages and Thunderbird's list of providers describe them."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,10 @@ MICROSOFT_NOTICE = (
     " You can import exported mail, and open drafts in your own mail program."
 )
 MICROSOFT_DOMAINS = ("outlook.com", "hotmail.com", "live.com", "msn.com", "office365.com")
+APPLE_PASSWORD = (
+    "Use an app-specific password, made under Sign-In and Security in your Apple Account."
+)
+GMX_PASSWORD = "Allow IMAP in GMX's mail settings first, then use your password or an app password."
 
 
 @dataclass(frozen=True)
@@ -36,16 +40,23 @@ class Preset:
     exchangers: tuple[str, ...] = ()
 
 
+def _under(name: str, endings: str) -> tuple[str, ...]:
+    return tuple(f"{name}.{ending}" for ending in endings.split())
+
+
 PRESETS = (
     Preset(
         "icloud",
         "iCloud",
-        "Use an app-specific password, made under Sign-In and Security in your Apple Account.",
+        APPLE_PASSWORD,
         "https://caldav.icloud.com/",
         Server("imap.mail.me.com", 993),
         Server("smtp.mail.me.com", 587, Security.STARTTLS),
-        ("icloud.com", "me.com", "mac.com"),
-        ("icloud.com",),
+        ("icloud.com", "icloud.com.cn", "me.com", "mac.com"),
+        ("icloud.com", "icloud.com.cn"),
+    ),
+    Preset(
+        "icloud-china", "iCloud, mainland China", APPLE_PASSWORD, "https://caldav.icloud.com.cn/"
     ),
     Preset(
         "fastmail",
@@ -72,6 +83,58 @@ PRESETS = (
         Server("smtp.gmail.com", 465),
         ("gmail.com", "googlemail.com"),
         ("google.com", "googlemail.com"),
+    ),
+    Preset(
+        "yahoo",
+        "Yahoo",
+        "Use an app password, made under Security in your Yahoo account.",
+        "",
+        Server("imap.mail.yahoo.com", 993),
+        Server("smtp.mail.yahoo.com", 465),
+        (
+            *_under("yahoo", "com de es fr it se co.nz co.uk com.ar com.au com.br com.mx"),
+            "ymail.com",
+            "rocketmail.com",
+        ),
+        ("yahoodns.net",),
+    ),
+    Preset(
+        "yahoo-japan",
+        "Yahoo! Japan",
+        "Allow IMAP in Yahoo! Japan's mail settings first.",
+        "",
+        Server("imap.mail.yahoo.co.jp", 993),
+        Server("smtp.mail.yahoo.co.jp", 465),
+        ("yahoo.co.jp",),
+        ("yahoo.co.jp",),
+    ),
+    Preset(
+        "aol",
+        "AOL",
+        "Use an app password, made under Security in your AOL account.",
+        "",
+        Server("imap.aol.com", 993),
+        Server("smtp.aol.com", 465),
+        (*_under("aol", "com de es fr it se co.nz co.uk com.ar com.au com.br com.mx"), "aim.com"),
+        ("gm0.yahoodns.net",),
+    ),
+    Preset(
+        "gmx",
+        "GMX (gmx.net)",
+        GMX_PASSWORD,
+        "",
+        Server("imap.gmx.net", 993),
+        Server("mail.gmx.net", 465),
+        _under("gmx", "net at biz ch de eu info org"),
+    ),
+    Preset(
+        "gmx-com",
+        "GMX (gmx.com)",
+        GMX_PASSWORD,
+        "",
+        Server("imap.gmx.com", 993),
+        Server("mail.gmx.com", 465),
+        _under("gmx", "com ca es fr ie it pt se us co.in co.uk com.br"),
     ),
 )
 

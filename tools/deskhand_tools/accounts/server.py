@@ -22,6 +22,10 @@ class UnreachableError(ToolError):
     """No connection, or it dropped. Trying later may work."""
 
 
+class LaterError(ToolError):
+    """The server asked to be tried again later."""
+
+
 class HandshakeError(ToolError):
     """The server does not speak TLS in the way that was tried."""
 
@@ -59,6 +63,12 @@ class Server:
         if isinstance(error, ConnectionRefusedError):
             return UnreachableError(f"Nothing answers at {self}. Check its name and port.")
         return UnreachableError(f"The connection to {self} failed. Check the network.")
+
+    def busy(self) -> LaterError:
+        return LaterError(
+            f"{self} is busy, or has had too many connections or requests from this account."
+            " Try again later."
+        )
 
     def sign_in_refused(self) -> ToolError:
         return ToolError(

@@ -9,7 +9,7 @@ from functools import partial
 
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.accounts.secrets import PasswordNeededError
-from deskhand_tools.accounts.server import UnreachableError
+from deskhand_tools.accounts.server import LaterError, UnreachableError
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, composing, dispatch, filing, outbox, smtp
 from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE, RemediableError
@@ -70,7 +70,7 @@ def _attempt(workspace: Workspace, entry_id: int) -> Entry:
             return _settle(workspace, entry_id, Delivery.SENT)
     except ToolError as error:
         state, problem = _meaning(workspace, error)
-        return _settle(workspace, entry_id, state, problem, isinstance(error, smtp.LaterError))
+        return _settle(workspace, entry_id, state, problem, isinstance(error, LaterError))
 
 
 def _claim(workspace: Workspace, entry_id: int, refused: list[str]) -> None:
@@ -83,7 +83,7 @@ def _meaning(workspace: Workspace, error: ToolError) -> tuple[Delivery, str]:
         return Delivery.UNKNOWN, str(error)
     if reason := dispatch.offline_reason(workspace, error):
         return Delivery.WAITING, reason
-    passing = isinstance(error, UnreachableError | smtp.LaterError | PasswordNeededError)
+    passing = isinstance(error, UnreachableError | LaterError | PasswordNeededError)
     return Delivery.WAITING if passing else Delivery.NOT_SENT, str(error)
 
 

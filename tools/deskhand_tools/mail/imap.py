@@ -1,5 +1,6 @@
 """A signed-in IMAP connection, and the few things that Deskhand does over it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -27,6 +28,12 @@ MARKS = {
     Folder.TRASH: ((b"\\Trash",), ("trash", "deleted items", "deleted messages")),
 }
 SEEN, DELETED = b"\\Seen", b"\\Deleted"
+# RFC 5530's codes for "not now", and Gmail's and Exchange's words, which come without one.
+# Gmail says OVERQUOTA when it throttles reading; on a write, `_writing` has caught it by now.
+BUSY = re.compile(
+    r"(?i)\[(?:UNAVAILABLE|INUSE|LIMIT|OVERQUOTA)\]|throttled|bandwidth"
+    r"|(?:too many|maximum number of) (?:\w+ )*(?:connections|sessions|logins)"
+)
 
 
 @contextmanager
@@ -51,16 +58,21 @@ def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
             client.logout()
     except OSError as error:
         raise server.failure(error) from None
-    except IMAPClientAbortError:
-        raise server.failure(ConnectionResetError()) from None
     except IMAPClientError as error:
-        if "quota" in str(error).lower():
-            raise FullError() from None
+        if is_busy(error):
+            raise server.busy() from None
+        if isinstance(error, IMAPClientAbortError):
+            raise server.failure(ConnectionResetError()) from None
         raise ToolError(f"{server} refused a request. Sync, then try again.") from None
     finally:
         if client:
             with suppress(OSError):
                 client.shutdown()
+
+
+def is_busy(error: IMAPClientError) -> bool:
+    """Whether the server put the request off, whatever it was."""
+    return bool(BUSY.search(str(error)))
 
 
 def mailboxes(client: IMAPClient) -> dict[Folder, str]:
@@ -79,7 +91,8 @@ def create(client: IMAPClient, folder: Folder) -> str:
     """Make a folder that the server lacks, and return its name."""
     personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
     name = f"{personal[0][0] if personal else ''}{folder.capitalize()}"
-    client.create_folder(name)
+    with _writing():
+        client.create_folder(name)
     client.subscribe_folder(name)
     return name
 
@@ -106,16 +119,19 @@ def holding(client: IMAPClient, mailbox: str, message_id: str) -> list[int]:
 
 
 def file(client: IMAPClient, mailbox: str, content: bytes, date: datetime) -> None:
-    client.append(mailbox, content, [SEEN], date)
+    with _writing():
+        client.append(mailbox, content, [SEEN], date)
 
 
 def move(client: IMAPClient, uids: Sequence[int], destination: str) -> None:
     """From the selected mailbox."""
     if client.has_capability("MOVE"):
-        client.move(uids, destination)
+        with _writing():
+            client.move(uids, destination)
     else:
         _require_exact_expunge(client)
-        client.copy(uids, destination)
+        with _writing():
+            client.copy(uids, destination)
         erase(client, uids)
 
 
@@ -124,6 +140,17 @@ def erase(client: IMAPClient, uids: Sequence[int]) -> None:
     _require_exact_expunge(client)
     client.add_flags(uids, [DELETED], silent=True)
     client.uid_expunge(uids)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    """Only a command that needs space can find the mailbox full."""
+    try:
+        yield
+    except IMAPClientError as error:
+        if "[OVERQUOTA]" in str(error).upper() and "bandwidth" not in str(error):
+            raise FullError() from None
+        raise
 
 
 def _require_exact_expunge(client: IMAPClient) -> None:
@@ -143,8 +170,10 @@ def _sign_in(client: IMAPClient, server: Server, user: str, password: str) -> No
         else:
             client.plain_login(user, password)
     except LoginError as error:
+        if is_busy(error):
+            raise server.busy() from None
         # The library reports a dropped connection as a refused sign-in too.
-        if isinstance(error.__context__, IMAPClientAbortError) or "UNAVAILABLE" in str(error):
+        if isinstance(error.__context__, IMAPClientAbortError):
             raise server.failure(ConnectionResetError()) from None
         raise server.sign_in_refused() from None
 

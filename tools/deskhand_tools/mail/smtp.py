@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from deskhand_tools.accounts.server import (
     TIMEOUT_SECONDS,
     HandshakeError,
+    LaterError,
     Security,
     Server,
     tls_context,
@@ -22,14 +23,14 @@ from deskhand_tools.mail.account import FullError
 # Not the computer's name, which is private and slow to look up.
 GREETING_NAME = "[127.0.0.1]"
 FINAL_REPLY_SECONDS = 120.0
-NO_SPACE = re.compile(rb"(?i)\b[45]\.2\.2\b|quota|mailbox (?:is )?full|storage")
+# RFC 3463. The basic code 552 alone says little: Gmail gives it for blocked content too.
+NO_SPACE = re.compile(rb"[45]\.2\.2\b")
+# Many servers judge the sender only at RCPT. X.7 is policy; X.1.7 and X.1.8 the sender's address.
+SENDER_REFUSED = re.compile(rb"(?i)5\.(?:7\.\d+|1\.[78])\b|.*\bsender (?:address|verify)")
+CROWDED = re.compile(rb"(?i)too many (?:\w+ )*(?:connections|sessions|logins)")
 TOO_LARGE = re.compile(rb"(?i)\b5\.3\.4\b|\b5\.2\.3\b|message size|too (?:large|big)")
 # Providers also call their limit on mails a day a quota; no deleting helps with that.
 SENDING_LIMIT = re.compile(rb"(?i)\b5\.4\.5\b|daily|sending (?:quota|limit)|rate limit")
-
-
-class LaterError(ToolError):
-    """The server asked to be tried again later."""
 
 
 class UnknownOutcomeError(ToolError):
@@ -48,6 +49,8 @@ def session(server: Server, user: str, password: str) -> Iterator[smtplib.SMTP]:
         with suppress(OSError):  # After its 250, the server has the mail whatever follows.
             client.quit()
     except smtplib.SMTPResponseException as error:
+        if isinstance(error.smtp_error, bytes) and CROWDED.search(error.smtp_error):
+            raise server.busy() from None
         raise _refusal(error.smtp_code, b"", "the connection") from None
     except OSError as error:
         raise server.failure(error) from None
@@ -115,13 +118,15 @@ def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> 
 
     methods = client.esmtp_features["auth"].upper().split()
     if "PLAIN" in methods:
-        code, _ = client.docmd("AUTH PLAIN", encoded(f"\0{user}\0{password}"))
+        code, text = client.docmd("AUTH PLAIN", encoded(f"\0{user}\0{password}"))
     elif "LOGIN" in methods:
-        code, _ = client.docmd("AUTH LOGIN")
+        code, text = client.docmd("AUTH LOGIN")
         for answer in (user, password):
-            code = client.docmd(encoded(answer))[0] if code == 334 else code
+            code, text = client.docmd(encoded(answer)) if code == 334 else (code, text)
     else:
         raise ToolError(f"{server} takes no password, and Deskhand does not offer OAuth yet.")
+    if code != 235 and CROWDED.search(text):
+        raise server.busy()
     if 400 <= code < 500:
         raise _refusal(code, b"", "the sign-in")
     if code != 235:
@@ -130,15 +135,24 @@ def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> 
 
 def _name_recipients(client: smtplib.SMTP, recipients: Sequence[str]) -> list[str]:
     """A recipient who is only put off delays the mail for all, so that nobody gets it twice."""
-    codes = {address: client.docmd("RCPT", f"TO:<{address}>")[0] for address in recipients}
-    refused = [address for address, code in codes.items() if code not in (250, 251)]
-    if later := [codes[address] for address in refused if codes[address] < 500]:
+    replies = {address: client.docmd("RCPT", f"TO:<{address}>") for address in recipients}
+    refused = {address: reply for address, reply in replies.items() if reply[0] not in (250, 251)}
+    if later := [code for code, _ in refused.values() if code < 500]:
         raise _refusal(later[0], b"", "a recipient")
-    if len(refused) == len(codes):
-        raise ToolError(
-            f"The server refused the recipient (code {codes[refused[0]]}). Check the address."
+    if len(refused) == len(replies):
+        raise _refusal_of_all(*next(iter(refused.values())))
+    return list(refused)
+
+
+def _refusal_of_all(code: int, text: bytes) -> ToolError:
+    if SENDING_LIMIT.search(text):
+        return _refusal(code, text, "the mail")
+    if code == 530 or SENDER_REFUSED.match(text):
+        return ToolError(
+            f"The server refused you as the sender (code {code}). Check that this account may"
+            " send from its address, with its provider."
         )
-    return refused
+    return ToolError(f"The server refused the recipient (code {code}). Check the address.")
 
 
 def _expect(reply: tuple[int, bytes], code: int) -> None:
@@ -151,10 +165,12 @@ def _refusal(code: int, text: bytes, what: str) -> ToolError:
         return ToolError("The server finds the mail too large. Shorten it.")
     if SENDING_LIMIT.search(text) and code >= 500:
         return ToolError("The account has reached its limit for sending. Try again tomorrow.")
-    if code == 552 or (code >= 500 and NO_SPACE.search(text)) or b"4.2.2" in text:
+    if NO_SPACE.match(text):
         return FullError()
     if code < 500:
         return LaterError(f"The server put off {what} (code {code}).")
+    if code == 552:
+        return ToolError("The server refused the mail for its content or size (code 552).")
     return ToolError(
         f"The server refused {what} (code {code}). Check the account with its provider."
     )
