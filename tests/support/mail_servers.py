@@ -7,6 +7,7 @@ with pymap() as imap, mail_account(workspace, imap) as mail:
     assert mail.smtp.received == []
 """
 
+import itertools
 import os
 import re
 import select
@@ -38,6 +39,7 @@ USER, PASSWORD, ADDRESS = "robin", "quince-Lantern-417", "robin@example.org"
 DROP_BEFORE, DROP_AFTER = "drop before taking the mail", "drop after taking the mail"
 DOVECOT = shutil.which("dovecot", path=os.pathsep.join((os.defpath, "/usr/sbin")))
 QUOTA_BYTES = 100 * 1024
+DELIVERIES = itertools.count()
 WRITES = rb"(?im)^\S+ (?:UID )?(APPEND|COPY|CREATE|DELETE|EXPUNGE|MOVE|RENAME|STORE|CLOSE)\b"
 
 
@@ -178,6 +180,19 @@ class ImapServer:
 
     port: int
     tls_port: int = 0
+    maildir: Path | None = None
+
+    def deliver(self, contents, mailbox=""):
+        """Write into Dovecot's Maildir, quickly and past its quota. Returns the files."""
+        folder, files = self.maildir / (mailbox and f".{mailbox}"), []
+        for part in (self.maildir, folder, *(folder / name for name in ("cur", "new", "tmp"))):
+            part.mkdir(exist_ok=True)
+            shutil.chown(part, self.maildir.parent.stat().st_uid)
+        for content in contents:
+            number = next(DELIVERIES)
+            files.append(folder / "cur" / f"{1_700_000_000 + number}.M{number}.example:2,")
+            files[-1].write_bytes(content)
+        return files
 
     @contextmanager
     def client(self):
@@ -201,6 +216,8 @@ class ImapServer:
     def empty(self):
         with self.client() as client:
             for flags, _, name in client.list_folders():
+                if b"\\Noselect" in flags:
+                    continue
                 client.select_folder(name)
                 if uids := client.search():
                     client.delete_messages(uids)
@@ -232,7 +249,7 @@ def pymap():
 
 
 @contextmanager
-def dovecot(certificate=None):
+def dovecot(certificate=None, settings=""):
     """Has "Gesendet" as its Sent folder, a Trash and a quota. Skips the test if not installed."""
     if not DOVECOT:
         pytest.skip("Dovecot is not installed")
@@ -240,13 +257,14 @@ def dovecot(certificate=None):
     import pwd
 
     user = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
-    server = ImapServer(free_port(), free_port() if certificate else 0)
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="dovecot-") as folder:
+        server = ImapServer(free_port(), free_port() if certificate else 0, Path(folder, "mail"))
         os.chown(folder, user.pw_uid, user.pw_gid)
         Path(folder, "key.pem").write_bytes(certificate.pem if certificate else b"")
         config = Path(folder, "dovecot.conf")
-        config.write_text(_config(folder, server, user.pw_name, grp.getgrgid(user.pw_gid).gr_name))
+        group = grp.getgrgid(user.pw_gid).gr_name
+        config.write_text(_config(folder, server, user.pw_name, group) + settings)
         who = {} if os.getuid() else {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
         with _running([DOVECOT, "-F", "-c", str(config)], server.port, cwd=folder, **who):
             yield server

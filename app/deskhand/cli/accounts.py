@@ -1,7 +1,8 @@
 """Commands that connect, list, remove and sync accounts."""
 
 import sys
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
+from deskhand.visible import printable
 from deskhand_tools.accounts import book, presets
 from deskhand_tools.accounts.book import Account
 from deskhand_tools.errors import ToolError
@@ -154,11 +156,13 @@ def remove(
 
 def sync(password_stdin: PasswordStdin = False) -> None:
     """Fetch from every account, and deliver what was approved."""
+    from deskhand_tools.accounts.progress import SyncProgress
     from deskhand_tools.accounts.syncing import sync_all
 
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
-        reports = sync_all(services.workspace, eager=True)
+        with _fetch_progress() as report:
+            reports = sync_all(services.workspace, eager=True, progress=SyncProgress(report))
     for line in [report.text() for report in reports if report.card] if reports else [NO_ACCOUNTS]:
         show(line)
     if failed := [report.text() for report in reports if report.problem]:
@@ -174,6 +178,35 @@ def offer_passwords(services: Services, from_stdin: bool = False) -> None:
         )
     elif can_ask():
         services.workspace.secrets.ask = lambda account: _prompt(account.name)
+
+
+@contextmanager
+def _fetch_progress() -> Iterator[Callable[[str, int, int], None]]:
+    """One line that is rewritten on a terminal; elsewhere, a line at each tenth of the way."""
+    tenths: dict[str, int] = {}
+    live, unended = sys.stderr.isatty(), False
+
+    def report(name: str, done: int, total: int) -> None:
+        nonlocal unended
+        line = f"{name}: {done:,} of {total:,} messages are here"
+        if live:
+            unended = done < total
+            print(f"\r{printable(line)}", end="" if unended else "\n", file=sys.stderr, flush=True)
+        elif tenths.get(name) != 10 * done // total:
+            notice(line)
+        tenths[name] = 10 * done // total
+
+    try:
+        yield report
+    except KeyboardInterrupt:
+        if not tenths:
+            raise
+        notice("\n" * unended + "What was fetched is kept. The next sync goes on from there.")
+        unended = False
+        raise
+    finally:
+        if unended:
+            notice("")
 
 
 def _new_password(name: str, from_stdin: bool) -> str:

@@ -55,7 +55,9 @@ class Shell(QObject):
         ticked: The wall clock has reached another second.
         minute_passed: It has reached another minute, or another zone.
         syncing: A sync began or ended. Emitted by whoever runs it.
+        fetching: How many messages of a large mailbox are here, and how many it has.
         sync_requested: The user asked for a sync now.
+        sync_stop_requested: The user asked that older mail wait.
         conversation_dropped: Let go of the conversation with this id, or of any if it is None.
 
     Attributes:
@@ -67,7 +69,9 @@ class Shell(QObject):
     ticked = Signal()
     minute_passed = Signal()
     syncing = Signal(bool)
+    fetching = Signal(int, int)
     sync_requested = Signal()
+    sync_stop_requested = Signal()
     conversation_dropped = Signal(object)
     noticed = Signal(Notice)
     navigated = Signal(str, str)

@@ -34,16 +34,21 @@ class StatusStrip(Page):
         self.setObjectName("status")
         self._accounts: list[Synced] = []
         self._matters: list[str] = []
-        self._syncing = self._asking = False
+        self._syncing = self._asking = self._stopped = False
+        self._fetched = (0, 0)  # Of a large mailbox: the messages that are here, and all.
         self.model = Button("", lambda: shell.go("settings", "models"), "quiet", "cpu")
         self.sync = Button("", self._sync, "quiet", "arrows-clockwise")
+        self.stop = Button("Stop", self._stop, "quiet")
+        self.stop.setAccessibleName("Stop fetching older mail")
         self._signal = icons.Glyph("wifi-high", size=16)
         self.network = Label(role="caption")
-        parts = self.model, STRETCH, self._signal, self.network, 8, self.sync
+        parts = self.model, STRETCH, self._signal, self.network, 8, self.sync, self.stop
         self.setLayout(row(*parts, spacing=4, margins=(8, 2, 8, 2)))
         shell.models.changed.connect(self._show_model)
         shell.worker.activity_changed.connect(self._show_model)
         shell.syncing.connect(self._set_syncing)
+        shell.fetching.connect(self._set_fetched)
+        shell.sync_requested.connect(self._resume)
         shell.minute_passed.connect(self._show_sync)
         timer = QTimer(self, interval=NETWORK_MS)
         timer.timeout.connect(self._ask_network)
@@ -123,15 +128,37 @@ class StatusStrip(Page):
 
     def _set_syncing(self, syncing: bool) -> None:
         self._syncing = syncing
+        if syncing and not self._stopped:
+            self._fetched = (0, 0)
+        self._show_sync()
+
+    def _set_fetched(self, done: int, total: int) -> None:
+        self._fetched = done, total
+        self._show_sync()
+
+    def _stop(self) -> None:
+        self._stopped = True
+        self.shell.sync_stop_requested.emit()
+        self._show_sync()
+
+    def _resume(self) -> None:
+        self._stopped = False
         self._show_sync()
 
     def _show_sync(self) -> None:
         problems = "\n".join(self._problems())
         times = [one.at for one in self._accounts if one.at]
+        done, total = self._fetched
+        behind, share = done < total, f"{done:,} of {total:,}"
+        self.stop.setVisible(behind and self._syncing and not self._stopped)
         if not self._accounts:
             _dress(self.sync, "No accounts", "cloud-slash", "muted", "Connect an account")
+        elif behind and self._stopped and not problems:
+            hint = "New mail still arrives. Older mail waits until you resume."
+            _dress(self.sync, f"Resume fetching mail ({share})", "arrows-clockwise", "muted", hint)
         elif self._syncing:
-            _dress(self.sync, "Syncing…", "arrows-clockwise", "accent_text", "")
+            text = f"Fetching mail: {share}" if behind and not self._stopped else "Syncing…"
+            _dress(self.sync, text, "arrows-clockwise", "accent_text", "")
         elif problems:
             _dress(self.sync, "Sync needs a look", "warning", "warning", problems)
         else:

@@ -4,7 +4,7 @@ import pytest
 
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import exporting, fetching, messages
+from deskhand_tools.mail import downloading, exporting, messages
 from tests.support.mail_servers import QUOTA_BYTES, letter
 
 SEEN, DELETED = b"\\Seen", b"\\Deleted"
@@ -60,20 +60,13 @@ def test_a_recreated_folder_voids_its_copy_and_its_approvals(desk, any_mail, cal
     assert local(desk) == [("archive", "After", True)]
 
 
-def test_recent_and_large_mail_is_fetched_and_huge_mail_in_part(desk, dovecot_mail, monkeypatch):
-    mail = dovecot_mail
-    for name, value in {"RECENT": 2, "LARGE_BYTES": 3000, "WHOLE_BYTES": 5000}.items():
-        monkeypatch.setattr(fetching, name, value)
-    monkeypatch.setattr(fetching, "START_BYTES", 1000)
-    mail.imap.add(letter("Huge", bulk(9000)))
-    for subject in "ABC":
-        mail.imap.add(letter(subject))
+def test_large_mail_is_searched_whole_but_its_bytes_are_not_kept(desk, mail, call, monkeypatch):
+    monkeypatch.setattr(downloading, "MAX_SOURCE_BYTES", 5000)
+    mail.imap.add(letter("Huge", bulk(9000) + "postscript"))
     desk.sync()
-    found = {one.subject: one for one in desk.messages()}
-    assert set(found) == {"Huge", "B", "C"}
-    assert len(found["Huge"].body) < 1000 < 9000 < found["Huge"].size
+    (found,) = call("search_mail", query="postscript").card.items
     with pytest.raises(ToolError, match="too large"):
-        desk.read(exporting.eml, found["Huge"].ref)
+        desk.read(exporting.eml, found.ref)
 
 
 def test_one_unreadable_message_does_not_stop_the_rest(desk, mail):
@@ -85,7 +78,7 @@ def test_one_unreadable_message_does_not_stop_the_rest(desk, mail):
 def test_a_dropped_fetch_loses_nothing(desk, mail):
     mail.imap.add(letter("A"))
     desk.sync()
-    mail.imap_relay.cut_at = lambda data: b"FETCH" in data
+    mail.imap_relay.cut_at = lambda data: b"SEARCH" in data
     assert "connection" in desk.sync().problem
     assert local(desk) == [("inbox", "A", True)]
 

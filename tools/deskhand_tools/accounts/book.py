@@ -112,6 +112,8 @@ def remove(workspace: Workspace, account_id: int) -> Card:
             account = get(ctx, account_id)
         if account.kind == AccountKind.MATRIX:
             note = handler(account).sign_out(workspace, account)
+        if account.kind == AccountKind.MAIL:
+            handler(account).forget_mail(workspace, account_id)
         _forget(workspace, account_id)
     if account.secret_key:
         workspace.secrets.delete(account.secret_key)

@@ -16,8 +16,8 @@ from deskhand_tools.accounts.server import (
 )
 from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import coverage, messages
 from deskhand_tools.mail import imap as imap_protocol
-from deskhand_tools.mail import messages
 from deskhand_tools.mail import smtp as smtp_protocol
 from deskhand_tools.mail.address import one_line
 from deskhand_tools.result import Card, Item
@@ -28,7 +28,7 @@ from deskhand_tools.workspace import Workspace
 IMAP_PORTS = {993: Security.TLS, 143: Security.STARTTLS}
 SMTP_PORTS = {465: Security.TLS, 587: Security.STARTTLS}
 AGREEMENT = (
-    "Each sync fetches recent mail into a copy on this computer, without marking it read."
+    "Each sync copies your mail to this computer, without marking it read."
     " Nothing is sent, moved or deleted without your approval."
 )
 
@@ -125,6 +125,7 @@ def _store(
                 ):
                     # Another mailbox may reuse the UIDs of this one.
                     messages.discard(ctx, MessageRow.account_id == account.id)
+                    coverage.save(ctx, account.id, None)
                 name = display_name or account.config["display_name"]
                 return book.configure(ctx, account.id, user, display_name=name, **servers)
         config = {"display_name": display_name, **servers}

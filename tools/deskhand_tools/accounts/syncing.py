@@ -1,15 +1,20 @@
 """Syncing every account."""
 
 import logging
+import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.workspace import Workspace
+
+BETWEEN_ROUNDS_SECONDS = 0.2  # Long enough for whoever waits for the lock to take it.
 
 
 @dataclass(frozen=True)
@@ -26,25 +31,54 @@ class SyncReport:
 
 
 def sync_all(
-    workspace: Workspace, eager: bool = False, wait: float = locks.WAIT_SECONDS
+    workspace: Workspace,
+    eager: bool = False,
+    wait: float = locks.WAIT_SECONDS,
+    progress: SyncProgress | None = None,
 ) -> list[SyncReport]:
-    """Fetch, and deliver what was approved. It waits on the network.
+    """Fetch everything, and deliver what was approved. It waits on the network.
 
     Args:
         eager: The user asked just now, so mail that a server put off is tried at once.
         wait: How many seconds to wait for another sync to end, before `locks.BusyError`.
+        progress: To follow or stop it.
     """
+    progress = progress or SyncProgress()
+    reports = sync_round(workspace, progress, eager, wait)
+    while progress.unfinished and not progress.stop.is_set():
+        reports |= sync_round(workspace, progress, wait=wait, only=set(progress.unfinished))
+    return list(reports.values())
+
+
+def sync_round(
+    workspace: Workspace,
+    progress: SyncProgress,
+    eager: bool = False,
+    wait: float = locks.WAIT_SECONDS,
+    only: Collection[int] = (),
+) -> dict[int, SyncReport]:
+    """Give every account, or `only` those, one turn. Returns the reports by account id."""
+    if progress.unfinished:
+        time.sleep(BETWEEN_ROUNDS_SECONDS)
+    progress.unfinished.clear()
     with locks.holding(workspace, "sync", wait):
         with workspace.reading() as ctx:
-            accounts = book.list_all(ctx)
-        reports = [_sync(workspace, account, eager) for account in accounts]
+            accounts = [one for one in book.list_all(ctx) if one.id in only or not only]
+        # Mail last, since only it can take long.
+        turns = sorted(accounts, key=lambda one: one.kind == AccountKind.MAIL)
+        reports = {one.id: _sync(workspace, one, eager, progress) for one in turns}
         workspace.database.finish_erasures(asked_for=False)
-        return reports
+    return dict(sorted(reports.items()))
 
 
-def _sync(workspace: Workspace, account: Account, eager: bool) -> SyncReport:
+def _sync(
+    workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
+) -> SyncReport:
     card, problem, needs_password = None, "", False
-    options = {"eager": eager} if account.kind in (AccountKind.MAIL, AccountKind.MATRIX) else {}
+    options = {
+        AccountKind.MAIL: {"eager": eager, "progress": progress},
+        AccountKind.MATRIX: {"eager": eager},
+    }.get(account.kind, {})
     try:
         card = book.handler(account).sync_account(workspace, account.id, **options)
     except ToolError as error:

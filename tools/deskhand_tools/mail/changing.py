@@ -5,13 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from imapclient import IMAPClient
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from deskhand_tools.accounts import book, locks
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import account, fetching, filing, imap, messages, outbox
+from deskhand_tools.mail import (
+    account,
+    copies,
+    downloading,
+    fetching,
+    filing,
+    folders,
+    imap,
+    messages,
+    outbox,
+)
 from deskhand_tools.mail.account import FULL, FullError, RemediableError
-from deskhand_tools.mail.fetching import Place
+from deskhand_tools.mail.downloading import Place
 from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
 from deskhand_tools.workspace import Context, Workspace
@@ -19,15 +29,20 @@ from deskhand_tools.workspace import Context, Workspace
 MOVED_ON = "That mail has changed on the server, so it was left alone. Sync, then ask again."
 
 
-def carry_out(workspace: Workspace, ids: Sequence[int], to: Folder | None, card: Card) -> Card:
-    """Move the messages of one account, or with no `to` erase them. Returns the receipt."""
+def carry_out(
+    workspace: Workspace, ids: Sequence[int], to: Folder | None, card: Card, mailbox: str = ""
+) -> Card:
+    """Move the messages of one account, or with no `to` erase them. Returns the receipt.
+
+    Their imported copies follow them. `mailbox` names a destination other than the main one.
+    """
     with locks.holding(workspace, "mailbox"):
         with workspace.reading() as ctx:
             places = _places(ctx, ids)
             own = account.get(ctx, next(iter(places)).account_id)
         try:
             with imap.signed_in(workspace, own) as client:
-                _change(workspace, client, places, to)
+                _change(workspace, client, places, to, mailbox)
                 fetching.note_quota(workspace, client, own.id)
         except FullError:
             with workspace.writing() as ctx:
@@ -48,13 +63,17 @@ def _places(ctx: Context, ids: Sequence[int]) -> dict[Place, list[int]]:
 
 
 def _change(
-    workspace: Workspace, client: IMAPClient, places: dict[Place, list[int]], to: Folder | None
+    workspace: Workspace,
+    client: IMAPClient,
+    places: dict[Place, list[int]],
+    to: Folder | None,
+    mailbox: str,
 ) -> None:
     for place, uids in places.items():
         _select(client, place, uids)  # Every one is checked before any is touched.
     for place, uids in places.items():
         if to:
-            _move(workspace, client, place, uids, to)
+            _move(workspace, client, place, uids, to, mailbox)
         else:
             _erase(workspace, client, place, uids)
 
@@ -67,31 +86,48 @@ def _select(client: IMAPClient, place: Place, uids: list[int]) -> None:
 
 
 def _move(
-    workspace: Workspace, client: IMAPClient, place: Place, uids: list[int], to: Folder
+    workspace: Workspace,
+    client: IMAPClient,
+    place: Place,
+    uids: list[int],
+    to: Folder,
+    mailbox: str,
 ) -> None:
     """The rows stay, so that refs and Undo still find them, and get their new UIDs by a fetch."""
-    destination = imap.mailboxes(client).get(to) or imap.create(client, to)
+    destination = mailbox or folders.layout(client).main.get(to) or imap.create(client, to)
+    next_uid = client.select_folder(destination, readonly=True).get(b"UIDNEXT", 1)
     _select(client, place, uids)
     imap.move(client, uids, destination)
     with workspace.writing() as ctx:
-        rows = update(MessageRow).where(place.rows(), MessageRow.uid.in_(uids))
+        ids = _ids(ctx, place, uids)
+        imported = MessageRow.id.in_(copies.imported(ctx, ids))
+        ctx.db.execute(update(MessageRow).where(imported).values(folder=to))
+        rows = update(MessageRow).where(MessageRow.id.in_(ids))
         moved = rows.values(folder=to, mailbox=destination, uid=None, uid_validity=None)
         names = list(ctx.db.scalars(moved.returning(MessageRow.message_id)))
-    all_mail = to == Folder.ARCHIVE and imap.is_gmail(client)
-    also = [
-        uid
-        for name in names
-        if all_mail and name
-        for uid in imap.holding(client, destination, name)
-    ]
-    fetching.fetch_folder(workspace, client, place.account_id, to, destination, also)
+        if not mailbox:  # It may have been made just now.
+            main = account.get(ctx, place.account_id).mailboxes | {to: destination}
+            book.configure(ctx, place.account_id, mailboxes=main)
+    validity = client.select_folder(destination, readonly=True)[b"UIDVALIDITY"]
+    if to == Folder.ARCHIVE and imap.is_gmail(client):  # They were there all along.
+        arrived = [uid for name in names if name for uid in imap.holding(client, destination, name)]
+    else:
+        arrived = sorted(client.search(["UID", f"{next_uid}:*"]))[-len(uids) :]
+    for downloads in downloading.download(client, arrived):
+        with workspace.writing() as ctx:
+            downloading.keep(ctx, Place(place.account_id, to, destination, validity), downloads)
+
+
+def _ids(ctx: Context, place: Place, uids: list[int]) -> list[int]:
+    return list(ctx.db.scalars(select(MessageRow.id).where(place.rows(), MessageRow.uid.in_(uids))))
 
 
 def _erase(workspace: Workspace, client: IMAPClient, place: Place, uids: list[int]) -> None:
     _select(client, place, uids)
     imap.erase(client, uids)
     with workspace.writing() as ctx:
-        messages.discard(ctx, place.rows(), MessageRow.uid.in_(uids))
+        ids = _ids(ctx, place, uids)
+        messages.discard(ctx, MessageRow.id.in_([*ids, *copies.imported(ctx, ids)]))
         book.configure(ctx, place.account_id, full=False)
 
 
@@ -103,4 +139,4 @@ def _carry_on(workspace: Workspace, account_id: int, card: Card) -> Card:
         stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
         entries = outbox.entries(ctx, OutboxRow.account_id == account_id, *stopped)
     notes += tuple(f"Now call send_email with draft {e.letter.ref}." for e in entries[:1])
-    return replace(card, notes=notes, leads_to=("send_email",) if entries else ())
+    return replace(card, notes=(*card.notes, *notes), leads_to=("send_email",) if entries else ())

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import composing, drafts, messages
+from deskhand_tools.mail import account, composing, copies, coverage, drafts, messages
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
@@ -21,19 +21,22 @@ def eml_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     The path holds the folder and the read mark, so that the message's own bytes stay as they came.
     """
     query = select(MessageRow.id, MessageRow.subject, MessageRow.folder, MessageRow.unread)
-    rows = ctx.db.execute(query.where(_WHOLE).order_by(MessageRow.id)).all()
+    rows = ctx.db.execute(query.where(copies.LISTED).order_by(MessageRow.id)).all()
     for message_id, subject, folder, unread in rows:
         name = f"{_file_name(f'{message_id:06}', subject)}.{'unread' if unread else 'read'}"
-        yield f"{folder.title()}/{name}.eml", messages.source(ctx, message_id) or b""
+        if (content := messages.source(ctx, message_id)) is not None:
+            yield f"{folder.title()}/{name}.eml", content
     for draft in reversed(drafts.list_all(ctx)):
         yield f"Drafts/{_file_name(f'draft-{draft.id:06}', draft.subject)}.eml", eml(ctx, draft.ref)
 
 
 def left_out(ctx: Context) -> list[str]:
     """A sentence on each kind of mail that `eml_files` does not give."""
-    large = ctx.db.scalar(select(func.count(MessageRow.id)).where(~_WHOLE))
-    sentence = f"Left out, as too large to fetch whole: {count(large or 0, 'message')}."
-    return [f"{sentence} Your mail server still has that mail."] if large else []
+    ids = list(ctx.db.scalars(select(MessageRow.id).where(~_WHOLE)))
+    large = len(ids) - len(set(copies.imported(ctx, ids).values()))
+    sentence = f"Left out, as too large to keep here: {count(large, 'message')}."
+    gaps = [gap for own in account.list_all(ctx) for gap in coverage.gaps(own.entry)]
+    return [f"{sentence} Your mail server still has that mail.", *gaps] if large else gaps
 
 
 def eml(ctx: Context, ref: str) -> bytes:
@@ -43,7 +46,7 @@ def eml(ctx: Context, ref: str) -> bytes:
         return composing.unsent(draft, (draft.updated or ctx.now).astimezone(ctx.zone))
     content = messages.source(ctx, messages.get(ctx, ref).id)
     if content is None:
-        raise ToolError("That message was too large to fetch whole. Save it from your webmail.")
+        raise ToolError("That message was too large to keep here. Save it from your webmail.")
     return content
 
 

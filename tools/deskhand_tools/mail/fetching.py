@@ -1,79 +1,39 @@
-"""Bringing the local copy in line with the server. It only reads, and marks nothing as read."""
+"""One round of bringing an account's local copy in line with its server. It only reads.
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from typing import Any
+What is missing is found by comparing, so a round that is cut short leaves nothing to repair.
+"""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 from imapclient import IMAPClient
-from sqlalchemy import ColumnElement, select, update
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from deskhand_tools.accounts import book
-from deskhand_tools.mail import imap, messages, parsing
-from deskhand_tools.mail.parsing import Parsed, UnreadableError
-from deskhand_tools.storage.tables.mail import Folder, MessageRow
-from deskhand_tools.workspace import Context, Workspace
+from deskhand_tools.accounts import book, locks
+from deskhand_tools.accounts.progress import SyncProgress
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import account, coverage, downloading, folders, imap, reconcile
+from deskhand_tools.mail.account import MailAccount
+from deskhand_tools.mail.coverage import Coverage
+from deskhand_tools.mail.downloading import BATCH, Download, Place
+from deskhand_tools.mail.reconcile import Difference
+from deskhand_tools.storage.tables.mail import MessageRow
+from deskhand_tools.workspace import Workspace
 
-RECENT = 500
-LARGEST = 20  # However old, so that a full mailbox can be cleared.
-LARGE_BYTES = 1_000_000
-WHOLE_BYTES = 5_000_000
-START_BYTES = 200_000
-BATCH_BYTES = 5_000_000
-BATCH_UIDS = 500
-UNREADABLE = b"Subject: (a message that cannot be shown)\r\n\r\nOpen it in your webmail."
-
-
-@dataclass(frozen=True)
-class Place:
-    """A mailbox on the server. Its UIDs mean something only while `validity` stays the same."""
-
-    account_id: int
-    folder: Folder
-    mailbox: str
-    validity: int
-
-    def rows(self) -> ColumnElement[bool]:
-        return (MessageRow.account_id == self.account_id) & (MessageRow.mailbox == self.mailbox)
+ROUND_SECONDS = 60.0  # Then other accounts, the outbox and new mail have their turn.
+MAX_REFUSED_IN_A_ROW = 25
+MAX_REFUSED_AGAIN = 5
+CHANGED = "The mailbox changed while it was being fetched. Sync again."
 
 
-def fetch_all(workspace: Workspace, client: IMAPClient, account_id: int) -> int:
-    """Returns how many messages are new. The caller holds the "mailbox" lock."""
-    mailboxes, labels = imap.mailboxes(client), imap.is_gmail(client)
-    with workspace.writing() as ctx:
-        book.configure(ctx, account_id, mailboxes=mailboxes, labels=labels)
-        elsewhere = MessageRow.mailbox.not_in(mailboxes.values())
-        messages.discard(ctx, MessageRow.account_id == account_id, elsewhere)
-    new = sum(fetch_folder(workspace, client, account_id, *entry) for entry in mailboxes.items())
-    note_quota(workspace, client, account_id)
-    return new
-
-
-def fetch_folder(
-    workspace: Workspace,
-    client: IMAPClient,
-    account_id: int,
-    folder: Folder,
-    mailbox: str,
-    also: Sequence[int] = (),
-) -> int:
-    """`also` are UIDs to fetch whatever their age."""
-    state = client.select_folder(mailbox, readonly=True)
-    place, size = Place(account_id, folder, mailbox, state[b"UIDVALIDITY"]), state[b"EXISTS"]
-    known = _refresh(workspace, client, place)
-    all_mail = folder == Folder.ARCHIVE and imap.is_gmail(client)
-    wanted = {*also, *(_worth_having(client, size) if size and not all_mail else ())} - known
-    facts = _fetch(client, sorted(wanted), ["FLAGS", "RFC822.SIZE", "INTERNALDATE"])
-    facts = {uid: fact for uid, fact in facts.items() if imap.DELETED not in fact[b"FLAGS"]}
-    new = 0
-    for contents in _download(client, {uid: fact[b"RFC822.SIZE"] for uid, fact in facts.items()}):
-        read = {uid: _parsed(content, facts[uid]) for uid, content in contents.items()}
-        with workspace.writing() as ctx:
-            new += sum(_keep(ctx, place, uid, read[uid], contents[uid], facts[uid]) for uid in read)
-    with workspace.writing() as ctx:
-        messages.discard(ctx, place.rows(), MessageRow.uid.is_(None))
-    return new
+def fetch_round(workspace: Workspace, own: MailAccount, progress: SyncProgress) -> None:
+    """Fetch the newest mail of every folder, then older mail until the round's time is up."""
+    with ExitStack() as session:
+        _Round(workspace, own, progress, session).run()
 
 
 def note_quota(workspace: Workspace, client: IMAPClient, account_id: int) -> None:
@@ -84,97 +44,182 @@ def note_quota(workspace: Workspace, client: IMAPClient, account_id: int) -> Non
         book.configure(ctx, account_id, None, quota=quota, **cleared)
 
 
-def _refresh(workspace: Workspace, client: IMAPClient, place: Place) -> set[int]:
-    """Take over deletions and read flags, and return the UIDs that remain here."""
-    with workspace.writing() as ctx:
-        messages.discard(ctx, place.rows(), MessageRow.uid_validity != place.validity)
-        query = select(MessageRow.uid, MessageRow.id, MessageRow.seen).where(place.rows())
-        known = {uid: (row_id, seen) for uid, row_id, seen in ctx.db.execute(query) if uid}
-    flags = {uid: fact[b"FLAGS"] for uid, fact in _fetch(client, list(known), ["FLAGS"]).items()}
-    remaining = {uid for uid in flags if imap.DELETED not in flags[uid]}
-    with workspace.writing() as ctx:
-        for uid, (row_id, seen) in known.items():
-            if uid not in remaining:
-                messages.discard(ctx, MessageRow.id == row_id)
-            elif (now_seen := imap.SEEN in flags[uid]) != seen:
-                # Only a change counts, so that a flag set on this computer stays.
-                row = update(MessageRow).filter_by(id=row_id)
-                ctx.db.execute(row.values(seen=now_seen, unread=not now_seen))
-    return remaining
+@dataclass
+class _Backlog:
+    """The UIDs that one mailbox has and the local copy lacks."""
+
+    difference: Difference
+    waiting: set[int]
+    refused: set[int]
+
+    @property
+    def place(self) -> Place:
+        return self.difference.place
+
+    def batches(self) -> list[list[int]]:
+        uids = [uid for uid in self.difference.missing if uid in self.waiting]
+        return [uids[start : start + BATCH] for start in range(0, len(uids), BATCH)]
+
+    def is_new(self, uid: int) -> bool:
+        """Whether it came after what is here, or is the first of a small mailbox."""
+        highest = self.difference.highest
+        return uid > highest if highest else self.difference.total <= BATCH
 
 
-def _worth_having(client: IMAPClient, size: int) -> list[int]:
-    recent = list(client.search([f"{max(1, size - RECENT + 1)}:*"]))
-    if size <= RECENT:
-        return recent
-    sizes = _fetch(client, client.search(["LARGER", LARGE_BYTES]), ["RFC822.SIZE"])
-    return recent + sorted(sizes, key=lambda uid: -sizes[uid][b"RFC822.SIZE"])[:LARGEST]
+class _Round:
+    def __init__(
+        self, workspace: Workspace, own: MailAccount, progress: SyncProgress, session: ExitStack
+    ) -> None:
+        self._workspace, self._own, self._progress = workspace, own, progress
+        self._session = session
+        self._backlogs: list[_Backlog] = []
+        self._unopened = self._left_out = self._refused_in_a_row = 0
+        self._connect()
 
+    def run(self) -> None:
+        self._compare()
+        if not 0 < sum(len(backlog.waiting) for backlog in self._backlogs) <= BATCH:
+            self._save()  # A few new messages will be here before a note of them could be read.
+        note_quota(self._workspace, self._client, self._own.id)
+        refused_before = [(backlog, sorted(backlog.refused)) for backlog in self._backlogs]
+        deadline = time.monotonic() + ROUND_SECONDS
+        for backlog, batch in self._newest_first():
+            uids = list(filter(backlog.is_new, batch)) if self._progress.stop.is_set() else batch
+            if not uids:
+                continue
+            self._fetch(backlog, uids)
+            if time.monotonic() > deadline and any(one.waiting for one in self._backlogs):
+                self._progress.unfinished.add(self._own.id)
+                return
+        self._save()
+        for backlog, uids in refused_before:
+            self._retry(backlog, uids)
 
-def _fetch(client: IMAPClient, uids: Sequence[int], items: list[str]) -> dict[int, Any]:
-    """Without what the server volunteers about other messages."""
-    found: dict[int, Any] = {}
-    for start in range(0, len(uids), BATCH_UIDS):
-        batch = uids[start : start + BATCH_UIDS]
-        answers = client.fetch(batch, items)
-        found |= {uid: answers[uid] for uid in batch if uid in answers}
-    return found
+    def _connect(self) -> None:
+        self._session.close()
+        self._client = self._session.enter_context(imap.signed_in(self._workspace, self._own))
+        self._selected: Place | None = None
 
+    def _compare(self) -> None:
+        workspace, own = self._workspace, self._own
+        with locks.holding(workspace, "mailbox"):
+            layout = folders.layout(self._client)
+            with workspace.writing() as ctx:
+                labels = imap.is_gmail(self._client)
+                book.configure(ctx, own.id, mailboxes=layout.main, labels=labels)
+            elsewhere = MessageRow.mailbox.not_in(layout.fetched)
+            reconcile.forget(workspace, MessageRow.account_id == own.id, elsewhere)
+        earlier = (coverage.of(own.entry) or Coverage()).refused
+        for mailbox, folder in layout.fetched.items():
+            try:
+                with locks.holding(workspace, "mailbox"):
+                    found = reconcile.compare(workspace, self._client, own.id, folder, mailbox)
+            except IMAPClientError as error:
+                if mailbox == "INBOX":
+                    raise
+                self._recover(error)
+                self._unopened += 1
+                continue
+            refused = set(earlier.get(mailbox, ())).intersection(found.missing)
+            self._backlogs.append(_Backlog(found, set(found.missing) - refused, refused))
+        self._left_out = sum(map(self._size, layout.left_out))
+        if layout.all_mail and not self._unopened:
+            total = sum(backlog.difference.total for backlog in self._backlogs)
+            self._left_out = max(self._left_out, self._size(layout.all_mail) - total)
 
-def _download(client: IMAPClient, sizes: Mapping[int, int]) -> Iterator[dict[int, bytes]]:
-    """The newest first, in batches that bound memory and the length of a transaction."""
-    batch: list[int] = []
-    for uid in sorted(sizes, reverse=True):
-        if sizes[uid] > WHOLE_BYTES:
-            yield _bodies(client, [uid], f"BODY.PEEK[]<0.{START_BYTES}>")
-            continue
-        batch.append(uid)
-        if len(batch) >= 50 or sum(sizes[one] for one in batch) > BATCH_BYTES:
-            yield _bodies(client, batch, "BODY.PEEK[]")
-            batch = []
-    yield _bodies(client, batch, "BODY.PEEK[]")
+    def _size(self, mailbox: str) -> int:
+        try:
+            return int(self._client.select_folder(mailbox, readonly=True)[b"EXISTS"])
+        except IMAPClientError as error:
+            self._recover(error)
+            return 0
 
+    def _newest_first(self) -> Iterator[tuple[_Backlog, list[int]]]:
+        planned = [(backlog, backlog.batches()) for backlog in self._backlogs]
+        for part in (slice(1), slice(1, None)):
+            for backlog, batches in planned:
+                yield from ((backlog, batch) for batch in batches[part])
 
-def _bodies(client: IMAPClient, uids: list[int], item: str) -> dict[int, bytes]:
-    answers = sorted(_fetch(client, uids, [item]).items())
-    return {
-        uid: content
-        for uid, answer in answers
-        for key, content in answer.items()
-        if key.startswith(b"BODY[]") and content is not None
-    }
+    def _fetch(self, backlog: _Backlog, uids: Sequence[int]) -> None:
+        """One bad message fails its whole batch, so what did not come is asked for singly."""
+        for uid in self._request(backlog, uids):
+            if len(uids) > 1 and not self._request(backlog, [uid]):
+                continue
+            backlog.waiting.discard(uid)
+            if self._is_there(backlog.place, uid):
+                backlog.refused.add(uid)
+                self._refused_in_a_row += 1
+            self._save()
+            if self._refused_in_a_row >= MAX_REFUSED_IN_A_ROW:
+                raise ToolError(f"{self._own.imap} does not hand over mail now. Try again later.")
 
+    def _retry(self, backlog: _Backlog, uids: list[int]) -> None:
+        """Ask again for what was refused, in random order so that none blocks the others."""
+        failures = 0
+        for uid in random.sample(uids, len(uids)):
+            if failures == MAX_REFUSED_AGAIN or self._progress.stop.is_set():
+                return
+            failures += len(self._request(backlog, [uid]))
 
-def _parsed(content: bytes, fact: Mapping[bytes, Any]) -> Parsed:
-    try:
-        parsed = parsing.parse(content)
-    except UnreadableError:
-        parsed = parsing.parse(UNREADABLE)
-    date, arrived = parsed.date, fact.get(b"INTERNALDATE")
-    if date is None and isinstance(arrived, datetime):
-        with suppress(OverflowError, OSError, ValueError):
-            date = arrived.astimezone(UTC)
-    return replace(parsed, date=date, unread=imap.SEEN not in fact[b"FLAGS"])
+    def _request(self, backlog: _Backlog, uids: Sequence[int]) -> list[int]:
+        """Fetch and store them. Returns those that did not come."""
+        came: set[int] = set()
+        self._select(backlog.place)
+        try:
+            for downloads in downloading.download(self._client, uids):
+                came.update(downloads)
+                self._store(backlog, downloads)
+        except IMAPClientError as error:
+            self._recover(error)
+        return [uid for uid in uids if uid not in came]
 
+    def _recover(self, error: IMAPClientError) -> None:
+        """Go on after a failure that concerns one message or mailbox. Dovecot hangs up on those."""
+        if imap.is_busy(error):
+            raise error
+        if isinstance(error, IMAPClientAbortError):
+            self._connect()
 
-def _keep(
-    ctx: Context, place: Place, uid: int, parsed: Parsed, content: bytes, fact: Mapping[bytes, Any]
-) -> bool:
-    """Whether it is new. One that Deskhand moved here has a row that waits for its new UID."""
-    moved = select(MessageRow).filter_by(uid=None, fingerprint=parsed.fingerprint())
-    if row := ctx.db.scalar(moved.where(place.rows()).limit(1)):
-        row.uid, row.uid_validity = uid, place.validity
-        return False
-    messages.store(
-        ctx,
-        parsed,
-        content if fact[b"RFC822.SIZE"] <= WHOLE_BYTES else None,
-        size=fact[b"RFC822.SIZE"],
-        folder=place.folder,
-        account_id=place.account_id,
-        mailbox=place.mailbox,
-        uid_validity=place.validity,
-        uid=uid,
-        seen=not parsed.unread,
-    )
-    return True
+    def _select(self, place: Place) -> None:
+        if self._selected != place:
+            state = self._client.select_folder(place.mailbox, readonly=True)
+            if state[b"UIDVALIDITY"] != place.validity:
+                raise ToolError(CHANGED)
+            self._selected = place
+
+    def _is_there(self, place: Place, uid: int) -> bool:
+        self._select(place)
+        return uid in self._client.search(["UID", uid])
+
+    def _store(self, backlog: _Backlog, downloads: dict[int, Download]) -> None:
+        backlog.waiting.difference_update(downloads)
+        backlog.refused.difference_update(downloads)
+        with self._workspace.writing() as ctx:
+            now = account.get(ctx, self._own.id)
+            if (now.imap.host, now.entry.user) != (self._own.imap.host, self._own.entry.user):
+                raise ToolError(CHANGED)
+            self._progress.fetched[now.id] += downloading.keep(ctx, backlog.place, downloads)
+            coverage.save(ctx, now.id, self._coverage())
+        if downloads:
+            self._refused_in_a_row = 0
+        self._report()
+
+    def _save(self) -> None:
+        with self._workspace.writing() as ctx:
+            coverage.save(ctx, self._own.id, self._coverage())
+        self._report()
+
+    def _report(self) -> None:
+        """Only where there is enough to fetch for anyone to wait."""
+        found = [backlog.difference for backlog in self._backlogs]
+        if sum(len(difference.missing) for difference in found) > BATCH:
+            total = sum(difference.total for difference in found)
+            waiting = sum(len(backlog.waiting) for backlog in self._backlogs)
+            self._progress.report(self._own.address, total - waiting, total)
+
+    def _coverage(self) -> Coverage:
+        waiting: Counter[str] = Counter()
+        for backlog in self._backlogs:
+            waiting[backlog.place.folder] += len(backlog.waiting)
+        refused = {one.place.mailbox: sorted(one.refused) for one in self._backlogs if one.refused}
+        return Coverage(dict(waiting), refused, self._unopened, self._left_out)

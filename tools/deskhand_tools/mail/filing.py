@@ -7,7 +7,7 @@ from sqlalchemy import delete
 
 from deskhand_tools.accounts import book
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import account, composing, drafts, imap, outbox
+from deskhand_tools.mail import account, composing, drafts, folders, imap, outbox
 from deskhand_tools.mail.account import FULL_ADVICE, FullError
 from deskhand_tools.mail.outbox import Delivery, Entry
 from deskhand_tools.storage.tables.mail import DraftRow, Folder, OutboxRow
@@ -59,7 +59,7 @@ def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
 
 def _file(workspace: Workspace, client: IMAPClient, entry: Entry) -> None:
     """Some providers file sent mail themselves, so it is looked for first."""
-    sent = imap.mailboxes(client).get(Folder.SENT)
+    sent = folders.layout(client).main.get(Folder.SENT)
     if not (sent and imap.holding(client, sent, entry.message_id)):
         if entry.state == Delivery.UNKNOWN:
             return

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from deskhand_tools import matching, when
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.mail import drafts, messages, people, searching
+from deskhand_tools.mail import coverage, drafts, messages, people, searching
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message, clipped
@@ -113,7 +113,7 @@ def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[M
         advice = unsearched(ctx, words, Filter()) or (
             "Call search_mail with fewer or other words.",
         )
-        raise NotFoundError(" ".join(("No mail matches that.", *advice)))
+        raise NotFoundError(" ".join(("No mail matches that.", *coverage.unsearched(ctx), *advice)))
     # Words in the sender or subject say more than the same words somewhere in a body.
     headings = ((one, _heading(one)) for one in found.messages)
     terms = " ".join(_terms(words))

@@ -20,13 +20,6 @@ from deskhand_tools.mail.account import FullError, MailAccount
 from deskhand_tools.storage.tables.mail import Folder
 from deskhand_tools.workspace import Workspace
 
-# Each folder's special-use flags (RFC 6154), and its usual names where a server has no flags.
-MARKS = {
-    Folder.SENT: ((b"\\Sent",), ("sent", "sent items", "sent messages", "sent mail")),
-    Folder.ARCHIVE: ((b"\\Archive", b"\\All"), ("archive", "archives")),
-    Folder.JUNK: ((b"\\Junk",), ("junk", "spam", "junk email", "junk e-mail")),
-    Folder.TRASH: ((b"\\Trash",), ("trash", "deleted items", "deleted messages")),
-}
 SEEN, DELETED = b"\\Seen", b"\\Deleted"
 # RFC 5530's codes for "not now", and Gmail's and Exchange's words, which come without one.
 # Gmail says OVERQUOTA when it throttles reading; on a write, `_writing` has caught it by now.
@@ -73,18 +66,6 @@ def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
 def is_busy(error: IMAPClientError) -> bool:
     """Whether the server put the request off, whatever it was."""
     return bool(BUSY.search(str(error)))
-
-
-def mailboxes(client: IMAPClient) -> dict[Folder, str]:
-    """The server's name for each folder that it has."""
-    listed = [entry for entry in client.list_folders() if b"\\Noselect" not in entry[0]]
-    found = {Folder.INBOX: "INBOX"}
-    for folder, (marks, names) in MARKS.items():
-        flagged = [str(name) for mark in marks for flags, _, name in listed if mark in flags]
-        named = [str(name) for _, _, name in listed if _plain(str(name)) in names]
-        if flagged or named:
-            found[folder] = (flagged or named)[0]
-    return found
 
 
 def create(client: IMAPClient, folder: Folder) -> str:
@@ -176,7 +157,3 @@ def _sign_in(client: IMAPClient, server: Server, user: str, password: str) -> No
         if isinstance(error.__context__, IMAPClientAbortError):
             raise server.failure(ConnectionResetError()) from None
         raise server.sign_in_refused() from None
-
-
-def _plain(name: str) -> str:
-    return name.lower().removeprefix("inbox.").removeprefix("inbox/")

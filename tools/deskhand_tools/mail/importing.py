@@ -3,14 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import select
-
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Progress, Report
-from deskhand_tools.mail import drafts, marks, mbox, messages, mime, parsing
+from deskhand_tools.mail import copies, drafts, marks, mbox, messages, mime, parsing
 from deskhand_tools.mail.mime import UnreadableError
 from deskhand_tools.mail.parsing import Parsed
-from deskhand_tools.storage.tables.mail import Folder, MessageRow
+from deskhand_tools.storage.tables.mail import Folder
 from deskhand_tools.workspace import Context
 
 MAX_MBOX_BYTES = 50_000_000_000
@@ -97,7 +95,7 @@ def _add(
     if marked.deleted:
         report.skipped.append(f"{which}: it had been deleted in the mail program.")
         return
-    if ctx.db.scalar(select(MessageRow.id).filter_by(fingerprint=parsed.fingerprint()).limit(1)):
+    if copies.is_imported(ctx, parsed.fingerprint()):
         report.unchanged += 1
         return
     folder, warnings, draft = marked.folder or Folder.INBOX, list(parsed.warnings), None

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, select
 
 from deskhand_tools.errors import NotFoundError
+from deskhand_tools.mail import copies
 from deskhand_tools.mail.address import Party, joined, parties
 from deskhand_tools.mail.parsing import Parsed
 from deskhand_tools.result import Card, Item, Kind, Result
@@ -66,7 +67,8 @@ class Message:
 
 def list_all(ctx: Context) -> list[Message]:
     """Of every folder, in the order in which they were stored."""
-    return [from_row(row) for row in ctx.db.scalars(select(MessageRow).order_by(MessageRow.id))]
+    query = select(MessageRow).where(copies.LISTED).order_by(MessageRow.id)
+    return [from_row(row) for row in ctx.db.scalars(query)]
 
 
 def get(ctx: Context, message: int | str) -> Message:
@@ -75,8 +77,10 @@ def get(ctx: Context, message: int | str) -> Message:
 
 
 def source(ctx: Context, message_id: int) -> bytes | None:
-    """The original bytes, unless the message was too large to fetch whole."""
-    return ctx.db.scalar(select(SourceRow.content).where(SourceRow.id == message_id))
+    """The original bytes, unless the message was too large to keep and was never imported."""
+    ids = (message_id, *copies.imported(ctx, [message_id]))
+    found = (ctx.db.scalar(select(SourceRow.content).filter_by(id=one)) for one in ids)
+    return next((content for content in found if content is not None), None)
 
 
 def mark_read(ctx: Context, message: int | str, read: bool = True) -> Result:

@@ -16,6 +16,7 @@ from sqlalchemy import (
     table,
 )
 
+from deskhand_tools.mail import copies
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.messages import Message, from_row
 from deskhand_tools.storage.search_index import indexed_words
@@ -94,7 +95,7 @@ def among(column: SQLColumnExpression[str], values: Collection[str]) -> ColumnEl
 def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
     terms = [term for term in wanted.terms if folding.words(term)][:MAX_TERMS]
     conditions = [_contains(term, wanted.partial) for term in terms]
-    conditions.append(MessageRow.folder.in_(wanted.folders))
+    conditions += (MessageRow.folder.in_(wanted.folders), copies.LISTED)
     if wanted.senders is not None:
         addresses = {party.address for party in wanted.senders if party.address}
         names = {party.name for party in wanted.senders if not party.address}

@@ -9,6 +9,7 @@ from typing import Any
 from imapclient.imapclient import Quota
 
 from deskhand_tools.mail.account import FullError, MailAccount
+from deskhand_tools.mail.imap import DELETED, SEEN
 from deskhand_tools.mail.link import Transmit
 from deskhand_tools.network.backend import Network
 from deskhand_tools.storage.tables.mail import Folder
@@ -39,11 +40,11 @@ class SimulatedMail:
     limit: int = 2 * 10**9
     held: dict[int, Held] = field(default_factory=dict)
     sent: list[tuple[tuple[str, ...], bytes]] = field(default_factory=list)
-    _last_uid: int = 0
+    last_uid: int = 0
 
     def add(self, message: Held) -> None:
-        self._last_uid += 1
-        self.held[self._last_uid] = message
+        self.last_uid += 1
+        self.held[self.last_uid] = message
 
     def used(self) -> int:
         return sum(message.size for message in self.held.values())
@@ -90,15 +91,20 @@ class Client:
 
     def select_folder(self, mailbox: str, readonly: bool = False) -> dict[bytes, int]:
         self.selected = mailbox
-        return {b"UIDVALIDITY": 1, b"EXISTS": len(self._here())}
+        return {
+            b"UIDVALIDITY": 1,
+            b"EXISTS": len(self._here()),
+            b"UIDNEXT": self.server.last_uid + 1,
+        }
 
     def search(self, criteria: list[Any]) -> list[int]:
         here = self._here()
         if criteria[0] == "HEADER":
             return [uid for uid in here if criteria[2].encode() in here[uid].content]
-        if criteria[0] == "LARGER":
-            return [uid for uid in here if here[uid].size > criteria[1]]
-        return list(here)[int(criteria[0].partition(":")[0]) - 1 :]
+        if criteria[0] == "UID":
+            return [uid for uid in here if uid >= int(str(criteria[1]).partition(":")[0])]
+        without = {"UNDELETED": DELETED, "UNSEEN": SEEN}.get(criteria[0])
+        return [uid for uid in here if without not in here[uid].flags]
 
     def fetch(self, uids: Sequence[int], items: list[str]) -> dict[int, dict[bytes, Any]]:
         return {

@@ -2,8 +2,9 @@
 
 from sqlalchemy import delete
 
-from deskhand_tools.accounts import locks
-from deskhand_tools.mail import account, delivery, dispatch, fetching, filing, imap, messages
+from deskhand_tools.accounts import book, locks
+from deskhand_tools.accounts.progress import SyncProgress
+from deskhand_tools.mail import account, coverage, delivery, dispatch, fetching, filing, reconcile
 from deskhand_tools.mail.outbox import Delivery
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card
@@ -11,16 +12,21 @@ from deskhand_tools.storage.tables.mail import MessageRow, OutboxRow
 from deskhand_tools.workspace import Context, Workspace
 
 
-def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> Card:
-    """With `eager`, mail that a server put off is tried now instead of after its pause."""
+def sync_account(
+    workspace: Workspace, account_id: int, eager: bool = False, progress: SyncProgress | None = None
+) -> Card:
+    """One round. With `eager`, mail that a server put off is tried now, not after its pause."""
+    progress = progress or SyncProgress()
     tried = delivery.deliver_waiting(workspace, account_id, eager)
     with locks.holding(workspace, "outbox"):
         notes = filing.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         own = account.get(ctx, account_id)
         unsettled = dispatch.unsettled(ctx, account_id, "mail")
-    with locks.holding(workspace, "mailbox"), imap.signed_in(workspace, own) as client:
-        new = fetching.fetch_all(workspace, client, account_id)
+    fetching.fetch_round(workspace, own, progress)
+    with workspace.reading() as ctx:
+        notes += coverage.gaps(book.get(ctx, account_id))
+    new = progress.fetched[account_id]
     sent = [entry for entry in tried if entry.state == Delivery.SENT]
     if any(entry.refused for entry in sent):
         notes += ("The server refused some recipients. See 'deskhand outbox'.",)
@@ -28,7 +34,13 @@ def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> 
     return Card(headline, notes=(*unsettled, *notes))
 
 
+def forget_mail(workspace: Workspace, account_id: int) -> None:
+    """Remove what was fetched. There may be too much of it for one transaction."""
+    with workspace.writing() as ctx:
+        coverage.save(ctx, account_id, None)
+    reconcile.forget(workspace, MessageRow.account_id == account_id)
+
+
 def forget_account(ctx: Context, account_id: int) -> None:
-    """Mail that was waiting stays among the drafts."""
-    messages.discard(ctx, MessageRow.account_id == account_id)
+    """After `forget_mail`. Mail that was waiting stays among the drafts."""
     ctx.db.execute(delete(OutboxRow).filter_by(account_id=account_id))

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from deskhand_tools import matching
 from deskhand_tools.action import Field, Operation, Preview
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.mail import account, finding, messages, searching
+from deskhand_tools.mail import account, copies, coverage, finding, messages, searching
 from deskhand_tools.mail.account import MailAccount
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.searching import Filter
@@ -27,6 +27,10 @@ SEVERAL = PLURAL_PRONOUNS | {"all", "emails", "every", "everything", "mails", "m
 BIGGEST = frozenset({"biggest", "largest"})
 BINS = (Folder.TRASH, Folder.JUNK)
 FOR_GOOD = "This erases the mail from the server for good, to free its space. It cannot be undone."
+WITH_IMPORTED = "The copy that you imported from a file is erased too."
+IMPORTED_FOR_GOOD = "This erases the mail from Deskhand for good. It cannot be undone."
+EMPTY = "That folder is empty."
+AT_THE_LIMIT = f"At most {MAX_AT_ONCE} messages are taken at a time. Ask again for any others."
 STILL_COUNTS = "Mail in the trash takes up space until it is deleted from there."
 
 
@@ -34,10 +38,7 @@ def named(ctx: Context, words: str) -> list[int]:
     """The ids of the messages meant. Several only if the words ask for several."""
     said, telling = set(matching.words(words)), matching.keywords(words, finding.GENERIC | SEVERAL)
     if len(telling) == 1 and finding.FOLDERS.get(telling[0]) in BINS:
-        found = searching.page(ctx, Filter(folders=[finding.FOLDERS[telling[0]]]), MAX_AT_ONCE)
-        if not found.total:
-            raise NotFoundError("That folder is empty. Call mailbox_usage to see what to clear.")
-        return [message.id for message in found.messages]
+        return _in_bin(ctx, finding.FOLDERS[telling[0]])
     if telling and set(telling) <= BIGGEST:
         return [message.id for message in _largest(ctx)[: None if said & SEVERAL else 1]]
     if not (telling or "unread" in said or finding.wants_newest(words)):
@@ -66,18 +67,23 @@ def move(ctx: Context, ids: Sequence[int], to: Folder) -> Result | Proposal:
 
 
 def delete(ctx: Context, ids: Sequence[int], forever: bool = False) -> Result | Proposal:
-    """To the trash, unless the mail is there already or the mailbox needs the space."""
+    """To the trash, unless the mail is there already or the mailbox needs the space.
+
+    Imported mail has Undo in place of the trash.
+    """
     found = _all(ctx, ids)
     own = _owner(ctx, found)
     binned = all(message.folder in BINS for message in found)
     if own and not binned and (own.labels or not (forever or _is_full(own))):
         return move(ctx, ids, Folder.TRASH)
-    payload = {"messages": [message.id for message in found]}
+    payload: dict[str, object] = {"messages": [message.id for message in found]}
+    if not own and (forever or binned):
+        return Proposal("mail.erase", payload | {"forever": True})
     return _erase(ctx, payload) if _needs_no_approval(found) else Proposal("mail.erase", payload)
 
 
 def usage(ctx: Context) -> Card:
-    """From the local copy, which holds each folder's recent and largest mail."""
+    """From the local copy."""
     accounts = account.list_all(ctx)
     if not accounts:
         raise ToolError("No mail account is connected. Connect one in Settings.")
@@ -95,9 +101,7 @@ def usage(ctx: Context) -> Card:
     first = bins[0].title if bins else largest[0].ref if largest else ""
     advice = f"To free space, call delete_mail with message {first}."
     items = (*bins, *(_sized(ctx, message) for message in largest))
-    return Card(
-        headline, items, (advice if first else "No mail has been fetched yet. Sync first.",)
-    )
+    return Card(headline, items, (*([advice] if first else []), *coverage.gaps(own.entry)))
 
 
 def size_text(size: int) -> str:
@@ -105,6 +109,16 @@ def size_text(size: int) -> str:
         (10**9, "GB") if size >= 10**9 else (10**6, "MB") if size >= 10**6 else (1000, "kB")
     )
     return f"{size / unit:,.1f} {name}"
+
+
+def _in_bin(ctx: Context, folder: Folder) -> list[int]:
+    """As much of it as one change can take: the newest, of one account."""
+    found = searching.page(ctx, Filter(folders=[folder]), MAX_AT_ONCE).messages
+    if not found:
+        unknown = coverage.notes(ctx, [folder])
+        said = f"No mail of that folder is here. {' '.join(unknown)}" if unknown else EMPTY
+        raise NotFoundError(f"{said} Call mailbox_usage to see what to clear.")
+    return [message.id for message in found if message.account_id == found[0].account_id]
 
 
 def _pointed_at(ctx: Context, said: set[str]) -> list[int]:
@@ -156,15 +170,20 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
         raise ToolError(f"That mail is in the {to} already.")
     own, what = _owner(ctx, found), count(len(found), "message")
     rows = [messages.row_of(ctx, message.id) for message in found]
+    final, mailbox = not to and (own or payload.get("forever")), payload.get("mailbox")
+    creating = own and to and not mailbox and to not in own.mailboxes
     warnings = {
         FOR_GOOD: own and not to,
+        WITH_IMPORTED: own and not to and copies.imported(ctx, payload["messages"]),
+        IMPORTED_FOR_GOOD: payload.get("forever"),
         STILL_COUNTS: own and to == Folder.TRASH,
-        f"The server has no {to} folder, so one is made.": own and to and to not in own.mailboxes,
+        f"The server has no {to} folder, so one is made.": creating,
     }
     verb = "Archive" if to == Folder.ARCHIVE else f"Move to {to}" if to else "Delete"
+    place = f"“{mailbox}”" if mailbox else f"the {to}"
     return Preview(
-        title=f"Move {what} to the {to}?" if to else f"Delete {what}{' for good' if own else ''}?",
-        verb="Delete for good" if own and not to else verb,
+        title=f"Move {what} to {place}?" if to else f"Delete {what}{' for good' if final else ''}?",
+        verb="Delete for good" if final else "Move" if mailbox else verb,
         account=own.address if own else "",
         fields=tuple(Field(one.folder.capitalize(), _described(one)) for one in found),
         warnings=tuple(text for text, holds in warnings.items() if holds),
@@ -181,13 +200,18 @@ def _described(message: Message) -> str:
 
 def _move(ctx: Context, payload: Payload) -> Result:
     found, to = _all(ctx, payload["messages"]), Folder(payload["to"])
-    card = Card(f"Moved to the {to}", tuple(message.item(ctx) for message in found))
-    if not _owner(ctx, found):
+    items = tuple(message.item(ctx) for message in found)
+    headline = "Moved back to its folder" if "mailbox" in payload else f"Moved to the {to}"
+    card = Card(headline, items, (AT_THE_LIMIT,) * (len(found) == MAX_AT_ONCE))
+    if not (own := _owner(ctx, found)):
         for message in found:
             messages.row_of(ctx, message.id).folder = to
         return Result(card)
-    origin, *others = {message.folder for message in found}
-    back = False if others else Proposal("mail.move", {**payload, "to": origin})
+    rows = (messages.row_of(ctx, message.id) for message in found)
+    (origin, mailbox), *others = {(Folder(row.folder), row.mailbox) for row in rows}
+    named = {} if mailbox == own.mailboxes.get(origin) else {"mailbox": mailbox}
+    way_back = {"messages": payload["messages"], "to": origin, **named}
+    back = False if others else Proposal("mail.move", way_back)
     waiting = replace(card, headline=f"Approved moving to the {to}")
     return Result(waiting, back, partial(_on_server, payload, card))
 
@@ -195,18 +219,30 @@ def _move(ctx: Context, payload: Payload) -> Result:
 def _erase(ctx: Context, payload: Payload) -> Result:
     found = _all(ctx, payload["messages"])
     items = tuple(replace(_sized(ctx, message), ref="") for message in found)
+    card = Card("Deleted for good", items, _remaining(ctx, found))
     if not _owner(ctx, found):
         messages.discard(ctx, MessageRow.id.in_(payload["messages"]))
-        return Result(Card("Deleted", items))
-    done = partial(_on_server, payload, Card("Deleted for good", items))
+        final = payload.get("forever")
+        return Result(card, False) if final else Result(replace(card, headline="Deleted"))
+    done = partial(_on_server, payload, card)
     return Result(Card("Approved deleting", items), False, done)
+
+
+def _remaining(ctx: Context, erased: list[Message]) -> tuple[str, ...]:
+    """What is left to say once they are gone, lest the trash be taken for empty."""
+    folder, *others = {message.folder for message in erased}
+    if others or folder not in BINS:
+        return (AT_THE_LIMIT,) * (len(erased) == MAX_AT_ONCE)
+    left = searching.page(ctx, Filter(folders=[folder]), 0).total - len(erased)
+    more = (f"The {folder} still holds {count(left, 'message')}.",) * (left > 0)
+    return (*more, *coverage.notes(ctx, [folder]))
 
 
 def _on_server(payload: Payload, card: Card, workspace: Workspace) -> Card:
     from deskhand_tools.mail import changing
 
     to = Folder(payload["to"]) if "to" in payload else None
-    return changing.carry_out(workspace, payload["messages"], to, card)
+    return changing.carry_out(workspace, payload["messages"], to, card, payload.get("mailbox", ""))
 
 
 MOVE = Operation("mail.move", _preview, _move)

@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from deskhand_tools import matching
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import account, drafts, finding, messages, people, searching, sending
+from deskhand_tools.mail import (
+    account,
+    coverage,
+    drafts,
+    finding,
+    messages,
+    people,
+    searching,
+    sending,
+)
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, clipped
@@ -45,12 +54,15 @@ def search_mail(
     found, exact = finding.search(ctx, query, wanted, LISTED)
     unlisted = finding.unsearched(ctx, query, wanted)
     if not found.total:
-        empty = not searching.page(ctx, Filter(folders=tuple(Folder)), 0).total
-        return Result(Card("No mail found", notes=(NO_MAIL,) if empty else unlisted))
+        stored = searching.page(ctx, Filter(folders=tuple(Folder)), 0).total
+        if not (stored or account.connected(ctx)):
+            return Result(Card("No mail found", notes=(NO_MAIL,)))
+        return Result(Card("No mail found", notes=(*unlisted, *coverage.unsearched(ctx))))
     headline = count(found.total, "unread message" if unread else "message")
     near = () if exact else ("No mail has all of those words; this is the nearest.",)
+    unknown = coverage.notes(ctx) if exact else coverage.unsearched(ctx)
     items = tuple(message.item(ctx, message.snippet) for message in found.messages)
-    return Result(Card(headline, items, (*near, *_more(found.total), *unlisted)))
+    return Result(Card(headline, items, (*near, *_more(found.total), *unlisted, *unknown)))
 
 
 @tool(Effect.READ)
@@ -72,7 +84,9 @@ def read_mail(ctx: Context, message: Target = "") -> Result:
         "It is longer; the Mail view shows all of it.": len(found.body) > READ_LENGTH,
     }
     item = found.item(ctx, body.strip(), whole=True)
-    return Result(Card("Message", (item,), tuple(note for note, holds in notes.items() if holds)))
+    unknown = () if messages.REF.fullmatch(message) else coverage.notes(ctx)
+    said = (note for note, holds in notes.items() if holds)
+    return Result(Card("Message", (item,), (*said, *unknown)))
 
 
 @tool(Effect.LOCAL)

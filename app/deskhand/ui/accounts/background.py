@@ -1,6 +1,7 @@
 """Syncs the accounts: at the start, every few minutes, when the network returns, and on request."""
 
 import threading
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -10,6 +11,7 @@ from deskhand.ui.jobs import explain
 from deskhand.ui.kit.toast import FAILURE_SHOWN_MS, Notice
 from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import book
+from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.network.backend import Status
 
 NETWORK_EVERY = timedelta(seconds=10)
@@ -30,6 +32,7 @@ class BackgroundSync(QObject):
         self._connected = self._offline = self._probing = False
         self._synced = self._probed = self._now()
         self._fault = ""
+        self._progress = SyncProgress(self._report)
         self._told: set[object] = set()
         self._pause = QTimer(self, singleShot=True, interval=FAILURE_SHOWN_MS)
         self._pause.timeout.connect(self._tell)
@@ -37,7 +40,8 @@ class BackgroundSync(QObject):
         self._changed = QTimer(self, singleShot=True, interval=AFTER_A_CHANGE_MS)
         self._changed.timeout.connect(self._after_a_change)
         shell.changed.connect(lambda: self._connected and self._changed.start())
-        shell.sync_requested.connect(partial(self.sync, eager=True))
+        shell.sync_requested.connect(self._requested)
+        shell.sync_stop_requested.connect(self._progress.stop.set)
         shell.ticked.connect(self._tick)
         self.sync()
 
@@ -49,6 +53,15 @@ class BackgroundSync(QObject):
         self.running, self._synced = True, self._now()
         self.shell.read(book.list_all, partial(self._start, eager), self._finish, self)
 
+    def _requested(self) -> None:
+        """Only the user's own request resumes a fetch that they stopped."""
+        self._progress.stop.clear()
+        self.sync(eager=True)
+
+    def _report(self, name: str, done: int, total: int) -> None:
+        """On the sync's thread."""
+        self.shell.jobs.post(partial(self.shell.fetching.emit, done, total))
+
     def _now(self) -> datetime:
         return self.shell.now().astimezone(UTC)
 
@@ -59,20 +72,27 @@ class BackgroundSync(QObject):
             return
         self.shell.syncing.emit(True)
         self._probe()
-        threading.Thread(target=self._work, args=(eager,), name="sync", daemon=True).start()
+        self._begin_round(eager)
 
-    def _work(self, eager: bool) -> None:
+    def _begin_round(self, eager: bool, only: Collection[int] = ()) -> None:
+        threading.Thread(target=self._work, args=(eager, only), name="sync", daemon=True).start()
+
+    def _work(self, eager: bool, only: Collection[int]) -> None:
         fault = ""
         try:
-            from deskhand_tools.accounts.syncing import sync_all
+            from deskhand_tools.accounts.syncing import sync_round
 
-            sync_all(self.shell.services.workspace, eager)
+            sync_round(self.shell.services.workspace, self._progress, eager, only=only)
         except Exception as error:
             fault = "" if self.shell.closing.is_set() else explain(error)
         self.shell.jobs.post(partial(self._finish, fault))
 
     def _finish(self, fault: str) -> None:
         """Each account keeps its own problem, for the status strip. A `fault` stopped them all."""
+        unfinished = set() if self._progress.stop.is_set() else set(self._progress.unfinished)
+        if unfinished and self._connected and not fault:
+            self._go_on(unfinished)
+            return
         self.running, self._synced = False, self._now()
         if fault not in ("", self._fault):
             self.shell.fail(f"Accounts were not synced. {fault}")
@@ -86,11 +106,22 @@ class BackgroundSync(QObject):
         if again is not None:
             self.sync(again)
 
+    def _go_on(self, unfinished: set[int]) -> None:
+        """With a large mailbox. The other accounts join in whenever their sync is due."""
+        again, self._again = self._again, None
+        if again is not None or self._is_due():
+            self._synced, unfinished = self._now(), set()
+        self._tell()
+        self._begin_round(bool(again), unfinished)
+
+    def _is_due(self) -> bool:
+        every = timedelta(minutes=max(1, self.shell.settings.sync_minutes))
+        return abs(self._now() - self._synced) >= every
+
     def _tick(self) -> None:
-        now, every = self._now(), timedelta(minutes=max(1, self.shell.settings.sync_minutes))
-        if abs(now - self._synced) >= every and not self.running:
+        if self._is_due() and not self.running:
             self.sync()
-        elif self._connected and abs(now - self._probed) >= NETWORK_EVERY:
+        elif self._connected and abs(self._now() - self._probed) >= NETWORK_EVERY:
             self._probe()
 
     def _probe(self) -> None:

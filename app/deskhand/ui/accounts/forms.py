@@ -143,7 +143,7 @@ class CalendarForm(SignInForm):
 
 class MailForm(SignInForm):
     agreement = (
-        "Recent mail is copied to this computer, without being marked as read."
+        "Your mail is copied to this computer, without being marked as read."
         " Nothing is sent, moved or deleted without your approval."
     )
 

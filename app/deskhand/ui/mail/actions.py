@@ -50,7 +50,7 @@ def save_original(shell: Shell, message_id: int, path: Path) -> None:
         with shell.services.workspace.reading() as ctx:
             content = messages.source(ctx, message_id)
         if content is None:
-            raise ToolError("That message was too large to fetch whole. Open it in your mail app.")
+            raise ToolError("That message was too large to keep here. Open it in your mail app.")
         path.touch(mode=0o600)
         path.write_bytes(content)
 

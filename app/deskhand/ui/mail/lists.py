@@ -8,7 +8,7 @@ from functools import partial
 from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
 from deskhand_tools import matching
-from deskhand_tools.mail import drafts, outbox, searching
+from deskhand_tools.mail import account, coverage, drafts, outbox, searching
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
@@ -30,6 +30,16 @@ STATES = {
 
 def query_for(box: str) -> Query:
     return {"drafts": _drafts, "outbox": _outbox}.get(box) or partial(_messages, Folder(box))
+
+
+def missing(box: str, text: str, ctx: Context) -> str:
+    """What the list leaves out because it is not on this computer."""
+    if box not in tuple(Folder):
+        return ""
+    if text:
+        return " ".join(coverage.unsearched(ctx))
+    accounts = account.list_all(ctx)
+    return " ".join(gap for own in accounts for gap in coverage.gaps(own.entry, [Folder(box)]))
 
 
 def names(people: Iterable[Party]) -> str:

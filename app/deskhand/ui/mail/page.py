@@ -6,6 +6,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 
 from deskhand.ui.kit.controls import Button, Segmented
 from deskhand.ui.kit.dialogs import pick_destination
+from deskhand.ui.kit.layout import frame, row
+from deskhand.ui.kit.panels import Banner
 from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.mail import actions, letters, lists
 from deskhand.ui.mail.composer import Composer
@@ -58,7 +60,11 @@ class MailPage(Browser):
         super().__init__(shell, "Mail", 3, reader)
         self.reader = reader
         self.boxes = Segmented("Folder", BOXES)
-        self.arrange((self.boxes,), Button("New email", self.create_new, "primary", "plus"))
+        self._missing = Banner("")
+        self._notice = frame(row(self._missing, margins=(16, 0, 16, 12)))
+        self._notice.hide()
+        new = Button("New email", self.create_new, "primary", "plus")
+        self.arrange((self.boxes,), new, self._notice)
         self.boxes.chosen.connect(self.open)
         reader.acted.connect(self._act)
         self.list.picked.connect(self._note_read)
@@ -72,6 +78,19 @@ class MailPage(Browser):
             self._go((ref, ""))
         else:
             self.shell.read(lambda ctx: letters.locate(ctx, ref), self._go)
+
+    def refresh(self) -> None:
+        super().refresh()
+        text = self.search.text().strip()
+        self.shell.read(
+            partial(lists.missing, self.boxes.value(), text), self._show_missing, owner=self
+        )
+
+    def _show_missing(self, text: str) -> None:
+        """Not announced, since its count changes all through a first sync."""
+        self._missing.label.setText(text)
+        self._missing.setVisible(bool(text))
+        self._notice.setVisible(bool(text))
 
     def create_new(self) -> None:
         self._compose(Draft())
@@ -103,7 +122,7 @@ class MailPage(Browser):
 
     def _note_read(self, key: str) -> None:
         """Only a message that the user chose: one that merely came first stays unread."""
-        if any(row.unread and row.key == key for row in self.list.rows):
+        if any(one.unread and one.key == key for one in self.list.rows):
             actions.mark_read(self.shell, key, True)
 
     def _enter(self) -> None:

@@ -27,7 +27,7 @@ XML = {"Content-Type": "application/xml; charset=utf-8"}
 BATCH = 100
 GONE = (404, 410)
 # Providers whose calendars live on another of their hosts than the one that is signed in to.
-FAMILIES = (".icloud.com", ".fastmail.com")
+FAMILIES = ((".icloud.com", ".icloud.com.cn"), (".fastmail.com",))
 
 
 class SignInError(ToolError):

@@ -4,14 +4,16 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from deskhand_tools.storage.tables.base import Base, Undoable
 
+MAX_SOURCE_BYTES = 5_000_000  # Of mail on a server.
+
 
 class Folder(StrEnum):
-    """What a folder is for, whatever the server calls it."""
+    """What a folder is for, whatever the server calls it. The user's own count as archive."""
 
     INBOX = "inbox"
     SENT = "sent"
@@ -37,9 +39,13 @@ class MessageRow(Undoable):
     """
 
     __tablename__ = "messages"
+    __table_args__ = (
+        Index("ix_messages_place", "account_id", "mailbox", "uid"),
+        {"sqlite_autoincrement": True},
+    )
 
     fingerprint: Mapped[str] = mapped_column(index=True)
-    message_id: Mapped[str]
+    message_id: Mapped[str] = mapped_column(index=True)
     thread: Mapped[list[str]]
     sender_name: Mapped[str]
     sender_address: Mapped[str] = mapped_column(index=True)
