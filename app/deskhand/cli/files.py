@@ -16,9 +16,9 @@ DEFAULT_RANGE = timedelta(days=365)
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
 ) -> None:
-    """Import .ics, .vcf, contacts .csv, .mbox, .eml or alarms .json, as one change."""
+    """Import .ics, .vcf, contacts .csv, .mbox, .eml, .emlx or alarms .json, as one change."""
     from deskhand_tools.activity import Origin
     from deskhand_tools.files import importing
 
@@ -40,7 +40,7 @@ def export(
     start: Annotated[str, typer.Option("--from", help="With --json: the first day.")] = "",
     end: Annotated[str, typer.Option("--to", help="With --json: the day after the last.")] = "",
 ) -> None:
-    """Write everything to a folder as .ics, .vcf, .eml and .json, or print it as JSON."""
+    """Write your data to a folder as .ics, .vcf, .eml and .json, or print it as JSON."""
     from deskhand_tools.files import exporting
 
     if as_json == bool(folder) or (folder and (start or end)):

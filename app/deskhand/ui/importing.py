@@ -13,7 +13,8 @@ from deskhand.ui.kit.panels import ProgressBar
 from deskhand.ui.kit.text import ElidedLabel, Label
 from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_models.errors import StoppedError
-from deskhand_tools.files.importing import IMPORTERS, import_files, problems
+from deskhand_tools.files.formats import SUFFIXES
+from deskhand_tools.files.importing import import_files, problems
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Result
 
@@ -24,7 +25,7 @@ def start_import(parent: QWidget, shell: Shell, paths: Sequence[Path]) -> None:
     if paths:
         ImportDialog(parent, shell, paths).open()
         return
-    kinds = f"Calendars, contacts, mail and alarms (*{' *'.join(IMPORTERS)});;All files (*)"
+    kinds = f"Calendars, contacts, mail and alarms (*{' *'.join(SUFFIXES)});;All files (*)"
     pick_files(parent, "Import", kinds, lambda picked: start_import(parent, shell, picked), True)
 
 
@@ -84,6 +85,8 @@ class ImportDialog(Dialog):
         for item in result.card.items:
             tally = Label(item.detail, "muted", wrap=True)
             self.body.addLayout(column(ElidedLabel(item.title, "strong"), tally, spacing=0))
+        for note in result.card.notes:
+            self.body.addWidget(Label(note, "muted", wrap=True))
         if lines:
             more = [f"And {len(lines) - MAX_PROBLEMS:,} more."] if len(lines) > MAX_PROBLEMS else []
             report = QPlainTextEdit("\n".join(lines[:MAX_PROBLEMS] + more), readOnly=True)

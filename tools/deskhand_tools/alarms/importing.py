@@ -13,6 +13,7 @@ from deskhand_tools.files import reading
 from deskhand_tools.files.report import Progress, Report
 from deskhand_tools.files.stamps import stamp
 from deskhand_tools.storage.tables.alarms import AlarmRow
+from deskhand_tools.text.decoding import decode_undeclared
 from deskhand_tools.workspace import Context
 
 MAX_MEGABYTES = 20
@@ -62,7 +63,7 @@ def import_json(ctx: Context, path: Path, progress: Progress) -> Report:
 
 
 def _load(path: Path, report: Report) -> list[Any]:
-    text = reading.decode(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    text = decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
     try:
         data = json.loads(text, object_pairs_hook=_fields)
     except json.JSONDecodeError as error:

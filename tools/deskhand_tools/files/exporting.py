@@ -1,22 +1,29 @@
 """The user's data as standard files, and as JSON for scripts."""
 
-import tempfile
+import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import select
+
 from deskhand_tools.alarms import importing as alarms
 from deskhand_tools.calendar import agenda
 from deskhand_tools.contacts import book
 from deskhand_tools.errors import ToolError
+from deskhand_tools.files import parts
 from deskhand_tools.files.stamps import stamp
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item
+from deskhand_tools.storage import scratch
+from deskhand_tools.storage.tables.chat import PostRow
 from deskhand_tools.workspace import Context
 
 MAX_YEARS = 100
+NO_MATRIX = "Matrix messages are not exported. A backup holds them."
 
 
 def as_json(ctx: Context, start: date, end: date) -> dict[str, list[Any]]:
@@ -43,22 +50,31 @@ def as_json(ctx: Context, start: date, end: date) -> dict[str, list[Any]]:
 
 def to_folder(ctx: Context, folder: Path) -> Card:
     """Into a new or empty folder, so that nothing is overwritten. All files appear, or none."""
+    from deskhand_tools.mail.exporting import left_out
+
+    home = ctx.workspace.database.path.parent
+    scratch.sweep(home)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ToolError(f"{folder} is not an empty folder. Choose a new or empty one.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as staging:
+    counts: Counter[str] = Counter()
+    with scratch.folder(home, folder) as staging:
         for name, content in _files(ctx):
-            path = Path(staging, name)
-            for parent in reversed(Path(name).parents):
-                Path(staging, parent).mkdir(mode=0o700, exist_ok=True)
-            path.touch(mode=0o600, exist_ok=False)
-            path.write_bytes(content)
-        written = [path.replace(folder / path.name) for path in sorted(Path(staging).iterdir())]
-    items = (
-        Item(path.name, count(len(list(path.rglob("*.*"))), "file") if path.is_dir() else "")
-        for path in written
+            relative = Path(name)
+            for parent in reversed(relative.parents):
+                (staging / parent).mkdir(mode=0o700, exist_ok=True)
+            (staging / relative).touch(mode=0o600, exist_ok=False)
+            (staging / relative).write_bytes(content)
+            counts[relative.parts[0]] += 1
+        for name in counts:
+            (staging / name).replace(folder / name)
+    items = tuple(
+        Item(name, count(files, "file") if (folder / name).is_dir() else "")
+        for name, files in sorted(counts.items())
     )
-    return Card(f"Exported to {folder}" if written else "There is nothing to export", tuple(items))
+    has_chat = ctx.db.scalar(select(PostRow.id).limit(1)) is not None
+    notes = (*left_out(ctx), *((NO_MATRIX,) if has_chat else ()))
+    return Card(f"Exported to {folder}" if items else "There is nothing to export", items, notes)
 
 
 def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
@@ -68,8 +84,9 @@ def _files(ctx: Context) -> Iterator[tuple[str, bytes]]:
 
     yield from ((f"calendars/{name}", content) for name, content in ics_files(ctx))
     yield from ((f"mail/{name}", content) for name, content in eml_files(ctx))
-    if cards := export_vcf(ctx):
-        yield "contacts.vcf", cards.encode()
+    cards = re.split(r"(?im)^(?=BEGIN:VCARD\r?$)", export_vcf(ctx))
+    for suffix, part in parts.numbered(filter(None, cards)):
+        yield f"contacts{suffix}.vcf", "".join(part).encode()
     if own := alarms.export_json(ctx):
         yield "alarms.json", own.encode()
 

@@ -1,34 +1,24 @@
-"""Importing files of any supported type, as one change that can be undone."""
+"""Importing files, folders and zip files, as one change that can be undone."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.report import Importer, Report
+from deskhand_tools.files import formats
+from deskhand_tools.files.report import Report
+from deskhand_tools.files.sources import Selection, Source
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Item, Result
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.workspace import Context
 
-# Each is a function in its package's `importing` module, which is loaded only when needed.
-IMPORTERS = {
-    ".ics": "calendar:import_ics",
-    ".vcf": "contacts:import_vcf",
-    ".csv": "contacts:import_csv",
-    ".mbox": "mail:import_mbox",
-    ".eml": "mail:import_eml",
-    ".json": "alarms:import_json",
-}
-SYNONYMS = {".ical": ".ics", ".vcard": ".vcf", ".tsv": ".csv", ".mbx": ".mbox"}
-SIGNATURES = {b"BEGIN:VCALENDAR": ".ics", b"BEGIN:VCARD": ".vcf", b"FROM ": ".mbox"}
-MAX_FILES = 50_000
-MAX_ITEMS = 12
+MAX_ITEMS = 8
+NAMED_EACH = 5
 
-# Told the file's name, how much of it is done, and of how much. It may raise to cancel.
+# Told a file's name, and how much of the whole import is done. It may raise to cancel.
 FileProgress = Callable[[str, int, int], None]
 
 
@@ -38,77 +28,84 @@ def import_files(
     origin: Origin,
     progress: FileProgress = lambda name, done, total: None,
 ) -> tuple[Result, dict[Path, Report]]:
-    """A folder stands for the files in it. If one file cannot be read, none is imported."""
-    importers = {path: _importer(path) for path in _files(paths)}
+    """If one of the paths gives nothing readable, nothing is imported.
+
+    In a folder or zip, a file that cannot be read is passed over, and listed in its report.
+    """
     reports: dict[Path, Report] = {}
+    selections: list[Selection] = []
 
     def work(ctx: Context) -> Result:
-        for path, importer in importers.items():
-            with _blamed_on(path):
-                reports[path] = importer(ctx, path, partial(progress, path.name))
-        return Result(_card(reports))
+        done, total = 0, sum(source.size for one in selections for source in one.sources)
+        for selection in selections:
+            with _blamed_on(selection.path):
+                for source in selection.sources:
+                    tell = partial(_tell, progress, source, done, total)
+                    with selection.passing_over(source.path):
+                        reports[source.path] = _read(ctx, source, tell)
+                    done += source.size
+                _conclude(selection, reports)
+        passed = sum(len(files) for one in selections for files in one.passed_over.values())
+        return Result(_card(reports, passed))
 
-    result = toolbox.perform("import", work, origin)
+    with ExitStack() as opened:
+        for path in dict.fromkeys(paths):
+            with _blamed_on(path):
+                selections.append(Selection(path, opened, partial(progress, path.name, 0, 0)))
+        if not selections:
+            raise ToolError("Choose a file or a folder to import.")
+        result = toolbox.perform("import", work, origin)
     assert isinstance(result, Result)
     return result, reports
 
 
 def problems(reports: dict[Path, Report]) -> list[str]:
-    """One line for each thing that was skipped or needs a look."""
-    return [
+    """One line for each thing that was passed over, was skipped or needs a look."""
+    passed = [
+        f"Passed over: {line}" for report in reports.values() for line in report.passed_over
+    ]
+    others = [
         f"{path.name}: {kind}: {line}"
         for path, report in reports.items()
         for kind, lines in (("skipped", report.skipped), ("note", report.warnings))
         for line in lines
     ]
+    return list(map(_encodable, passed + others))
 
 
-def _files(paths: Iterable[Path]) -> list[Path]:
-    files = []
-    for path in paths:
-        with _blamed_on(path):
-            if not path.is_dir():
-                files.append(path)
-            elif inside := list(_inside(path)):
-                files += sorted(inside)
+def _read(ctx: Context, source: Source, tell: Callable[[int, int], None]) -> Report:
+    """A file that fails half-way leaves nothing."""
+    tell(0, 1)
+    with source.on_disk(ctx.workspace.database.path.parent) as path, ctx.db.begin_nested():
+        return formats.importer(source.format)(ctx, path, tell)
+
+
+def _tell(
+    progress: FileProgress, source: Source, before: int, total: int, done: int, of: int
+) -> None:
+    progress(source.path.name, before + source.size * done // (of or 1), total)
+
+
+def _conclude(selection: Selection, reports: dict[Path, Report]) -> None:
+    lines = list(_passed_over(selection))
+    if not any(source.path in reports for source in selection.sources):
+        types = ", ".join(formats.IMPORTERS)
+        raise ToolError(" ".join((f"It holds no readable file of these types: {types}.", *lines[:3])))
+    if lines:
+        reports[selection.path] = Report("", passed_over=lines)
+
+
+def _passed_over(selection: Selection) -> Iterator[str]:
+    """The rarest reasons first. Files of one type and reason are counted, if there are many."""
+    for reason, paths in sorted(selection.passed_over.items(), key=lambda pair: len(pair[1])):
+        by_type: dict[str, list[Path]] = {}
+        for path in paths:
+            by_type.setdefault(path.suffix.lower(), []).append(path.relative_to(selection.path))
+        for names in by_type.values():
+            if len(names) > NAMED_EACH:
+                yield f"{names[0]} and {len(names) - 1:,} more like it. {reason}"
             else:
-                raise ToolError(f"The folder holds none of these: {', '.join(IMPORTERS)}.")
-    if not 0 < len(files) <= MAX_FILES:
-        raise ToolError(f"Choose from 1 to {MAX_FILES:,} files to import.")
-    return files
-
-
-def _inside(folder: Path) -> Iterator[Path]:
-    """As far down as `export` writes. An Apple Mail mailbox is a folder with a file "mbox"."""
-    for path in (*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*")):
-        known = path.suffix.lower() in IMPORTERS | SYNONYMS or path.name == "mbox"
-        if known and path.is_file() and not path.name.startswith("."):
-            yield path
-
-
-def _importer(path: Path) -> Importer:
-    with _blamed_on(path):
-        path.stat()
-        if not path.is_file():
-            raise ToolError("It is not an ordinary file.")
-        package, _, function = IMPORTERS[_type_of(path)].partition(":")
-    importer: Importer = getattr(import_module(f"deskhand_tools.{package}.importing"), function)
-    return importer
-
-
-def _type_of(path: Path) -> str:
-    """What the content says comes first: Thunderbird's mailboxes have no extension at all."""
-    with path.open("rb") as file:
-        start = file.read(200).removeprefix(b"\xef\xbb\xbf").lstrip().upper()
-    suffix = SYNONYMS.get(path.suffix.lower(), path.suffix.lower())
-    for signature, kind in SIGNATURES.items():
-        if start.startswith(signature) and not (kind == ".mbox" and suffix in IMPORTERS):
-            return kind
-    if start.startswith(b"PK\x03\x04"):
-        raise ToolError("It is a zip file or a workbook. Unpack it, or save it as CSV.")
-    if suffix not in IMPORTERS:
-        raise ToolError(f"Deskhand reads only these types: {', '.join(IMPORTERS)}.")
-    return suffix
+                yield from (f"{name}. {reason}" for name in names)
 
 
 @contextmanager
@@ -118,18 +115,23 @@ def _blamed_on(path: Path) -> Iterator[None]:
     except OSError as error:
         raise ToolError(f"{path}: {error.strerror}. Nothing was imported.") from error
     except ToolError as error:
-        named = "" if path.name in str(error) else f"{path}: "
+        named = "" if str(error).startswith((path.name or str(path), str(path))) else f"{path}: "
         raise ToolError(f"{named}{error} Nothing was imported.") from error
 
 
-def _card(reports: dict[Path, Report]) -> Card:
-    groups: dict[str, list[Report]] = {}
-    for path, report in reports.items():
-        title = str(path.name) if len(reports) <= MAX_ITEMS else f"{path.suffix or 'Other'} files"
-        groups.setdefault(title.encode(errors="replace").decode(), []).append(report)
-    items = tuple(Item(title, _tally(group)) for title, group in groups.items())
-    changed = any(report.added or report.updated for report in reports.values())
-    return Card("Imported" if changed else "Nothing new to import", items)
+def _card(reports: dict[Path, Report], passed_over: int) -> Card:
+    read = {path: report for path, report in reports.items() if not report.passed_over}
+    groups: dict[tuple[str, str], list[Report]] = {}
+    for path, report in read.items():
+        name = path.parent.name if path.name == "mbox" else path.name
+        groups.setdefault((name if len(read) <= MAX_ITEMS else "", report.noun), []).append(report)
+    items = tuple(
+        Item(_encodable(name) or count(len(group), "file"), _tally(group))
+        for (name, _), group in groups.items()
+    )
+    changed = any(report.added or report.updated for report in read.values())
+    notes = (f"{count(passed_over, 'file')} passed over.",) if passed_over else ()
+    return Card("Imported" if changed else "Nothing new to import", items, notes)
 
 
 def _tally(reports: list[Report]) -> str:
@@ -140,3 +142,8 @@ def _tally(reports: list[Report]) -> str:
     }
     added = count(sum(report.added for report in reports), reports[0].noun)
     return ", ".join((f"{added} added", *(f"{n:,} {what}" for what, n in others.items() if n)))
+
+
+def _encodable(text: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return text.encode(errors="replace").decode()

@@ -9,7 +9,10 @@ from deskhand_tools.workspace import Context
 
 @dataclass
 class Report:
-    """`skipped` and `warnings` hold one line an item: which one, and why."""
+    """The lists hold one line an item: which one, and why.
+
+    The report of a folder or zip has only `passed_over`; each file that was read has its own.
+    """
 
     noun: str
     added: int = 0
@@ -17,6 +20,7 @@ class Report:
     unchanged: int = 0
     skipped: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
 
 
 # Told how much is done, and of how much. It may raise to cancel the import.

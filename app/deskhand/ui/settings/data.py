@@ -11,9 +11,11 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import group, setting
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand_tools.result import Card
 
 ERASES = "Every conversation, and the requests that the activity log quotes."
-EXPORTS = "Everything, as .ics, .vcf and .eml files that other programs read."
+FOLDERS = "A whole Google Takeout, Thunderbird or Apple Mail folder."
+EXPORTS = "Calendars, contacts, mail and alarms, as files that other programs read."
 BACKS_UP = "The database and the settings in one file, for “deskhand restore”."
 
 
@@ -21,11 +23,13 @@ class DataSection(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         home = shell.services.paths.home
-        kinds = "Calendars, contacts, mail and alarms. You can also drop files on the window."
+        kinds = "Calendars, contacts, mail and alarms, also in a zip. Or drop them on the window."
+        folder = Button("Import folder…", self._pick_import)
         groups = (
             group(
                 "Files",
                 setting("Import", kinds, Button("Import…", shell.import_files)),
+                setting("Import a folder", FOLDERS, folder),
                 setting("Export", EXPORTS, Button("Export…", self._pick_export)),
                 setting("Backup", BACKS_UP, Button("Back up…", self._pick_backup)),
             ),
@@ -37,21 +41,27 @@ class DataSection(Page):
         )
         self.setLayout(column(*groups, spacing=24))
 
+    def _pick_import(self) -> None:
+        pick_folder(self, "Import", lambda folder: self.shell.import_files([folder]))
+
     def _pick_export(self) -> None:
         pick_folder(self, "Export to", self._export)
 
     def _export(self, parent: Path) -> None:
         folder = parent / f"Deskhand {self.shell.now():%Y-%m-%d %H.%M.%S}"
 
-        def work() -> None:
+        def work() -> Card:
             from deskhand_tools.files.exporting import to_folder
 
             with self.shell.services.workspace.reading() as ctx:
-                to_folder(ctx, folder)
+                return to_folder(ctx, folder)
 
-        done = f"Exported to {folder}"
+        def done(card: Card) -> None:
+            text = " ".join((f"{card.headline}.", *card.notes))
+            self.shell.toast(text, "Open", lambda: _show(folder))
+
         self.shell.toast("Exporting…")
-        self.shell.run(work, lambda _: self.shell.toast(done, "Open", lambda: _show(folder)))
+        self.shell.run(work, done)
 
     def _pick_backup(self) -> None:
         name = f"deskhand-{self.shell.now():%Y-%m-%d-%H%M}.zip"
