@@ -52,7 +52,7 @@ def test_files_of_every_type_are_one_change(toolbox, workspace, paths):
     [
         ("gone.ics", None, "No such file|cannot find"),
         ("notes.txt", b"hello", "only these types"),
-        ("book.csv", b"PK\x03\x04", "workbook"),
+        ("book.csv", b"PK\x03\x04", "damaged"),
         ("cut.json", b"[{", "not JSON"),
     ],
 )

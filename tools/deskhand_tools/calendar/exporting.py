@@ -10,6 +10,7 @@ from sqlalchemy import select
 from deskhand_tools.calendar import calendars, component, vtimezone
 from deskhand_tools.calendar.component import Component, line
 from deskhand_tools.calendar.stamps import database_name
+from deskhand_tools.files import parts
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.workspace import Context
 
@@ -18,7 +19,9 @@ def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     """A file for each calendar. The number keeps names apart, and clear of Windows' own."""
     for number, calendar in enumerate(calendars.every(ctx), 1):
         words = re.findall(r"[^\W_]+", calendar.name[:50])
-        yield f"{'-'.join((str(number), *words))}.ics", export_ics(ctx, calendar)
+        name = "-".join((str(number), *words))
+        for suffix, texts in list(parts.numbered(_texts(ctx, calendar))) or [("", [])]:
+            yield f"{name}{suffix}.ics", _file(calendar, texts)
 
 
 def standalone(text: str) -> str:
@@ -30,12 +33,20 @@ def standalone(text: str) -> str:
 
 def export_ics(ctx: Context, calendar: calendars.Calendar | None = None) -> bytes:
     """One calendar with its name and colour or, by default, the events of all."""
-    query, header = select(EventRow.text).order_by(EventRow.id), component.wrap([])
+    return _file(calendar, _texts(ctx, calendar))
+
+
+def _texts(ctx: Context, calendar: calendars.Calendar | None) -> Iterable[str]:
+    query = select(EventRow.text).order_by(EventRow.id)
+    return ctx.db.scalars(query.filter_by(calendar_id=calendar.id) if calendar else query)
+
+
+def _file(calendar: calendars.Calendar | None, texts: Iterable[str]) -> bytes:
+    header = component.wrap([])
     if calendar:
-        query = query.filter_by(calendar_id=calendar.id)
         header.put_text("X-WR-CALNAME", calendar.name)
         header.put(line("X-APPLE-CALENDAR-COLOR", calendar.colour))
-    return _joined(header, map(component.parse, ctx.db.scalars(query))).encode()
+    return _joined(header, map(component.parse, texts)).encode()
 
 
 def _joined(header: Component, items: Iterable[Component]) -> str:

@@ -61,9 +61,7 @@ def import_files(
 
 def problems(reports: dict[Path, Report]) -> list[str]:
     """One line for each thing that was passed over, was skipped or needs a look."""
-    passed = [
-        f"Passed over: {line}" for report in reports.values() for line in report.passed_over
-    ]
+    passed = [f"Passed over: {line}" for report in reports.values() for line in report.passed_over]
     others = [
         f"{path.name}: {kind}: {line}"
         for path, report in reports.items()
@@ -90,7 +88,9 @@ def _conclude(selection: Selection, reports: dict[Path, Report]) -> None:
     lines = list(_passed_over(selection))
     if not any(source.path in reports for source in selection.sources):
         types = ", ".join(formats.IMPORTERS)
-        raise ToolError(" ".join((f"It holds no readable file of these types: {types}.", *lines[:3])))
+        raise ToolError(
+            " ".join((f"It holds no readable file of these types: {types}.", *lines[:3]))
+        )
     if lines:
         reports[selection.path] = Report("", passed_over=lines)
 
