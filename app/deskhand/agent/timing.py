@@ -207,7 +207,7 @@ def _for_reading(tool: Tool, phrase: str, evidence: Evidence) -> str:
         return "" if abs(read.start - evidence.setting.now) <= timedelta(minutes=1) else phrase
     relative = None if read else when.read_relative(phrase)
     earlier = evidence.times_in("".join(evidence.requests[-2:-1]))
-    if relative and not relative.subject and earlier and earlier[-1].start:
+    if relative and not (relative.subject or relative.clock) and earlier and earlier[-1].start:
         return (earlier[-1].start + relative.offset).isoformat()
     return phrase
 

@@ -73,7 +73,7 @@ def test_faulty_entry_is_skipped_with_its_reason(bring, fault, reason):
         ("[{", "Line 1"),
         ('{"a": 1}', "no alarms"),
         ("[" * 100_000, "nested"),
-        ([GOOD] * 2001, "2,000"),
+        ([GOOD] * 20_001, "20,000"),
     ],
     ids=["cut", "other", "deep", "many"],
 )

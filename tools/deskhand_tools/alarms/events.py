@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from deskhand_tools import matching, phrasing, when
 from deskhand_tools.alarms import finding, rows, store, timing
@@ -28,16 +29,27 @@ IDLE = agenda.GENERIC | frozenset(
 
 @dataclass(frozen=True)
 class Anchor:
-    """A moment that is given by its distance from an event."""
+    """A moment that is given by its distance from an event.
+
+    Attributes:
+        at: In the user's zone.
+        zone: What an alarm keeps to, so that it stays as far from the event in another zone.
+    """
 
     event: Occurrence
     at: datetime
     from_end: bool
     subject: str
+    zone: ZoneInfo | None = None
 
     @property
     def lead(self) -> timedelta:
-        return self.event.begins - self.at
+        return reminders.lead_before(self.event.start, self.at)
+
+    @property
+    def is_late(self) -> bool:
+        """Whether it comes after the start, or after the first day of an all-day event."""
+        return self.lead <= -timing.DAY if self.event.all_day else self.lead < timedelta()
 
 
 def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> Anchor | None:
@@ -55,7 +67,9 @@ def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> An
         side = "before" if relative.offset <= timedelta() else "after"
         distance = f"{phrasing.length(relative.offset) if relative.offset else 'right'} {side}"
         edge = "the end of" if relative.from_end else "the start of"
-        choices = [(_line(ctx, event), f"{distance} {edge} {event.ref}") for event in found]
+        clock = "" if relative.clock is None else f" at {relative.clock:%H:%M}"
+        lead = "on the day of" if clock and not relative.offset else f"{distance} {edge}"
+        choices = [(_line(ctx, event), f"{lead} {event.ref}{clock}") for event in found]
         raise QuestionError("Which event do you mean?", "when", choices[: finding.MAX_CHOICES])
     return _anchored(ctx, found[0], relative)
 
@@ -63,7 +77,7 @@ def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> An
 def ring_near(ctx: Context, near: Anchor, kind: AlarmKind, label: str) -> Result:
     """An alarm or reminder of its own, which stays put if the event moves."""
     title, foreign = near.event.title[: store.MAX_LABEL], near.event.foreign and not label
-    result = store.create(ctx, kind, near.at, label or title, foreign=foreign)
+    result = store.create(ctx, kind, near.at, label or title, zone=near.zone, foreign=foreign)
     note = f"The event is on {ctx.phrasing.moment(near.event.start)}. If it moves, this stays."
     return Result(replace(result.card, notes=(note,)))
 
@@ -73,7 +87,7 @@ def remind(ctx: Context, near: Anchor, text: str) -> Result | Proposal:
     event = near.event
     known = f"{event.title} {event.location} {near.subject}"
     says_more = not _covers(known, text)
-    if says_more or near.from_end or near.lead < timedelta() or not _is_local(ctx, event):
+    if says_more or near.from_end or near.is_late or not _is_local(ctx, event):
         return ring_near(ctx, near, AlarmKind.REMINDER, text)
     leads = agenda.details(ctx, event.ref).reminders
     one_day = event_finding.split(ctx, near.subject)[1] is not None
@@ -107,10 +121,10 @@ def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Prop
     if relative:
         near = _anchored(ctx, event, relative)
     else:
-        old = (event.begins - min(leads, default=timedelta())).astimezone(ctx.zone)
+        old = _ring(ctx, event, min(leads, default=timedelta()))
         new = agenda.moment_of(ctx, when.move(phrase, old, old, ctx.setting)[0])
-        near = Anchor(event, new.astimezone(UTC), False, "")
-    if near.lead < timedelta():
+        near = Anchor(event, new.astimezone(ctx.zone), False, "")
+    if near.is_late:
         raise QuestionError("That is after the event starts. When should it ring?", "when")
     return _remind_at(ctx, near, leads[1:], "Reminder changed", series=True)
 
@@ -130,8 +144,13 @@ def cancel_reminder(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> 
 
 def _others(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> list[timedelta]:
     leads = agenda.details(ctx, event.ref).reminders
-    rings = ((lead, (event.begins - lead).astimezone(ctx.zone)) for lead in leads)
+    rings = ((lead, _ring(ctx, event, lead)) for lead in leads)
     return [lead for lead, at in rings if not wanted.at_this_hour(at)]
+
+
+def _ring(ctx: Context, event: Occurrence, lead: timedelta) -> datetime:
+    at = reminders.ring_before(event.start, lead)
+    return at.astimezone(ctx.zone) if at.tzinfo else at.replace(tzinfo=ctx.zone)
 
 
 def matching_rings(ctx: Context, wanted: finding.Wanted) -> list[reminders.Ring]:
@@ -168,13 +187,16 @@ def _line(ctx: Context, event: Occurrence) -> str:
 
 
 def _anchored(ctx: Context, event: Occurrence, relative: when.Relative) -> Anchor:
+    if at := relative.on_day(*agenda.days_of(ctx, event), ctx.zone):
+        return Anchor(event, at, relative.from_end, relative.subject)
     edge = (event.ends if relative.from_end else event.begins).astimezone(ctx.zone)
     at = edge.astimezone(UTC) + relative.offset
     if not relative.offset % timing.DAY:  # Whole days keep the time of day, and avoid midnight.
         at = edge + relative.offset
         if event.all_day:
             at = datetime.combine(at, ctx.preferences.work_start, ctx.zone)
-    return Anchor(event, at.astimezone(UTC), relative.from_end, relative.subject)
+    zone = store.ELAPSED if agenda.details(ctx, event.ref).zone else None
+    return Anchor(event, at.astimezone(ctx.zone), relative.from_end, relative.subject, zone)
 
 
 def _named(ctx: Context, subject: str) -> list[Occurrence]:

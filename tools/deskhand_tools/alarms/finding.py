@@ -64,7 +64,8 @@ def describe(ctx: Context, pool: Sequence[Alarm], words: str, phrase: str = "") 
     if not any(keys <= set(matching.words(alarm.label)) for alarm in pool):
         rest, inside = _take_times(ctx, words)
         phrases += inside
-    label = " ".join(matching.keywords(rest, GENERIC))
+    # Marks that are no word, such as "?", must not leave the description empty and fit anything.
+    label = " ".join(matching.keywords(rest, GENERIC)) if said else words.strip()
     # In a sentence, "7", "morning" or "weekday" is too weak to be found as a time.
     labelled = matching.best(label, ((one, one.label) for one in pool))
     for guess in (label, f"every {label}") if label and not labelled else ():
@@ -130,7 +131,9 @@ def _take_times(ctx: Context, words: str) -> tuple[str, list[str]]:
 def _with_time(ctx: Context, wanted: Wanted, text: str) -> Wanted:
     if length := timing.length_in(text):
         return replace(wanted, length=length)
-    read = when.read(text, ctx.setting)
+    read = when.read_period(text, ctx.setting)
+    if when.is_deadline(text) and read.start and read.end:
+        return replace(wanted, window=(ctx.now, agenda.moment_of(ctx, read.end)))
     if isinstance(read.start, datetime):
         start = read.start.astimezone(ctx.zone)
         if isinstance(read.end, datetime):

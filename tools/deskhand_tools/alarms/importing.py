@@ -1,11 +1,13 @@
 """Alarms as JSON: the list that `export` writes and `import` reads."""
 
 import json
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from deskhand_tools.alarms import rows, store
+from deskhand_tools.alarms import rows, schedule, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.calendar import reminders
 from deskhand_tools.errors import QuestionError, ToolError
@@ -17,8 +19,10 @@ from deskhand_tools.text.decoding import decode_undeclared
 from deskhand_tools.workspace import Context
 
 MAX_MEGABYTES = 20
-MAX_ALARMS = 2000
+MAX_ALARMS = 20_000
 FIELDS = ("kind", "label", "next", "repeat")
+# What only some alarms have, with its type. `export --json` lists what will ring, without these.
+EXTRAS = {"enabled": bool, "zone": str, "skipped": list, "seconds": int}
 FORM = 'a list such as [{"kind": "alarm", "label": "", "next": "2031-05-20T07:00", "repeat": null}]'
 
 Entry = dict[str, str | None]
@@ -35,7 +39,7 @@ def entries(ctx: Context) -> list[Entry]:
 
 def export_json(ctx: Context) -> str:
     """Without events' reminders, which travel with their events. Empty if there are none."""
-    own = _own(ctx)
+    own = [_whole(ctx, alarm) for alarm in store.list_all(ctx)]
     return json.dumps(own, indent=2, ensure_ascii=False) + "\n" if own else ""
 
 
@@ -103,15 +107,56 @@ def _row(ctx: Context, value: Any, which: str, report: Report) -> AlarmRow:
         at = datetime.fromisoformat(written if ":" in written else "")
     except ValueError:
         raise ToolError(f"next is {written[:40]!r}, not a time like 2031-05-20T07:00.") from None
-    row = store.new_row(ctx, AlarmKind(kind.lower()), at, label, repeat or None, None)
-    row.imported = True
+    for name, form in EXTRAS.items():
+        if not isinstance(value.get(name), form | None):
+            raise ToolError(f"its {name} cannot be read. Leave it out, or write it as export does.")
+    row = _new_row(ctx, AlarmKind(kind.lower()), at, label, repeat or None, value)
     if repeat and not at.tzinfo and row.start[:16] != stamp(at)[:16]:
         report.warnings.append(
             f"{which}: {written} does not fit its repeat; it starts {row.start}."
         )
-    if unknown := sorted(set(value) - set(FIELDS)):
+    if unknown := sorted(set(value) - {*FIELDS, *EXTRAS}):
         report.warnings.append(f"{which}: {', '.join(unknown)[:80]} was not read.")
     return row
+
+
+def _new_row(
+    ctx: Context, kind: AlarmKind, at: datetime, label: str, repeat: str | None, value: Any
+) -> AlarmRow:
+    try:
+        zone = ZoneInfo(value["zone"]) if value.get("zone") else None
+        skipped = {schedule.name(datetime.fromisoformat(one)) for one in value.get("skipped") or ()}
+    except (KeyError, ValueError, TypeError, OSError):
+        raise ToolError("its zone or its skipped times cannot be read.") from None
+    if len(skipped) > store.MAX_SKIPPED:
+        raise ToolError(f"it skips over {store.MAX_SKIPPED:,} rings, which is the limit.")
+    enabled, then = value.get("enabled") is not False, ctx
+    if not enabled and at.year in schedule.YEARS:  # One that is off may have a time that is past.
+        moment = at if at.tzinfo else at.replace(tzinfo=zone or ctx.zone)
+        then = replace(ctx, now=min(ctx.now, (moment - timedelta(days=1)).astimezone(ctx.zone)))
+    row = store.new_row(then, kind, at, label, repeat, zone)
+    row.imported, row.enabled, row.since, row.skipped = True, enabled, ctx.now, sorted(skipped)
+    if (
+        kind is AlarmKind.TIMER
+        and 0 < (value.get("seconds") or 0) <= store.MAX_LENGTH.total_seconds()
+    ):
+        row.seconds = value["seconds"]
+    return row
+
+
+def _whole(ctx: Context, alarm: Alarm) -> dict[str, object]:
+    stored = rows.one(ctx, alarm.id)
+    entry: dict[str, object] = {**_entry(alarm)}
+    if alarm.zone:  # With its offset, it is the same moment wherever it is imported.
+        at = alarm.next or alarm.snoozed_until or alarm.time
+        entry |= {"next": at.astimezone(alarm.zone).isoformat(), "zone": alarm.zone.key}
+    first = schedule.name(stored.schedule.reading(alarm.time))
+    extras = {
+        "skipped": [turn for turn in stored.row.skipped if turn > first],
+        "seconds": stored.row.seconds,
+    }
+    off = {} if alarm.rings_at else {"enabled": False}
+    return entry | {name: value for name, value in extras.items() if value} | off
 
 
 def _own(ctx: Context) -> list[Entry]:

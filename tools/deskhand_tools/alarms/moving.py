@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from deskhand_tools import when
 from deskhand_tools.alarms import finding, store, timing
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda, rule
+from deskhand_tools.calendar import agenda, month_ends, rule
 from deskhand_tools.errors import QuestionError
 from deskhand_tools.result import Card, Result
 from deskhand_tools.workspace import Context
@@ -39,9 +39,13 @@ def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = N
     if _is_frequent(alarm) and (rings or (read and read.has_day)):
         same_day = finding.rings_within(ctx, alarm, _day_of(ctx, new))
         return one_ring(ctx, alarm, (rings or same_day or [old])[0], new)
-    zone = (read and read.zone) or (None if alarm.zone is store.ELAPSED else alarm.zone)
+    on_clock = read and alarm.zone is store.ELAPSED  # A mere shift keeps to elapsed time.
+    zone = (read and read.zone) or (None if on_clock else alarm.zone)
     days = (new.astimezone(ctx.zone).date() - old.date()).days
-    return store.reschedule(ctx, alarm.id, new, _followed(alarm.repeat, days), zone)
+    repeat = _followed(alarm.repeat, days)
+    if repeat and days:
+        repeat = month_ends.clamped(repeat, new.astimezone(zone or ctx.zone))
+    return store.reschedule(ctx, alarm.id, new, repeat, zone)
 
 
 def one_ring(ctx: Context, alarm: Alarm, old: datetime, new: datetime) -> Result:

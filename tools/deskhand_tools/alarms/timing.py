@@ -47,33 +47,33 @@ def reading_of(ctx: Context, phrase: str, lean: Lean = Lean.EVENT) -> When | Non
 
 
 def resolve(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> Timing:
-    """An alarm needs a time on the clock. A reminder makes do with a day or a part of one."""
+    """The one time that the phrase names."""
+    first, *others = resolve_each(ctx, phrase, kind, label)
+    if others:
+        raise QuestionError(f"One {kind} has one time of day. Which should it be?", "when")
+    return first
+
+
+def resolve_each(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> list[Timing]:
+    """One for each time of day, so that each can be moved or cancelled by itself."""
     if not phrase:
         raise QuestionError(f"When should the {kind} ring?", "when")
     if (length := length_in(phrase)) and length < DAY:
-        return Timing(store.end_of(ctx, length), zone=store.ELAPSED)
-    read = when.read(phrase, ctx.setting, lean_for(label))
+        return [Timing(store.end_of(ctx, length), zone=store.ELAPSED)]
+    return [
+        _timing(ctx, read, kind) for read in when.read_each(phrase, ctx.setting, lean_for(label))
+    ]
+
+
+def _timing(ctx: Context, read: When, kind: AlarmKind) -> Timing:
+    """An alarm needs a time on the clock. A reminder makes do with a day or a part of one."""
     if read.start is None:
         if read.length is None:
             raise _what_time(kind)
         read = replace(read, start=(ctx.now + read.length).date(), length=None)
     if isinstance(read.start, datetime) and (read.has_time or not (read.vague and _spans(read))):
-        return Timing(
-            _as_said(ctx, phrase, label, read.start, read), read.repeat, read.zone, read.note
-        )
+        return Timing(read.start, read.repeat, read.zone, read.note)
     return _chosen(ctx, read, kind)
-
-
-def _as_said(ctx: Context, phrase: str, label: str, start: datetime, read: When) -> datetime:
-    """A repeat whose first ring falls in a skipped hour must not stay an hour late for good."""
-    if not (read.repeat and read.note):
-        return start
-    later = replace(ctx, now=start.astimezone(ctx.zone))
-    second = reading_of(later, phrase, lean_for(label))
-    if second is None or not isinstance(second.start, datetime):
-        return start
-    said = datetime.combine(start, second.start.time(), start.tzinfo)
-    return said if said.timestamp() == start.timestamp() else start
 
 
 def _spans(read: When) -> bool:
@@ -95,7 +95,7 @@ def _chosen(ctx: Context, read: When, kind: AlarmKind) -> Timing:
     if at <= ctx.now:
         raise _what_time(kind)
     note = "" if first else f"No exact time was given, so it rings at {ctx.phrasing.time(at)}."
-    return Timing(at, read.repeat, read.zone, note)
+    return Timing(at, read.repeat, read.zone, f"{note} {read.note}".strip())
 
 
 def _each_day(ctx: Context, read: When) -> Timing:

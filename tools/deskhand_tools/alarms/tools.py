@@ -40,7 +40,7 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
     span = timing.length_in(length, stopwatch=True)
     if span is None and not length.isdigit() and (read := timing.reading_of(ctx, length)):
         end = read.end if read.has_time and read.end else read.start  # "Until half past".
-        if read.has_time and isinstance(end, datetime) and not read.repeat:
+        if read.has_time and isinstance(end, datetime) and not (read.repeat or read.length):
             span = end.astimezone(UTC) - ctx.now.astimezone(UTC)
     if span is None:
         raise QuestionError("How long should the timer run? For example, 10 minutes.", "length")
@@ -141,9 +141,10 @@ def cancel_alarm(ctx: Context, alarm: Target = "", when: Time = "") -> Result | 
 
 
 def _create(ctx: Context, kind: AlarmKind, phrase: str, label: str) -> Result:
-    found = timing.resolve(ctx, phrase, kind, label)
-    result = store.create(ctx, kind, found.at, label, found.repeat, found.zone)
-    return Result(replace(result.card, notes=(found.note,) if found.note else ()))
+    each = timing.resolve_each(ctx, phrase, kind, label)
+    made = [store.create(ctx, kind, one.at, label, one.repeat, one.zone) for one in each]
+    notes = tuple(dict.fromkeys(one.note for one in each if one.note))
+    return Result(replace(_together(made).card, notes=notes))
 
 
 def _pool(ctx: Context, words: str) -> list[Alarm]:
@@ -156,7 +157,7 @@ def _pool(ctx: Context, words: str) -> list[Alarm]:
 
 def _move(ctx: Context, alarm: Alarm, phrase: str, wanted: finding.Wanted) -> Result:
     if anchor := events.anchor(ctx, phrase, "", named_only=True):
-        return store.reschedule(ctx, alarm.id, anchor.at, None)
+        return store.reschedule(ctx, alarm.id, anchor.at, None, anchor.zone)
     return moving.move(ctx, alarm, phrase, wanted.window)
 
 

@@ -169,6 +169,12 @@ def is_over(ctx: Context, occurrence: Occurrence) -> bool:
     return occurrence.ends <= ctx.now and occurrence.begins < ctx.now
 
 
+def days_of(ctx: Context, occurrence: Occurrence) -> tuple[date, date]:
+    """Its first and its last day, in the user's zone."""
+    last = max(occurrence.begins, occurrence.ends - timedelta(seconds=1))
+    return occurrence.begins.astimezone(ctx.zone).date(), last.astimezone(ctx.zone).date()
+
+
 def order(occurrence: Occurrence) -> tuple[datetime, datetime, str]:
     return occurrence.begins, occurrence.ends, occurrence.ref
 

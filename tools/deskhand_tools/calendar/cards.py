@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from deskhand_tools import when
 from deskhand_tools.calendar import agenda
 from deskhand_tools.calendar.agenda import Details, Occurrence
+from deskhand_tools.calendar.reminders import ring_before
 from deskhand_tools.phrasing import length
 from deskhand_tools.result import Item
 from deskhand_tools.workspace import Context
@@ -15,6 +16,7 @@ MAX_ITEMS = 25
 MAX_NOTES = 600
 MAX_PEOPLE = 12
 MAX_TEXT = 200
+LONGEST_PLAIN_LEAD = timedelta(hours=3)
 
 
 def item(ctx: Context, one: Occurrence, *more: str) -> Item:
@@ -26,7 +28,7 @@ def full_item(ctx: Context, details: Details, *more: str, body: bool = False) ->
     """With its own zone, repeat and reminders; with `body`, also its people and notes."""
     one = details.occurrence
     repeat = repeat_words(details, details.zone or ctx.zone)
-    leads = (f"reminder {lead(before)}" for before in details.reminders)
+    leads = (f"reminder {lead(ctx, one, before)}" for before in details.reminders)
     plain = item(ctx, one, _own_time(ctx, details), repeat, *leads, *more)
     if not body:
         return plain
@@ -62,7 +64,10 @@ def label(ctx: Context, one: Occurrence) -> str:
     return f"{brief(one.title)}, {ctx.phrasing.moment(one.start)}"
 
 
-def lead(before: timedelta) -> str:
+def lead(ctx: Context, one: Occurrence, before: timedelta) -> str:
+    """How long before, or when it rings where a length would have to be worked out."""
+    if one.all_day or (before > LONGEST_PLAIN_LEAD and before.seconds):
+        return f"on {ctx.phrasing.moment(ring_before(one.start, before))}"
     if not before:
         return "at the start"
     return f"{length(before)} {'before' if before > timedelta() else 'after the start'}"

@@ -41,6 +41,9 @@ def read(event: Component, zones: Zones, flaws: list[Flaw], master: Entry | None
     all_day = start.is_date or (flagged and start.wall.time() == time())
     if all_day:
         nominal, exact = max(1, -(-(nominal + exact) // 86400)) * 86400, 0
+    faults: list[str] = []
+    alarms = alarms_of(event, faults)
+    flaws += (Flaw(fault, seconds(start.wall), seconds(start.wall)) for fault in faults)
     return Entry(
         start=start.wall,
         zone="" if all_day else start.zone,
@@ -51,7 +54,7 @@ def read(event: Component, zones: Zones, flaws: list[Flaw], master: Entry | None
         location=event.text("LOCATION"),
         busy=_is_busy(event, all_day),
         cancelled=cancelled,
-        alarms=alarms_of(event),
+        alarms=alarms,
         declined_by=_declined_by(event),
     )
 

@@ -1,9 +1,11 @@
 """Finding time that no event takes."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time, timedelta
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import groupby
 
-from deskhand_tools.calendar import cards
+from deskhand_tools.calendar import agenda, cards
 from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.calendar.periods import Period
 from deskhand_tools.calendar.rule import DAY
@@ -22,6 +24,8 @@ EARLY, LATE = time(6), time(22)
 
 def answer(ctx: Context, period: Period, length: timedelta | None) -> Card:
     """Whether a set time is free, or else the gaps of a day or period."""
+    if length and length >= DAY and not period.is_moment and period.end > ctx.now:
+        return _whole_days(ctx, period, -(-length // DAY))
     if period.is_moment:
         wanted = length or timedelta(minutes=ctx.preferences.event_minutes)
         end = (period.start.astimezone(UTC) + wanted).astimezone(ctx.zone)
@@ -33,11 +37,13 @@ def answer(ctx: Context, period: Period, length: timedelta | None) -> Card:
         return _check(ctx, period)
     found = gaps(ctx, period, length or SHORTEST)
     if found:
-        extra = (f"And {len(found) - MAX_GAPS:,} more.",) if len(found) > MAX_GAPS else ()
         headline = f"Free for {length_words(length)} or more" if length else "Free"
-        return Card(headline, tuple(_item(ctx, gap) for gap in found[:MAX_GAPS]), extra)
+        return Card(headline, tuple(_item(ctx, gap) for gap in found[:MAX_GAPS]), _more(len(found)))
     what = f"No free {length_words(length)}" if length else "No free time"
-    return Card(f"{what} {period.during(ctx)}", notes=("Try other days or hours.",))
+    searched = (
+        "Only working hours were searched. " if period.whole_days and not period.said.hours else ""
+    )
+    return Card(f"{what} {period.during(ctx)}", notes=(f"{searched}Try other days or hours.",))
 
 
 def gaps(ctx: Context, period: Period, length: timedelta) -> list[Gap]:
@@ -51,6 +57,32 @@ def gaps(ctx: Context, period: Period, length: timedelta) -> list[Gap]:
         for start, end in _around(taken, max(opens.astimezone(UTC), now), closes.astimezone(UTC))
         if end - start >= length
     ]
+
+
+def _whole_days(ctx: Context, period: Period, number: int) -> Card:
+    """The runs of at least so many days that no event takes, weekends included."""
+    if period.said.end is None and period.said.start:  # One day is named: the first of them.
+        period = replace(period, end=max(period.end, period.start + number * DAY))
+    taken: set[date] = set()
+    for one in _taken(period.occurrences(ctx)):
+        first, last = agenda.days_of(ctx, one)
+        taken.update(day for day in period.days() if first <= day <= last)
+    has_begun = ctx.now.time() > ctx.preferences.work_start
+    days = [day for day in period.days() if day >= ctx.now.date() + has_begun * DAY]
+    runs = [list(run) for is_taken, run in groupby(days, taken.__contains__) if not is_taken]
+    items = [
+        Item(ctx.phrasing.span(run[0], run[-1] + DAY), length_words(len(run) * DAY))
+        for run in runs
+        if len(run) >= number
+    ]
+    wanted = length_words(number * DAY)
+    if not items:
+        return Card(f"No free {wanted} {period.during(ctx)}", notes=("Try other days.",))
+    return Card(f"Free for {wanted} or more", tuple(items[:MAX_GAPS]), _more(len(items)))
+
+
+def _more(found: int) -> tuple[str, ...]:
+    return (f"And {found - MAX_GAPS:,} more.",) if found > MAX_GAPS else ()
 
 
 def _check(ctx: Context, period: Period) -> Card:

@@ -72,7 +72,7 @@ class Period:
 
 
 def read(ctx: Context, phrase: str) -> Period:
-    said = when.read(phrase, ctx.setting)
+    said = when.read_period(phrase, ctx.setting)
     if said.start is None and said.end is None and said.length is None:
         raise ToolError('Name a day or a period, such as "tomorrow" or "next week".')
     start = agenda.moment_of(ctx, said.start or ctx.now).astimezone(ctx.zone)

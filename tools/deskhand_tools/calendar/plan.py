@@ -28,10 +28,15 @@ FLAWS_KEY = "flaws"
 
 
 class Alarm(NamedTuple):
-    """Seconds after the start, the end or the epoch."""
+    """Seconds after the start, the end or the epoch: in UTC, or on the event's own wall clock."""
 
     seconds: int
-    after: Literal["start", "end", "epoch"]
+    after: Literal["start", "end", "epoch", "wall"]
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it rings once, at a set time."""
+        return self.after in ("epoch", "wall")
 
 
 class Repeat(NamedTuple):

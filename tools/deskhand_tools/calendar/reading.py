@@ -145,7 +145,12 @@ def _bounds(plan: Plan) -> tuple[int, int]:
     times = [edge for flaw in plan.flaws for edge in (flaw.first, flaw.last)]
     for entry, wall in starts:
         start = seconds(wall)
-        origins = {"start": start, "end": start + entry.nominal + entry.exact, "epoch": 0}
+        origins = {
+            "start": start,
+            "end": start + entry.nominal + entry.exact,
+            "epoch": 0,
+            "wall": 0,
+        }
         times += [
             start,
             origins["end"],

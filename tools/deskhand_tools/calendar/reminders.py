@@ -1,13 +1,13 @@
 """When events' own reminders ring. Those of hidden calendars ring too."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar import rows
 from deskhand_tools.calendar.plan import CLOCK_CHANGE, DUSK, Alarm, Entry, Instance, Plan, place
 from deskhand_tools.calendar.rows import Occurrence, in_utc
-from deskhand_tools.calendar.zones import UTC_EPOCH, instant
+from deskhand_tools.calendar.zones import EPOCH, UTC_EPOCH, instant
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.workspace import Context
 
@@ -39,9 +39,24 @@ def upcoming(ctx: Context) -> list[Ring]:
 def lead_of(alarm: Alarm, entry: Entry, local: ZoneInfo) -> timedelta:
     """How long before the entry's start the alarm rings."""
     offset = timedelta(seconds=alarm.seconds)
-    if alarm.after == "epoch":
-        return instant(entry.start, entry.clock(local)) - UTC_EPOCH - offset
+    if alarm.is_fixed:
+        return instant(entry.start, entry.clock(local)) - _set_time(alarm, entry, local)
     return -offset - (entry.length if alarm.after == "end" else timedelta())
+
+
+def lead_before(start: date, at: datetime) -> timedelta:
+    """The lead with which an event's reminder rings at `at`, which is in the user's zone."""
+    if not isinstance(start, datetime):
+        return datetime.combine(start, time()) - at.replace(tzinfo=None)
+    on_clock = start.astimezone(at.tzinfo) - at
+    return on_clock if on_clock and not on_clock.seconds else start.astimezone(UTC) - at
+
+
+def ring_before(start: date, lead: timedelta) -> datetime:
+    """When a lead rings: the reverse of `lead_before`. For an all-day event it has no zone."""
+    if not isinstance(start, datetime):
+        return datetime.combine(start, time()) - lead
+    return (start.astimezone(UTC) if lead.seconds else start) - lead
 
 
 def _in_order(ctx: Context, rings: set[Ring]) -> list[Ring]:
@@ -69,7 +84,7 @@ def _candidates(
     plan: Plan, alarm: Alarm, start: datetime, end: datetime, local: ZoneInfo
 ) -> Iterator[Instance]:
     master = plan.master
-    if alarm.after != "epoch" and any(alarm in entry.alarms for entry in plan.recurring()):
+    if not alarm.is_fixed and any(alarm in entry.alarms for entry in plan.recurring()):
         offset = timedelta(seconds=alarm.seconds)
         low, high = start - offset - CLOCK_CHANGE, end - offset + CLOCK_CHANGE
         return plan.instances(local, in_utc(low), in_utc(high), lambda one: alarm in one.alarms)
@@ -81,10 +96,17 @@ def _candidates(
 
 def _time(alarm: Alarm, instance: Instance, local: ZoneInfo) -> datetime:
     offset, entry = timedelta(seconds=alarm.seconds), instance.entry
-    if alarm.after == "epoch":
-        return UTC_EPOCH + offset
+    if alarm.is_fixed:
+        return _set_time(alarm, entry, local)
     if alarm.after == "end":
         return instance.ends + offset
     if entry.all_day or not offset.seconds:  # "A day before" keeps the time across a clock change.
         return place(entry, instance.slot, instance.wall + offset, local).begins
     return instance.begins + offset
+
+
+def _set_time(alarm: Alarm, entry: Entry, local: ZoneInfo) -> datetime:
+    offset = timedelta(seconds=alarm.seconds)
+    if alarm.after == "epoch":
+        return UTC_EPOCH + offset
+    return instant(EPOCH + offset, entry.clock(local))

@@ -3,12 +3,21 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from email.utils import getaddresses
 
 from deskhand_tools import matching
 from deskhand_tools import when as phrases
-from deskhand_tools.calendar import agenda, calendars, cards, editing, finding, month_ends, rule
+from deskhand_tools.calendar import (
+    agenda,
+    calendars,
+    cards,
+    editing,
+    finding,
+    leads,
+    month_ends,
+    rule,
+)
 from deskhand_tools.calendar.agenda import Attendee, Details, Occurrence
 from deskhand_tools.calendar.fields import EventFields, Scope, like, wall_clock
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
@@ -16,9 +25,6 @@ from deskhand_tools.result import Card, Proposal, Result
 from deskhand_tools.workspace import Context
 
 NOTHING = {"none", "no", "off", "never", "remove", "no reminder", "no location", "nowhere"}
-ON_TIME = {"0", "at start", "at the start", "at the time", "on time", "when it starts"}
-USUAL_LEAD = timedelta(minutes=10)
-LEAD_WORDS = re.compile(r"(?i)\s*\b(before(hand)?|ahead|earlier|early|prior|in advance)\b.*")
 
 
 def create(
@@ -77,7 +83,21 @@ def change(
 
 
 def _read(ctx: Context, phrase: str) -> phrases.When:
-    return _beside_event(ctx, phrase, None) or phrases.read(phrase, ctx.setting)
+    said = _beside_event(ctx, phrase, None) or phrases.read(phrase, ctx.setting)
+    return _daily(ctx, said) if said.each_day else said
+
+
+def _daily(ctx: Context, said: phrases.When) -> phrases.When:
+    """Several days with their hours are a series, which leaves the nights free."""
+    (low, high), zone = said.hours or (None, None), said.zone or ctx.zone
+    if not (said.start and said.end and low is not None):
+        return said
+    start, end = datetime.combine(said.start, low, zone), None
+    if high is not None or said.has_end:
+        end = datetime.combine(said.start, high or time(), zone)
+        end += rule.DAY if end.time() <= low else timedelta()
+    repeat = f"FREQ=DAILY;COUNT={(said.end - said.start).days}"
+    return replace(said, start=start, end=end, repeat=repeat, vague=False, hours=None)
 
 
 def _beside_event(ctx: Context, phrase: str, own: Occurrence | None) -> phrases.When | None:
@@ -93,12 +113,14 @@ def _beside_event(ctx: Context, phrase: str, own: Occurrence | None) -> phrases.
             phrases.read(phrase, ctx.setting)
             return None
         raise
+    usual = timedelta(minutes=ctx.preferences.event_minutes)
+    length = length or (own.ends - own.begins if own and not own.all_day else usual)
+    if at := relative.on_day(*agenda.days_of(ctx, other), ctx.zone):
+        return phrases.When(at, at + length, has_day=True, has_time=True)
     if other.all_day:
         edge = other.end - rule.DAY if relative.from_end else other.start
         days = relative.offset.days or (1 if relative.from_end else -1)
         return phrases.When(edge + timedelta(days=days), has_day=True)
-    usual = timedelta(minutes=ctx.preferences.event_minutes)
-    length = length or (own.ends - own.begins if own and not own.all_day else usual)
     offset = relative.offset or (timedelta() if relative.from_end else -length)
     start = (other.ends if relative.from_end else other.begins) + offset
     start, end = start.astimezone(ctx.zone), (start + length).astimezone(ctx.zone)
@@ -120,6 +142,12 @@ def _times(ctx: Context, said: phrases.When, title: str) -> tuple[date, date]:
     if not isinstance(start, datetime):
         return start, said.end or start + max(said.length or rule.DAY, rule.DAY)
     zone = said.zone or ctx.zone
+    if said.vague and said.has_end and isinstance(said.end, datetime):  # "Tonight until 2".
+        if start.time() == time():  # "Friday until noon" begins with the day's work.
+            working = datetime.combine(start, ctx.preferences.work_start, start.tzinfo)
+            start = working if working < said.end else start
+        start = max(start, _next_quarter(ctx.now)) if said.end > _next_quarter(ctx.now) else start
+        return start.astimezone(zone), said.end.astimezone(zone)
     if said.vague:
         start = max(start, _next_quarter(ctx.now)) if said.end and said.end > ctx.now else start
     length = said.length or timedelta(minutes=ctx.preferences.event_minutes)
@@ -175,34 +203,7 @@ def _new_repeat(ctx: Context, details: Details, phrase: str) -> EventFields | No
 
 
 def _leads(ctx: Context, words: str, start: date) -> tuple[timedelta, ...]:
-    """One reminder, or several as in "a day and 10 minutes before"."""
-    if not words or words.casefold() in NOTHING | {"false"}:
-        return ()
-    several = re.split(r"(?<=before)\s*(?:,|\band\b)+\s*|\s*,\s*", words)
-    return tuple(_lead(ctx, part.strip(), start) for part in several if part.strip())
-
-
-def _lead(ctx: Context, words: str, start: date) -> timedelta:
-    if words.casefold() in ON_TIME:
-        return timedelta()
-    if words.casefold() in ("yes", "true"):
-        return USUAL_LEAD
-    if words.isdecimal() and len(words) < 6:
-        return timedelta(minutes=int(words))
-    if (relative := phrases.read_relative(words)) and relative.offset < timedelta():
-        return -relative.offset
-    with suppress(phrases.PhraseError):
-        return phrases.read_length(LEAD_WORDS.sub("", words))
-    with suppress(phrases.PhraseError):  # A time of day, as in "at 8am".
-        begins = agenda.moment_of(ctx, start).astimezone(ctx.zone)
-        morning = agenda.moment_of(ctx, begins.date())
-        said = phrases.read(words, ctx.setting)
-        at = (
-            said if said.has_day else phrases.read(words, replace(ctx.setting, now=morning))
-        ).start
-        if isinstance(at, datetime) and (at <= begins or not isinstance(start, datetime)):
-            return begins.astimezone(UTC) - at.astimezone(UTC)
-    raise ToolError('Give remind as a time before the event, such as "20 minutes".')
+    return () if words.casefold() in NOTHING | {"false"} else leads.read(ctx, words, start)
 
 
 def _people(text: str) -> tuple[Attendee, ...]:

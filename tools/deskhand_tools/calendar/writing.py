@@ -54,9 +54,9 @@ def set_times(event: Component, start: date, end: date) -> None:
 def prepare_move(event: Component, entry: Entry, start: date, local: ZoneInfo) -> None:
     """Tie reminders that ring at a set time to the start, so that they move with it."""
     for component in event.named("VALARM"):
-        alarm = valarms.alarm_of(component)
-        if alarm and alarm.after == "epoch":
-            component.put(_trigger(lead_of(alarm, entry, local)))
+        rings = valarms.rings_of(component)
+        if rings and rings[0].is_fixed:
+            component.put(_trigger(lead_of(rings[0], entry, local)))
     if entry.all_day != (form_of(start) == "day"):
         event.drop("TRANSP", entries.BUSY_STATUS)
 
@@ -129,11 +129,11 @@ def _set_reminders(
 ) -> None:
     missing, children = set(leads), []
     for child in event.children:
-        alarm = valarms.alarm_of(child) if child.name == "VALARM" else None
-        lead = lead_of(alarm, entry, local) if alarm else None
-        if lead is None or lead in missing:
+        rings = valarms.rings_of(child) if child.name == "VALARM" else []
+        own = {lead_of(alarm, entry, local) for alarm in rings}
+        if own <= missing:
             children.append(child)
-            missing -= {lead}
+            missing -= own
     lines = [line("ACTION", "DISPLAY"), line("DESCRIPTION", "Reminder")]
     new = [Component("VALARM", [*lines, _trigger(lead)]) for lead in sorted(missing)]
     event.children = children + new

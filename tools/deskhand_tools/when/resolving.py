@@ -31,7 +31,7 @@ def resolve_once(parts: Parts, c: Context) -> When:
         has_time=bool(parts.clock or parts.end_clock) and not parts.loose,
         vague=when.vague or parts.loose or parts.onwards,
         zone=parts.zone,
-        has_end=bool(parts.end_clock or parts.end_days) and not parts.loose,
+        has_end=bool(parts.end_clock or parts.end_part) and not parts.loose,
     )
 
 

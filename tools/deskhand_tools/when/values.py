@@ -40,7 +40,7 @@ class When:
     zone: ZoneInfo | None = None
     note: str = ""
     hours: tuple[time | None, time | None] | None = None  # The daily window of a period.
-    has_end: bool = False  # The end was named, however vague the start.
+    has_end: bool = False  # The time of the end was named, however vague the start.
     each_day: bool = False  # Set days with set `hours`, as of a course.
 
 

@@ -8,6 +8,7 @@ from deskhand.ui.alarms.lines import countdown, time_left
 from deskhand_tools import phrasing, when
 from deskhand_tools.alarms import schedule, store, timing
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import month_ends
 from deskhand_tools.calendar.rule import parts_of
 from deskhand_tools.errors import ToolError
 from deskhand_tools.phrasing import Phrasing
@@ -84,7 +85,9 @@ class Typed:
             return found
         # A repeat keeps to the clock, even if it began as "in 20 minutes".
         zone = None if found.zone == store.ELAPSED else found.zone
-        return replace(found, repeat=self.repeat, zone=zone)
+        repeat = month_ends.clamped(self.repeat, found.at.astimezone(zone or ctx.zone))
+        note = found.note if repeat == self.repeat else month_ends.NOTE
+        return replace(found, repeat=repeat, zone=zone, note=note)
 
 
 def words_for(alarm: Alarm, say: Phrasing) -> str:
