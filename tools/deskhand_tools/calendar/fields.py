@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from typing import TypeGuard
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar.agenda import Details
@@ -62,6 +63,9 @@ class EventFields:
 
     @property
     def length(self) -> timedelta:
+        """The time that elapses or, from a time that the clocks skip, that they show."""
+        if _is_skipped(self.start) and getattr(self.end, "tzinfo", None) is self.start.tzinfo:
+            return wall_clock(self.end) - wall_clock(self.start)
         return _comparable(self.end) - _comparable(self.start)
 
     def check(self, old: "EventFields | None" = None) -> None:
@@ -108,6 +112,12 @@ def wall_clock(moment: date) -> datetime:
 def like(model: date, wall: datetime) -> date | datetime:
     """A wall-clock time in the form, and the zone, of another value."""
     return wall.replace(tzinfo=model.tzinfo) if isinstance(model, datetime) else wall.date()
+
+
+def _is_skipped(moment: date) -> TypeGuard[datetime]:
+    if not isinstance(moment, datetime) or moment.tzinfo is None:
+        return False
+    return wall_clock(moment.astimezone(UTC).astimezone(moment.tzinfo)) != wall_clock(moment)
 
 
 def _comparable(moment: date) -> datetime:

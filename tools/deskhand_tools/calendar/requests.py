@@ -153,7 +153,11 @@ def _times(ctx: Context, said: phrases.When, title: str) -> tuple[date, date]:
     length = said.length or timedelta(minutes=ctx.preferences.event_minutes)
     end = said.end if said.end and not said.vague else start.astimezone(UTC) + length
     assert isinstance(end, datetime)
-    return start.astimezone(zone), end.astimezone(zone)
+    start = start.astimezone(zone)
+    if said.repeat and (said.length or not said.end or said.vague):
+        # Every occurrence gets the first one's length on the clock, even if clocks change in it.
+        return start, start + length
+    return start, end.astimezone(zone)
 
 
 def _next_quarter(now: datetime) -> datetime:

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from deskhand.ui.calendar import sheet
 from deskhand_tools.calendar import calendars
 from deskhand_tools.errors import StorageError
+from deskhand_tools.storage.tables.sync import UnreadRow
 
 
 def listed(desk):
@@ -126,3 +127,17 @@ def test_a_slow_read_shows_busy_and_skips_the_weeks_passed_over(desk, user, monk
     user.settle()
     assert asked == [date(2026, 10, 26), date(2026, 11, 9)]
     assert user.window.focusWidget() is desk.week
+
+
+def test_days_with_an_event_that_was_not_read_say_so(desk):
+    desk.add("Walk", "20 09:00", "20 10:00")
+    first, last = (int(desk.time(f"{day} 12:00").timestamp()) for day in (21, 22))
+    with desk.services.workspace.writing() as ctx:
+        ctx.db.add(UnreadRow(calendar_id=1, reason="'<b>Ping': No zone.", first=first, last=last))
+    desk.page.refresh()
+    desk.user.settle()
+    assert desk.page.caveat.isVisible()
+    assert "'<b>Ping': No zone." in desk.page.caveat.label.text()
+    desk.page.go(desk.time("28"))
+    desk.user.settle()
+    assert not desk.page.caveat.isVisible()

@@ -157,3 +157,13 @@ def test_a_server_that_sends_no_etag_header_is_still_written_to_safely(dav, desk
         desk.approve(desk.change("a", title=title))
     assert dav.titles() == ["Briefing", "Two"]
     assert all(write.headers["if-match"] for write in dav.writes)
+
+
+def test_answers_about_its_days_say_that_an_event_was_not_read(dav, desk, call):
+    dav.put(event("q", "Ping", "20261103T100000Z", "RRULE:FREQ=MINUTELY;UNTIL=20261103T120000Z"))
+    desk.sync()
+    assert "could not be read" in call("find_free_time", when="3 November").card.text()
+    assert "could not be read" not in call("list_events", when="tomorrow").card.text()
+    dav.delete("q")
+    desk.sync()
+    assert "could not be read" not in call("list_events", when="3 November").card.text()

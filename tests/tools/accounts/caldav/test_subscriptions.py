@@ -98,3 +98,35 @@ def test_an_address_is_read_as_https():
     assert subscriptions._checked(" http://feed.example/a?b ") == "https://feed.example/a?b"
     with pytest.raises(ToolError, match="starts with https"):
         subscriptions._checked("ftp://feed.example/a")
+
+
+@pytest.mark.parametrize("lost", [b"END:VEVENT\r\n", b"BEGIN:VEVENT\r\n", b"DTSTART"])
+def test_a_damaged_event_keeps_its_last_version_and_is_flagged(feed, desk, call, lost):
+    publish(feed, a="Review", b="Debrief")
+    feed.feed = feed.feed.replace(lost, b"", 1)
+    assert "could not be read" in desk.sync().text()
+    assert desk.titles() == ["Audit", "Debrief"]
+    answer = call("find_free_time", when="tomorrow").card.text()
+    assert "1 event could not be read" in answer
+    assert "Synced just now" in answer
+    publish(feed, a="Review", b="Debrief")
+    desk.sync()
+    assert "could not be read" not in call("list_events").card.text()
+
+
+def test_an_unchanged_feed_is_not_downloaded_again(feed, desk):
+    def serve(request):
+        same = request.headers.get("if-none-match") == '"v1"'
+        return (304, {}, b"") if same else (200, {"ETag": '"v1"'}, feed.feed)
+
+    feed.before = serve
+    desk.sync()
+    feed.feed = b"not asked for"
+    assert desk.sync().headline == "Synced, no changes"
+    assert desk.titles() == ["Audit", "Briefing"]
+
+
+def test_only_microsofts_feeds_are_asked_as_a_browser(feed, workspace):
+    assert feed.requests[-1].headers["user-agent"].startswith("Deskhand/")
+    api.subscribe(workspace, feed.address.replace(TOKEN, "owa/calendar/x"), "Office")
+    assert "Chrome/" in feed.requests[-1].headers["user-agent"]
