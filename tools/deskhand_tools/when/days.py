@@ -126,6 +126,7 @@ def _weekday_and_no_hour(c: Context, weekday: int, digits: str) -> Days | None:
 
 
 @rule("day", "<weekday> the? <number:ordinal>", "<weekday> , the? <number:ordinal>")
+@rule("day", "<weekday> the <number>")
 def _weekday_and_ordinal(c: Context, weekday: int, number: int) -> Days | None:
     return every_weekday_on(weekday, number) if 1 <= number <= 31 else None
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from deskhand_tools.when.clocks import HOUR
 from deskhand_tools.when.grammar import Parser
 from deskhand_tools.when.parts import Parts
 from deskhand_tools.when.tokens import Token, is_number, is_ordinal
+from deskhand_tools.when.values import Lean
 from deskhand_tools.when.vocabulary import LENGTH_ADJECTIVES, MONTHS, WEEKDAYS, canonical, words
+from deskhand_tools.when.wall import likely_range
 from deskhand_tools.when.zones import ABBREVIATIONS
 
 _JOINERS = frozenset(words("to - until through from after before ending starting since up oh o"))
@@ -166,14 +169,26 @@ def _is_time_next(parser: Parser, at: int, end: int) -> bool:
     if tokens[at].word == "#slash" and end < len(tokens):
         return bool(parser.match("clock", end + (tokens[end].word == "at")))
     if all(is_number(token) or token.word in _JOINERS for token in tokens[at:end]):
-        is_range = any(token.word in ("-", "to", "until") for token in tokens[at:end])
-        if is_range and any(part.days or part.repeats for part in _parts_after(parser, end)):
+        if _is_hours_on_day(parser, at, end):
             return True
         return end < len(tokens) and is_number(tokens[end]) and bool(parser.match("day", end))
-    return any(part.clock and part.end_clock for part in parser.match("part", end).values()) or any(
+    ranges = (part for part in parser.match("part", end).values() if part.clock and part.end_clock)
+    if any(ranges) and not tokens[end].text.isalpha():  # Not "the first one to 10".
+        return True
+    return any(
         tokens[stop - 1].word in ("am", "pm", "oclock") or clock.like_range
         for stop, clock in parser.match("clock", end).items()
     )
+
+
+def _is_hours_on_day(parser: Parser, at: int, end: int) -> bool:
+    """Whether two numbers before "on Friday" are hours: "2-4", but not the score "3-1"."""
+    part, tokens = parser.match("part", at).get(end), parser.tokens
+    if not (part and part.clock and part.end_clock and end < len(tokens)):
+        return False
+    first, last = likely_range(part.clock, part.end_clock, None, Lean.EVENT)
+    is_led = tokens[end].word == "on" and 6 * HOUR <= first < last <= 24 * HOUR
+    return is_led and any(part.days or part.repeats for part in _parts_after(parser, end))
 
 
 def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:
@@ -260,6 +275,8 @@ def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
 def _is_modal(scene: _Scene) -> bool:
     """Whether the "may" after a number is the verb: "at 5 may be late"."""
     if scene.ends_clause or scene.precedes_time or scene.lead == "on":
+        return False
+    if scene.next_text[:1].isdigit():
         return False
     if scene.lead == "at" or scene.next_text.lower() in _AFTER_MODALS:
         return True

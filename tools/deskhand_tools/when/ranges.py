@@ -103,13 +103,19 @@ def _ending(c: Context, word: str, point: Parts) -> Parts:
     return replace(_as_end(point), needs_start=word in ("to", "-"))
 
 
-@rule("part", "<day> <part:plain_part> <range_word> <point>")
-def _stay(c: Context, day: Days, part: DayPart, range_word: bool, point: Parts) -> Parts | None:
+@rule("stay_start", "<day> <part:plain_part>")
+def _stay_start(c: Context, day: Days, part: DayPart) -> Parts:
+    return Parts(days=(day,), day_part=part)
+
+
+@rule("part", "<start:stay_start> <range_word> <point>")
+@rule("part", "<start:day_with_part> <range_word> <point>")
+def _stay(c: Context, start: Parts, range_word: bool, point: Parts) -> Parts | None:
     """In "Friday evening to Sunday" the evening is Friday's alone."""
     if not point.days or point.days[0].size != "day":
         return None
     end = point if point.clock or point.day_part else replace(point, day_part=WHOLE_DAY)
-    return Parts(days=(day,), day_part=part) + _as_end(end)
+    return start + _as_end(end)
 
 
 @rule("part", "(side:after|before) <clock>", "(side:later|earlier) than <clock>")

@@ -12,6 +12,7 @@ from deskhand_tools.when.values import AmbiguityError, Lean, PhraseError, When
 from deskhand_tools.when.wall import clock_change, likely, likely_range, place, time_of
 
 Window = tuple[timedelta | None, timedelta | None]
+_LONGEST_DAY = 18 * HOUR
 _BACKWARDS = "it ends before it starts"
 
 
@@ -105,7 +106,10 @@ def window(parts: Parts, lean: Lean) -> Window:
     low, high = (part.start, part.end) if part else (None, None)
     if parts.after:
         low = likely(parts.after, part, lean)
-    if before := parts.before or parts.end_clock:
+    if part and low and parts.end_clock and not parts.before:  # "Saturday morning until 2".
+        high = parts.end_clock.reading_from(low + timedelta(seconds=1))
+        high -= DAY if high - low > _LONGEST_DAY else timedelta()
+    elif before := parts.before or parts.end_clock:
         high = likely(before, part, lean)
     if low is not None and high is not None and low >= high:
         raise PhraseError(_BACKWARDS)

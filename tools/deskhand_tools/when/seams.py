@@ -19,6 +19,7 @@ def parts_at(parser: Parser, at: int) -> list[tuple[int, Parts]]:
             or _takes_hour(parser, at, part)
             or _takes_start_of_range(parser, end, part)
             or _takes_first_weekday(parser, end, part)
+            or _leaves_its_period(parser, end, part)
             or _takes_count(parser, at, end, part)
             or _takes_first_hour(parser, at, end, part)
         )
@@ -94,3 +95,9 @@ def _takes_first_hour(parser: Parser, at: int, end: int, part: Parts) -> bool:
     is_numbered = end in parser.match("weekday_and_number", at)
     is_range = _word(parser, end) in _RANGE_WORDS and parser.match("clock", end + 1)
     return bool(is_numbered and is_range and int(parser.tokens[end - 1].text) <= 24)
+
+
+def _leaves_its_period(parser: Parser, end: int, part: Parts) -> bool:
+    """ "Every last Friday" is not monthly if "of the quarter" follows."""
+    is_placed = part.repeat and part.repeat.positions
+    return bool(is_placed and _word(parser, end) == "of" and parser.match("period", end + 1))

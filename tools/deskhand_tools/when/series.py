@@ -103,7 +103,7 @@ def _series(parts: Parts, c: Context) -> When:
     c = replace(c, lean=Lean.EVENT) if c.back else c
     parts = with_named_day(parts, c)
     repeat, days = _pattern(parts, c)
-    _check(repeat, days, c)
+    _check(parts, repeat, days, c)
     step = _STEPS[repeat.frequency]
     origin = (parts.starting or days or on(c.today)).pick(c.today).first
     if not parts.starting and days and days.size != "day":
@@ -136,7 +136,9 @@ def _series(parts: Parts, c: Context) -> When:
     return replace(first, repeat=rule, has_day=True, note=note)
 
 
-def _check(repeat: Repeat, days: Days | None, c: Context) -> None:
+def _check(parts: Parts, repeat: Repeat, days: Days | None, c: Context) -> None:
+    if len(repeat.weekdays) == 1 and parts.end_days and parts.end_days.weekday is not None:
+        raise AmbiguityError("it could end each time or the whole series; give a length or a date")
     if repeat.positions and repeat.weekdays == WEEKEND:
         raise AmbiguityError("it does not say which day of that weekend")
     if days and days.size == "dates" and len(repeat.weekdays) == 1:
