@@ -5,7 +5,7 @@ import pytest
 
 from deskhand.ui.accounts.background import NETWORK_EVERY
 from deskhand.ui.mail import actions
-from deskhand_tools.mail import drafts, messages
+from deskhand_tools.mail import drafts, fetching, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.network.backend import Radio
@@ -82,3 +82,30 @@ def test_an_unknown_outcome_is_told_once_and_never_resent(user, window, mail, wa
 
     user.click("Show")
     assert "not known whether this was sent" in user.reads(window.page("mail"))
+
+
+def test_a_large_fetch_shows_progress_and_can_be_stopped(
+    user, window, shell, mail, syncer, read, monkeypatch
+):
+    monkeypatch.setattr(fetching, "BATCH", 2)
+    monkeypatch.setattr(fetching, "ROUND_SECONDS", 0)
+    for number in range(7):
+        mail.imap.add(letter(f"Note {number}"))
+    go_on, bodies = threading.Event(), []
+
+    def hold_the_second_batch(data):
+        bodies.extend([data] * (b"BODY.PEEK" in data))
+        return len(bodies) == 2 and not go_on.wait(20)
+
+    mail.imap_relay.cut_at = hold_the_second_batch
+    shell.sync_requested.emit()
+    user.wait(lambda: len(bodies) == 2 and "Fetching mail: 2 of 7" in user.reads(window))
+    user.click("Stop fetching older mail")
+    go_on.set()
+    syncer.rest()
+    assert "3 messages still to be fetched" in user.reads(user.visit("mail"))
+
+    user.click("Resume fetching mail (4 of 7)")
+    syncer.rest()
+    assert len(read(messages.list_all)) == 7
+    assert "to be fetched" not in user.reads(window)
