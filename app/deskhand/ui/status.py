@@ -115,6 +115,8 @@ class StatusStrip(Page):
             self._signal.set_icon("wifi-high" if status.joined else "globe-simple")
 
     def _set_accounts(self, accounts: list[Synced]) -> None:
+        if len(accounts) < len(self._accounts):  # The one being fetched may be gone.
+            self._fetched = (0, 0)
         self._accounts = accounts
         self._show_sync()
 
@@ -128,8 +130,6 @@ class StatusStrip(Page):
 
     def _set_syncing(self, syncing: bool) -> None:
         self._syncing = syncing
-        if syncing and not self._stopped:
-            self._fetched = (0, 0)
         self._show_sync()
 
     def _set_fetched(self, done: int, total: int) -> None:

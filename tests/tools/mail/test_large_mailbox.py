@@ -1,15 +1,19 @@
 """Every mail arrives, the newest first, and answers say what has not. Against Dovecot."""
 
 import os
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
 
+from deskhand_tools.accounts import book
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.syncing import sync_all, sync_round
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import fetching, reconcile, tidying
+from deskhand_tools.mail import fetching, reconcile, simulated, tidying
+from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.storage.tables.accounts import AccountKind
 from tests.support import mail_servers
 from tests.support.mail_servers import ADDRESS, letter
 
@@ -74,6 +78,45 @@ def test_a_stopped_sync_has_the_newest_of_each_folder_and_goes_on_later(desk, ma
     assert desk.sync().card.text() == "80 new messages"
     assert len(set(subjects(desk))) == len(subjects(desk)) == 181
     assert call("search_mail", query="absent").card.notes == ()
+
+
+def test_a_burst_can_be_stopped_too(desk, mail):
+    mail.imap.deliver(notes(1))
+    desk.sync()
+    mail.imap.deliver(notes(60))
+    progress = SyncProgress(lambda name, done, total: done > 1 and progress.stop.set())
+    for _ in range(2):
+        sync_all(desk.workspace, progress=progress)
+        assert len(subjects(desk)) == 51
+
+
+def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
+    class Gmail(simulated.Client):
+        def has_capability(self, name):
+            return name == "X-GM-EXT-1"
+
+        def list_folders(self):
+            marks = {"INBOX": (), "[Gmail]/Alle": (b"\\All",), "Holiday": ()}
+            return [(flags, b"/", name) for name, flags in marks.items()]
+
+        def search(self, criteria):
+            held, found = self.server.held, super().search(criteria)
+            inbox = {one.content for one in held.values() if one.mailbox == "INBOX"}
+            outside = "-in:inbox" in criteria[-1]
+            return [uid for uid in found if not (outside and held[uid].content in inbox)]
+
+    server = desk.workspace.mail_link = simulated.SimulatedMail(SimulatedNetwork())
+    server.mailboxes = lambda own: nullcontext(Gmail(server))
+    for content, label in zip(notes(2), ("INBOX", "Holiday"), strict=True):
+        for mailbox in (label, "[Gmail]/Alle"):
+            server.add(simulated.Held(mailbox, content, len(content)))
+    nowhere = {"host": "mail.invalid", "port": 1}
+    with desk.workspace.writing() as ctx:
+        config = {"display_name": "", "imap": nowhere, "smtp": nowhere}
+        book.add(ctx, AccountKind.MAIL, ADDRESS, "", config, secret=False)
+    desk.sync()
+    found = [(one.subject, one.folder) for one in desk.messages()]
+    assert found == [("Note 0", "inbox"), ("Note 1", "archive")]
 
 
 def test_a_folder_that_is_not_here_yet_is_not_called_empty(desk, mail, call, monkeypatch):

@@ -16,14 +16,14 @@ from deskhand_tools.accounts.server import (
 )
 from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import coverage, messages
+from deskhand_tools.mail import coverage, messages, syncing
 from deskhand_tools.mail import imap as imap_protocol
 from deskhand_tools.mail import smtp as smtp_protocol
 from deskhand_tools.mail.address import one_line
 from deskhand_tools.result import Card, Item
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import MessageRow
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.workspace import Context, Workspace
 
 IMAP_PORTS = {993: Security.TLS, 143: Security.STARTTLS}
 SMTP_PORTS = {465: Security.TLS, 587: Security.STARTTLS}
@@ -116,17 +116,24 @@ def _first_working(session: Session, servers: list[Server], user: str, password:
 def _store(
     workspace: Workspace, address: str, user: str, display_name: str, servers: dict[str, Any]
 ) -> book.Account:
+    with workspace.reading() as ctx:
+        earlier = _connected(ctx, address)
+    place = (servers["imap"]["host"], user)
+    # Another mailbox may reuse the UIDs of this one.
+    moved = earlier and (earlier.config["imap"]["host"], earlier.user) != place
+    if earlier and moved:
+        syncing.forget_mail(workspace, earlier.id)
     with workspace.writing() as ctx:
-        for account in book.list_all(ctx, AccountKind.MAIL):
-            if account.name.casefold() == address.casefold():
-                if (account.config["imap"]["host"], account.user) != (
-                    servers["imap"]["host"],
-                    user,
-                ):
-                    # Another mailbox may reuse the UIDs of this one.
-                    messages.discard(ctx, MessageRow.account_id == account.id)
-                    coverage.save(ctx, account.id, None)
-                name = display_name or account.config["display_name"]
-                return book.configure(ctx, account.id, user, display_name=name, **servers)
+        if account := _connected(ctx, address):
+            if moved:  # What a sync has brought meanwhile.
+                messages.discard(ctx, MessageRow.account_id == account.id)
+                coverage.save(ctx, account.id, None)
+            name = display_name or account.config["display_name"]
+            return book.configure(ctx, account.id, user, display_name=name, **servers)
         config = {"display_name": display_name, **servers}
         return book.add(ctx, AccountKind.MAIL, address, user, config, secret=True)
+
+
+def _connected(ctx: Context, address: str) -> book.Account | None:
+    accounts = book.list_all(ctx, AccountKind.MAIL)
+    return next((one for one in accounts if one.name.casefold() == address.casefold()), None)

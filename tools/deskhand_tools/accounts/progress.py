@@ -15,9 +15,11 @@ class SyncProgress:
         stop: Once set, from any thread, older mail waits. New mail is still fetched.
         fetched: How many messages each account has brought so far, by its id.
         unfinished: The accounts that ran out of time in the last round.
+        reporting: The accounts that `report` was last told are not all here.
     """
 
     report: Callable[[str, int, int], None] = lambda name, done, total: None
     stop: threading.Event = field(default_factory=threading.Event)
     fetched: Counter[int] = field(default_factory=Counter)
     unfinished: set[int] = field(default_factory=set)
+    reporting: set[int] = field(default_factory=set)

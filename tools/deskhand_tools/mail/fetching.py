@@ -24,7 +24,7 @@ from deskhand_tools.mail.reconcile import Difference
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.workspace import Workspace
 
-ROUND_SECONDS = 60.0  # Then other accounts, the outbox and new mail have their turn.
+ROUND_SECONDS = 30.0  # Then other accounts, the outbox and new mail have their turn.
 MAX_REFUSED_IN_A_ROW = 25
 MAX_REFUSED_AGAIN = 5
 CHANGED = "The mailbox changed while it was being fetched. Sync again."
@@ -83,10 +83,10 @@ class _Round:
         note_quota(self._workspace, self._client, self._own.id)
         refused_before = [(backlog, sorted(backlog.refused)) for backlog in self._backlogs]
         deadline = time.monotonic() + ROUND_SECONDS
-        for backlog, batch in self._newest_first():
-            uids = list(filter(backlog.is_new, batch)) if self._progress.stop.is_set() else batch
-            if not uids:
-                continue
+        stopped = self._progress.stop.is_set()
+        for backlog, uids in self._only_new() if stopped else self._newest_first():
+            if self._progress.stop.is_set() and not stopped:
+                break
             self._fetch(backlog, uids)
             if time.monotonic() > deadline and any(one.waiting for one in self._backlogs):
                 self._progress.unfinished.add(self._own.id)
@@ -139,6 +139,11 @@ class _Round:
         for part in (slice(1), slice(1, None)):
             for backlog, batches in planned:
                 yield from ((backlog, batch) for batch in batches[part])
+
+    def _only_new(self) -> Iterator[tuple[_Backlog, list[int]]]:
+        for backlog in self._backlogs:
+            if new := sorted(filter(backlog.is_new, backlog.waiting))[-BATCH:]:
+                yield backlog, new
 
     def _fetch(self, backlog: _Backlog, uids: Sequence[int]) -> None:
         """One bad message fails its whole batch, so what did not come is asked for singly."""
@@ -210,12 +215,16 @@ class _Round:
         self._report()
 
     def _report(self) -> None:
-        """Only where there is enough to fetch for anyone to wait."""
-        found = [backlog.difference for backlog in self._backlogs]
-        if sum(len(difference.missing) for difference in found) > BATCH:
-            total = sum(difference.total for difference in found)
-            waiting = sum(len(backlog.waiting) for backlog in self._backlogs)
-            self._progress.report(self._own.address, total - waiting, total)
+        """Only once there was enough to fetch for anyone to wait, and then to the end."""
+        progress, own = self._progress, self._own
+        total = sum(backlog.difference.total for backlog in self._backlogs)
+        waiting = sum(len(backlog.waiting) for backlog in self._backlogs)
+        if waiting > BATCH:
+            progress.reporting.add(own.id)
+        if own.id in progress.reporting and total:
+            progress.report(own.address, total - waiting, total)
+        if not waiting:
+            progress.reporting.discard(own.id)
 
     def _coverage(self) -> Coverage:
         waiting: Counter[str] = Counter()

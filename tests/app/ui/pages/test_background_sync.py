@@ -5,6 +5,7 @@ import pytest
 
 from deskhand.ui.accounts.background import NETWORK_EVERY
 from deskhand.ui.mail import actions
+from deskhand.ui.status import StatusStrip
 from deskhand_tools.mail import drafts, fetching, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
@@ -91,7 +92,7 @@ def test_a_large_fetch_shows_progress_and_can_be_stopped(
     monkeypatch.setattr(fetching, "ROUND_SECONDS", 0)
     for number in range(7):
         mail.imap.add(letter(f"Note {number}"))
-    go_on, bodies = threading.Event(), []
+    go_on, bodies, strip = threading.Event(), [], window.findChild(StatusStrip)
 
     def hold_the_second_batch(data):
         bodies.extend([data] * (b"BODY.PEEK" in data))
@@ -99,7 +100,7 @@ def test_a_large_fetch_shows_progress_and_can_be_stopped(
 
     mail.imap_relay.cut_at = hold_the_second_batch
     shell.sync_requested.emit()
-    user.wait(lambda: len(bodies) == 2 and "Fetching mail: 2 of 7" in user.reads(window))
+    user.wait(lambda: len(bodies) == 2 and "Fetching mail: 2 of 7" in strip.sync.text())
     user.click("Stop fetching older mail")
     go_on.set()
     syncer.rest()
