@@ -105,6 +105,7 @@ def test_fractions_of_a_length(phrase, minutes):
         "Fri, 13th": "10-13",
         "Sunday morning until 3": "05-21 08:00 / 05-21 15:00",
         "tonight through Thursday": "05-16 18:00 / 05-19 00:00",
+        "every 2 hours tomorrow evening at 7": "05-17 19:00",
         "later in the week": "05-18 / 05-22",
         "Thursday night to Saturday": "05-18 20:00 / 05-21 00:00",
         "Friday, June 9⋅10:00 – 11:15am": "06-09 10:00 / 06-09 11:15",

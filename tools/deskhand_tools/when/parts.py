@@ -33,9 +33,9 @@ class Parts:
 
     days: tuple[Days, ...] = ()
     clock: Clock | None = None
+    day_part: DayPart | None = None
     clocks: tuple[Clock, ...] = ()  # Several times of day, in place of `clock`.
     times_a_day: int | None = None
-    day_part: DayPart | None = None
     end_days: Days | None = None
     end_clock: Clock | None = None
     end_part: DayPart | None = None

@@ -106,13 +106,13 @@ def _time_beside(
 def _with_half(c: Context, face: Clock, half: str) -> DayBeside | None:
     """Without "at", a time must show itself: the 14 of "room 14" is none."""
     clock = with_meridiem(c, face, half)
-    return clock and DayBeside(Length(), clock=clock)
+    return DayBeside(Length(), clock=clock) if clock else None
 
 
 @rule("time_beside", "<text:#time>")
 def _in_figures(c: Context, text: str) -> DayBeside | None:
     clock = separated(c, text)
-    return clock and DayBeside(Length(), clock=clock)
+    return DayBeside(Length(), clock=clock) if clock else None
 
 
 @rule("timed_distance", "<day:day_beside> ,? <time:time_beside>")
