@@ -27,7 +27,9 @@ def own_addresses(ctx: Context) -> dict[int, frozenset[str]]:
     calendars = connection.execute(select(CalendarRow.id, CalendarRow.name, CalendarRow.account_id))
     return {
         number: frozenset(
-            one.lower() for one in (*everywhere, name, owners.get(account_id, "")) if "@" in one
+            one.lower()
+            for one in (*everywhere, name, owners.get(account_id or 0, ""))
+            if "@" in one
         )
         for number, name, account_id in calendars
     }
