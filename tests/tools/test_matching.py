@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand_tools.matching import best
+from deskhand_tools.matching import best, keywords
 
 TITLES = [
     "Budget meeting",
@@ -47,3 +47,9 @@ def test_best(query, found):
 )
 def test_any_script(query, stored, found):
     assert best(query, [(text, text) for text in stored], generic={"meeting"}) == found
+
+
+@pytest.mark.parametrize("emoji", ["🐕", "⏰", "▶", "‼", "©", "ℹ"])
+def test_an_emoji_alone_names_something(emoji):
+    assert keywords(f"the {emoji}\ufe0f alarm", {"alarm"}) == [emoji]
+    assert keywords(f"walk {emoji}") == ["walk"]

@@ -17,7 +17,7 @@ from deskhand_tools.text.folding import fold, terms, words
         ("مُحَمَّـد أحمد ٤٢", "محمد احمد 42"),
         ("שָׁלוֹם", "שלום"),
         ("ｶﾞｲﾄﾞ", "がいど"),
-        ("Acme™ rocks", "acme rocks"),
+        ("Acme™ rocks", "acme ™ rocks"),
         ("👍🏽 ❤\ufe0f", "👍❤"),
     ],
 )

@@ -28,7 +28,11 @@ OPTIONAL_MARKS = re.compile(
     "\U000e0100-\U000e01ef]"
 )
 SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff]")
-EMOJI = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2934\u2935\u2b00-\u2bff\U0001f000-\U0001faff"
+# Emoji among the letters and punctuation, which Unicode would turn into those.
+SIGNS = "©®‼⁉™ℹ〰〽"
+EMOJI = (
+    SIGNS + "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2934\u2935\u2b00-\u2bff\U0001f000-\U0001faff"
+)
 FLAG = "[\U0001f1e6-\U0001f1ff]{2}"
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, and Korean
 # puts none between a noun and its particle.
@@ -80,7 +84,7 @@ def _split(text: str, pattern: re.Pattern[str]) -> list[str]:
 
 
 def _fold_character(character: str) -> str:
-    if character in "™℠":  # They would join the word before them as letters.
+    if character in SIGNS:
         return character
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
     return "".join(map(_plain, apart))
