@@ -75,10 +75,11 @@ def _sync(
     workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
 ) -> SyncReport:
     card, problem, needs_password = None, "", False
-    options = {
-        AccountKind.MAIL: {"eager": eager, "progress": progress},
-        AccountKind.MATRIX: {"eager": eager},
-    }.get(account.kind, {})
+    options: dict[str, object] = {}
+    if account.kind in (AccountKind.MAIL, AccountKind.MATRIX):
+        options["eager"] = eager
+    if account.kind == AccountKind.MAIL:
+        options["progress"] = progress
     try:
         card = book.handler(account).sync_account(workspace, account.id, **options)
     except ToolError as error:
