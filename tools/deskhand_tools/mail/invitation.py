@@ -1,13 +1,13 @@
 """A calendar part of a message, as a few lines for its reader. It changes no calendar."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from icalendar.parser import Contentline
-
 from deskhand_tools.mail.address import one_line
 from deskhand_tools.phrasing import MONTHS
+from deskhand_tools.text import content_lines
 
 MAX_LENGTH = 200_000
 HEADINGS = {"REQUEST": "Invitation", "CANCEL": "Cancelled", "REPLY": "Reply to an invitation"}
@@ -18,12 +18,9 @@ ITEMS = ("VEVENT", "VTODO")
 def describe(calendar: str) -> str:
     """Read line by line, so that a bad line costs only itself."""
     method, inside, lines = "", [""], []
-    for line in re.sub(r"\n[ \t]", "", calendar[:MAX_LENGTH]).split("\n"):
-        try:
-            name, parameters, value = Contentline(line).parts()
-        except ValueError:
-            continue
-        name = name.upper()
+    unfolded = content_lines.read(calendar[:MAX_LENGTH].encode(), [])
+    for line in filter(None, (content_lines.parse(text) for _, text in unfolded)):
+        name, value = line.name, line.text
         if name == "BEGIN":
             inside.append(value.upper())
             if inside[-1] in ITEMS:
@@ -33,12 +30,11 @@ def describe(calendar: str) -> str:
         elif name == "METHOD":
             method = value.upper()
         elif inside[-1] in ITEMS:
-            given = {key.upper(): str(text) for key, text in parameters.items()}
-            lines += filter(None, [_line(name, given, value, method)])
+            lines += filter(None, [_line(name, line.params, value, method)])
     return "\n".join(lines).strip()
 
 
-def _line(name: str, parameters: dict[str, str], value: str, method: str) -> str:
+def _line(name: str, parameters: Mapping[str, str], value: str, method: str) -> str:
     if name in ("SUMMARY", "DESCRIPTION"):
         return value.strip() if name == "DESCRIPTION" else f"What: {one_line(value)}"
     if name in LABELS and value:
