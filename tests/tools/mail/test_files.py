@@ -127,7 +127,7 @@ def test_damage_never_crashes_the_parser(start, length, noise):
     invoice = CLUB.split(b"2026\n")[2]
     start %= len(invoice)
     read = parsing.parse(b"To: a@x.org\n" + invoice[:start] + noise + invoice[start + length :])
-    assert len(read.fingerprint()) == 64
+    assert len(read.fingerprint) == 64
     assert "\0" not in (read.subject + read.body).encode().decode()
 
 

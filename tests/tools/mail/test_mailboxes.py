@@ -84,6 +84,26 @@ def test_a_maildir_keeps_flags_in_file_names(desk):
     assert state(desk) == [("sent", False)]
 
 
+def test_a_mail_in_several_mailboxes_goes_to_the_most_telling(desk):
+    received, sent, filed = letter("Received"), letter("Sent"), letter("Filed")
+    mailboxes = {
+        "All Mail": [received, sent],
+        "Boats": [filed],
+        "Deleted Items": [received],
+        "Inbox": [received],
+        "Sent Mail": [sent],
+        "Trash": [filed],
+    }
+    paths = [desk.folder / name for name in mailboxes]
+    for path, contents in zip(paths, mailboxes.values(), strict=True):
+        path.write_bytes(b"".join(SEPARATOR + content + b"\n" for content in contents))
+    import_files(desk.toolbox, paths, Origin("window"))
+    assert [one.folder for one in desk.messages()] == ["inbox", "sent", "archive"]
+    desk.do(tidying.archive, [1])
+    import_files(desk.toolbox, paths, Origin("window"))
+    assert [one.folder for one in desk.messages()] == ["archive", "sent", "archive"]
+
+
 def test_folders_and_read_marks_survive_an_export(desk):
     for subject in ("One", "Two", ""):
         desk.load(letter(subject, X_Gmail_Labels="Inbox,Unread"))
@@ -91,7 +111,7 @@ def test_folders_and_read_marks_survive_an_export(desk):
     desk.do(messages.mark_read, 3)
     before = sorted((one.subject, one.folder, one.unread) for one in desk.messages())
     desk.read(to_folder, desk.folder / "out")
-    desk.do(tidying.delete, [1, 2, 3], True)
+    desk.do(tidying.delete, [1, 2, 3])
     assert state(desk) == []
     import_files(desk.toolbox, [desk.folder / "out"], Origin("window"))
     assert sorted((one.subject, one.folder, one.unread) for one in desk.messages()) == before
@@ -102,7 +122,7 @@ def test_an_export_says_what_it_left_out(desk):
     assert desk.read(exporting.left_out) == []
     with desk.workspace.writing() as ctx:
         messages.store(ctx, parsing.parse(letter("Film")), None, folder="inbox", size=10**8)
-    assert "too large to fetch whole: 1 message" in desk.read(exporting.left_out)[0]
+    assert "too large to keep here: 1 message" in desk.read(exporting.left_out)[0]
 
 
 @pytest.mark.parametrize(
@@ -141,6 +161,6 @@ def test_mail_stored_by_an_earlier_version_is_found_and_not_imported_twice(tmp_p
             "SELECT fingerprint FROM messages UNION ALL SELECT"
             " json_extract(image, '$.fingerprint') FROM images WHERE table_name = 'messages'"
         ).fetchall()
-        assert stored == [(parsing.parse(content).fingerprint(),) for content in contents]
+        assert stored == [(parsing.parse(content).fingerprint,) for content in contents]
         for index in ("message_index", "message_stems"):
             assert new.execute(f"SELECT rowid FROM {index}('bodo')").fetchall() == [(1,)]

@@ -165,7 +165,7 @@ def test_mail_that_differs_only_in_an_attachment_is_kept_apart(desk, head):
 
 def test_the_start_of_a_large_mail_is_the_same_mail():
     whole = f"{HEAD}Message-ID: <a@x.org>\n" + multipart("mixed", file(bytes(300_000)), file(b"2"))
-    assert read(whole[:200_001], "").fingerprint() == read(whole, "").fingerprint()
+    assert read(whole[:200_001], "").fingerprint == read(whole, "").fingerprint
 
 
 @given(st.integers(0, 700), st.integers(0, 30), st.text('\n\r ;:"<>=\\@(é\0', max_size=6))

@@ -71,7 +71,7 @@ def keep(ctx: Context, place: Place, downloads: Mapping[int, Download]) -> int:
     for uid, one in downloads.items():
         if uid in known:
             continue
-        fingerprint = one.parsed.fingerprint() if moved else ""
+        fingerprint = one.parsed.fingerprint if moved else ""
         if row := next((row for row in moved if row.fingerprint == fingerprint), None):
             row.uid, row.uid_validity = uid, place.validity
             moved.remove(row)

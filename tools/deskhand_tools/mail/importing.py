@@ -3,16 +3,20 @@
 from dataclasses import replace
 from pathlib import Path
 
+from sqlalchemy import update
+
 from deskhand_tools.errors import ToolError
 from deskhand_tools.files.report import Progress, Report
 from deskhand_tools.mail import copies, drafts, marks, mbox, messages, mime, parsing
 from deskhand_tools.mail.mime import UnreadableError
 from deskhand_tools.mail.parsing import Parsed
-from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.workspace import Context
 
 MAX_MBOX_BYTES = 50_000_000_000
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+PRECEDENCE = (Folder.INBOX, Folder.SENT, Folder.ARCHIVE, Folder.JUNK, Folder.TRASH)
+FIRST_ADDED = "first imported message"  # In the session's notes, which last for one import.
 DRAFT_ARCHIVED = "it is in the archive, since a draft here cannot hold its {}"
 
 
@@ -95,7 +99,8 @@ def _add(
     if marked.deleted:
         report.skipped.append(f"{which}: it had been deleted in the mail program.")
         return
-    if copies.is_imported(ctx, parsed.fingerprint()):
+    if copies.is_imported(ctx, parsed.fingerprint):
+        _refile(ctx, parsed.fingerprint, marked.folder)
         report.unchanged += 1
         return
     folder, warnings, draft = marked.folder or Folder.INBOX, list(parsed.warnings), None
@@ -109,10 +114,22 @@ def _add(
         drafts.put(ctx, draft)
     else:
         parsed = replace(parsed, unread=not marked.read)
-        messages.store(ctx, parsed, content, folder=folder, size=len(content))
+        row = messages.store(ctx, parsed, content, folder=folder, size=len(content))
+        ctx.db.info.setdefault(FIRST_ADDED, row.id)
         ctx.db.flush()
     report.added += 1
     report.warnings += (f"{which}: {warning}." for warning in warnings)
+
+
+def _refile(ctx: Context, fingerprint: str, folder: Folder | None) -> None:
+    """Of the folders in which one import finds a mail, give it the most telling.
+
+    Mail from an earlier import stays where it is, since the user may have put it there.
+    """
+    if folder and (first := ctx.db.info.get(FIRST_ADDED)):
+        added = update(MessageRow).filter_by(fingerprint=fingerprint).where(MessageRow.id >= first)
+        lesser = MessageRow.folder.in_(PRECEDENCE[PRECEDENCE.index(folder) + 1 :])
+        ctx.db.execute(added.where(lesser, MessageRow.uid.is_(None)).values(folder=folder))
 
 
 def _draft(parsed: Parsed) -> drafts.Draft | None:

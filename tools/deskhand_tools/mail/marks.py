@@ -56,6 +56,7 @@ UNREAD_LABELS = _names(
 )
 MOZILLA_READ, MOZILLA_EXPUNGED, MOZILLA_IMAP_DELETED = 0x1, 0x8, 0x200000
 APPLE_READ, APPLE_DELETED, APPLE_DRAFT = 0x1, 0x2, 0x40
+INBOX_FILES = ("Inbox", "INBOX", "Inbox.mbox", "INBOX.mbox")
 MAILBOX_SUFFIX = re.compile(r"(?i)(?:-\d)?(?:\.(?:mbox|mbx|sbd|imapmbox))?$")
 EXPORTED = re.compile(r"\d{6,}\b.*\.(read|unread)\.eml")
 MAILDIR_FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")
@@ -101,6 +102,8 @@ def with_path(marks: Marks, path: Path) -> Marks:
     if flags := MAILDIR_FLAGS.search(path.name):
         letters = flags[1]
         marks = replace(marks, read="S" in letters, deleted="T" in letters, draft="D" in letters)
+    if folder is None and _is_beside_an_inbox(path):
+        folder = Folder.ARCHIVE  # One of the user's own folders.
     in_drafts = marks.folder is None and names[0] in DRAFT_NAMES
     return replace(marks, folder=marks.folder or folder, draft=marks.draft or in_drafts)
 
@@ -117,7 +120,7 @@ def with_plist(marks: Marks, plist: bytes) -> Marks:
 
 def _mailbox_names(path: Path) -> list[str]:
     """The file's own mailbox, then those around it. A plain folder further up is no mailbox."""
-    around = [p.name for p in path.parents if p.suffix.lower() in (".mbox", ".sbd", ".imapmbox")]
+    around = [mailbox.name for mailbox in _mailboxes_around(path)]
     if path.parent.name in ("cur", "new"):
         own = path.parent.parent.name.removeprefix(".").removeprefix("INBOX.")
     elif path.suffix.lower() == ".emlx" or path.name == "mbox":
@@ -125,6 +128,17 @@ def _mailbox_names(path: Path) -> list[str]:
     else:
         own = path.parent.name if path.suffix.lower() == ".eml" else path.name
     return [fold(MAILBOX_SUFFIX.sub("", name)) for name in (own, *around)]
+
+
+def _is_beside_an_inbox(path: Path) -> bool:
+    if path.suffix.lower() == ".eml":
+        return False
+    home = [path, *_mailboxes_around(path)][-1].parent
+    return any((home / name).exists() for name in INBOX_FILES)
+
+
+def _mailboxes_around(path: Path) -> list[Path]:
+    return [one for one in path.parents if one.suffix.lower() in (".mbox", ".sbd", ".imapmbox")]
 
 
 def _hexadecimal(message: Message, name: str) -> int:

@@ -95,7 +95,7 @@ def store(ctx: Context, parsed: Parsed, content: bytes | None, **columns: Any) -
     people = {name: parsed.people[name] for name in ("to", "cc", "reply_to")}
     names = (word for party in (parsed.sender, *people["to"], *people["cc"]) for word in party)
     row = MessageRow(
-        fingerprint=parsed.fingerprint(),
+        fingerprint=parsed.fingerprint,
         message_id=parsed.message_id,
         thread=list(parsed.thread),
         sender_name=parsed.sender.name,

@@ -22,7 +22,7 @@ IDENTIFYING_BYTES = 20_000
 class Parsed:
     """`thread` holds the Message-IDs that it follows; `people` is by header, as "reply_to"."""
 
-    digest: str
+    fingerprint: str
     message_id: str
     thread: tuple[str, ...]
     sender: Party
@@ -35,9 +35,6 @@ class Parsed:
     marks: Marks
     warnings: tuple[str, ...]
 
-    def fingerprint(self) -> str:
-        return self.digest
-
 
 def parse(content: bytes) -> Parsed:
     message = mime.read(content)
@@ -49,7 +46,7 @@ def parse(content: bytes) -> Parsed:
         f"only its first {body.MAX_TEXT:,} characters are shown": len(text) > body.MAX_TEXT,
     }
     return Parsed(
-        digest=fingerprint(message),
+        fingerprint=fingerprint(message),
         message_id=_message_id(message),
         thread=_thread(message),
         sender=next(iter(_parties(message, "from") or _parties(message, "sender")), Party("", "")),

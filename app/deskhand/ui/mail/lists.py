@@ -33,11 +33,14 @@ def query_for(box: str) -> Query:
 
 
 def missing(box: str, text: str, ctx: Context) -> str:
-    """What the list leaves out because it is not on this computer."""
+    """What the list leaves out: mail that is not on this computer, and in a search the bins."""
     if box not in tuple(Folder):
         return ""
     if text:
-        return " ".join(coverage.unsearched(ctx))
+        bins = Filter(text.split(), folders=(Folder.JUNK, Folder.TRASH), partial=True)
+        binned = searching.page(ctx, bins, 0).total
+        unlisted = [f"Not listed: {count(binned, 'message')} in junk or trash."] if binned else []
+        return " ".join((*unlisted, *coverage.unsearched(ctx)))
     accounts = account.list_all(ctx)
     return " ".join(gap for own in accounts for gap in coverage.gaps(own.entry, [Folder(box)]))
 
