@@ -66,3 +66,15 @@ def test_only_the_latest_changes_can_be_undone(call, toolbox, monkeypatch):
     toolbox.undo(USER)
     with pytest.raises(ToolError, match="cannot be undone: Contact added: Ada"):
         toolbox.undo(USER)
+
+
+def test_notes_from_syncs_do_not_use_up_undo(call, toolbox, workspace, monkeypatch):
+    monkeypatch.setattr(activity, "UNDO_DEPTH", 2)
+    call("add_contact", name="Ada", email="ada@example.org")
+    with workspace.writing() as ctx:
+        for _ in range(5):
+            activity.note(ctx, Origin("sync"), "Changed on the server")
+    call("add_contact", name="Bo", email="bo@example.org")
+    toolbox.undo(USER)
+    toolbox.undo(USER)
+    assert names(workspace) == []

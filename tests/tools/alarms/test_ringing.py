@@ -206,3 +206,22 @@ def test_two_processes_ring_each_time_once(daily, services):
         other.kill()
     assert rings == [1] * 20
     assert not presence.is_held(services.paths.home)
+
+
+def test_timer_rings_and_snoozes_while_an_import_holds_the_database(
+    workspace, call, clock, monkeypatch
+):
+    monkeypatch.setattr("deskhand_tools.alarms.ringing.LOCK_WAIT_SECONDS", 0)
+    call("set_timer", length="5 min")
+    ringer = Ringer(workspace)
+    with workspace.writing():
+        clock.frozen += timedelta(minutes=5)
+        (ring,) = ringer.due().rings
+        assert (ringer.is_ringing(ring), bool(ringer.due())) == (True, False)
+        ringer.snooze(ring, 10)
+        assert (ringer.is_ringing(ring), bool(ringer.due())) == (False, False)
+        clock.frozen += timedelta(minutes=10)
+        assert ringer.due().rings == (ring,)
+        ringer.dismiss(ring)
+    assert not ringer.due()
+    assert not Ringer(workspace).due()

@@ -1,16 +1,36 @@
+import os
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from deskhand.bootstrap import Services
+from deskhand.cli.main import run
+from deskhand.doctor.storage import check_database
 from deskhand.settings import SettingsFile
 from deskhand_tools.activity import Origin
 from deskhand_tools.contacts import book
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage import backup
+from deskhand_tools.storage import backup, scratch
+from tests.support.homes import prepare
+
+# The process ends, with no cleaning up, as the first finished file is put in its place.
+DIES = """
+import os, pathlib, sys
+from deskhand.cli.main import run
+pathlib.Path.replace = lambda *paths: os._exit(9)
+run(sys.argv[1:])
+"""
+
+
+@pytest.fixture(autouse=True)
+def migrated(services):
+    prepare(services.paths)
 
 
 def mend(path):
@@ -118,3 +138,50 @@ def test_approval_cannot_be_used_again_after_a_restore(services, restore, call, 
 def test_backup_never_overwrites(saved, services):
     with pytest.raises(ToolError, match="exists already"):
         backup.create(services.paths.database, services.paths.settings, saved)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reset", "theme"),
+    [
+        ('{"theme": "dark", "sync_minutes": "often"}', ["sync_minutes"], "dark"),
+        ('{"theme": "dark", "preferences": {"work_end": 99999}}', ["preferences.work_end"], "dark"),
+        ('{"theme": "dark", "preferences": {"week_start": 9}}', ["preferences"], "dark"),
+        ('{"theme": "dark",', ["all"], "system"),
+    ],
+)
+def test_bad_setting_costs_only_itself(saved, services, settings, reset, theme):
+    altered(saved, settings=settings)
+    paths, now = services.paths, services.clock.now()
+    assert backup.restore(saved, paths.database, paths.settings, now, mend).reset == reset
+    assert (names(services.workspace), services.settings.load().theme) == (["Ada"], theme)
+
+
+@pytest.mark.parametrize("size", [0, 1, 100])
+def test_emptied_database_is_damage_until_it_is_restored(saved, restore, services, capsys, size):
+    services.close()
+    os.truncate(services.paths.database, size)
+    for command in (["call", "list_events"], ["backup", str(saved.with_name("b.zip"))]):
+        assert run(command) == 1
+        assert "is damaged" in capsys.readouterr().err
+    assert "is damaged" in check_database(SimpleNamespace(paths=services.paths)).detail
+    assert services.paths.database.stat().st_size == size
+    restore(saved)
+    with closing(Services(services.paths)) as reopened:
+        assert names(reopened.workspace) == ["Ada"]
+
+
+@pytest.mark.parametrize("command", ["backup out/b.zip", "restore saved.zip", "export out"])
+def test_what_a_killed_command_leaves_is_swept(saved, services, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    assert subprocess.run([sys.executable, "-c", DIES, *command.split()]).returncode == 9
+    assert [path for path in tmp_path.rglob(".deskhand-*/*") if path.stat().st_size]
+    assert run(["call", "list_alarms"]) == 0
+    assert list(tmp_path.rglob(".deskhand-*")) == []
+    assert run(command.split()) == 0
+
+
+def test_folder_in_use_is_not_swept(tmp_path):
+    with scratch.folder(tmp_path) as folder:
+        scratch.sweep(tmp_path)
+        assert folder.exists()
+    assert list(tmp_path.glob(".deskhand-*")) == []
