@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import quote
 
 from deskhand_tools import matching
@@ -19,7 +20,7 @@ class SimulatedSource(Source):
     look_ups: list[list[str]] = field(default_factory=list)
 
     @contextmanager
-    def open(self) -> Iterator[Encyclopedia]:
+    def open(self, home: Path) -> Iterator[Encyclopedia]:
         self.look_ups.append([])
         yield self
 
