@@ -1,15 +1,17 @@
 """What servers send, and how it reads."""
 
+from datetime import timedelta
 from itertools import count
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.messages import copying, events, invitations, reading, rooms
 from deskhand_tools.messages.rooms import Room
+from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.chat import PostRow
 
 INES, BO = "@ines:example.org", "@bo:example.org"
@@ -198,3 +200,16 @@ def test_no_event_of_any_shape_stops_a_sync(desk, arrive):
         assert len(desk.read(rooms.list_all)) == 1
 
     survives()
+
+
+def test_an_answer_says_that_the_copy_is_old_and_partial(desk, chat):
+    with desk.workspace.writing() as ctx:
+        ctx.db.execute(update(AccountRow).values(last_sync=ctx.now - timedelta(days=2)))
+    old, partial = desk.card("Ines").notes
+    assert "last synced" in old
+    assert "newer messages" in partial
+
+
+def test_a_sender_is_found_by_part_of_a_name_without_spaces(desk, arrive):
+    arrive(state(copying.MEMBER, BO, BO, displayname="高橋健"), post("Hello", BO), post("Other"))
+    assert desk.bodies("高橋") == ["Hello"]

@@ -1,5 +1,7 @@
 """The tools for instant messages."""
 
+from datetime import timedelta
+
 from deskhand_tools.accounts import book
 from deskhand_tools.errors import ToolError
 from deskhand_tools.messages import invitations, people, reading, sending
@@ -11,6 +13,7 @@ from deskhand_tools.workspace import Context
 
 LISTED = 8
 INVITATIONS_LISTED = 3
+OLD = timedelta(hours=1)
 
 
 def connected(ctx: Context) -> bool:
@@ -45,10 +48,13 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
         for room, who in invitations.waiting(ctx)
         if (who.name if senders is None else who.matrix_id in senders)
     ]
+    synced = min((one.last_sync for one in accounts if one.last_sync), default=ctx.now)
     notes = {
         f"These are the newest {LISTED}.": len(found) > LISTED,
         f"An invitation hides its messages. {invitations.HOW}": invited,
         "The last sync failed, so there may be newer ones.": any(a.problem for a in accounts),
+        f"Messages were last synced {ctx.phrasing.moment(synced)}.": ctx.now - synced > OLD,
+        "Only each room's newer messages are kept here.": senders and not (found or invited),
     }
     headline = count(len(found[:LISTED]), "chat message") if found else "No chat messages"
     headline += f", but {count(len(invited), 'invitation')}" if invited and not found else ""

@@ -1,9 +1,9 @@
 """Rules for time zones by abbreviation, place or IANA name."""
 
-import unicodedata
 from functools import cache
 from zoneinfo import ZoneInfo
 
+from deskhand_tools.text.folding import fold
 from deskhand_tools.when.grammar import Context, alias, rule
 from deskhand_tools.when.vocabulary import MONTHS, WEEKDAYS, canonical
 
@@ -100,8 +100,7 @@ def _abbreviation(c: Context, short: str) -> ZoneInfo:
 @rule("zone", "<one:#word> <two:#word>? <three:#word>? standard|daylight? time|timezone zone?")
 @rule("place", "in? <one:#word> <two:#word>? <three:#word>?")
 def _place(c: Context, one: str, two: str = "", three: str = "") -> ZoneInfo | None:
-    name = unicodedata.normalize("NFKD", " ".join(filter(None, (one, two, three))))
-    key = _keys().get("".join(letter for letter in name if not unicodedata.combining(letter)))
+    key = _keys().get(fold(" ".join(filter(None, (one, two, three)))))
     return ZoneInfo(key) if key else None
 
 
