@@ -23,7 +23,7 @@ from deskhand_tools.workspace import Context
 MAX_KEYWORDS = 30
 BATCH = 500
 
-TITLE_WORDS = func.substr(EventRow.words, 1, func.instr(EventRow.words, "\n"))
+TITLE_WORDS = func.substr(EventRow.words, 1, func.instr(EventRow.words + "\n", "\n"))
 NOTE_WORDS = func.substr(EventRow.words, func.instr(EventRow.words, "\n"))
 
 Range = tuple[datetime, datetime]
@@ -101,7 +101,7 @@ class Search:
             return
         pieces = {piece for key in self._keys for piece in _pieces(key)}
         query = select(EventRow.id, TITLE_WORDS)
-        query = query.where(or_(*(TITLE_WORDS.like(f"%{piece}%") for piece in pieces)))
+        query = query.where(or_(*(EventRow.words.like(f"%{piece}%") for piece in pieces)))
         if self._within:
             query = query.where(rows.near(*self._within))
         self._ctx.db.flush()
@@ -143,7 +143,8 @@ def _slots(ctx: Context, item: Stored, within: Range | None) -> list[tuple[Entry
         return []
     slots = {plan.master: None} | {entry: slot for slot, entry in plan.overrides.items()}
     if within:
-        present = {one.entry for one in plan.instances(ctx.zone, *map(in_utc, within))}
+        start, end = map(in_utc, within)
+        present = {one.entry for one in plan.instances(ctx.zone, start, end)}
         slots = {entry: slot for entry, slot in slots.items() if entry in present}
     return [(entry, slot) for entry, slot in slots.items() if entry and not entry.cancelled]
 
