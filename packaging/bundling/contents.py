@@ -11,7 +11,7 @@ OWN_PACKAGES = ("deskhand", "deskhand_models", "deskhand_resources", "deskhand_t
 # These import their own parts by name, which PyInstaller cannot follow.
 WHOLE_PACKAGES = (
     "caldav calendaring_config dns.rdtypes httpcore2 httpx2 icalendar icalendar_searcher "
-    "keyring.backends nio niquests urllib3 urllib3_future vobject"
+    "keyring.backends nio niquests urllib3 urllib3_future"
 ).split()
 LEFT_OUT = (
     # GNU Readline and gdbm are under the GPL.
