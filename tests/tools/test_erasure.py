@@ -154,3 +154,35 @@ def test_cleared_history_leaves_no_request_or_query(services, toolbox, talk, hom
     services.conversations.clear()
     assert holding(home, *WORDS, "xylem") == []
     assert "Timer" in toolbox.undo(USER).card.text()
+
+
+def test_imported_mail_deleted_for_good_leaves_no_trace(call, toolbox, tmp_path, home):
+    (tmp_path / "a.eml").write_bytes(mail("Quokka", "Say zugzwang."))
+    import_files(toolbox, [tmp_path / "a.eml"], USER)
+    call("archive_mail", message="Quokka")
+    toolbox.approve(call("delete_mail", message="Quokka", forever=True).id, USER)
+    assert holding(home, *WORDS) == []
+
+
+def test_imported_copy_of_erased_mail_goes_with_it(server, call, toolbox, tmp_path, home):
+    held = server.held.pop(1)
+    sync_all(toolbox.workspace)
+    (tmp_path / "a.eml").write_bytes(held.content)
+    import_files(toolbox, [tmp_path / "a.eml"], USER)
+    call("archive_mail", message="Quokka")
+    server.add(held)
+    sync_all(toolbox.workspace)
+    toolbox.approve(call("delete_mail", message="Quokka", forever=True).id, USER)
+    assert holding(home, *WORDS) == []
+
+
+def test_redo_brings_back_an_import_after_its_mail_was_deleted_and_restored(
+    call, toolbox, tmp_path
+):
+    (tmp_path / "a.eml").write_bytes(mail("Quokka", "Say zugzwang."))
+    import_files(toolbox, [tmp_path / "a.eml"], USER)
+    call("delete_mail", message="Quokka")
+    toolbox.undo(USER)
+    toolbox.undo(USER)
+    toolbox.redo()
+    assert len(call("search_mail", query="zugzwang").card.items) == 1

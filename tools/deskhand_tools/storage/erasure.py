@@ -28,7 +28,7 @@ UNRESTORABLE_MAIL = """
         SELECT row_id, image, max(change_id) AS latest FROM images
         WHERE table_name = 'messages' AND row_id NOT IN (SELECT id FROM messages) GROUP BY row_id
     ) JOIN changes ON changes.id = latest
-    WHERE state = 'final' OR image IS NULL OR json_extract(image, '$.account_id') NOTNULL
+    WHERE state = 'final' OR json_extract(image, '$.account_id') NOTNULL
 """
 KEPT_SUBJECTS = """
     SELECT subject FROM messages UNION ALL SELECT subject FROM drafts UNION ALL
@@ -38,11 +38,14 @@ KEPT_SUBJECTS = """
 
 
 def install(connection: sqlite3.Connection) -> None:
-    """Note every deletion of mail, whoever makes it."""
+    """Note every deletion of mail. One outside the undo journal is for good, images and all."""
     connection.execute(
         "CREATE TEMP TRIGGER note_erasure AFTER DELETE ON messages BEGIN"
         " INSERT INTO erasures (ref, text, fingerprint)"
-        " VALUES ('m' || OLD.id, OLD.subject, OLD.fingerprint); END"
+        " VALUES ('m' || OLD.id, OLD.subject, OLD.fingerprint);"
+        " DELETE FROM images WHERE table_name IN ('messages', 'message_sources')"
+        " AND row_id = OLD.id"
+        " AND NOT EXISTS (SELECT 1 FROM recording UNION ALL SELECT 1 FROM swapping); END"
     )
 
 
@@ -133,6 +136,7 @@ def _can_return(connection: sqlite3.Connection, ref: str) -> bool:
     query = (
         "SELECT 1 FROM messages WHERE id = :id"
         " UNION ALL SELECT 1 FROM images WHERE table_name = 'messages' AND row_id = :id"
+        " AND image NOTNULL"
     )
     return bool(connection.execute(query, {"id": int(ref[1:])}).fetchone())
 

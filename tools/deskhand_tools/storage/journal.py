@@ -19,11 +19,22 @@ from deskhand_tools.storage.tables.base import Base, Undoable
 from deskhand_tools.storage.tables.core import ChangeRow, ChangeState, ImageRow
 
 BLOCKED = "Other data has been built on this change since, so it cannot be taken back."
+# A returning message, whose image is now null, with an imported twin from outside the change.
+DOUBLED_MAIL = """
+    SELECT 1 FROM images CROSS JOIN messages AS back ON back.id = row_id
+    CROSS JOIN messages AS twin ON twin.fingerprint = back.fingerprint AND twin.id != back.id
+    WHERE change_id = ?1 AND table_name = 'messages' AND image IS NULL
+    AND coalesce(back.account_id, twin.account_id) IS NULL AND NOT EXISTS (
+        SELECT 1 FROM images AS own
+        WHERE own.change_id = ?1 AND own.table_name = 'messages' AND own.row_id = twin.id
+    )
+"""
 
 
 def install(connection: sqlite3.Connection) -> None:
     """The triggers are temporary, so they follow the code's schema and no migration holds them."""
     connection.execute("CREATE TEMP TABLE recording (change_id INTEGER)")
+    connection.execute("CREATE TEMP TABLE swapping (change_id INTEGER)")
     for table in _tables().values():
         before = _image(table, "OLD")
         for event, row, image in (
@@ -85,13 +96,17 @@ def swap(db: Session, change_id: int) -> None:
             f" WHERE id = images.row_id) WHERE change_id = ? AND table_name = ?",
             (change_id, name),
         )
+    connection.exec_driver_sql("INSERT INTO swapping VALUES (?)", (change_id,))
     try:
         for name, row_id, image in images:
             _restore(connection, _tables()[name], row_id, image)
     except IntegrityError:
         raise ToolError(BLOCKED) from None
+    connection.exec_driver_sql("DELETE FROM swapping")
     if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
         raise ToolError(BLOCKED)
+    if connection.exec_driver_sql(DOUBLED_MAIL, (change_id,)).first():
+        raise ToolError("That mail has been imported again since, so it is here already.")
     db.expire_all()
 
 

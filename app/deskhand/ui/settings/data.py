@@ -13,7 +13,7 @@ from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand_tools.result import Card
 
-ERASES = "Every conversation, and the requests that the activity log quotes."
+ERASES = "Every conversation, and the requests and look-ups in the activity log."
 FOLDERS = "A whole Google Takeout, Thunderbird or Apple Mail folder."
 EXPORTS = "Calendars, contacts, mail and alarms, as files that other programs read."
 BACKS_UP = "The database and the settings in one file, for “deskhand restore”."
