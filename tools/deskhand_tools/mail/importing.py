@@ -48,7 +48,7 @@ def import_emlx(ctx: Context, path: Path, progress: Progress) -> Report:
 
 
 def import_mbox(ctx: Context, path: Path, progress: Progress) -> Report:
-    """`progress` is called between messages, where the caller may commit."""
+    """A file of many messages, read one at a time."""
     size, report, done = _checked_size(path, MAX_MBOX_BYTES), Report("message"), 0
     # Latin-1 keeps every byte as it is, while lines may end in any of the three ways.
     with path.open(encoding="latin-1", newline="") as file:

@@ -54,7 +54,7 @@ def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) 
         page = searching.search(ctx, text, limit, offset)
     else:
         page = searching.page(ctx, Filter(folders=(folder,)), limit, offset)
-    caption = f"{page.total:,} found in all mail" if text else count(page.total, "message")
+    caption = f"{page.total:,} found" if text else count(page.total, "message")
     if not text and (
         unread := searching.page(ctx, Filter(unread=True, folders=(folder,)), 0).total
     ):

@@ -2,6 +2,7 @@ from email import message_from_bytes, policy
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from deskhand.ui.listing.browser import PAGE_SIZE
 from deskhand.ui.mail.reader import FIRST_PART
@@ -78,6 +79,15 @@ def test_search_finds_archived_mail_too(user, keep):
     user.fill("Search mail", "radia")
     user.wait(lambda: page.reader.letter.subject == "Lease")
     assert len(page.list.rows) == 1
+
+
+def test_search_says_when_the_trash_holds_a_match(user, keep):
+    keep(letter("Lease", "The radiator is fixed."), "trash")
+    page = user.visit("mail")
+    user.fill("Search mail", "radia")
+    note = "Not listed: 1 message in junk or trash."
+    user.wait(lambda: any(label.text() == note for label in page.findChildren(QLabel)))
+    assert not page.list.rows
 
 
 def test_a_very_long_message_is_shown_whole_on_request(user, keep):
