@@ -15,6 +15,8 @@ DOUBT = "could not be fully read"
     "lines",
     [
         "X-ZOOM=3",
+        "x-zoom=3",
+        "LOCATION Hall 2",
         'ATTENDEE;CN="Half:mailto:a@b.example',
         "CLASS:PUBLIC | ???",
         "CLASS:PUBLIC | END:VALARM",

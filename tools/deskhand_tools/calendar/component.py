@@ -25,8 +25,8 @@ PROSE = ("SUMMARY", "DESCRIPTION", "LOCATION", "COMMENT", "X-")
 UNREAD = "X-DESKHAND-UNREAD"
 # A property with a slip in it, as against a line of a description.
 DAMAGED = re.compile(
-    r"(?:X-[A-Z0-9-]+|DT[A-Z]+|DURATION|(?:R|EX)(?:RULE|DATE))\b"
-    r"|[A-Z][A-Z-]{2,}[=;]|(?:BEGIN|END)\W?V"
+    r"(?i:X-[A-Z0-9-]+[=;]|DT(?:START|END|STAMP)\b|(?:R|EX)(?:RULE|DATE)\b)|[A-Z][A-Z-]{2,}[=;]"
+    r"|(?:X-[A-Z0-9-]+|DURATION|SUMMARY|LOCATION|DESCRIPTION|STATUS|UID)\b|(?:BEGIN|END)\W?V"
 )
 ALARM_LINES = ("ACTION", "TRIGGER", "REPEAT", "ACKNOWLEDGED", "ATTACH", "X-")
 TIMES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE")

@@ -108,10 +108,10 @@ def recent(ctx: Context) -> Occurrence | None:
 
 
 def next_ones(ctx: Context) -> list[Occurrence]:
-    """What is still to start, from the first stretch of time that has anything."""
+    """What is still to start, unless declined, from the first stretch of time that has anything."""
     for reach in (periods.COMING, LOOK_AHEAD):
         found = agenda.between(ctx, ctx.now, ctx.now + reach, hidden=True)
-        if found := [one for one in found if one.begins >= ctx.now]:
+        if found := [one for one in found if one.begins >= ctx.now and not one.declined]:
             return found
     return []
 

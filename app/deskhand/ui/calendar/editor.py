@@ -63,7 +63,7 @@ class EventEditor(Editor):
         self.calendar = _calendar_choice(draft)
         zone = draft.details.zone if draft.details else shell.services.clock.zone()
         self.times = TimeFields(shell, Times(old.start, old.end), zone)
-        self.repeat = RepeatField(shell, old.rrule, bool(event and event.repeats))
+        self.repeat = RepeatField(shell, old.rrule, draft.details)
         self._location = LineEdit("Location", old.location)
         self._people = RecipientField(shell, "Attendees", joined(map(Party._make, old.attendees)))
         self.reminders = ReminderField(

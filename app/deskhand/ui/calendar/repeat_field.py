@@ -12,7 +12,8 @@ from deskhand.ui.kit.controls import Choice, LineEdit
 from deskhand.ui.kit.layout import row
 from deskhand.ui.shell import Shell
 from deskhand_tools import when
-from deskhand_tools.calendar import month_ends
+from deskhand_tools.calendar import cards, month_ends
+from deskhand_tools.calendar.agenda import Details
 
 NEVER, KEPT, CUSTOM = "never", "kept", "custom"
 WEEKDAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
@@ -30,13 +31,16 @@ EXAMPLE = "last Friday of the month until June"
 class RepeatField(QWidget):
     changed = Signal()
 
-    def __init__(self, shell: Shell, rrule: str, repeats: bool) -> None:
+    def __init__(self, shell: Shell, rrule: str, details: Details | None) -> None:
         super().__init__()
         self._shell, self._rrule = shell, rrule
-        self._initial = rrule if rrule in USUAL else KEPT if repeats else NEVER
+        repeats = details and details.occurrence.repeats
+        is_usual = rrule in USUAL and not (details and (details.more_rules or details.except_rules))
+        self._initial = rrule if is_usual else KEPT if repeats else NEVER
         options = {NEVER: "Never", **USUAL, CUSTOM: "Custom…"}
-        if self._initial == KEPT:
-            options = {KEPT: self._describe(rrule) if rrule else "On set dates"} | options
+        if details and self._initial == KEPT:
+            words = cards.repeat_words(details, shell.now().tzinfo) or "on set dates"
+            options = {KEPT: words[0].upper() + words[1:]} | options
         self.choice = Choice("Repeat", options, self._initial)
         policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         self.choice.setSizeAdjustPolicy(policy)
