@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 SPECIALS = re.compile(r'[,;<>@"():\\\[\]]')
-QUOTED = r'"(?:[^"\\]|\\.){0,500}"'
+QUOTED = r'(?<!\\)"(?:[^"\\]|\\.){0,500}"'
 COMMENT = r"\((?:[^()]|\([^()]{0,200}\)){0,200}\)"
 LIST_TOKEN = re.compile(rf'{COMMENT}|<[^<>]*>|[,;]|(?:{QUOTED}|[^\s,;:<>("])+|:|\s+|.')
 
