@@ -158,8 +158,11 @@ def dialogs(studio, scratch):
     studio.wait(dialog.approve.isEnabled)
     studio.shoot_dialog("approval")
     broken = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nSUMMARY:Undated\nEND:VEVENT\nEND:VCALENDAR\n"
-    (scratch / "Old.ics").write_text(broken)
-    studio.shell.import_files([scratch / "Old.ics", scratch / "People.vcf"])
+    takeout = scratch / "Takeout"
+    takeout.mkdir(exist_ok=True)
+    for name, text in {"Old.ics": broken, "Harbour.jpg": "A picture", "Tasks.json": "{}"}.items():
+        (takeout / name).write_text(text)
+    studio.shell.import_files([takeout, scratch / "People.vcf"])
     studio.shoot_dialog("import")
     fault_dialog("The database is in use by another program. Try again in a moment.").open()
     studio.shoot_dialog("fault")
