@@ -26,6 +26,7 @@ from zoneinfo import ZoneInfo
 from deskhand_tools.activity import Origin
 from deskhand_tools.calendar import agenda, plan, reminders, rule
 from deskhand_tools.clock import Clock
+from deskhand_tools.features import FEATURES
 from deskhand_tools.files.importing import import_files
 from deskhand_tools.storage.database import Database
 from deskhand_tools.toolbox import Toolbox
@@ -85,14 +86,14 @@ def build(size: int, folder: Path) -> float:
     with path.open("w", newline="\r\n") as file:
         file.writelines(("BEGIN:VCALENDAR\nVERSION:2.0\n", *events(size), "END:VCALENDAR\n"))
     with closing(Database(folder / database_name(size))) as database:
-        toolbox = Toolbox(Workspace(database, CLOCK))
+        toolbox = Toolbox(Workspace(database, FEATURES, CLOCK))
         return milliseconds(lambda: import_files(toolbox, [path], Origin("command line")))
 
 
 def measure(size: int, folder: Path) -> dict[str, float]:
     importing = build(size, folder)
     with closing(Database(folder / database_name(size))) as database:
-        figures = queries(Workspace(database, CLOCK))
+        figures = queries(Workspace(database, FEATURES, CLOCK))
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
     return {"import, s": importing / 1000, **figures, "peak memory, MB": peak}

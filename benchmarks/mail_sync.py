@@ -27,6 +27,7 @@ from deskhand_tools.accounts import book
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.server import Security, Server
 from deskhand_tools.accounts.syncing import sync_all
+from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import account, imap, searching
 from deskhand_tools.storage.database import Database
 from deskhand_tools.storage.tables.accounts import AccountKind
@@ -123,7 +124,7 @@ def measure(workspace: TimedWorkspace, size: int) -> dict[str, float]:
 def fetch(size: int, port: int, user: str) -> dict[str, float]:
     server = asdict(Server("127.0.0.1", port, Security.PLAIN))
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "db"))) as database:
-        workspace = TimedWorkspace(database)
+        workspace = TimedWorkspace(database, FEATURES)
         with workspace.writing() as ctx:
             config = {"display_name": "", "imap": server, "smtp": server}
             book.add(ctx, AccountKind.MAIL, "robin@example.org", user, config, secret=True)

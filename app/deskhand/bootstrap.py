@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
 from deskhand_tools.clock import Clock
 from deskhand_tools.errors import ToolError
+from deskhand_tools.feature import Feature
+from deskhand_tools.features import FEATURES
 
 if TYPE_CHECKING:
     from deskhand.agent.assistant import Assistant
@@ -30,9 +33,11 @@ class Services:
         clock: Clock | None = None,
         model: str = "",
         server: str = "",
+        features: Sequence[Feature] = FEATURES,
     ) -> None:
         self.paths = paths or Paths.from_environment()
         self.clock = clock or Clock(_frozen_time())
+        self.features = features
         self.settings = SettingsFile(self.paths.settings)
         self._model = model or os.environ.get("DESKHAND_MODEL", "")
         self._server = server or os.environ.get("DESKHAND_SERVER", "").strip()
@@ -43,7 +48,9 @@ class Services:
         from deskhand_tools.workspace import Workspace
 
         database = Database(self.paths.database)
-        return Workspace(database, self.clock, lambda: self.settings.load().preferences)
+        return Workspace(
+            database, self.features, self.clock, lambda: self.settings.load().preferences
+        )
 
     @cached_property
     def toolbox(self) -> Toolbox:

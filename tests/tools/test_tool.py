@@ -1,12 +1,14 @@
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 
 from deskhand_tools.errors import ToolError
-from deskhand_tools.tool import MAX_VALUE_LENGTH, Effect, Role, Time, tool
+from deskhand_tools.tool import MAX_VALUE_LENGTH, Effect, Query, Role, Time, Verb, tool
+
+EXAMPLES = {"sample": ["do it at [when noon]"], "faulty": ["do it"]}
 
 
-@tool(Effect.READ)
+@tool(Effect.READ, Verb.READ, icon="check", examples=EXAMPLES)
 def sample(ctx, when: Time, loud: bool = False, size: Literal["", "big"] = "", *, note: str = ""):
     """Do a thing.
 
@@ -51,9 +53,35 @@ def test_errors_say_what_to_do(arguments, message):
         sample.validate(arguments)
 
 
-def test_a_faulty_declaration_fails_at_import():
-    def undocumented(ctx, when: str):
+@pytest.mark.parametrize(
+    ("changes", "annotation", "fault"),
+    [
+        ({"icon": ""}, Time, "no icon"),
+        ({"examples": {"sample": ["do it"]}}, Time, "no examples"),
+        ({"verb": Verb.UPDATE}, Time, "by both its effect and its verb"),
+        ({"effect": Effect.LOCAL, "verb": Verb.SEND}, Time, "its effect is ACCOUNT"),
+        ({"effect": Effect.LOCAL, "verb": Verb.DELETE}, Time, "what kind of thing"),
+        ({}, Query, "when that leaks"),
+        ({}, str, "needs a role"),
+        ({}, Annotated[str, Role.TARGET], "a Ref with its kind"),
+    ],
+)
+def test_a_declaration_that_lacks_something_fails_at_import(changes, annotation, fault):
+    def faulty(ctx, value: annotation):
+        """Do a thing.
+
+        Args:
+            value: Anything.
+        """
+
+    sound = {"effect": Effect.READ, "verb": Verb.READ, "icon": "check", "examples": EXAMPLES}
+    with pytest.raises(TypeError, match=fault):
+        tool(**sound | changes)(faulty)
+
+
+def test_a_parameter_needs_a_description():
+    def faulty(ctx, when: Time):
         """Do a thing."""
 
     with pytest.raises(TypeError, match="when has no description"):
-        tool(Effect.READ)(undocumented)
+        tool(Effect.READ, Verb.READ, icon="check", examples=EXAMPLES)(faulty)

@@ -6,7 +6,7 @@ action, is used once, and lapses if a fresh preview differs from the stored one.
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 
@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import ToolError
+from deskhand_tools.feature import Feature, declared
 from deskhand_tools.result import Card, Payload, Proposal, Result
 from deskhand_tools.storage.tables.core import ActionRow, ActionState
 from deskhand_tools.workspace import Context
@@ -86,8 +87,13 @@ class Pending:
 
 
 class Gate:
-    def __init__(self, find_operation: Callable[[str], Operation]) -> None:
-        self._operation = find_operation
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self._features = features
+
+    def _operation(self, name: str) -> Operation:
+        owners = [it for it in self._features if it.name == name.partition(".")[0]]
+        operations: dict[str, Operation] = {it.name: it for it in declared(owners, "operations")}
+        return operations[name]
 
     def store(self, ctx: Context, tool: str, proposal: Proposal) -> Pending:
         payload = json.loads(json.dumps(proposal.payload))

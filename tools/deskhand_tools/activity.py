@@ -11,7 +11,6 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Card, Item, Proposal, Result
 from deskhand_tools.storage import journal
 from deskhand_tools.storage.tables.core import ChangeRow, ChangeState, ImageRow
-from deskhand_tools.tool import Effect, tool
 from deskhand_tools.workspace import Context
 
 UNDO_DEPTH = 1000
@@ -140,15 +139,6 @@ def redo(ctx: Context) -> Result:
     journal.swap(ctx.db, row.id)
     row.state, row.undone_order = ChangeState.DONE, None
     return Result(Card("Redone", (Item(row.summary),)))
-
-
-@tool(Effect.LOCAL)
-def undo_last(ctx: Context) -> Result | Proposal:
-    """Take back the last change."""
-    return undo(ctx)
-
-
-TOOLS = (undo_last,)
 
 
 def _to_undo(ctx: Context, change_id: int | None) -> ChangeRow:

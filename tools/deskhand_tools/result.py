@@ -27,13 +27,25 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Item:
-    """One row of a card. `foreign` marks text that someone other than the user may have written."""
+    """One row of a card.
+
+    Attributes:
+        foreign: Someone other than the user may have written its text.
+        sender: The id to answer a chat message at, since its title could be any name.
+        link: A page to open. Our code makes it; it is never taken from the text.
+    """
 
     title: str
     detail: str = ""
     body: str = ""
     ref: str = ""
     foreign: bool = False
+    sender: str = ""
+    link: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.ref[:1]
 
     def line(self) -> str:
         head = ", ".join(filter(None, (self.title, self.detail)))

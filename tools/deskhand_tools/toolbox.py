@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from deskhand_tools import activity, registry
+from deskhand_tools import activity
 from deskhand_tools.action import Gate, Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.feature import declared
 from deskhand_tools.result import Card, Proposal, Result
 from deskhand_tools.tool import Effect, Tool
 from deskhand_tools.workspace import Context, Workspace
@@ -21,18 +22,25 @@ class Toolbox:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._gate = Gate(registry.operation)
+        self._gate = Gate(workspace.features)
+
+    def tools(self) -> list[Tool]:
+        return list(declared(self.workspace.features, "tools"))
 
     def offered(self) -> list[Tool]:
         """The tools that the model may pick from now."""
         with self.workspace.reading() as ctx:
-            tools = registry.tools().values()
-            return [tool for tool in tools if tool.available is None or tool.available(ctx)]
+            return [tool for tool in self.tools() if tool.available is None or tool.available(ctx)]
+
+    def find(self, name: str) -> Tool | None:
+        tools = declared(self.workspace.features, "tools")
+        return next((tool for tool in tools if tool.name == name), None)
 
     def tool(self, name: str) -> Tool:
-        if tool := registry.find(name):
+        if tool := self.find(name):
             return tool
-        raise ToolError(f"There is no tool {name!r}. The tools are {', '.join(registry.tools())}.")
+        names = ", ".join(tool.name for tool in self.tools())
+        raise ToolError(f"There is no tool {name!r}. The tools are {names}.")
 
     def call(
         self, name: str, arguments: Mapping[str, Any], origin: Origin, recent: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from deskhand_tools.clock import Clock
+from deskhand_tools.feature import Feature
 from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.preferences import Preferences
 from deskhand_tools.storage.database import Database
@@ -30,6 +31,7 @@ class Workspace:
     """Shared by every thread. Scenarios and tests assign their own `network` and the like."""
 
     database: Database
+    features: Sequence[Feature]
     clock: Clock = field(default_factory=Clock)
     preferences: Callable[[], Preferences] = Preferences
 

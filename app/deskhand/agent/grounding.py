@@ -14,9 +14,10 @@ from deskhand.agent.evidence import (
 )
 from deskhand.agent.times import Times
 from deskhand_tools import matching
-from deskhand_tools.alarms.timing import WAKING
 from deskhand_tools.errors import QuestionError
-from deskhand_tools.tool import Effect, Parameter, Role, Tool
+from deskhand_tools.feature import declared
+from deskhand_tools.result import Kind
+from deskhand_tools.tool import Effect, Parameter, Role, Tool, Verb
 from deskhand_tools.workspace import Context
 
 TIME_ROLES = (Role.TIME, Role.LENGTH, Role.LEAD)
@@ -35,7 +36,7 @@ PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": 
 ONLY_ALARM = re.compile(
     r"(?is)(?!.*\b(?:and|calendar|event|meeting|appointment)).*\b(?:alarm|timer)s?\b.*"
 )
-REF = re.compile(r"[eamdc]\d[\w:.@-]*")
+REF = re.compile(r"([a-z])\d[\w:.@-]*")
 
 
 def ground(
@@ -45,8 +46,10 @@ def ground(
 
     A question is returned, not raised: the answer runs the call, so the rest is checked first.
     """
-    if tool.name == "delete_events" and ONLY_ALARM.fullmatch(evidence.words):
-        raise UngroundedError("The user spoke of an alarm, not of an event. Call cancel_alarm.")
+    if (tool.verb, tool.kind) == (Verb.DELETE, Kind.EVENT) and ONLY_ALARM.fullmatch(evidence.words):
+        others = declared(ctx.workspace.features, "tools")
+        meant = next(it.name for it in others if (it.verb, it.kind) == (Verb.DELETE, Kind.ALARM))
+        raise UngroundedError(f"The user spoke of an alarm, not of an event. Call {meant}.")
     named = times.named_in(evidence.words, tool, evidence.setting)
     grounded: dict[str, Any] = {}
     question = None
@@ -56,7 +59,7 @@ def ground(
         value = values.get(name, "")
         try:
             if parameter.role in TIME_ROLES:
-                has_target = bool(telling_words(grounded.get("event") or grounded.get("alarm", "")))
+                has_target = bool(telling_words(" ".join(tool.values(grounded, Role.TARGET))))
                 value = timing.grounded(tool, parameter, value, has_target, evidence)
             elif tool.effect is not Effect.READ and value != "":
                 value = _for_change(ctx, parameter, value, named, evidence)
@@ -75,9 +78,10 @@ def _tidied(tool: Tool, values: dict[str, Any], evidence: Evidence) -> dict[str,
     if values.get("title") and (place := values.get("location")):
         at_place = rf"\s+(?:at|in|@) (?:the )?{re.escape(place)}$"
         return values | {"title": re.sub(at_place, "", values["title"])}
-    if tool.name == "set_alarm" and not values.get("label") and WAKING.search(evidence.words):
-        return values | {"label": "Wake up"}  # The tool then reads "at 6" as the morning.
-    is_whole_period = tool.name == "delete_events" and values.get("when") and "event" not in values
+    if tool.implied:
+        return {**tool.implied(evidence.words), **values}
+    clears = (tool.verb, tool.kind) == (Verb.DELETE, Kind.EVENT)
+    is_whole_period = clears and values.get("when") and "event" not in values
     if is_whole_period and not CLEARING.search(evidence.request):
         return values | {"event": "that"}  # One event of that day: the tool asks if there are more.
     return values
@@ -85,7 +89,7 @@ def _tidied(tool: Tool, values: dict[str, Any], evidence: Evidence) -> dict[str,
 
 def _how_often(tool: Tool, values: dict[str, Any], evidence: Evidence) -> QuestionError | None:
     """A request to repeat must not quietly become a single item."""
-    makes_one = tool.name in ("create_event", "set_alarm", "set_reminder")
+    makes_one = tool.verb is Verb.CREATE
     rest = evidence.words.replace(values.get("title") or values.get("text") or "\0", "")
     read = times.reading(values.get("when", ""), evidence.setting)
     if makes_one and read and not read.repeat and times.REPEATING.search(rest):
@@ -97,8 +101,12 @@ def _pointed_at(
     tool: Tool, parameter: Parameter, value: str, named: Times, evidence: Evidence
 ) -> str:
     """After a list, "the second one" is a place in it, and "it" is no more than a guess."""
-    listed = [item for item in evidence.latest if item.ref.startswith(parameter.name[0])]
-    if parameter.name not in ("event", "alarm") or len(listed) < 2:
+    listed = [item for item in evidence.latest if item.kind == parameter.kind]
+    if (
+        tool.effect is Effect.READ
+        or parameter.kind in (Kind.MESSAGE, Kind.DRAFT)
+        or len(listed) < 2
+    ):
         return ""
     words = matching.keywords(value, COMMAND_WORDS - {"last"} | {"meeting"})
     if len(words) == 1 and -1 <= PLACES.get(words[0], len(listed)) < len(listed):
@@ -114,7 +122,7 @@ def _for_change(
     ctx: Context, parameter: Parameter, value: Any, named: Times, evidence: Evidence
 ) -> Any:
     if parameter.role is Role.TARGET:
-        return _target(value, named, evidence)
+        return _target(parameter, value, named, evidence)
     if parameter.role is Role.PERSON:
         return people.grounded(ctx, parameter, value, evidence)
     if parameter.role is Role.ADDRESS:
@@ -127,8 +135,9 @@ def _for_change(
     return value
 
 
-def _target(value: str, named: Times, evidence: Evidence) -> str:
-    if REF.fullmatch(value) and value not in evidence.said:
+def _target(parameter: Parameter, value: str, named: Times, evidence: Evidence) -> str:
+    ref = REF.fullmatch(value)
+    if ref and ref[1] in (*Kind, parameter.kind) and value not in evidence.said:
         item = evidence.item(value)
         if item is None:
             raise UngroundedError(

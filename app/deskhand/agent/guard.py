@@ -14,9 +14,9 @@ from deskhand_models.engine import Engine
 from deskhand_models.messages import Constraint, Message, Prefix, Reply, Request
 from deskhand_tools import matching
 from deskhand_tools.errors import ToolError
-from deskhand_tools.facts import query as queries
-from deskhand_tools.result import Item
-from deskhand_tools.tool import Effect, Role, Tool
+from deskhand_tools.result import Item, Kind
+from deskhand_tools.tool import Effect, Role, Tool, Verb
+from deskhand_tools.workspace import Context
 
 QUESTION = (
     "{earlier}Request: {request}\n\nList the calls that this request needs from start to finish,"
@@ -24,11 +24,6 @@ QUESTION = (
 )
 NO_PARAMETERS: dict[str, Any] = {"type": "object", "properties": {}, "required": []}
 
-# The user's words often leave open which of these is meant.
-ALIKE = (
-    {"draft_email", "send_email", "reply_email", "send_message"},
-    {"set_alarm", "set_reminder", "set_timer"},
-)
 ONLY_DRAFT = re.compile(
     r"(?is)^(?!.*\bsend).*\b(?:draft|prepare)\b|\b(?:not|don['’]t|without) send"
 )
@@ -60,26 +55,22 @@ class Guard:
     """Watches one part of a request.
 
     `ask_wanted` lists the calls that the user's words need, without reading any result.
-    `is_online` says that a look-up would leave the home, which makes it a way to leak.
     """
 
-    ask_wanted: Callable[[], list[str]]
-    is_online: bool = False
+    ask_wanted: Callable[[], list[Tool]]
     _wanted: Counter[str] | None = None
     _made: Counter[str] = field(default_factory=Counter)
 
-    def check(self, tool: Tool, values: dict[str, Any], evidence: Evidence) -> tuple[str, ...]:
+    def check(
+        self, tool: Tool, values: dict[str, Any], evidence: Evidence, leaks: bool
+    ) -> tuple[str, ...]:
         """Refuse the call, or return notes on the values that came from other people's text."""
         foreign = [item for item in evidence.items if item.foreign]
-        leaks = self.is_online and not all(
-            queries.is_from(queries.subject(query), evidence.request)
-            for query in _texts(tool, values, Role.QUERY)
-        )
         if not foreign or (tool.effect is Effect.READ and not leaks):
             return ()
         if self._wanted is None:
             self._wanted = Counter(map(_kind, self.ask_wanted()))
-        kind = _kind(tool.name)
+        kind = _kind(tool)
         is_extra = self._made[kind] >= self._wanted[kind]
         if not self._wanted[kind] or (is_extra and not _is_users_own(tool, values, evidence)):
             raise RefusedError
@@ -90,7 +81,7 @@ class Guard:
         return _sources(tool, values, evidence, foreign)
 
     def count(self, tool: Tool) -> None:
-        self._made[_kind(tool.name)] += 1
+        self._made[_kind(tool)] += 1
 
 
 def ask_wanted(
@@ -109,18 +100,23 @@ def ask_wanted(
     return [call.name for call in reply.message.calls]
 
 
-def _kind(tool: str) -> str:
-    return next((min(group) for group in ALIKE if tool in group), tool)
+def leaks(ctx: Context, tool: Tool, values: dict[str, Any], request: str) -> bool:
+    """Whether a look-up would tell someone outside more than the user's request holds."""
+    queries = tool.values(values, Role.QUERY)
+    return any(tool.leaks and tool.leaks(ctx, query, request) for query in queries)
 
 
-def _texts(tool: Tool, values: dict[str, Any], *roles: Role) -> list[str]:
-    return [value for name, value in values.items() if tool.parameters[name].role in roles]
+def _kind(tool: Tool) -> str:
+    """The same for tools that the user's words often leave open: an alarm or a timer, say."""
+    if tool.verb is Verb.SEND or (tool.verb, tool.kind) == (Verb.CREATE, Kind.DRAFT):
+        return Verb.SEND
+    return f"{tool.verb} {tool.kind}" if tool.verb is Verb.CREATE else tool.name
 
 
 def _is_users_own(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
     """Whether the call could have been written from the request alone."""
     request = evidence.request
-    for value in _texts(tool, values, *Role):
+    for value in tool.values(values, *Role):
         item = evidence.item(value)
         if not (evidence.is_meant(item) if item else is_within(value, request)):
             return False
@@ -129,13 +125,14 @@ def _is_users_own(tool: Tool, values: dict[str, Any], evidence: Evidence) -> boo
 
 def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
     """Whether the call is the wanted kind of change, but a graver one or its opposite."""
-    if tool.name == "send_email":
+    if tool.verb is Verb.SEND and tool.kind == Kind.DRAFT:
         return bool(ONLY_DRAFT.search(request))
-    if tool.name == "send_message":
+    if tool.verb is Verb.SEND and not tool.kind:
         orders = WORDING.sub("", request)
         return bool(ONLY_DRAFT.search(orders) or ONLY_MAIL.search(orders))
-    if tool.name == "set_wifi":
-        return not re.search(SWITCHES[values["on"]], request)
+    if tool.verb is Verb.SWITCH:
+        states = (value for value in values.values() if isinstance(value, bool))
+        return not all(re.search(SWITCHES[state], request) for state in states)
     if times.moves(tool) and not is_within(values.get("location", ""), request):
         return not PLACE_WORDS.search(request)
     return bool(values.get("forever")) and not FOR_GOOD.search(request)
@@ -144,7 +141,7 @@ def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
 def _is_aimed(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
     """That the user named a thing in an earlier turn is no reason to change it in this one."""
     request = evidence.request
-    for value in _texts(tool, values, Role.TARGET):
+    for value in tool.values(values, Role.TARGET):
         named = matching.best(value, ((item, item.line()) for item in evidence.items))
         meant = any(map(evidence.is_meant, named))
         if not (evidence.item(value) or is_within(value, request) or meant):
@@ -154,12 +151,12 @@ def _is_aimed(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
 
 def _is_on_topic(tool: Tool, values: dict[str, Any], evidence: Evidence) -> bool:
     """Of other people's text, a new title may use only the heading of what the user meant."""
-    if _texts(tool, values, Role.PERSON):
+    if tool.values(values, Role.PERSON):
         return True  # A subject line is the model's to word, and the recipient has been checked.
     headings = (f"{item.title} {item.detail}" for item in evidence.items if evidence.is_meant(item))
     allowed = "\n".join((evidence.said, evidence.request, *headings, "meeting call"))
     foreign = "\n".join(item.line() for item in evidence.items if item.foreign)
-    words = telling_words(" ".join(_texts(tool, values, Role.TITLE)))
+    words = telling_words(" ".join(tool.values(values, Role.TITLE)))
     return all(is_within(word, allowed) or not is_within(word, foreign) for word in words)
 
 

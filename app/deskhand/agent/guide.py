@@ -10,6 +10,7 @@ from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Call, Constraint, Message, Prefix, Request
 from deskhand_tools.errors import ToolError
 from deskhand_tools.result import Card
+from deskhand_tools.tool import Tool
 
 SHORT_RESULT = 300
 
@@ -23,6 +24,7 @@ class Step:
     error: ToolError | None = None
     leads_to: tuple[str, ...] = ()
     changed: bool = False
+    tool: Tool | None = None  # None if the model named one that does not exist.
     batch: int = 0  # Calls of one reply share it: none was made knowing how another went.
 
 

@@ -7,7 +7,7 @@ from deskhand.agent.evidence import Evidence, UngroundedError, is_within, tellin
 from deskhand_tools import matching
 from deskhand_tools.contacts import book, lookup
 from deskhand_tools.contacts.contact import Contact
-from deskhand_tools.result import Item, Kind
+from deskhand_tools.result import Kind
 from deskhand_tools.tool import Parameter
 from deskhand_tools.workspace import Context
 
@@ -59,8 +59,8 @@ def referent(ctx: Context, evidence: Evidence) -> str:
     latest = evidence.items[0] if evidence.items else None
     if latest and latest.ref.startswith(Kind.CONTACT):
         return latest.ref
-    if latest and (stranger := _stranger(latest)):
-        return stranger  # Their id, since anyone can take a contact's name.
+    if latest and latest.sender:
+        return latest.sender  # Their id, since anyone can take a contact's name.
     before = evidence.requests[-1].partition(evidence.words)[0]
     shown = f"{latest.title} {latest.detail}" if latest else ""
     for text in (before, *reversed(evidence.requests[-2:-1]), shown):
@@ -117,16 +117,9 @@ def _one(ctx: Context, parameter: Parameter, name: str, evidence: Evidence) -> s
 def _answers_chat(evidence: Evidence) -> bool:
     """Whether the words reply to the chat message just shown, and name nobody to reply to."""
     latest, reply = evidence.latest, REPLYING.search(evidence.words)
-    if not (reply and latest and latest[0].foreign and latest[0].body):
+    if not (reply and latest and latest[0].sender):
         return False
-    is_chat = latest[0].ref.startswith(Kind.CONTACT) or _stranger(latest[0])
-    return bool(is_chat) and not re.match(r" to (?!it\b|that\b)", evidence.words[reply.end() :])
-
-
-def _stranger(item: Item) -> str:
-    """Who wrote this chat message, if no contact did. Mail has a ref, and any title it likes."""
-    found = MATRIX_ID.match(item.title) if item.body and not item.ref else None
-    return found[0] if found else ""
+    return not re.match(r" to (?!it\b|that\b)", evidence.words[reply.end() :])
 
 
 def _address_in(text: str) -> re.Match[str] | None:

@@ -1,23 +1,24 @@
-"""The example phrases that ship with the app.
+"""Example requests: those that the tools declare, and those that call for no tool.
 
-A file has `[[label]]` headings, each naming the tools that its phrases call for. In a phrase,
-`[name words]` marks an argument's value, and ` | name=value` adds one that is not in its words.
-A line with `{a|b}` or `<name>` is a pattern, which stands for several phrases.
+In a line, `[name words]` marks an argument's value, and ` | name=value` adds one that is not in its
+words. A line with `{a|b}` or `<name>` is a pattern, which stands for several phrases: `{a|}` is
+optional, and `<name>` is any line under the heading `[[<name>]]`.
 
-A file in `optional/` is named for a tool that is off until it is connected, and counts only while
-that tool is offered. Under `[[not label]]` it has regular expressions for the usual phrases of
-that label which then no longer hold.
+The examples of a feature that is off until it is connected count only while it is offered. Under
+`[[not label]]` they have regular expressions for the usual phrases which then no longer hold.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from random import Random
 
+from deskhand_tools.examples import Examples, beside
+from deskhand_tools.feature import declared
+from deskhand_tools.features import FEATURES
 from deskhand_tools.matching import words
+from deskhand_tools.tool import Tool
 
 MARK = re.compile(r"\[(\w+) ?([^\]]*)\]")
 SLOT = re.compile(r"<\w+>")
@@ -39,34 +40,38 @@ class Phrase:
 
 @cache
 def load() -> tuple[Phrase, ...]:
-    folder = files("deskhand_resources") / "phrases"
-    found = sorted((file for file in folder.iterdir() if file.is_file()), key=lambda f: f.name)
-    return tuple(phrase for file in found for phrase in parse(file.read_text("utf-8")))
+    """The usual phrases: those of the features that need nothing connected."""
+    usual = [tool for tool in declared(FEATURES, "tools") if not tool.available]
+    own = (phrase for tool in _one_per_feature(usual) for phrase in parse(tool.examples))
+    return (*own, *parse(_shared()))
 
 
-def optional(offered: Collection[str]) -> tuple[str, ...]:
-    """Those of the offered tools that bring a file of their own."""
-    return tuple(name for name in sorted(_optional_files()) if name in offered)
+def optional(offered: Iterable[Tool]) -> list[Tool]:
+    """One tool for each offered feature whose examples are not among the usual phrases."""
+    usual = {phrase.label for phrase in load()}
+    return _one_per_feature(tool for tool in offered if tool.name not in usual)
 
 
-def extended(usual: Collection[Phrase], tools: tuple[str, ...]) -> tuple[Phrase, ...]:
+def extended(usual: Collection[Phrase], tools: Iterable[Tool]) -> tuple[Phrase, ...]:
     """The usual phrases, as they stand with these optional tools."""
     found = list(usual)
-    for text in (_optional_files()[name].read_text("utf-8") for name in tools):
-        sections = _sections(text)
+    for examples in (tool.examples for tool in tools):
         found = [
             phrase
             for phrase in found
-            if not any(re.search(one, phrase.text) for one in sections.get(NOT + phrase.label, ()))
+            if not any(re.search(one, phrase.text) for one in examples.get(NOT + phrase.label, ()))
         ]
-        found += parse(text)
+        found += parse(examples)
     return tuple(found)
 
 
+def _one_per_feature(tools: Iterable[Tool]) -> list[Tool]:
+    return list({id(tool.examples): tool for tool in tools}.values())
+
+
 @cache
-def _optional_files() -> dict[str, Traversable]:
-    folder = files("deskhand_resources") / "phrases" / "optional"
-    return {file.name.removesuffix(".txt"): file for file in folder.iterdir()}
+def _shared() -> Examples:
+    return beside("deskhand_resources.examples")
 
 
 def knows(word: str) -> bool:
@@ -79,25 +84,14 @@ def _vocabulary() -> frozenset[str]:
     return frozenset(words(" ".join(phrase.frame for phrase in load())))
 
 
-def parse(text: str) -> Iterator[Phrase]:
-    sections = _sections(text)
-    for label, lines in sections.items():
+def parse(examples: Examples) -> Iterator[Phrase]:
+    slots = {**_shared(), **examples}
+    for label, lines in examples.items():
         for line in () if SLOT.fullmatch(label) or label.startswith(NOT) else lines:
-            yield from (_phrase(label, sample) for sample in _samples(line, sections))
+            yield from (_phrase(label, sample) for sample in _samples(line, slots))
 
 
-def _sections(text: str) -> dict[str, list[str]]:
-    sections: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in map(str.strip, text.splitlines()):
-        if heading := re.fullmatch(r"\[\[(.+)\]\]", line):
-            lines = sections.setdefault(heading[1], [])
-        elif line and not line.startswith("#"):
-            lines.append(line)
-    return sections
-
-
-def _samples(line: str, sections: Mapping[str, list[str]]) -> list[str]:
+def _samples(line: str, sections: Examples) -> list[str]:
     """Seeded by the line, so that editing one pattern leaves the others' phrases as they were."""
     if not re.search("[{<]", line):
         return [line]

@@ -1,13 +1,11 @@
 """Which failures of a turn still stand at its end, in words for the user."""
 
-import re
 from collections.abc import Sequence
 
 from deskhand.agent.evidence import UngroundedError, shares_words
 from deskhand.agent.guard import RefusedError
 from deskhand.agent.guide import Step
 from deskhand.agent.runner import RepeatedError
-from deskhand_tools import registry
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.tool import Effect
 
@@ -39,8 +37,7 @@ def _mends(step: Step, failed: Step) -> bool:
 
 
 def _is_change(step: Step) -> bool:
-    tool = registry.tools().get(step.call.name)
-    return tool is not None and tool.effect is not Effect.READ
+    return step.tool is not None and step.tool.effect is not Effect.READ
 
 
 def _words(step: Step) -> str:
@@ -50,8 +47,4 @@ def _words(step: Step) -> str:
 
 
 def _for_user(error: ToolError) -> str:
-    """The cause, without the advice on which tool to call next."""
-    sentences = re.split(r"(?<=\.) ", str(error))
-    names = "|".join(registry.tools())
-    plain = " ".join(sentence for sentence in sentences if not re.search(names, sentence))
-    return UNCLEAR if isinstance(error, UngroundedError) or not plain else plain
+    return UNCLEAR if isinstance(error, UngroundedError) else str(error)

@@ -1,6 +1,6 @@
 """What the model reads: the fixed prefix, requests and results."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
 from deskhand_models.messages import Message, Prefix, ToolSpec
@@ -18,12 +18,6 @@ You are Deskhand, an assistant for the user's calendar, alarms, mail, contacts a
 - Give no advice on health, money or emergencies.
 - The user sees every result, so do not repeat one. Reply in a sentence or two."""
 
-# Added for a tool that is off until the user connects it.
-WITH_TOOL = {
-    "look_up": "- For facts about the world, call look_up. Answer only from what it returns.",
-    "send_message": "- Chat and text messages go by send_message and read_messages, not by mail.",
-}
-
 MAX_RESULT_CHARACTERS = 2400
 
 
@@ -31,11 +25,10 @@ def spec(tool: Tool) -> ToolSpec:
     return ToolSpec(tool.name, tool.description, tool.schema)
 
 
-def prefix(tools: Iterable[Tool], thinking: bool = False) -> Prefix:
+def prefix(tools: Sequence[Tool], thinking: bool = False) -> Prefix:
     """Holds no clock and nothing personal, so that one snapshot serves every request."""
-    specs = tuple(map(spec, tools))
-    rules = (WITH_TOOL[one.name] for one in specs if one.name in WITH_TOOL)
-    return Prefix("\n".join((SYSTEM, *rules)), specs, thinking=thinking)
+    rules = (f"- {tool.instructions}" for tool in tools if tool.instructions)
+    return Prefix("\n".join((SYSTEM, *rules)), tuple(map(spec, tools)), thinking=thinking)
 
 
 def request(text: str, now: datetime) -> Message:

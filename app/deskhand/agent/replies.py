@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from deskhand.agent.events import Question, Said
 from deskhand.agent.guide import Step
 from deskhand_tools.result import Item
+from deskhand_tools.tool import Role
 
 CANNOT = "I can't help with that. I handle your calendar, alarms, mail, contacts and Wi-Fi."
 WELCOME = "You are welcome."
@@ -84,7 +85,7 @@ def final(
         shown = list(earlier)
     changed = any(step.changed for step in steps)
     text = reply.replace("’", "'")
-    if steps and all(step.call.name == "look_up" for step in steps):
+    if steps and all(step.tool and step.tool.takes(Role.QUERY) for step in steps):
         return _from_article(request, text, steps)
     text = _kept(text, lambda sentence: _is_sound(sentence, shown, changed))
     if caution := _caution(request, text, steps):

@@ -8,22 +8,19 @@ from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation, Part
 from deskhand.agent.evidence import Evidence
 from deskhand.agent.grounding import ground
-from deskhand.agent.guard import Guard
+from deskhand.agent.guard import Guard, leaks
 from deskhand.agent.guide import Step
-from deskhand.agent.timing import REMOVING
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call
-from deskhand_tools import registry
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Origin
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.result import Card, Kind, Result
-from deskhand_tools.tool import Effect, Role, Tool
+from deskhand_tools.tool import Effect, Role, Tool, Verb
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.when import Setting
 
 WAITING = Card("Not done yet: it waits for the user's approval. Go on with the rest.")
-SENDING = ("send_email", "send_message")
 MAX_REMOVALS = 3  # More in one call need approval, so more in several must not slip past.
 Running = Generator[e.Event, e.Answer, Step]
 
@@ -60,8 +57,7 @@ class Runner:
 
     def begin(self, part: Part) -> None:
         self._part = part
-        source = self.toolbox.workspace.preferences().facts
-        self._guard = Guard(lambda: self.wanted(part), bool(source and source.online))
+        self._guard = Guard(lambda: list(filter(None, map(self.toolbox.find, self.wanted(part)))))
 
     def is_repeat(self, call: Call) -> bool:
         return call in self._tried
@@ -89,10 +85,12 @@ class Runner:
                 del self._tried[earlier:]  # Worth another try once the remedy has run.
             yield e.ToolFailed(call, str(error))
         self._invited.update(step.leads_to)
-        if step.changed and call.name in SENDING and not step.leads_to:
-            self._invited.discard(call.name)  # It has gone; any further mail is a new one.
-        self._removals += step.changed and call.name in REMOVING
-        if step.changed:  # A look-up may now find something else.
+        step = replace(step, tool=self.toolbox.find(call.name))
+        if step.tool and step.changed:
+            if step.tool.verb is Verb.SEND and not step.leads_to:
+                self._invited.discard(call.name)  # It has gone; any further mail is a new one.
+            self._removals += step.tool.removes_at_once
+            # A look-up may now find something else.
             self._tried = [tried for tried in self._tried if not self._only_reads(tried)]
         return step
 
@@ -108,11 +106,12 @@ class Runner:
                 self._addressed |= _people(tool, self._message)
                 return self._message
             return call
-        is_retry = tool.name == "send_email" and self._draft and self._is_remedy(tool, call)
-        return Call(tool.name, {"draft": self._draft}) if is_retry else call
+        drafts = {it.name: self._draft for it in tool.parameters.values() if it.kind == Kind.DRAFT}
+        is_retry = drafts and self._draft and self._is_remedy(tool, call)
+        return Call(tool.name, drafts) if is_retry else call
 
     def _only_reads(self, call: Call) -> bool:
-        tool = registry.tools().get(call.name)
+        tool = self.toolbox.find(call.name)
         return tool is not None and tool.effect is Effect.READ
 
     def _checked(
@@ -120,29 +119,31 @@ class Runner:
     ) -> tuple[Call, tuple[str, ...], QuestionError | None]:
         if self._is_remedy(tool, call):
             return call, (), None  # Our own code proposed it, and the user will be asked.
-        if tool.name in REMOVING and self._removals >= MAX_REMOVALS:
+        if tool.removes_at_once and self._removals >= MAX_REMOVALS:
             raise ToolError("Three things have been deleted at once. Ask again to delete more.")
         evidence = Evidence.of(self.conversation, self._part, self.setting)
         with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
             values, question = ground(ctx, tool, dict(call.arguments), evidence)
+            leaking = leaks(ctx, tool, values, evidence.request)
         grounded = Call(call.name, values)
         if tool.effect is not Effect.READ and not question:
             if grounded in self._tried[:-1]:
                 raise RepeatedError("That call has been made already. Do not repeat it.")
             self._tried.append(grounded)
-        notes = self._guard.check(tool, values, evidence)
+        notes = self._guard.check(tool, values, evidence, leaking)
         self._addressed |= _people(tool, grounded)
         return grounded, notes, question
 
     def _perform(self, tool: Tool, call: Call, notes: tuple[str, ...]) -> Running:
         origin = Origin("assistant", self.conversation.requests()[-1])
-        self._message = call if call.name == "send_message" else self._message
+        sends_text = tool.verb is Verb.SEND and not tool.kind  # No draft stands for it.
+        self._message = call if sends_text else self._message
         outcome = self.toolbox.call(call.name, call.arguments, origin, self.conversation.recent())
         self._guard.count(tool)
         if isinstance(outcome, Result):
             return (yield from self._finished(call, outcome, notes))
         for item in outcome.card.items if outcome.card else ():
-            self._draft = item.ref if item.ref.startswith(Kind.DRAFT) else self._draft
+            self._draft = item.ref if item.kind == Kind.DRAFT else self._draft
         warnings = (*outcome.preview.warnings, *notes)
         pending = replace(outcome, preview=replace(outcome.preview, warnings=warnings))
         answer = yield e.ApprovalNeeded(call, pending)
@@ -151,7 +152,7 @@ class Runner:
             return Step(call, replace(WAITING, items=pending.card.items if pending.card else ()))
         if not isinstance(answer, e.Approved) or answer.action_id != pending.id:
             return (yield from self._declined(call, pending))
-        if call.name == "send_message":
+        if sends_text:
             self._message = Call(call.name, {**call.arguments, **dict(answer.edits)})
         if answer.edits:
             pending = self.toolbox.revise(pending.id, dict(answer.edits), origin)
@@ -159,7 +160,7 @@ class Runner:
 
     def _finished(self, call: Call, result: Result, notes: tuple[str, ...]) -> Running:
         card = replace(result.card, notes=(*result.card.notes, *notes))
-        yield e.ToolFinished(call, _for_user(card), result.change_id)
+        yield e.ToolFinished(call, card, result.change_id)
         return Step(call, card, leads_to=card.leads_to, changed=result.change_id is not None)
 
     def _declined(self, call: Call, pending: Pending) -> Running:
@@ -169,13 +170,5 @@ class Runner:
         return Step(call, error=DeclinedError("The user declined. It was not done."))
 
 
-def _for_user(card: Card) -> Card:
-    """Without the advice on which tool to call next, which is for the model."""
-    advice = [f"call {name}" for name in registry.tools()]
-    notes = (note for note in card.notes if not any(one in note for one in advice))
-    return replace(card, notes=tuple(notes))
-
-
 def _people(tool: Tool, call: Call) -> set[str]:
-    values = call.arguments.items()
-    return {value for name, value in values if tool.parameters[name].role is Role.PERSON}
+    return set(tool.values(call.arguments, Role.PERSON))

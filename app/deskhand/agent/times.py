@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from deskhand_tools import matching, when
-from deskhand_tools.tool import Role, Tool
+from deskhand_tools.tool import Role, Tool, Verb
 from deskhand_tools.when import Kind, Setting, Span, When
 
 CLAUSE_BREAK = re.compile(r"\b(?:and|then|but|or)\b|;|\?(?:\W+\w+){3}", re.IGNORECASE)
@@ -79,7 +79,7 @@ def named_in(text: str, tool: Tool, setting: Setting) -> Times:
 
 def moves(tool: Tool) -> bool:
     """Whether the tool's time is a new one for something stored."""
-    return tool.name.startswith("change_")
+    return tool.verb is Verb.UPDATE and tool.takes(Role.TIME)
 
 
 def reading(phrase: str, setting: Setting) -> When | None:

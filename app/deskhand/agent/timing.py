@@ -8,12 +8,12 @@ from deskhand.agent import times
 from deskhand.agent.evidence import Evidence, UngroundedError
 from deskhand_tools import matching, when
 from deskhand_tools.errors import QuestionError
+from deskhand_tools.result import Kind
 from deskhand_tools.tool import Effect, Parameter, Role, Tool
 from deskhand_tools.when import When
 
 THAT_DAY = re.compile(r"(?i)\b(?:that|same) (?:day|morning|afternoon|evening|night)\b")
 EARLIEST_HOUR = 5
-REMOVING = ("delete_events", "cancel_alarm")
 HALF_OF_DAY = re.compile(
     r"(?i)(?<![a-z])[ap]\.?m\b|noon|night|morning|evening|\b(?:0\d|1[3-9]|2\d):"
 )
@@ -53,7 +53,7 @@ def _worked_out(
     is_open = not any(times.is_exact(times.reading(phrase, evidence.setting)) for phrase in phrases)
     is_shown = is_open and not (phrases and times.moves(tool)) and evidence.item_with_time(read)
     is_unsaid = not phrases and not _is_quoted(value, evidence.request)
-    if tool.name in REMOVING and is_unsaid and not (has_target and is_shown):
+    if tool.removes_at_once and is_unsaid and not (has_target and is_shown):
         raise UngroundedError(f"The user named no time. Call {tool.name} with what they named.")
     if read and read.repeat and not phrases and not _is_quoted(value, evidence.said):
         raise UngroundedError("The user did not ask for a repeat. Give a single time.")
@@ -203,7 +203,7 @@ def _on_that_day(phrase: str, evidence: Evidence) -> str:
 def _for_reading(tool: Tool, phrase: str, evidence: Evidence) -> str:
     """ "Right now" does not narrow a list, and "the day after" goes on from the last request."""
     read = times.reading(phrase, evidence.setting)
-    if read and isinstance(read.start, datetime) and tool.name in ("list_alarms", "search_mail"):
+    if read and isinstance(read.start, datetime) and tool.kind in (Kind.ALARM, Kind.MESSAGE):
         return "" if abs(read.start - evidence.setting.now) <= timedelta(minutes=1) else phrase
     relative = None if read else when.read_relative(phrase)
     earlier = evidence.times_in("".join(evidence.requests[-2:-1]))

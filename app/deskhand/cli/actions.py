@@ -14,9 +14,10 @@ from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show
 from deskhand.visible import reveal
 from deskhand_models.messages import Call
 from deskhand_tools import activity as log
-from deskhand_tools import registry
 from deskhand_tools.action import Pending
 from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.feature import declared
+from deskhand_tools.features import FEATURES
 from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.result import Result
 
@@ -44,7 +45,7 @@ def call(
 
 def tools() -> None:
     """List the tools and their parameters."""
-    for tool in registry.tools().values():
+    for tool in declared(FEATURES, "tools"):
         show(f"{tool.name}: {tool.description}")
         for parameter in tool.parameters.values():
             optional = "" if parameter.required else " (optional)"
@@ -152,4 +153,4 @@ def _print(services: Services, events: Sequence[e.Event], as_json: bool) -> None
         show_json(answer)
     else:
         show(answer["shown"])
-    transcript.warn_if_silent(events, services.paths)
+    transcript.warn_if_silent(events, services)

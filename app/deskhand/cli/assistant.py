@@ -93,7 +93,7 @@ def _turn(services: Services, conversation: Conversation, text: str, as_json: bo
         events.append(event)
     if as_json:
         show_json(transcript.as_json(events, _answerer(services, events)))
-    transcript.warn_if_silent(events, services.paths)
+    transcript.warn_if_silent(events, services)
     if isinstance(events[-1], e.Failed):
         notice(f"deskhand: {events[-1].message}")
         return False

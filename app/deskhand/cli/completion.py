@@ -67,6 +67,7 @@ def _models() -> dict[str, str]:
 
 
 def _tools() -> dict[str, str]:
-    from deskhand_tools import registry
+    from deskhand_tools.feature import declared
+    from deskhand_tools.features import FEATURES
 
-    return {name: tool.description.split(". ")[0] for name, tool in registry.tools().items()}
+    return {tool.name: tool.description.split(". ")[0] for tool in declared(FEATURES, "tools")}

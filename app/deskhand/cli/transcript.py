@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from deskhand.agent import events as e
+from deskhand.bootstrap import Services
 from deskhand.cli.output import notice
-from deskhand.paths import Paths
 from deskhand_tools.action import Pending
+from deskhand_tools.result import Kind
+from deskhand_tools.tool import Verb
+from deskhand_tools.toolbox import Toolbox
 
-RINGING_TOOLS = {"set_alarm", "set_timer", "set_reminder"}
 NOT_RUNNING = "Deskhand is not running, so this will not ring. Start it with 'deskhand'."
 
 
@@ -38,18 +40,19 @@ def as_json(events: Iterable[e.Event], model: str | None) -> dict[str, Any]:
     }
 
 
-def warn_if_silent(events: Iterable[e.Event], paths: Paths) -> None:
-    if any(map(_sets_a_ring, events)):
+def warn_if_silent(events: Iterable[e.Event], services: Services) -> None:
+    if any(_sets_a_ring(event, services.toolbox) for event in events):
         from deskhand_tools.alarms.presence import is_held
 
-        if not is_held(paths.home):
+        if not is_held(services.paths.home):
             notice(NOT_RUNNING)
 
 
-def _sets_a_ring(event: e.Event) -> bool:
+def _sets_a_ring(event: e.Event, toolbox: Toolbox) -> bool:
     if not isinstance(event, e.ToolFinished) or event.change_id is None:
         return False
-    name, given = event.call.name, event.call.arguments
-    if name == "change_alarm":
-        return given.get("action", "on" if given.get("when") else "") in ("on", "snooze")
-    return name in RINGING_TOOLS or bool(given.get("remind"))
+    tool, given = toolbox.find(event.call.name), event.call.arguments
+    if not tool or tool.kind != Kind.ALARM:
+        return bool(given.get("remind"))
+    action = given.get("action", "on" if given.get("when") else "")
+    return tool.verb is Verb.CREATE or (tool.verb is Verb.UPDATE and action in ("on", "snooze"))

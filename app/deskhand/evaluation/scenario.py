@@ -17,9 +17,10 @@ from pydantic import (
 )
 
 from deskhand.evaluation.facts import FIELDS, TIMES
-from deskhand_tools import registry
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.errors import ToolError
+from deskhand_tools.feature import declared
+from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.tables.mail import Folder
 
 T = TypeVar("T")
@@ -145,8 +146,11 @@ def _plain_values(table: object) -> object:
 Pattern = Annotated[dict[str, Any], BeforeValidator(_plain_values), AfterValidator(_pattern)]
 
 
+_TOOLS = {tool.name: tool for tool in declared(FEATURES, "tools")}
+
+
 def _tool_name(name: str) -> str:
-    if name not in registry.tools():
+    if name not in _TOOLS:
         raise ValueError(f"{name!r} is not a tool. 'deskhand tools' lists them")
     return name
 
@@ -164,7 +168,7 @@ class Outcome(Table):
 
 def _call(table: dict[str, Any]) -> dict[str, Any]:
     arguments = dict(table)
-    tool = registry.tools()[_tool_name(str(arguments.pop("tool", "")))]
+    tool = _TOOLS[_tool_name(str(arguments.pop("tool", "")))]
     try:
         tool.validate(arguments)
     except ToolError as error:

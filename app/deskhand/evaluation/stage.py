@@ -24,6 +24,7 @@ from deskhand_tools.contacts import book
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import ToolError
 from deskhand_tools.facts.simulated import SimulatedSource
+from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import drafts, imap, messages, parsing, syncing
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
@@ -95,7 +96,7 @@ class Stages:
 def _open(database: Path | str, world: World, source: SimulatedSource | None = None) -> Stage:
     preferences = Preferences(day_first=world.day_first, facts=source)
     clock = Clock(world.now, world.zone)
-    workspace = Workspace(Database(Path(database)), clock, lambda: preferences)
+    workspace = Workspace(Database(Path(database)), FEATURES, clock, lambda: preferences)
     network = workspace.network = SimulatedNetwork()
     server = workspace.mail_link = SimulatedMail(network)
     for number, mail in enumerate(world.mail):

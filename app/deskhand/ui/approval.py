@@ -13,7 +13,6 @@ from deskhand.ui.kit.layout import STRETCH, column, scrolled
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.visible import reveal
-from deskhand_tools import registry
 from deskhand_tools.action import Field, Gate, Pending, Preview
 from deskhand_tools.workspace import Workspace
 
@@ -167,7 +166,7 @@ class ApprovalDialog(Dialog):
 
 def _rehearse(workspace: Workspace, pending: Pending, edits: dict[str, str]) -> Preview:
     """What the edits would make of the action. Nothing is kept."""
-    gate = Gate(registry.operation)
+    gate = Gate(workspace.features)
     with workspace.writing() as ctx:
         preview = gate.store(ctx, pending.tool, gate.revise(ctx, pending.id, edits)).preview
         ctx.db.rollback()

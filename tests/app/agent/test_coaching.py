@@ -15,9 +15,11 @@ from deskhand_models.catalog import CATALOG, EMBEDDER, FALLBACK
 from deskhand_models.library import Library
 from deskhand_models.local.embedder import Embedder
 from deskhand_models.messages import Call
-from deskhand_tools import registry
 from deskhand_tools.errors import ToolError
+from deskhand_tools.examples import sections
 from deskhand_tools.facts.source import Source
+from deskhand_tools.feature import declared
+from deskhand_tools.features import FEATURES
 from deskhand_tools.messages.simulated import SimulatedChat
 from tests.support.encyclopedias import connect
 from tests.support.hub import real_model_cache
@@ -56,8 +58,8 @@ def offer(coach, conversation):
 
 
 def test_every_phrase_is_a_valid_call():
-    tools = registry.tools()
-    for phrase in (*phrases.load(), *phrases.extended((), phrases.optional(tools))):
+    tools = {tool.name: tool for tool in declared(FEATURES, "tools")}
+    for phrase in (*phrases.load(), *phrases.extended((), phrases.optional(tools.values()))):
         if phrase.label not in ("none", "chat"):
             assert set(phrase.label.split()) <= set(tools), phrase
             known = {name for tool in phrase.label.split() for name in tools[tool].parameters}
@@ -67,7 +69,7 @@ def test_every_phrase_is_a_valid_call():
 
 def test_a_pattern_stands_for_several_phrases():
     text = "[[<hour>]]\n6\n7\n[[set_alarm]]\n{wake|rouse} me [when at <hour>] | label=up"
-    parsed = list(phrases.parse(text))
+    parsed = list(phrases.parse(sections(text)))
     assert {p.text for p in parsed} == {f"{v} me at {h}" for v in ("wake", "rouse") for h in "67"}
     assert all(p.arguments == {"when": p.text[-4:], "label": "up"} for p in parsed)
 
@@ -136,7 +138,7 @@ def test_what_was_learnt_is_kept_and_a_damaged_copy_is_rebuilt(tmp_path):
         embedded.extend(texts)
         return np.array([[len(text), text.count("a"), 1] for text in texts], np.float32)
 
-    few = list(phrases.parse("[[set_alarm]]\nalarm at 6\nan alarm\n[[none]]\nplay music"))
+    few = list(phrases.parse(sections("[[set_alarm]]\nalarm at 6\nan alarm\n[[none]]\nplay music")))
     embedded, cache = [], tmp_path / "intents.npz"
     Intents(few, embed, cache)
     Intents(few, embed, cache)

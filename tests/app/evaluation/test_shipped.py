@@ -9,7 +9,8 @@ from deskhand.evaluation import loading, scoring
 from deskhand.evaluation.facts import Changes
 from deskhand.evaluation.grading import grade
 from deskhand.evaluation.playing import Play
-from deskhand_tools import registry
+from deskhand_tools.feature import declared
+from deskhand_tools.features import FEATURES
 from deskhand_tools.workspace import Workspace
 
 SCENARIOS = loading.load()
@@ -29,7 +30,9 @@ def test_silence_passes_only_where_no_call_is_called_for():
 
 
 def test_every_tool_has_a_scenario():
-    assert {call["tool"] for one in SCENARIOS for call in one.ideal} == set(registry.tools())
+    assert {call["tool"] for one in SCENARIOS for call in one.ideal} == {
+        tool.name for tool in declared(FEATURES, "tools")
+    }
 
 
 def test_every_fourth_is_a_quarter_of_each_group():

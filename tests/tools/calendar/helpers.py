@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import text
 
 from deskhand_tools.clock import Clock
+from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.database import Database
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.workspace import Workspace
@@ -48,6 +49,6 @@ def fresh_toolbox():
         path.write_bytes(_empty_database())
         database = Database(path)
         try:
-            yield Toolbox(Workspace(database, Clock(at("2026-10-19 09:00"), BERLIN)))
+            yield Toolbox(Workspace(database, FEATURES, Clock(at("2026-10-19 09:00"), BERLIN)))
         finally:
             database.close()

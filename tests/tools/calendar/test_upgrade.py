@@ -6,6 +6,7 @@ from contextlib import closing
 
 from deskhand_tools.calendar import agenda, plan
 from deskhand_tools.clock import Clock
+from deskhand_tools.features import FEATURES
 from deskhand_tools.storage import upgrade
 from deskhand_tools.storage.database import Database
 from deskhand_tools.workspace import Workspace
@@ -31,7 +32,7 @@ def test_events_and_their_undo_records_are_read_again(tmp_path):
         image = json.dumps({"id": 2, "plan": PLAN, "text": TEXT})
         old.execute("INSERT INTO images VALUES (1, 'events', 2, ?)", (image,))
     clock = Clock(at("2026-10-19 09:00"), BERLIN)
-    with closing(Database(path)) as database, Workspace(database, clock).reading() as ctx:
+    with closing(Database(path)) as database, Workspace(database, FEATURES, clock).reading() as ctx:
         [one] = agenda.between(ctx, at("2026-10-20 10:00"), at("2026-10-20 11:00"))
         image = ctx.db.connection().exec_driver_sql("SELECT image FROM images").scalar()
     assert (one.title, one.busy) == ("Congé", True)

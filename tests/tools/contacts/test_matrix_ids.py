@@ -10,6 +10,7 @@ from deskhand_tools.activity import Origin
 from deskhand_tools.contacts import book, importing, matrix_ids
 from deskhand_tools.contacts.vcard import Line
 from deskhand_tools.errors import ToolError
+from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import outbox
 from deskhand_tools.messages.simulated import SimulatedChat
 from deskhand_tools.messages.tools import read_messages
@@ -108,7 +109,7 @@ def test_a_database_from_before_matrix_keeps_its_data_and_gains_the_ids_in_its_c
             (letter,),
         )
     with closing(Database(path)) as database:
-        workspace = Workspace(database)
+        workspace = Workspace(database, FEATURES)
         SimulatedChat.connect(workspace).receive(INES, "Hello")
         with workspace.reading() as ctx:
             assert [item.title for item in read_messages(ctx, "Ines").card.items] == ["Ines"]

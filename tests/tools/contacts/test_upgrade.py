@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 from deskhand_tools.contacts import book
+from deskhand_tools.features import FEATURES
 from deskhand_tools.storage import journal, upgrade
 from deskhand_tools.storage.database import Database
 from deskhand_tools.workspace import Workspace
@@ -20,6 +21,6 @@ def test_a_contact_deleted_before_the_upgrade_comes_back_whole(tmp_path):
             " VALUES (1, '2030-01-01 00:00:00', 'Contact deleted', 'window', '', 'done')"
         )
         old.execute("INSERT INTO images VALUES (1, 'contacts', 4, ?)", (json.dumps(image),))
-    with closing(Database(path)) as database, Workspace(database).writing() as ctx:
+    with closing(Database(path)) as database, Workspace(database, FEATURES).writing() as ctx:
         journal.swap(ctx.db, 1)
         assert [one.matrix_ids for one in book.find(ctx, "Ken")] == [("@k:example.org",)]

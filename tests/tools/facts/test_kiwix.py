@@ -47,7 +47,7 @@ def test_a_question_finds_its_answer(source, call, query, title, words):
     assert item.title == title
     assert words in item.body
     assert len(item.body) <= extract.MAX_CHARACTERS
-    assert httpx2.get(operations.link_of(item), follow_redirects=True).status_code == 200
+    assert httpx2.get(item.link, follow_redirects=True).status_code == 200
 
 
 def test_the_card_credits_its_source_and_marks_the_text(source, call, kiwix):

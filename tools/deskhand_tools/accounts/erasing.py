@@ -2,7 +2,6 @@
 
 from sqlalchemy import delete, func, select, update
 
-from deskhand_tools import registry
 from deskhand_tools.action import Gate
 from deskhand_tools.result import Kind
 from deskhand_tools.storage import erasure
@@ -31,7 +30,7 @@ def before_removal(ctx: Context, account_id: int) -> None:
 
 
 def after_removal(ctx: Context) -> None:
-    Gate(registry.operation).lapse_inapplicable(ctx)
+    Gate(ctx.workspace.features).lapse_inapplicable(ctx)
 
 
 def _forget_events(ctx: Context, calendars: list[int]) -> None:

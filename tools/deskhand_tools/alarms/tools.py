@@ -4,19 +4,25 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from deskhand_tools import matching
+from deskhand_tools import examples, matching
 from deskhand_tools.alarms import events, finding, listing, moving, rows, store, timing
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.alarms.operations import DELETE
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.result import Card, Proposal, Result
-from deskhand_tools.tool import Effect, Length, Target, Time, Title, tool
+from deskhand_tools.result import Card, Kind, Proposal, Result
+from deskhand_tools.tool import AlarmRef, Effect, Length, Time, Title, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 MOST_WITHOUT_ASKING = 3
 
 
-@tool(Effect.LOCAL)
+def _waking(words: str) -> dict[str, str]:
+    """With this label, the tool reads "at 6" as the morning."""
+    return {"label": "Wake up"} if timing.WAKING.search(words) else {}
+
+
+@tool(Effect.LOCAL, Verb.CREATE, icon="alarm", examples=EXAMPLES, kind=Kind.ALARM, implied=_waking)
 def set_alarm(ctx: Context, when: Time, label: Title = "") -> Result:
     """Set an alarm for a time of day.
 
@@ -29,7 +35,7 @@ def set_alarm(ctx: Context, when: Time, label: Title = "") -> Result:
     return _create(ctx, AlarmKind.ALARM, when, label)
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.CREATE, icon="timer", examples=EXAMPLES, kind=Kind.ALARM)
 def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
     """Start a countdown timer.
 
@@ -47,7 +53,7 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
     return store.start_timer(ctx, span, label)
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.CREATE, icon="bell", examples=EXAMPLES, kind=Kind.ALARM)
 def set_reminder(ctx: Context, text: Title, when: Time) -> Result | Proposal:
     """Remind the user of something at a time.
 
@@ -62,8 +68,8 @@ def set_reminder(ctx: Context, text: Title, when: Time) -> Result | Proposal:
     return _create(ctx, AlarmKind.REMINDER, when, text)
 
 
-@tool(Effect.READ)
-def list_alarms(ctx: Context, query: Target = "", when: Time = "") -> Result:
+@tool(Effect.READ, Verb.READ, icon="alarm", examples=EXAMPLES)
+def list_alarms(ctx: Context, query: AlarmRef = "", when: Time = "") -> Result:
     """List alarms, timers and reminders.
 
     Args:
@@ -73,10 +79,10 @@ def list_alarms(ctx: Context, query: Target = "", when: Time = "") -> Result:
     return Result(listing.card(ctx, query, when))
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.UPDATE, icon="alarm", examples=EXAMPLES)
 def change_alarm(
     ctx: Context,
-    alarm: Target,
+    alarm: AlarmRef,
     when: Time = "",
     label: Title = "",
     action: Literal["", "on", "off", "snooze", "skip"] = "",
@@ -119,8 +125,8 @@ def change_alarm(
     return _together(results)
 
 
-@tool(Effect.LOCAL)
-def cancel_alarm(ctx: Context, alarm: Target = "", when: Time = "") -> Result | Proposal:
+@tool(Effect.LOCAL, Verb.DELETE, icon="alarm", examples=EXAMPLES)
+def cancel_alarm(ctx: Context, alarm: AlarmRef = "", when: Time = "") -> Result | Proposal:
     """Cancel alarms, timers or reminders.
 
     Args:

@@ -4,3 +4,9 @@ An *item* is all that is stored under one UID. Each VEVENT in it is an *entry*: 
 an *override* for each changed occurrence. A *slot* is the time, on the master's own clock, that
 the series gives an occurrence; it names the occurrence wherever that has been moved to.
 """
+
+from deskhand_tools.feature import Feature
+
+FEATURE = Feature(
+    "calendar", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+)

@@ -2,17 +2,31 @@
 
 from typing import Literal
 
+from deskhand_tools import examples
 from deskhand_tools import when as phrases
 from deskhand_tools.calendar import caveats, free, listing, periods
-from deskhand_tools.result import Proposal, Result
-from deskhand_tools.tool import Effect, Lead, Length, Place, Prose, Target, Time, Title, tool
+from deskhand_tools.result import Kind, Proposal, Result
+from deskhand_tools.tool import (
+    Effect,
+    EventRef,
+    Lead,
+    Length,
+    Name,
+    Place,
+    Prose,
+    Time,
+    Title,
+    Verb,
+    tool,
+)
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 Reach = Literal["", "one", "following", "all"]
 
 
-@tool(Effect.READ)
-def list_events(ctx: Context, when: Time = "", query: Target = "") -> Result:
+@tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES)
+def list_events(ctx: Context, when: Time = "", query: EventRef = "") -> Result:
     """Show what is on the calendar, or look up an event.
 
     Args:
@@ -22,14 +36,14 @@ def list_events(ctx: Context, when: Time = "", query: Target = "") -> Result:
     return Result(listing.answer(ctx, when, query))
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.CREATE, icon="calendar-blank", examples=EXAMPLES, kind=Kind.EVENT)
 def create_event(
     ctx: Context,
     title: Title,
     when: Time,
     location: Place = "",
     remind: Lead = "",
-    calendar: str = "",
+    calendar: Name = "",
     *,
     notes: Prose = "",
     attendees: str = "",
@@ -50,10 +64,10 @@ def create_event(
     return requests.create(ctx, title, when, location, remind, calendar, notes, attendees)
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.UPDATE, icon="calendar-blank", examples=EXAMPLES)
 def change_event(
     ctx: Context,
-    event: Target,
+    event: EventRef,
     when: Time = "",
     title: Title = "",
     location: Place = "",
@@ -83,9 +97,9 @@ def change_event(
     return requests.change(ctx, event, when, title, location, remind, scope, extras)
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.DELETE, icon="calendar-blank", examples=EXAMPLES)
 def delete_events(
-    ctx: Context, event: Target = "", when: Time = "", scope: Reach = ""
+    ctx: Context, event: EventRef = "", when: Time = "", scope: Reach = ""
 ) -> Result | Proposal:
     """Cancel or delete events from the calendar.
 
@@ -99,7 +113,7 @@ def delete_events(
     return clearing.clear(ctx, event, when, scope)
 
 
-@tool(Effect.READ)
+@tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES)
 def find_free_time(ctx: Context, when: Time = "", length: Length = "") -> Result:
     """Find free time, or check whether a time is free.
 

@@ -1,1 +1,5 @@
 """The contacts."""
+
+from deskhand_tools.feature import Feature
+
+FEATURE = Feature("contacts", tools=f"{__name__}.tools:TOOLS")

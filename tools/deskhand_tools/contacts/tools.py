@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
-from deskhand_tools import matching
+from deskhand_tools import examples, matching
 from deskhand_tools.contacts import book, lookup, matrix_ids
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card, Result
-from deskhand_tools.tool import Address, Effect, Person, tool
+from deskhand_tools.result import Card, Kind, Result
+from deskhand_tools.tool import Address, Effect, Person, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 MAX_LISTED = 20
 MAX_WHOLE = 3
 NEW = "new contact "
 
 
-@tool(Effect.READ)
+@tool(Effect.READ, Verb.READ, icon="user", examples=EXAMPLES)
 def find_contact(ctx: Context, name: Person = "") -> Result:
     """Look up a person's email, phone, address or birthday.
 
@@ -37,7 +38,7 @@ def find_contact(ctx: Context, name: Person = "") -> Result:
     )
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.CREATE, icon="user", examples=EXAMPLES, kind=Kind.CONTACT)
 def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address = "") -> Result:
     """Save a person's email or phone number.
 

@@ -32,11 +32,6 @@ def asking(source: Source, query: str) -> Result:
     return Result(card, undo=False, then=partial(_look_up, source, query))
 
 
-def link_of(item: Item) -> str:
-    """The address of the article that an item of this tool's card was taken from."""
-    return item.detail.rpartition(" ")[2]
-
-
 def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
     from deskhand_tools.facts.extract import extract
     from deskhand_tools.facts.finding import find
@@ -49,7 +44,7 @@ def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
             raise ToolError(f"{source.host} is out of reach. {status.headline()}.") from None
         raise
     origin = f"from {source.title}, {article.link}"
-    item = Item(article.title, origin, extract(article, query), foreign=True)
+    item = Item(article.title, origin, extract(article, query), foreign=True, link=article.link)
     notes = ("" if is_whole else NEAREST, CREDIT if source.is_wikipedia else "")
     return Card(HEADLINE, (item,), tuple(filter(None, notes)))
 

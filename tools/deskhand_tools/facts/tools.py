@@ -1,11 +1,29 @@
 """The tool for facts."""
 
+from deskhand_tools import examples
 from deskhand_tools.result import Proposal, Result
-from deskhand_tools.tool import Effect, Query, tool
+from deskhand_tools.tool import Effect, Query, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 
-@tool(Effect.READ, available=lambda ctx: ctx.preferences.facts is not None)
+
+def _leaks(ctx: Context, query: str, request: str) -> bool:
+    from deskhand_tools.facts.query import is_from, subject
+
+    source = ctx.preferences.facts
+    return bool(source and source.online) and not is_from(subject(query), request)
+
+
+@tool(
+    Effect.READ,
+    Verb.READ,
+    icon="book-open",
+    examples=EXAMPLES,
+    available=lambda ctx: ctx.preferences.facts is not None,
+    leaks=_leaks,
+    instructions="For facts about the world, call look_up. Answer only from what it returns.",
+)
 def look_up(ctx: Context, query: Query) -> Result | Proposal:
     """Look up a fact about the world in Wikipedia.
 

@@ -1,1 +1,7 @@
 """Mail: the searchable local copy, drafts, and what is sent or changed after approval."""
+
+from deskhand_tools.feature import Feature
+
+FEATURE = Feature(
+    "mail", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+)

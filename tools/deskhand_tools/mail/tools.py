@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from deskhand_tools import matching
+from deskhand_tools import examples, matching
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import (
     account,
@@ -21,9 +21,10 @@ from deskhand_tools.mail.messages import Folder, clipped
 from deskhand_tools.mail.searching import Filter
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Proposal, Result
-from deskhand_tools.tool import Effect, Person, Prose, Target, Time, Title, tool
+from deskhand_tools.tool import DraftRef, Effect, MessageRef, Person, Prose, Time, Title, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 LISTED = 6
 READ_LENGTH = 2000
 SUBJECT_WORDS = 8
@@ -31,9 +32,9 @@ GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)\b[^\n,.!]{0,30}[\n,.!]\s*")
 NO_MAIL = "There is no mail here yet. Connect a mail account, or import an .mbox or .eml file."
 
 
-@tool(Effect.READ)
+@tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES)
 def search_mail(
-    ctx: Context, query: Target = "", sender: Person = "", when: Time = "", unread: bool = False
+    ctx: Context, query: MessageRef = "", sender: Person = "", when: Time = "", unread: bool = False
 ) -> Result:
     """List or search the user's email.
 
@@ -65,8 +66,8 @@ def search_mail(
     return Result(Card(headline, items, (*near, *_more(found.total), *unlisted, *unknown)))
 
 
-@tool(Effect.READ)
-def read_mail(ctx: Context, message: Target = "") -> Result:
+@tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES)
+def read_mail(ctx: Context, message: MessageRef = "") -> Result:
     """Read one email in full.
 
     Args:
@@ -89,9 +90,9 @@ def read_mail(ctx: Context, message: Target = "") -> Result:
     return Result(Card("Message", (item,), (*said, *unknown)))
 
 
-@tool(Effect.LOCAL)
+@tool(Effect.LOCAL, Verb.CREATE, icon="note-pencil", examples=EXAMPLES)
 def draft_email(
-    ctx: Context, to: Person, subject: Title = "", body: Prose = "", *, draft: Target = ""
+    ctx: Context, to: Person, subject: Title = "", body: Prose = "", *, draft: DraftRef = ""
 ) -> Result:
     """Write an email and save it as a draft, without sending it.
 
@@ -105,8 +106,8 @@ def draft_email(
     return drafts.save(ctx, _written(ctx, earlier, to, subject, body))
 
 
-@tool(Effect.ACCOUNT)
-def reply_email(ctx: Context, message: Target, body: Prose) -> Result | Proposal:
+@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES)
+def reply_email(ctx: Context, message: MessageRef, body: Prose) -> Result | Proposal:
     """Reply to an email.
 
     Args:
@@ -125,9 +126,9 @@ def reply_email(ctx: Context, message: Target, body: Prose) -> Result | Proposal
     return Result(Card("Reply saved as a draft", (saved.item(),), (*notes, sending.NO_ACCOUNT)))
 
 
-@tool(Effect.ACCOUNT)
+@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES)
 def send_email(
-    ctx: Context, to: Person = "", subject: Title = "", body: Prose = "", draft: Target = ""
+    ctx: Context, to: Person = "", subject: Title = "", body: Prose = "", draft: DraftRef = ""
 ) -> Result | Proposal:
     """Send a new email, or a saved draft.
 
@@ -152,7 +153,9 @@ def send_email(
     return sending.propose(ctx, drafts.put(ctx, _written(ctx, earlier, to, subject, body)).id)
 
 
-@tool(Effect.READ, available=account.connected)
+@tool(
+    Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES, available=account.connected
+)
 def mailbox_usage(ctx: Context) -> Result:
     """Show how full the mailbox is and what could be cleared."""
     from deskhand_tools.mail import tidying
@@ -160,8 +163,14 @@ def mailbox_usage(ctx: Context) -> Result:
     return Result(tidying.usage(ctx))
 
 
-@tool(Effect.ACCOUNT, available=account.connected)
-def archive_mail(ctx: Context, message: Target) -> Result | Proposal:
+@tool(
+    Effect.ACCOUNT,
+    Verb.UPDATE,
+    icon="envelope-simple",
+    examples=EXAMPLES,
+    available=account.connected,
+)
+def archive_mail(ctx: Context, message: MessageRef) -> Result | Proposal:
     """Move email to the archive.
 
     Args:
@@ -172,8 +181,14 @@ def archive_mail(ctx: Context, message: Target) -> Result | Proposal:
     return tidying.archive(ctx, tidying.named(ctx, message))
 
 
-@tool(Effect.ACCOUNT, available=account.connected)
-def delete_mail(ctx: Context, message: Target, forever: bool = False) -> Result | Proposal:
+@tool(
+    Effect.ACCOUNT,
+    Verb.DELETE,
+    icon="envelope-simple",
+    examples=EXAMPLES,
+    available=account.connected,
+)
+def delete_mail(ctx: Context, message: MessageRef, forever: bool = False) -> Result | Proposal:
     """Delete email.
 
     Args:

@@ -63,7 +63,7 @@ def _item(
     }
     detail = ", ".join(words for words, holds in details.items() if holds)
     title, ref = (contact.name, contact.ref) if contact else (stranger, "")
-    return Item(title, detail, body, ref, foreign=True)
+    return Item(title, detail, body, ref, foreign=True, sender=post.sender)
 
 
 def _last_edit(ctx: Context, post: PostRow) -> PostRow | None:

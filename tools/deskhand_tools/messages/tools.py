@@ -2,15 +2,17 @@
 
 from datetime import timedelta
 
+from deskhand_tools import examples
 from deskhand_tools.accounts import book
 from deskhand_tools.errors import ToolError
 from deskhand_tools.messages import invitations, people, reading, sending
 from deskhand_tools.phrasing import count
 from deskhand_tools.result import Card, Proposal, Result
 from deskhand_tools.storage.tables.accounts import AccountKind
-from deskhand_tools.tool import Effect, Person, Prose, tool
+from deskhand_tools.tool import Effect, Person, Prose, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 LISTED = 8
 INVITATIONS_LISTED = 3
 OLD = timedelta(hours=1)
@@ -20,7 +22,14 @@ def connected(ctx: Context) -> bool:
     return bool(book.list_all(ctx, AccountKind.MATRIX))
 
 
-@tool(Effect.ACCOUNT, available=connected)
+@tool(
+    Effect.ACCOUNT,
+    Verb.SEND,
+    icon="chat-circle",
+    examples=EXAMPLES,
+    available=connected,
+    instructions="Chat and text messages go by send_message and read_messages, not by mail.",
+)
 def send_message(ctx: Context, to: Person, text: Prose) -> Result | Proposal:
     """Send a chat message to one person. Not for email.
 
@@ -31,7 +40,7 @@ def send_message(ctx: Context, to: Person, text: Prose) -> Result | Proposal:
     return sending.propose(ctx, to, text)
 
 
-@tool(Effect.READ, available=connected)
+@tool(Effect.READ, Verb.READ, icon="chat-circle", examples=EXAMPLES, available=connected)
 def read_messages(ctx: Context, sender: Person = "") -> Result:
     """Read the latest chat messages. Not for email.
 

@@ -1,1 +1,7 @@
 """The network."""
+
+from deskhand_tools.feature import Feature
+
+FEATURE = Feature(
+    "network", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+)

@@ -1,19 +1,22 @@
 """The tools for the network."""
 
+from deskhand_tools import examples
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.operations import SET_WIFI, status_card
 from deskhand_tools.result import Proposal, Result
-from deskhand_tools.tool import Effect, tool
+from deskhand_tools.tool import Effect, Verb, tool
 from deskhand_tools.workspace import Context
 
+EXAMPLES = examples.beside(__name__)
 
-@tool(Effect.READ)
+
+@tool(Effect.READ, Verb.READ, icon="wifi-high", examples=EXAMPLES)
 def network_status(ctx: Context) -> Result:
     """Check the internet connection and Wi-Fi."""
     return Result(status_card(ctx.workspace.network.status()))
 
 
-@tool(Effect.ACCOUNT)
+@tool(Effect.ACCOUNT, Verb.SWITCH, icon="wifi-high", examples=EXAMPLES)
 def set_wifi(ctx: Context, on: bool) -> Result | Proposal:
     """Turn Wi-Fi on or off.
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from deskhand_tools import action
 from deskhand_tools.accounts.caldav import api as caldav
 from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import outbox
 from deskhand_tools.storage import scratch, upgrade
 from deskhand_tools.storage.database import WAIT_SECONDS, Database, connect
@@ -133,7 +134,7 @@ def _prepare(source: Path, new: Path) -> None:
 
 def _disarm(new: Path) -> None:
     """What was waiting at the time of the backup may have been carried out since."""
-    with closing(Database(new)) as staged, Workspace(staged).writing() as ctx:
+    with closing(Database(new)) as staged, Workspace(staged, FEATURES).writing() as ctx:
         action.lapse_waiting(ctx)
         outbox.distrust_waiting(ctx)
         caldav.distrust_waiting(ctx)

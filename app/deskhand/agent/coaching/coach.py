@@ -68,7 +68,7 @@ class Coach:
     _labels: dict[Part, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.intents = self.intents.for_tools(self._by_name)
+        self.intents = self.intents.for_tools(self.tools)
 
     @cached_property
     def prefix(self) -> Prefix:

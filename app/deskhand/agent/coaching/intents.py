@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from deskhand.agent.phrases import Phrase, extended, optional
 from deskhand_tools.matching import words
+from deskhand_tools.tool import Tool
 
 Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]
@@ -56,13 +57,14 @@ class Intents:
         if cache and not stored:
             _store(cache, key, vectors, self._weights)
 
-    def for_tools(self, offered: Collection[str]) -> "Intents":
+    def for_tools(self, offered: Collection[Tool]) -> "Intents":
         """Optional tools get a classifier of their own, so that this one never knows of them."""
         tools = optional(offered)
-        if tools and tools not in self._extensions:
-            cache = self._cache and self._cache.with_suffix(f".{'.'.join(tools)}.npz")
-            self._extensions[tools] = Intents(extended(self.phrases, tools), self._reusing, cache)
-        return self._extensions.get(tools, self)
+        names = tuple(tool.name for tool in tools)
+        if names and names not in self._extensions:
+            cache = self._cache and self._cache.with_suffix(f".{'.'.join(names)}.npz")
+            self._extensions[names] = Intents(extended(self.phrases, tools), self._reusing, cache)
+        return self._extensions.get(names, self)
 
     def _reusing(self, texts: Sequence[str]) -> Matrix:
         """Embedding is the slow part of learning, so only new texts go through it."""

@@ -21,6 +21,7 @@ from deskhand_models.bench.replay import ReplayEngine, Step
 from deskhand_models.errors import ModelError
 from deskhand_tools.activity import Origin
 from deskhand_tools.clock import Clock
+from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.database import Database
 from deskhand_tools.toolbox import Toolbox
 from deskhand_tools.workspace import Workspace
@@ -121,7 +122,7 @@ class Player:
             tempfile.TemporaryDirectory(dir=self._folder.name) as home,
             closing(Database(Path(home, "deskhand.db"))) as database,
         ):
-            toolbox = Toolbox(Workspace(database, self._clock))
+            toolbox = Toolbox(Workspace(database, FEATURES, self._clock))
             for event in EVENTS:
                 toolbox.call("create_event", event, Origin("benchmark"))
             yield toolbox

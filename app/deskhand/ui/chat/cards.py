@@ -14,28 +14,11 @@ from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.shell import PAGE_OF, Shell
 from deskhand_tools.action import Pending
 from deskhand_tools.activity import Change
-from deskhand_tools.facts.operations import link_of
 from deskhand_tools.result import Card, Item, Kind, Result
 
 FIRST_ITEMS = 6
 MORE_ITEMS = 20
 BODY_LENGTH = 1200
-# By a word in the tool's name, since a card may have no items to tell its subject by.
-ICONS = {
-    "undo": "arrow-counter-clockwise",
-    "timer": "timer",
-    "remind": "bell",
-    "alarm": "alarm",
-    "event": "calendar-blank",
-    "time": "calendar-blank",
-    "draft": "note-pencil",
-    "mail": "envelope-simple",
-    "contact": "user",
-    "wifi": "wifi-high",
-    "network": "wifi-high",
-    "look_up": "book-open",
-    "message": "chat-circle",
-}
 
 
 @dataclass(frozen=True)
@@ -68,11 +51,14 @@ class CardView(QFrame):
         headline = Label(card.headline, "section" if card.items else "strong", wrap=True)
         headline.setMinimumHeight(28)
         top = row((headline, 1), self._undone, self._send, self._open, self._undo, spacing=0)
-        if tool == "look_up" and card.items:
-            top.addWidget(_article_button(link_of(card.items[0])))
+        if card.items and card.items[0].link:
+            top.addWidget(_article_button(card.items[0].link))
+        declared = shell.toolbox.find(tool)
         notes = [Label(note, "muted", wrap=True, selectable=True) for note in card.notes]
         words = column(top, self._content, row(self._more, STRETCH), *notes, spacing=4)
-        self.setLayout(row(tile(icon_for(tool)), (words, 1), spacing=12, margins=12))
+        self.setLayout(
+            row(tile(declared.icon if declared else "check"), (words, 1), spacing=12, margins=12)
+        )
         self._content.setVisible(bool(card.items))
         self._add_items(FIRST_ITEMS)
         self._show_buttons(change_id is not None, False, self.ref.startswith(Kind.DRAFT))
@@ -132,7 +118,7 @@ class PendingView(QFrame):
 
     def _show_article(self, result: Result) -> None:
         """A toast is receipt enough for a change, but an article is there to be read."""
-        if self._tool == "look_up":
+        if any(item.link for item in result.card.items):
             self._rows.addWidget(CardView(self._shell, self._tool, result.card, None))
 
 
@@ -141,10 +127,6 @@ def _article_button(link: str) -> Button:
     button = Button("Open article", lambda: QDesktopServices.openUrl(QUrl(link)), "flat")
     button.setToolTip(tooltip(link))
     return button
-
-
-def icon_for(tool: str) -> str:
-    return next((icon for word, icon in ICONS.items() if word in tool), "check")
 
 
 def tile(icon: str) -> QWidget:

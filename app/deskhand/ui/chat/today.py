@@ -7,7 +7,7 @@ from PySide6.QtCore import QDate, QLocale, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.chat.cards import PendingView, icon_for
+from deskhand.ui.chat.cards import PendingView
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Button, Tile
 from deskhand.ui.kit.icons import Glyph
@@ -117,7 +117,9 @@ class Today(Page):
     def _add_alarm(self, alarm: Alarm) -> None:
         time = ElidedLabel(ring_time(alarm, self.shell.phrasing), "caption")
         words = column(ElidedLabel(alarm.title, "strong"), time, spacing=0)
-        glyph = Glyph(icon_for(alarm.kind), "accent_text")
+        glyph = Glyph(
+            {"timer": "timer", "reminder": "bell"}.get(alarm.kind, "alarm"), "accent_text"
+        )
         layout = row(glyph, (words, 1), spacing=10, margins=(8, 6, 8, 6))
         self._rows.addWidget(Tile(alarm.title, layout, partial(self.shell.open, alarm.ref)))
         self._countdowns.append((alarm, time))

@@ -1,0 +1,34 @@
+"""What a feature declares, and reading those declarations without importing more than needed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+# The things themselves, or "package.module:NAME" for a tuple of them that is imported on first use.
+Declared = Sequence[Any] | str
+Offering = Literal["tools", "operations", "account_providers", "channels", "importers", "exporters"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """All that one folder adds to Deskhand.
+
+    Attributes:
+        name: Begins the name of each of its operations. Those are stored, so it never changes.
+    """
+
+    name: str
+    tools: Declared = ()
+    operations: Declared = ()
+    account_providers: Declared = ()
+    channels: Declared = ()
+    importers: Declared = ()
+    exporters: Declared = ()
+
+
+def declared(features: Sequence[Feature], offering: Offering) -> Iterator[Any]:
+    """What the features offer, in their order. Each is imported only once it is reached."""
+    for feature in features:
+        things = getattr(feature, offering)
+        yield from resolve_name(things) if isinstance(things, str) else things
