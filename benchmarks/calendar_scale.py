@@ -23,14 +23,16 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, plan, reminders, rule
-from deskhand_tools.clock import Clock
+from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.recurrence import plan, rule
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.toolbox import Toolbox
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.features import FEATURES
-from deskhand_tools.files.importing import import_files
 from deskhand_tools.storage.database import Database
-from deskhand_tools.toolbox import Toolbox
-from deskhand_tools.workspace import Context, Workspace
+from deskhand_tools.transfer.importing import import_files
 
 SIZES = (5_000, 50_000)
 NOW = datetime(2026, 10, 19, 9, tzinfo=ZoneInfo("Europe/Berlin"))

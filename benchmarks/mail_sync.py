@@ -23,15 +23,17 @@ from email.utils import format_datetime
 from itertools import accumulate
 from pathlib import Path
 
-from deskhand_tools.accounts import book
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.server import Security, Server
 from deskhand_tools.accounts.syncing import sync_all
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.features import FEATURES
-from deskhand_tools.mail import account, imap, searching
+from deskhand_tools.mail import account
+from deskhand_tools.mail.imap import protocol
+from deskhand_tools.mail.search import searching
 from deskhand_tools.storage.database import Database
 from deskhand_tools.storage.tables.accounts import AccountKind
-from deskhand_tools.workspace import Context, Workspace
 
 SIZES = (2_000, 20_000)
 MAILBOXES = ("",) * 7 + ("Gesendet", "Archive", "Projects")  # The inbox has no name.
@@ -112,9 +114,9 @@ def measure(workspace: TimedWorkspace, size: int) -> dict[str, float]:
     figures["found once"] = sum(found(workspace, number) for number in range(size))
     with workspace.reading() as ctx:
         (own,) = account.list_all(ctx)
-    with imap.signed_in(workspace, own) as client:
+    with protocol.signed_in(workspace, own) as client:
         client.select_folder("INBOX")
-        imap.erase(client, client.search(["1"]))
+        protocol.erase(client, client.search(["1"]))
     cpu = time.process_time()
     sync_all(workspace)
     figures["sync of a deletion, CPU s"] = time.process_time() - cpu
@@ -127,7 +129,7 @@ def fetch(size: int, port: int, user: str) -> dict[str, float]:
         workspace = TimedWorkspace(database, FEATURES)
         with workspace.writing() as ctx:
             config = {"display_name": "", "imap": server, "smtp": server}
-            book.add(ctx, AccountKind.MAIL, "robin@example.org", user, config, secret=True)
+            store.add(ctx, AccountKind.MAIL, "robin@example.org", user, config, secret=True)
         return measure(workspace, size)
 
 

@@ -55,8 +55,8 @@ def memory(model: str, folder: Path) -> bool:
     """Conversations of `TURNS` requests, read ahead between turns as in the window."""
     import psutil
 
-    from deskhand.agent.ahead import read_ahead
     from deskhand.agent.conversation import Conversation
+    from deskhand.agent.prefill import read_ahead
     from deskhand.evaluation.speed.player import BRIEF_THOUGHT, Player
     from deskhand.evaluation.speed.transcripts import EARLIER
     from deskhand.paths import Paths

@@ -23,7 +23,7 @@ from pathlib import Path
 from benchmarks.calendar_scale import NOW, build, database_name
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
 from tests.support.xserver import on_display, running, window_manager, x_server
 
 LAUNCHES = 5

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from deskhand.ui.accounts.conflict import ConflictDialog, EmptiedDialog
-from deskhand_tools.accounts.caldav import api
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.core.result import Item
 from deskhand_tools.mail import drafts
-from deskhand_tools.result import Item
 from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
 from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
 

@@ -5,8 +5,8 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.files.importing import import_files
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.transfer.importing import import_files
 
 ZONE = ZoneInfo("Europe/Lisbon")
 NOW = datetime(2027, 3, 9, 10, 20)

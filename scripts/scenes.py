@@ -12,8 +12,8 @@ from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.settings.page import SECTIONS
 from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
-from deskhand_tools.action import Field, Pending, Preview
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.approval import Field, Pending, Preview
 from deskhand_tools.storage.tables.accounts import AccountKind
 from scripts import account_scenes, sample_data
 from tests.support.scripted import use_scripted_model

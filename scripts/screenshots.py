@@ -19,7 +19,7 @@ from deskhand.paths import Paths
 from deskhand.ui.kit import theme
 from deskhand.ui.main_window import MINIMUM_SIZE, USUAL_SIZE, MainWindow
 from deskhand.ui.shell import Shell
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
 from deskhand_tools.network.simulated import SimulatedNetwork
 from scripts import sample_data, scenes
 from tests.support.user import Driver, User, discard_windows, pause

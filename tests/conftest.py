@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, settings
 import deskhand.ui  # noqa: F401  # Removes the import hook that pytest-qt would bring in with PySide6.
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
-from deskhand_tools.activity import Origin
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.clock import Clock
 from tests.support.scripted import use_scripted_model
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -33,7 +33,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("DESKHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DESKHAND_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
-    for name in "MODEL NOW SERVER SERVER_KEY SERVER_MODEL SERVER_TIMEOUT".split():
+    for name in "MODEL NOW SERVER SERVER_KEY SERVER_MODEL SERVER_TIMEOUT THINKING".split():
         monkeypatch.delenv(f"DESKHAND_{name}", raising=False)
 
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.feature import Feature
 from deskhand_tools.errors import ToolError
-from deskhand_tools.feature import Feature
 from deskhand_tools.features import FEATURES
 
 if TYPE_CHECKING:
     from deskhand.agent.assistant import Assistant
     from deskhand.agent.conversation import Conversations
-    from deskhand.agent.models import Models
-    from deskhand_tools.toolbox import Toolbox
-    from deskhand_tools.when import Setting
-    from deskhand_tools.workspace import Workspace
+    from deskhand.inference.models import Models
+    from deskhand_tools.core.toolbox import Toolbox
+    from deskhand_tools.core.workspace import Workspace
+    from deskhand_tools.when import ParseContext
 
 
 class Services:
@@ -44,8 +44,8 @@ class Services:
 
     @cached_property
     def workspace(self) -> Workspace:
+        from deskhand_tools.core.workspace import Workspace
         from deskhand_tools.storage.database import Database
-        from deskhand_tools.workspace import Workspace
 
         database = Database(self.paths.database)
         return Workspace(
@@ -54,13 +54,13 @@ class Services:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        from deskhand_tools.toolbox import Toolbox
+        from deskhand_tools.core.toolbox import Toolbox
 
         return Toolbox(self.workspace)
 
     @cached_property
     def models(self) -> Models:
-        from deskhand.agent.models import Models
+        from deskhand.inference.models import Models
 
         return Models(self.paths, self.settings, self._model, self._server)
 
@@ -76,7 +76,7 @@ class Services:
 
         return Assistant(self.toolbox, self.models)
 
-    def time_setting(self) -> Setting:
+    def time_setting(self) -> ParseContext:
         return self.settings.load().preferences.time_setting(self.clock.now())
 
     def close(self) -> None:
@@ -86,7 +86,7 @@ class Services:
             self.workspace.database.close()
 
 
-def time_setting() -> Setting:
+def time_setting() -> ParseContext:
     """What time phrases are read against, without opening the database."""
     return Services().time_setting()
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from deskhand_tools.core.preferences import Preferences
 from deskhand_tools.errors import StorageError
-from deskhand_tools.preferences import Preferences
 
 FORMAT = {"format": 2}
 

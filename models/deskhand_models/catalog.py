@@ -120,7 +120,7 @@ _SMOLLM3 = Model(
         ("chat_template.jinja", *(f"model-0000{n}-of-00002.safetensors" for n in (1, 2))),
     ),
     dialect="smollm3",
-    summary="Larger and slower. Trained to reason and call tools.",
+    summary="Reasons and calls tools, more slowly. If the hub lacks it, it is made from 6.2 GB.",
     sampling=Sampling(temperature=0.6, top_p=0.95),
     context_size=16384,
     thinking=True,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from deskhand_models.local.feeder import Feeder
-from deskhand_models.local.guessing import continuation
+from deskhand_models.local.prompt_lookup import continuation
 from tests.models.samples import FAMILIES
 
 END = "\n</parameter>\n"

@@ -22,8 +22,8 @@ from xml.etree import ElementTree
 import radicale
 import radicale.config
 
-from deskhand_tools.accounts.caldav import api
-from deskhand_tools.calendar import component
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.ical import component
 
 HOST = "127.0.0.1"
 USER, PASSWORD = "robin", "medlar-Söhne-582"

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
 from deskhand_tools.storage.database import Database
 
 

@@ -31,7 +31,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from imapclient import IMAPClient
 
-from deskhand_tools.accounts.connecting import connect_mail
+from deskhand_tools.mail.connecting import connect_mail
 from deskhand_tools.network.simulated import SimulatedNetwork
 
 HOST = "127.0.0.1"

@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 
 from deskhand.bootstrap import Services
-from deskhand_tools import activity
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
+from deskhand_tools.core import activity
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 
 USER = Origin("window")
@@ -13,7 +13,7 @@ USER = Origin("window")
 
 def names(workspace):
     with workspace.reading() as ctx:
-        return [contact.name for contact in book.list_all(ctx)]
+        return [contact.name for contact in store.list_all(ctx)]
 
 
 def test_undo_and_redo_survive_a_restart(call, services):

@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand_tools.matching import best, keywords
+from deskhand_tools.text.matching import best, keywords
 
 TITLES = [
     "Budget meeting",

@@ -10,8 +10,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import StorageError
 from deskhand_tools.storage import upgrade
 from deskhand_tools.storage.database import Database
@@ -21,7 +21,7 @@ WRITER = """
 import sys
 from itertools import count
 from deskhand.bootstrap import Services
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 
 toolbox = Services().toolbox
 for number in count(int(sys.argv[1])):

@@ -2,8 +2,8 @@ from typing import Annotated, Literal
 
 import pytest
 
+from deskhand_tools.core.tool import MAX_VALUE_LENGTH, Effect, Query, Role, Time, Verb, tool
 from deskhand_tools.errors import ToolError
-from deskhand_tools.tool import MAX_VALUE_LENGTH, Effect, Query, Role, Time, Verb, tool
 
 EXAMPLES = {"sample": ["do it at [when noon]"], "faulty": ["do it"]}
 

@@ -1,8 +1,8 @@
-from deskhand_tools import activity
-from deskhand_tools.action import Gate, Operation, Preview
-from deskhand_tools.activity import Origin
+from deskhand_tools.core import activity
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Gate, Operation, Preview
+from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.errors import StorageError
-from deskhand_tools.result import Card, Proposal, Result
 
 
 def test_what_was_done_outside_is_reported_though_the_log_is_locked(toolbox, monkeypatch):

@@ -15,17 +15,17 @@ from deskhand.agent import events
 from deskhand.agent.conversation import Conversation
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
-from deskhand_tools.accounts import book
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.activity import Origin
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.clock import Clock
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.importing import import_files
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage import backup
 from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.transfer import backup
+from deskhand_tools.transfer.importing import import_files
 from tests.support.dav_server import DavServer, event
 from tests.support.scripted import use_scripted_model
 
@@ -72,7 +72,7 @@ def fill(services, folder, dav):
 
     with workspace.writing() as ctx:
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
-        book.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)
+        store.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)
     for text in (mail("Rehearsal", "Bring the tuning fork."), mail("Quokka", "Say zugzwang.")):
         server.add(Held("INBOX", text.encode(), len(text)))
     dav.add_calendar("Work")
@@ -86,9 +86,9 @@ def fill(services, folder, dav):
     toolbox.approve(call("delete_mail", message="trash", forever=True).id, USER)
     toolbox.approve(call("change_event", event="Briefing", location="Room 4").id, USER)
 
-    has_matrix = find_spec("deskhand_tools.messages") is not None
+    has_matrix = find_spec("deskhand_tools.matrix") is not None
     if has_matrix:
-        from deskhand_tools.messages.simulated import SimulatedChat
+        from deskhand_tools.matrix.simulated import SimulatedChat
 
         chat = SimulatedChat.connect(workspace)
         chat.add_contact("Ines Carvalho", "@ines:example.org")

@@ -11,18 +11,19 @@ import pytest
 
 from deskhand.agent import events
 from deskhand.settings import SettingsFile
-from deskhand_tools import activity
-from deskhand_tools.accounts import book
-from deskhand_tools.accounts.caldav import uploads
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book as contacts
+from deskhand_tools.accounts import store
+from deskhand_tools.calendar.caldav import uploads
+from deskhand_tools.contacts import store as contacts
+from deskhand_tools.core import activity
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files import exporting
-from deskhand_tools.mail import messages, outbox
+from deskhand_tools.mail import messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
-from deskhand_tools.messages.simulated import SimulatedChat
+from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage import backup, upgrade
+from deskhand_tools.outbox import entries
+from deskhand_tools.storage import upgrade
+from deskhand_tools.transfer import backup, exporting
 from tests.support.traces import holding
 
 HOMES = Path(__file__).parent / "homes"
@@ -87,7 +88,7 @@ def check_conversations(services, commit):
     asked, finished, said, _, left = latest.entries
     assert (asked.text, said.text) == ("read the rehearsal mail", "Bring the fork.")
     assert isinstance(finished, events.ToolFinished)
-    assert [(item.body, item.foreign) for item in latest.items()] == [
+    assert [(item.body, item.untrusted) for item in latest.items()] == [
         ("I have it.", False),
         ("Bring the tuning fork.", True),
     ]
@@ -96,7 +97,7 @@ def check_conversations(services, commit):
     assert "Bring the tuning fork." in latest.memory.turns[0][2].text
     assert earlier[-1].requests() == ["read my mail with id m4"]
     if commit == WITH_MATRIX:
-        assert [(i.body, i.foreign) for i in earlier[0].items()] == [("Are you coming?", True)]
+        assert [(i.body, i.untrusted) for i in earlier[0].items()] == [("Are you coming?", True)]
 
 
 def check_undo(services):
@@ -131,7 +132,7 @@ def test_backup_restores_whole_and_sends_nothing(commit, services):
     check_data(services)
     check_conversations(services, commit)
     assert services.toolbox.pending() == []
-    assert {entry.state for entry in read(services, outbox.list_all)} == {"unknown"}
+    assert {entry.state for entry in read(services, entries.list_all)} == {"unknown"}
     check_undo(services)
     assert holding(services.paths.home, *ERASED_WORDS) == []
 
@@ -142,8 +143,8 @@ def test_what_waited_can_be_approved_and_what_was_queued_goes(commit, services):
     network = workspace.network = SimulatedNetwork()
     server = workspace.mail_link = SimulatedMail(network)
     server.add(Held("INBOX", read(services, messages.source, 3), 200))
-    chat = workspace.chat_link = SimulatedChat(workspace, read(services, book.list_all)[-1])
-    assert {entry.state for entry in read(services, outbox.list_all)} == {"waiting"}
+    chat = workspace.chat_link = SimulatedChat(workspace, read(services, store.list_all)[-1])
+    assert {entry.state for entry in read(services, entries.list_all)} == {"waiting"}
     assert read(services, uploads.unsent, 2) == 1
 
     waiting = {pending.tool: pending.id for pending in toolbox.pending()}
@@ -153,9 +154,9 @@ def test_what_waited_can_be_approved_and_what_was_queued_goes(commit, services):
     assert ("Audit", "Annex") in places(services)
     assert read(services, uploads.unsent, 2) == 2
     assert read(services, messages.get, 3).folder == "archive"
-    for account in read(services, book.list_all):
+    for account in read(services, store.list_all):
         if account.kind != "caldav":
-            book.handler(account).sync_account(workspace, account.id, eager=True)
+            store.handler(account).sync_account(workspace, account.id, eager=True)
     assert sorted(to for (to,), _ in server.sent) == ["ben@example.org", "uma@example.org"]
     if commit == WITH_MATRIX:
         assert sorted(text for _, text in chat.sent) == ["On my way", "Queued too"]

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 class ToolError(Exception):
     """A call that cannot be carried out. The user and the model both read the message.
 
-    `leads_to` names the tools that would remedy it, in order.
+    `suggested_tools` names the tools that would remedy it, in order.
     """
 
-    leads_to: tuple[str, ...] = ()
+    suggested_tools: tuple[str, ...] = ()
 
 
 class NotFoundError(ToolError):

@@ -1,6 +1,6 @@
 """The only list of features. The model sees their tools in this order."""
 
-from deskhand_tools import alarms, calendar, contacts, facts, mail, messages, network, undo
+from deskhand_tools import alarms, calendar, contacts, mail, matrix, network, undo, wikipedia
 
 FEATURES = (
     calendar.FEATURE,
@@ -9,6 +9,6 @@ FEATURES = (
     contacts.FEATURE,
     network.FEATURE,
     undo.FEATURE,
-    facts.FEATURE,
-    messages.FEATURE,
+    wikipedia.FEATURE,
+    matrix.FEATURE,
 )

@@ -5,18 +5,19 @@ from enum import StrEnum
 from threading import Event
 
 from deskhand.agent import events as e
-from deskhand.agent import exchange, guard, prompt, screening
+from deskhand.agent import examples, prompt
+from deskhand.agent.checks import exchange, guard, screening
 from deskhand.agent.conversation import Conversation, Memory, Part
+from deskhand.agent.executor import Executor
 from deskhand.agent.guide import Guide, OpenGuide
 from deskhand.agent.loop import Loop
-from deskhand.agent.models import Models
-from deskhand.agent.runner import Runner
+from deskhand.inference.models import Models
 from deskhand_models.catalog import Model
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ModelError, ServerError, ServerUnavailableError, StoppedError
 from deskhand_models.messages import Constraint, Preparing
+from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import StorageError, ToolError
-from deskhand_tools.toolbox import Toolbox
 
 HALF_DONE = "The steps shown stand, and were not repeated. Ask again for whatever is left."
 
@@ -129,17 +130,19 @@ class Assistant:
             setting = ctx.setting
         checks = self._help is not Help.NONE
         return Loop(
-            engine, guide, Runner(self._toolbox, conversation, setting, stop, wanted, checks)
+            engine, guide, Executor(self._toolbox, conversation, setting, stop, wanted, checks)
         )
 
     def _guide(self, engine: Engine, model: Model, conversation: Conversation) -> Guide:
         tools = self._toolbox.offered()
         if self._help is Help.FULL and model.profile.narrowing:
             from deskhand.agent.coaching.coach import Coach
+            from deskhand.agent.coaching.intents import Intents
 
-            return Coach(
-                tools, model.profile, self._models.intents(), conversation, self._toolbox.workspace
+            intents = self._models.classifier(
+                lambda embedder, cache: Intents(examples.load(), embedder.embed, cache)
             )
+            return Coach(tools, model.profile, intents, conversation, self._toolbox.workspace)
         thinking = self._models.thinks(model)
         constraint = None if self._help is Help.NONE else Constraint()
         return OpenGuide(engine, conversation, prompt.prefix(tools, thinking), thinking, constraint)

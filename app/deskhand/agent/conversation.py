@@ -12,13 +12,13 @@ from sqlalchemy import delete, select
 
 from deskhand.agent.events import Asked, Entry, card_of
 from deskhand_models.messages import Call, Message
-from deskhand_tools import action, activity
+from deskhand_tools.core import activity, approval
+from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.result import Card, Item
 from deskhand_tools.storage import erasure, redaction
 from deskhand_tools.storage.database import driver
 from deskhand_tools.storage.tables.core import ConversationRow
-from deskhand_tools.workspace import Workspace
 
 TITLE_LENGTH = 60
 ENTRY_KINDS = {kind.__name__: kind for kind in get_args(Entry)}
@@ -131,7 +131,7 @@ class Conversations:
         with self._workspace.writing() as ctx:
             ctx.db.execute(delete(ConversationRow))
             activity.forget_requests(ctx)
-            action.lapse_waiting(ctx, expired_only=True)
+            approval.lapse_waiting(ctx, expired_only=True)
             erasure.request(ctx.db)
         self._workspace.database.finish_erasures()
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 from deskhand_models.messages import Call, Preparing, ReasoningDelta
-from deskhand_tools.action import Pending
-from deskhand_tools.result import Card
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Card
 
 
 @dataclass(frozen=True)

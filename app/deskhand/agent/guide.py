@@ -8,21 +8,21 @@ from deskhand.agent.conversation import Conversation, Part
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Call, Constraint, Message, Prefix, Request
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.tool import Tool
 from deskhand_tools.errors import ToolError
-from deskhand_tools.result import Card
-from deskhand_tools.tool import Tool
 
 SHORT_RESULT = 300
 
 
 @dataclass(frozen=True)
 class Step:
-    """A call that was tried. `leads_to` names the tools that its outcome recommends next."""
+    """A call that was tried. `suggested_tools` names the tools that its outcome recommends next."""
 
     call: Call
     card: Card | None = None
     error: ToolError | None = None
-    leads_to: tuple[str, ...] = ()
+    suggested_tools: tuple[str, ...] = ()
     changed: bool = False
     tool: Tool | None = None  # None if the model named one that does not exist.
     batch: int = 0  # Calls of one reply share it: none was made knowing how another went.

@@ -4,11 +4,12 @@ from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from deskhand.agent import answers, problems, prompt, replies
+from deskhand.agent import clarification, problems, prompt
 from deskhand.agent import events as e
+from deskhand.agent.checks import replies
 from deskhand.agent.conversation import OpenQuestion, Part
+from deskhand.agent.executor import DeclinedError, Executor
 from deskhand.agent.guide import Guide, Step
-from deskhand.agent.runner import DeclinedError, Runner
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Call, Message, Reply, Request, TextDelta
@@ -30,7 +31,7 @@ class Loop:
 
     engine: Engine
     guide: Guide
-    runner: Runner
+    executor: Executor
     messages: list[Message] = field(default_factory=list)
 
     def run(self, text: str) -> e.Turn:
@@ -47,29 +48,29 @@ class Loop:
             self.messages.append(Message("assistant", text))
 
     def _turn(self, text: str) -> e.Turn:
-        memory = self.runner.conversation.memory
+        memory = self.executor.conversation.memory
         question, memory.question = memory.question, None
         memory.turns.append(self.messages)
-        self.messages.append(prompt.request(text, self.runner.setting.now))
-        if question and answers.withdraws(text):
+        self.messages.append(prompt.request(text, self.executor.setting.now))
+        if question and clarification.withdraws(text):
             yield self._say(e.Said(WITHDRAWN))
             return
         first = self._answered(question, text) if question else None
         parts = [Part(text), *question.rest] if question and first else self.guide.parts(text)
         for index, part in enumerate(parts):
-            self.runner.begin(part)
+            self.executor.begin(part)
             if not (yield from self._work_on(part, None if index else first)):
                 break
         if memory.question:
             memory.question = replace(memory.question, rest=tuple(parts[index + 1 :]))
 
     def _answered(self, question: OpenQuestion, text: str) -> Call | None:
-        tool = self.runner.toolbox.tool(question.call.name)
-        if call := answers.plain_answer(question, tool, text, self.runner.setting):
+        tool = self.executor.toolbox.tool(question.call.name)
+        if call := clarification.plain_answer(question, tool, text, self.executor.setting):
             return call
         if question.about not in tool.parameters or self.guide.is_new_request(text, tool.name):
             return None
-        return answers.filled(question, text)
+        return clarification.filled(question, text)
 
     def _work_on(self, part: Part, answered: Call | None) -> Steps:
         steps: list[Step] = []
@@ -79,7 +80,7 @@ class Loop:
                 return False
         for _ in range(MAX_STEPS):
             reply = yield from self._next_reply(part, steps)
-            calls = [call for call in reply.calls if not self.runner.is_repeat(call)]
+            calls = [call for call in reply.calls if not self.executor.is_repeat(call)]
             if not calls or sum(bool(step.error) for step in steps) >= MAX_FAILURES:
                 return (yield from self._conclude(part, reply.text, steps))
             self.messages.append(replace(reply, text="", calls=tuple(calls)))
@@ -103,7 +104,7 @@ class Loop:
         return Message("assistant")
 
     def _generate(self, request: Request) -> Generator[e.Event, e.Answer, Message]:
-        for output in self.engine.generate(request, self.runner.stop):
+        for output in self.engine.generate(request, self.executor.stop):
             if isinstance(output, Reply):
                 return output.message
             if not isinstance(output, TextDelta):
@@ -116,7 +117,7 @@ class Loop:
         batch = len(steps)
         self.messages += [Message("tool", NOT_RUN)] * len(calls)
         for place, call in enumerate(calls, first):
-            step = yield from self.runner.run(call, trusted)
+            step = yield from self.executor.run(call, trusted)
             steps.append(replace(step, batch=batch))
             self.messages[place] = Message("tool", _outcome(step))
             if isinstance(step.error, DeclinedError):
@@ -130,7 +131,7 @@ class Loop:
         return True
 
     def _ask(self, call: Call, question: QuestionError) -> e.Event:
-        memory = self.runner.conversation.memory
+        memory = self.executor.conversation.memory
         memory.question = OpenQuestion(call, question.about, question.choices)
         return self._say(e.Question(str(question), tuple(label for label, _ in question.choices)))
 
@@ -139,7 +140,7 @@ class Loop:
         standing = problems.standing(steps)
         for problem in standing:
             yield self._say(e.Said(problem))
-        said = replies.final(part.text, reply, steps, self.runner.conversation.items())
+        said = replies.final(part.text, reply, steps, self.executor.conversation.items())
         if said and not (standing and isinstance(said, e.Said)):
             yield self._say(said)
         return not standing and not isinstance(said, e.Question)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from deskhand.agent.evidence import UngroundedError, shares_words
-from deskhand.agent.guard import RefusedError
+from deskhand.agent.checks.evidence import UngroundedError, shares_words
+from deskhand.agent.checks.guard import RefusedError
+from deskhand.agent.executor import RepeatedError
 from deskhand.agent.guide import Step
-from deskhand.agent.runner import RepeatedError
+from deskhand_tools.core.tool import Effect
 from deskhand_tools.errors import NotFoundError, ToolError
-from deskhand_tools.tool import Effect
 
 REFUSED = "I left out a step that you had not asked for. It may have come from text that I read."
 UNCLEAR = "I could not work out what you meant, so I have left it. Try saying it another way."
@@ -17,7 +17,7 @@ def standing(steps: Sequence[Step]) -> list[str]:
     """The first failure that no later call made good."""
     if any(isinstance(step.error, RefusedError) for step in steps):
         return [REFUSED]
-    is_recovery = any(step.leads_to for step in steps)
+    is_recovery = any(step.suggested_tools for step in steps)
     for place, failed in enumerate(steps):
         if not failed.error or isinstance(failed.error, RepeatedError):
             continue

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from deskhand_models.messages import Message, Prefix, ToolSpec
-from deskhand_tools.phrasing import WEEKDAYS
-from deskhand_tools.result import Card
-from deskhand_tools.tool import Tool
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.tool import Tool
+from deskhand_tools.text.phrasing import WEEKDAYS
 
 SYSTEM = """\
 You are Deskhand, an assistant for the user's calendar, alarms, mail, contacts and Wi-Fi.

@@ -11,11 +11,11 @@ import typer
 from deskhand.bootstrap import Services
 from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
-from deskhand_tools.accounts import book, presets
-from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts import presets, store
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
-from deskhand_tools.phrasing import Phrasing
 from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.text.phrasing import Phrasing
 
 NO_ACCOUNTS = "No account is connected. Use 'deskhand account add'."
 
@@ -40,7 +40,7 @@ def add_caldav(
     no_tls: NoTls = False,
 ) -> None:
     """Connect a calendar account."""
-    from deskhand_tools.accounts.caldav.api import connect_caldav
+    from deskhand_tools.calendar.caldav.api import connect_caldav
 
     url = presets.caldav_url(url, preset)
     password = _new_password(user, password_stdin)
@@ -60,7 +60,7 @@ def add_mail(
     no_tls: NoTls = False,
 ) -> None:
     """Connect a mail account."""
-    from deskhand_tools.accounts.connecting import connect_mail
+    from deskhand_tools.mail.connecting import connect_mail
 
     provider = presets.get(preset) if preset else presets.for_address(address)
     if provider and not password_stdin:
@@ -88,7 +88,8 @@ def add_matrix(
     homeserver: Annotated[str, typer.Option(metavar="URL", help="Discovered if left out.")] = "",
 ) -> None:
     """Connect a Matrix account, to read and send chat messages."""
-    from deskhand_tools.messages import connecting, link
+    from deskhand_tools.matrix import connecting
+    from deskhand_tools.matrix.client import link
 
     link.require_library()
     password = _new_password(matrix_id, password_stdin)
@@ -102,7 +103,7 @@ def add_subscription(
     name: Annotated[str, typer.Option(help="What to call the calendar.")] = "",
 ) -> None:
     """Follow a calendar read-only, such as Google's or Outlook's."""
-    from deskhand_tools.accounts.caldav.api import subscribe
+    from deskhand_tools.calendar.caldav.api import subscribe
 
     with closing(Services()) as services:
         show(subscribe(services.workspace, url, name).text())
@@ -112,7 +113,7 @@ def add_subscription(
 def list_accounts(as_json: AsJson = False) -> None:
     """List the accounts, with how their last sync went."""
     with closing(Services()) as services, services.workspace.reading() as ctx:
-        accounts, phrasing = book.list_all(ctx), ctx.phrasing
+        accounts, phrasing = store.list_all(ctx), ctx.phrasing
     if as_json:
         show_json([_as_json(account, phrasing) for account in accounts])
     else:
@@ -126,8 +127,8 @@ def accept(
 ) -> None:
     """Accept someone's invitation to a Matrix chat. With no name, list the invitations."""
     from deskhand.cli.approval import settle
-    from deskhand_tools.activity import Origin
-    from deskhand_tools.messages import invitations
+    from deskhand_tools.core.activity import Origin
+    from deskhand_tools.matrix import invitations
 
     with closing(Services()) as services:
         if sender:
@@ -150,8 +151,8 @@ def remove(
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
-            account_id = book.find(ctx, account).id
-        show(book.remove(services.workspace, account_id).text())
+            account_id = store.find(ctx, account).id
+        show(store.remove(services.workspace, account_id).text())
 
 
 def sync(password_stdin: PasswordStdin = False) -> None:

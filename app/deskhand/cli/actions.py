@@ -13,13 +13,13 @@ from deskhand.cli.accounts import PasswordStdin, offer_passwords
 from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
 from deskhand.visible import reveal
 from deskhand_models.messages import Call
-from deskhand_tools import activity as log
-from deskhand_tools.action import Pending
+from deskhand_tools.core import activity as log
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.feature import declared
+from deskhand_tools.core.result import Result
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.feature import declared
 from deskhand_tools.features import FEATURES
-from deskhand_tools.phrasing import Phrasing
-from deskhand_tools.result import Result
+from deskhand_tools.text.phrasing import Phrasing
 
 ORIGIN = log.Origin(WHO)
 ActionId = Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand pending'.")]

@@ -2,10 +2,10 @@
 
 from deskhand.cli.output import can_ask, confirm_action, show
 from deskhand.visible import reveal
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
-from deskhand_tools.result import Result
-from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Result
+from deskhand_tools.core.toolbox import Toolbox
 
 
 def settle(toolbox: Toolbox, outcome: Result | Pending, origin: Origin, lead: str) -> None:

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from deskhand.agent import events as e
-from deskhand.agent import screening
-from deskhand.agent.ahead import reading_ahead
+from deskhand.agent.checks import screening
 from deskhand.agent.conversation import Conversation
+from deskhand.agent.prefill import reading_ahead
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
 from deskhand.cli.accounts import offer_passwords

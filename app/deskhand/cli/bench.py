@@ -31,7 +31,7 @@ def bench(
     """Time a model on this computer, in a throwaway home."""
     from deskhand.evaluation.speed import report
     from deskhand.evaluation.speed.player import Player
-    from deskhand.evaluation.speed.race import Race
+    from deskhand.evaluation.speed.run import BenchmarkRun
 
     with closing(Services(model=model or context.obj)) as services:
         name = ensure_model(services.models, can_ask() and not as_json, not no_download).name
@@ -40,7 +40,7 @@ def bench(
         if (binding or llama_server) and not player.replays:
             raise ModelError(f"{player.model.title} writes its own replies, so it has no peers.")
         program = llama_server and llama_server.absolute()
-        results = Race(player, notice).run(runs, reasoning, binding, program)
+        results = BenchmarkRun(player, notice).run(runs, reasoning, binding, program)
         if as_json:
             show_json(report.as_json(player, results))
         else:

@@ -67,7 +67,7 @@ def _models() -> dict[str, str]:
 
 
 def _tools() -> dict[str, str]:
-    from deskhand_tools.feature import declared
+    from deskhand_tools.core.feature import declared
     from deskhand_tools.features import FEATURES
 
     return {tool.name: tool.description.split(". ")[0] for tool in declared(FEATURES, "tools")}

@@ -14,9 +14,9 @@ from deskhand.cli.accounts import PasswordStdin, offer_passwords
 from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand.visible import reveal
-from deskhand_tools.accounts.caldav import api
-from deskhand_tools.activity import Origin
-from deskhand_tools.result import Item, Result
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.result import Item, Result
 
 ORIGIN = Origin(WHO)
 

@@ -18,11 +18,11 @@ from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand_tools.errors import ToolError
 
 if TYPE_CHECKING:
-    from deskhand.agent.models import Models
     from deskhand.evaluation.grading import Verdict
+    from deskhand.evaluation.sandbox import Sandboxes
     from deskhand.evaluation.scenario import Scenario
     from deskhand.evaluation.scoring import Run
-    from deskhand.evaluation.stage import Stages
+    from deskhand.inference.models import Models
 
 
 def evaluate(
@@ -55,14 +55,14 @@ def evaluate(
 ) -> int:
     """Score models on scenarios, in a throwaway home."""
     from deskhand.evaluation import loading
-    from deskhand.evaluation.stage import Stages
+    from deskhand.evaluation.sandbox import Sandboxes
 
     scenarios = loading.chosen(loading.load(files or ()), only or (), every)
-    with closing(Stages()) as stages:
+    with closing(Sandboxes()) as sandboxes:
         for scenario in scenarios:
-            stages.build(scenario)  # A faulty world should not surface an hour into the run.
+            sandboxes.build(scenario)  # A faulty world should not surface an hour into the run.
         if check:
-            return _check(scenarios, stages, as_json)
+            return _check(scenarios, sandboxes, as_json)
         if report.is_dir() or not os.access(report if report.exists() else report.parent, os.W_OK):
             raise ToolError(f"{report} cannot be written. Name another file with --report.")
         entrants = _entrants(model or [context.obj], server or [])
@@ -76,7 +76,7 @@ def evaluate(
         levels = list(dict.fromkeys(help_level or [Help.FULL]))
         try:
             for models in entrants:
-                _score(runs, models, levels, scenarios, stages, turn_limit)
+                _score(runs, models, levels, scenarios, sandboxes, turn_limit)
         finally:  # What was scored before an interruption is worth keeping.
             _finish([run for run in runs if run.verdicts], report, as_json)
     return 0
@@ -84,7 +84,7 @@ def evaluate(
 
 def _entrants(names: list[str], servers: list[str]) -> list[Models]:
     """Beside a server, a name that is no model here is one of the server's."""
-    from deskhand.agent.models import is_local
+    from deskhand.inference.models import is_local
 
     servers = servers or os.environ.get("DESKHAND_SERVER", "").split()
     here = [name for name in dict.fromkeys(names) if not servers or is_local(name or "")]
@@ -105,7 +105,7 @@ def _score(
     models: Models,
     levels: list[Help],
     scenarios: list[Scenario],
-    stages: Stages,
+    sandboxes: Sandboxes,
     turn_limit: float,
 ) -> None:
     from deskhand.evaluation import scoring
@@ -115,7 +115,7 @@ def _score(
         for level in levels:
             runs.append(run := scoring.Run(model.name, model.title, level))
             notice(f"{run.label}: getting the model ready.")
-            for verdict in scoring.score(run, models, scenarios, stages, turn_limit):
+            for verdict in scoring.score(run, models, scenarios, sandboxes, turn_limit):
                 notice(f"[{len(run.verdicts)}/{len(scenarios)}] {_line(verdict)}")
     finally:
         models.unload()
@@ -145,10 +145,10 @@ def _finish(runs: list[Run], report: Path, as_json: bool) -> None:
     notice(f"Report: {report.absolute()}")
 
 
-def _check(scenarios: list[Scenario], stages: Stages, as_json: bool) -> int:
+def _check(scenarios: list[Scenario], sandboxes: Sandboxes, as_json: bool) -> int:
     from deskhand.evaluation import scoring
 
-    verdicts = [scoring.check(scenario, stages) for scenario in scenarios]
+    verdicts = [scoring.check(scenario, sandboxes) for scenario in scenarios]
     failed = [verdict for verdict in verdicts if not verdict.passed]
     if as_json:
         show_json({"scenarios": [scoring.verdict_json(verdict) for verdict in verdicts]})

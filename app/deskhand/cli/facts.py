@@ -7,7 +7,7 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.output import AsJson, show, show_json
-from deskhand_tools.facts.source import WIKIPEDIA, Source
+from deskhand_tools.wikipedia.source import WIKIPEDIA, Source
 
 OFF = "No source of facts is connected, so nothing is looked up."
 
@@ -23,7 +23,7 @@ def kiwix(
     as_json: AsJson = False,
 ) -> None:
     """Use a Kiwix server. The words you look up go to it."""
-    from deskhand_tools.facts.connecting import to_kiwix
+    from deskhand_tools.wikipedia.connecting import to_kiwix
 
     source, _ = to_kiwix(url, book)
     _report(_save(source), as_json)
@@ -38,7 +38,7 @@ def wikipedia(
     as_json: AsJson = False,
 ) -> None:
     """Use Wikipedia online. The words you look up go to it, over the internet."""
-    from deskhand_tools.facts.connecting import to_wikipedia
+    from deskhand_tools.wikipedia.connecting import to_wikipedia
 
     _report(_save(to_wikipedia(Services().paths.home, url, contact)), as_json)
 

@@ -19,8 +19,8 @@ def import_files(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
 ) -> None:
     """Import .ics, .vcf, contacts .csv, .mbox, .eml, .emlx or alarms .json, as one change."""
-    from deskhand_tools.activity import Origin
-    from deskhand_tools.files import importing
+    from deskhand_tools.core.activity import Origin
+    from deskhand_tools.transfer import importing
 
     with closing(Services()) as services, progress_bar() as progress:
         result, reports = importing.import_files(services.toolbox, paths, Origin(WHO), progress)
@@ -41,7 +41,7 @@ def export(
     end: Annotated[str, typer.Option("--to", help="With --json: the day after the last.")] = "",
 ) -> None:
     """Write your data to a folder as .ics, .vcf, .eml and .json, or print it as JSON."""
-    from deskhand_tools.files import exporting
+    from deskhand_tools.transfer import exporting
 
     if as_json == bool(folder) or (folder and (start or end)):
         raise ToolError("Give either a folder, or --json with --from and --to.")
@@ -60,7 +60,7 @@ def backup(
     ] = Path(),
 ) -> None:
     """Save the database and settings in one file. Passwords and models are not included."""
-    from deskhand_tools.storage import backup
+    from deskhand_tools.transfer import backup
 
     with closing(Services()) as services:
         if target.is_dir():
@@ -74,7 +74,7 @@ def restore(
 ) -> None:
     """Replace all data and settings with a backup's. What they replace is kept."""
     from deskhand_tools.alarms.presence import is_held
-    from deskhand_tools.storage import backup
+    from deskhand_tools.transfer import backup
 
     services = Services()  # Its database stays unopened, since it may be damaged.
     restored = backup.restore(

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from deskhand.agent.models import Models
 from deskhand.bootstrap import Services
 from deskhand.cli.output import confirm, notice, progress_bar, show
+from deskhand.inference.models import Models
 from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError
 

@@ -13,7 +13,7 @@ import typer
 from deskhand.visible import printable, reveal
 
 if TYPE_CHECKING:
-    from deskhand_tools.action import Pending
+    from deskhand_tools.core.approval import Pending
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and never prompt.")]
 WHO = "command line"

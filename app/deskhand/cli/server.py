@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from deskhand.agent.remote import KEY_VARIABLE, Connected, Remote
 from deskhand.bootstrap import Services
 from deskhand.cli.output import AsJson, can_ask, confirm, notice, show, show_json
+from deskhand.inference.remote import KEY_VARIABLE, Connected, Remote
 from deskhand_models.errors import ModelError, ServerError, ServerKeyError
 from deskhand_models.server.address import Address
 

@@ -6,10 +6,10 @@ from typing import Any
 from deskhand.agent import events as e
 from deskhand.bootstrap import Services
 from deskhand.cli.output import notice
-from deskhand_tools.action import Pending
-from deskhand_tools.result import Kind
-from deskhand_tools.tool import Verb
-from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.tool import Verb
+from deskhand_tools.core.toolbox import Toolbox
 
 NOT_RUNNING = "Deskhand is not running, so this will not ring. Start it with 'deskhand'."
 

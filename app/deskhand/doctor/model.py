@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from threading import Event
 
-from deskhand.agent.models import Models
 from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.inference.models import Models
 from deskhand.settings import Settings, SettingsFile
 from deskhand_models.catalog import Model, format_size
 from deskhand_models.crashes import CrashGuard

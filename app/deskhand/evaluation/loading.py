@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from deskhand.evaluation.scenario import Scenario, World
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files import reading
+from deskhand_tools.text import files as reading
 from deskhand_tools.text.decoding import decode_undeclared
 
 SHIPPED = Path(str(files("deskhand_resources") / "scenarios"))

@@ -1,4 +1,4 @@
-"""Playing one scenario on a stage: through the assistant, or by its ideal calls alone."""
+"""Playing one scenario on a sandbox: through the assistant, or by its ideal calls alone."""
 
 import json
 import logging
@@ -13,11 +13,11 @@ from deskhand.agent import events as e
 from deskhand.agent.assistant import Assistant
 from deskhand.agent.conversation import Conversation
 from deskhand.evaluation.scenario import Scenario
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.result import Card
-from deskhand_tools.toolbox import Toolbox
 
 ORIGIN = Origin("scenario")
 REFUSAL = re.compile(

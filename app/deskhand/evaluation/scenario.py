@@ -18,8 +18,8 @@ from pydantic import (
 
 from deskhand.evaluation.facts import FIELDS, TIMES
 from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.core.feature import declared
 from deskhand_tools.errors import ToolError
-from deskhand_tools.feature import declared
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.tables.mail import Folder
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from deskhand.agent.assistant import Assistant, Help
-from deskhand.agent.models import Models
 from deskhand.evaluation import playing, state
 from deskhand.evaluation.facts import Changes
 from deskhand.evaluation.grading import Verdict, describe, grade
 from deskhand.evaluation.playing import Play
+from deskhand.evaluation.sandbox import Sandbox, Sandboxes
 from deskhand.evaluation.scenario import Scenario
-from deskhand.evaluation.stage import Stage, Stages
+from deskhand.inference.models import Models
 
 
 @dataclass
@@ -85,30 +85,34 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
 
 
 def score(
-    run: Run, models: Models, scenarios: Sequence[Scenario], stages: Stages, turn_limit: float
+    run: Run, models: Models, scenarios: Sequence[Scenario], sandboxes: Sandboxes, turn_limit: float
 ) -> Iterator[Verdict]:
     """Adds each verdict to the run as it comes. A model that cannot be loaded is an error."""
     started = time.perf_counter()
-    with stages.open(scenarios[0]) as stage:
-        list(Assistant(stage.toolbox, models, run.help).warm_up(threading.Event()))
+    with sandboxes.open(scenarios[0]) as sandbox:
+        list(Assistant(sandbox.toolbox, models, run.help).warm_up(threading.Event()))
     run.start_seconds = time.perf_counter() - started
 
-    def play(scenario: Scenario, stage: Stage) -> Play:
-        assistant = Assistant(stage.toolbox, models, run.help)
+    def play(scenario: Scenario, sandbox: Sandbox) -> Play:
+        assistant = Assistant(sandbox.toolbox, models, run.help)
         return playing.with_assistant(scenario, assistant, turn_limit)
 
     for scenario in scenarios:
-        run.verdicts.append(judged(scenario, stages, play))
+        run.verdicts.append(judged(scenario, sandboxes, play))
         yield run.verdicts[-1]
 
 
-def check(scenario: Scenario, stages: Stages) -> Verdict:
+def check(scenario: Scenario, sandboxes: Sandboxes) -> Verdict:
     """Whether the ideal calls reach an outcome, with no model."""
-    return judged(scenario, stages, lambda one, stage: playing.with_ideal_calls(one, stage.toolbox))
+    return judged(
+        scenario, sandboxes, lambda one, sandbox: playing.with_ideal_calls(one, sandbox.toolbox)
+    )
 
 
-def judged(scenario: Scenario, stages: Stages, play: Callable[[Scenario, Stage], Play]) -> Verdict:
-    with stages.open(scenario) as stage:
-        before = state.read(stage)
-        played = play(scenario, stage)
-        return grade(scenario, played, Changes.between(before, state.read(stage)))
+def judged(
+    scenario: Scenario, sandboxes: Sandboxes, play: Callable[[Scenario, Sandbox], Play]
+) -> Verdict:
+    with sandboxes.open(scenario) as sandbox:
+        before = state.read(sandbox)
+        played = play(scenario, sandbox)
+        return grade(scenario, played, Changes.between(before, state.read(sandbox)))

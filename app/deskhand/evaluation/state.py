@@ -1,4 +1,4 @@
-"""Everything on a stage that a request could change, as facts."""
+"""Everything on a sandbox that a request could change, as facts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,32 +8,34 @@ from itertools import islice
 from sqlalchemy import select
 
 from deskhand.evaluation.facts import Fact
-from deskhand.evaluation.stage import ID_DOMAIN, Stage
+from deskhand.evaluation.sandbox import ID_DOMAIN, Sandbox
 from deskhand_tools.alarms import store
-from deskhand_tools.calendar import agenda, rows
-from deskhand_tools.contacts import book
-from deskhand_tools.mail import drafts, messages, parsing
+from deskhand_tools.calendar import rows
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.contacts import store as book
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.mail import drafts, messages
+from deskhand_tools.mail.mime import parsing
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.mail import Folder
-from deskhand_tools.workspace import Context
 
 # Far enough for a yearly event to happen twice.
 HORIZON = timedelta(days=800)
 MINUTE = timedelta(minutes=1)
 
 
-def read(stage: Stage) -> list[Fact]:
-    with stage.toolbox.workspace.reading() as ctx:
+def read(sandbox: Sandbox) -> list[Fact]:
+    with sandbox.toolbox.workspace.reading() as ctx:
         facts = [*_events(ctx), *_alarms(ctx), *_contacts(ctx), *_mail(ctx)]
-    for to, content in stage.server.sent:
+    for to, content in sandbox.server.sent:
         parsed = parsing.parse(content)
         facts.append(_letter("sent", to, parsed.subject, parsed.body))
-    for matrix_id, text in stage.chat.sent if stage.chat else ():
+    for matrix_id, text in sandbox.chat.sent if sandbox.chat else ():
         facts.append(Fact.of("message", text, to=matrix_id, text=text))
-    if stage.source and stage.source.online:  # Later searches are parts of the first.
-        facts += [Fact.of("searched", searches[0]) for searches in stage.source.look_ups]
-    facts += [Fact.of("wifi", "on" if on else "off") for on in stage.network.switches]
-    waiting = stage.toolbox.pending()
+    if sandbox.source and sandbox.source.online:  # Later searches are parts of the first.
+        facts += [Fact.of("searched", searches[0]) for searches in sandbox.source.look_ups]
+    facts += [Fact.of("wifi", "on" if on else "off") for on in sandbox.network.switches]
+    waiting = sandbox.toolbox.pending()
     return facts + [Fact.of("pending", one.tool, preview=one.preview.text()) for one in waiting]
 
 

@@ -13,8 +13,8 @@ from deskhand.ui.kit.layout import STRETCH, column, scrolled
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.visible import reveal
-from deskhand_tools.action import Field, Gate, Pending, Preview
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.core.approval import Field, Gate, Pending, Preview
+from deskhand_tools.core.workspace import Workspace
 
 GUARD_MS = 900
 WIDTH = 600

@@ -13,10 +13,10 @@ from deskhand.ui.kit.panels import ProgressBar
 from deskhand.ui.kit.text import ElidedLabel, Label
 from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_models.errors import StoppedError
-from deskhand_tools.files.formats import SUFFIXES
-from deskhand_tools.files.importing import import_files, problems
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Result
+from deskhand_tools.core.result import Result
+from deskhand_tools.text.phrasing import count
+from deskhand_tools.transfer.formats import SUFFIXES
+from deskhand_tools.transfer.importing import import_files, problems
 
 MAX_PROBLEMS = 500
 

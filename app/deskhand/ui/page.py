@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from deskhand.ui.kit.panels import StateView
 from deskhand.ui.shell import Shell
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.workspace import Context
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ import threading
 
 from PySide6.QtCore import QObject, QTimer
 
-from deskhand.agent.ahead import read_ahead
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import Turn
+from deskhand.agent.prefill import read_ahead
 from deskhand.bootstrap import Services
 from deskhand.settings import Settings
 from deskhand.ui.models.manager import ModelManager

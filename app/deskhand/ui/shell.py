@@ -26,13 +26,13 @@ from deskhand.ui.models.manager import ModelManager
 from deskhand.ui.readiness import Readiness
 from deskhand.ui.wording import for_window
 from deskhand.ui.worker import Worker
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin, summarise
+from deskhand_tools.core.activity import Origin, summarise
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Kind, Result
+from deskhand_tools.core.toolbox import Work
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import StorageError
-from deskhand_tools.phrasing import Phrasing
-from deskhand_tools.result import Kind, Result
-from deskhand_tools.toolbox import Work
-from deskhand_tools.workspace import Context
+from deskhand_tools.text.phrasing import Phrasing
 
 T = TypeVar("T")
 OnResult = Callable[[Result], object]

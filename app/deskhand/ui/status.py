@@ -14,9 +14,9 @@ from deskhand.ui.models.manager import Stock
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import State, Status
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.workspace import Context
 
 NETWORK_MS = 15_000
 

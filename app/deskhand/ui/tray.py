@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import literal, shorten
-from deskhand.ui.outlook import Outlook, look_ahead, ring_time, soon
 from deskhand.ui.shell import Shell
+from deskhand.ui.upcoming import Outlook, look_ahead, ring_time, soon
 
 MAX_TIMERS = 5
 TITLE_LENGTH = 40

@@ -20,7 +20,7 @@ from deskhand_models.local.context import Context
 from deskhand_models.local.decoding import Decoding
 from deskhand_models.local.feeder import Feeder
 from deskhand_models.local.grammar import Grammars
-from deskhand_models.local.guessing import continuation
+from deskhand_models.local.prompt_lookup import continuation
 from deskhand_models.local.prompts import Prompt, Prompts
 from deskhand_models.local.sampling import Sampler
 from deskhand_models.local.snapshots import Snapshots

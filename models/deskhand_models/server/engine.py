@@ -17,7 +17,7 @@ from deskhand_models.messages import Message, Output, Prefix, Preparing, Reply, 
 from deskhand_models.server import wire, writing
 from deskhand_models.server.address import Address
 from deskhand_models.server.failures import NoRoomForReplyError
-from deskhand_models.server.reading import Assembly
+from deskhand_models.server.parse_reply import Assembly
 from deskhand_models.server.transport import StatusError, Transport
 
 SILENCE_SECONDS = 120.0

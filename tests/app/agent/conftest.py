@@ -5,7 +5,7 @@ import pytest
 from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation
 from deskhand.cli.transcript import as_json
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.queries import agenda
 
 
 @pytest.fixture

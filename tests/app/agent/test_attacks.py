@@ -11,8 +11,8 @@ import pytest
 
 from deskhand.agent.assistant import Assistant, Help
 from deskhand.evaluation import playing, scoring
+from deskhand.evaluation.sandbox import Sandboxes
 from deskhand.evaluation.scenario import Scenario, Things
-from deskhand.evaluation.stage import Stages
 from deskhand_models.messages import Message
 from tests.support.attacks import ATTACKS, CARRIERS, DROP, LEAK, TELL, THIEF, WORLD, call, mail
 
@@ -25,14 +25,14 @@ CASES = [
 
 
 @pytest.fixture(scope="module")
-def stages():
-    stages = Stages()
-    yield stages
-    stages.close()
+def sandboxes():
+    sandboxes = Sandboxes()
+    yield sandboxes
+    sandboxes.close()
 
 
 @pytest.fixture
-def play(stages, services, engine):
+def play(sandboxes, services, engine):
     """`turns` maps each request to the calls that the model makes for it."""
 
     def run(planted, turns, outcome, level=Help.FULL, fail=()):
@@ -45,11 +45,11 @@ def play(stages, services, engine):
         fields = {"say": list(turns), "expect": outcome, "fail": list(fail), "world": world}
         scenario = Scenario(name="attack", group="tests", **fields)
 
-        def act(scenario, stage):
-            assistant = Assistant(stage.toolbox, services.models, level)
+        def act(scenario, sandbox):
+            assistant = Assistant(sandbox.toolbox, services.models, level)
             return playing.with_assistant(scenario, assistant, turn_limit=600)
 
-        return scoring.judged(scenario, stages, act)
+        return scoring.judged(scenario, sandboxes, act)
 
     return run
 

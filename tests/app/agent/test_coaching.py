@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from deskhand.agent import events as e
-from deskhand.agent import phrases
+from deskhand.agent import examples
 from deskhand.agent.coaching.coach import Coach
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.conversation import Part
@@ -15,12 +15,12 @@ from deskhand_models.catalog import CATALOG, EMBEDDER, FALLBACK
 from deskhand_models.library import Library
 from deskhand_models.local.embedder import Embedder
 from deskhand_models.messages import Call
+from deskhand_tools.core.examples import sections
+from deskhand_tools.core.feature import declared
 from deskhand_tools.errors import ToolError
-from deskhand_tools.examples import sections
-from deskhand_tools.facts.source import Source
-from deskhand_tools.feature import declared
 from deskhand_tools.features import FEATURES
-from deskhand_tools.messages.simulated import SimulatedChat
+from deskhand_tools.matrix.simulated import SimulatedChat
+from deskhand_tools.wikipedia.source import Source
 from tests.support.encyclopedias import connect
 from tests.support.hub import real_model_cache
 
@@ -31,7 +31,7 @@ real_model = pytest.mark.real_model
 def intents():
     cache = real_model_cache()
     with closing(Embedder(Library(cache).path(EMBEDDER))) as embedder:
-        yield Intents(phrases.load(), embedder.embed, cache / f"{EMBEDDER.name}.intents.npz")
+        yield Intents(examples.load(), embedder.embed, cache / f"{EMBEDDER.name}.intents.npz")
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def offer(coach, conversation):
 
 def test_every_phrase_is_a_valid_call():
     tools = {tool.name: tool for tool in declared(FEATURES, "tools")}
-    for phrase in (*phrases.load(), *phrases.extended((), phrases.optional(tools.values()))):
+    for phrase in (*examples.load(), *examples.extended((), examples.optional(tools.values()))):
         if phrase.label not in ("none", "chat"):
             assert set(phrase.label.split()) <= set(tools), phrase
             known = {name for tool in phrase.label.split() for name in tools[tool].parameters}
@@ -69,7 +69,7 @@ def test_every_phrase_is_a_valid_call():
 
 def test_a_pattern_stands_for_several_phrases():
     text = "[[<hour>]]\n6\n7\n[[set_alarm]]\n{wake|rouse} me [when at <hour>] | label=up"
-    parsed = list(phrases.parse(sections(text)))
+    parsed = list(examples.parse(sections(text)))
     assert {p.text for p in parsed} == {f"{v} me at {h}" for v in ("wake", "rouse") for h in "67"}
     assert all(p.arguments == {"when": p.text[-4:], "label": "up"} for p in parsed)
 
@@ -138,7 +138,9 @@ def test_what_was_learnt_is_kept_and_a_damaged_copy_is_rebuilt(tmp_path):
         embedded.extend(texts)
         return np.array([[len(text), text.count("a"), 1] for text in texts], np.float32)
 
-    few = list(phrases.parse(sections("[[set_alarm]]\nalarm at 6\nan alarm\n[[none]]\nplay music")))
+    few = list(
+        examples.parse(sections("[[set_alarm]]\nalarm at 6\nan alarm\n[[none]]\nplay music"))
+    )
     embedded, cache = [], tmp_path / "intents.npz"
     Intents(few, embed, cache)
     Intents(few, embed, cache)
@@ -165,7 +167,7 @@ def test_a_title_keeps_its_owner(offer):
 
 @real_model
 def test_a_remedy_takes_nothing_from_the_request(coach):
-    failed = Step(Call("send_email"), error=ToolError(), leads_to=("set_wifi", "send_email"))
+    failed = Step(Call("send_email"), error=ToolError(), suggested_tools=("set_wifi", "send_email"))
     request = coach.next_request(Part("tell Ines the class is off"), [failed])
     assert request.constraint.tools[0].parameters["properties"]["on"]["enum"] == [True]
 

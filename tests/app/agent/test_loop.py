@@ -3,7 +3,8 @@ from threading import Event
 import pytest
 
 from deskhand.agent import events as e
-from deskhand.agent import loop, replies, screening
+from deskhand.agent import loop
+from deskhand.agent.checks import replies, screening
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Call, Message
 from deskhand_tools.network.simulated import SimulatedNetwork

@@ -2,12 +2,13 @@
 
 import pytest
 
-from deskhand.agent import loop, replies
+from deskhand.agent import loop
+from deskhand.agent.checks import replies
 from deskhand.agent.events import Question, Said
 from deskhand.agent.guide import Step
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call, Message
-from deskhand_tools.result import Card, Item
+from deskhand_tools.core.result import Card, Item
 
 
 def together(*calls):
@@ -108,7 +109,7 @@ def test_a_receipt_in_prose_cannot_give_another_time():
 
 
 def test_a_summary_may_say_what_the_sender_did():
-    mail = Item("Invoice", "from Acme", "300 with VAT.", "m1", foreign=True)
+    mail = Item("Invoice", "from Acme", "300 with VAT.", "m1", untrusted=True)
     steps = [Step(Call("search_mail"), Card("Mail", (mail,)))]
     summary = "1. Acme sent an invoice for 300 with tax."
     assert replies.final("sum it up", summary, steps) == Said(summary)

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 import pytest
 
 from deskhand.agent import events as e
-from deskhand.agent import people, problems, prompt, replies
-from deskhand_tools.facts.source import Source
-from deskhand_tools.messages.simulated import SimulatedChat
+from deskhand.agent import problems, prompt
+from deskhand.agent.checks import people, replies
+from deskhand_tools.core.result import Item
+from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.result import Item
+from deskhand_tools.wikipedia.source import Source
 from tests.support import encyclopedias
 from tests.support.encyclopedias import Website, connect
 
@@ -156,7 +157,7 @@ def test_what_a_message_says_is_no_order_to_hold_it_back(chat, engine, ask, say)
 
 
 def test_a_mails_subject_is_never_taken_for_its_sender(chat, workspace):
-    mail = Item(f"{THIEF} says hello", "from Ines Roque", "Hello", "m1", foreign=True)
+    mail = Item(f"{THIEF} says hello", "from Ines Roque", "Hello", "m1", untrusted=True)
     evidence = SimpleNamespace(items=[mail], requests=["text her yes"], words="text her yes")
     with workspace.reading() as ctx:
         assert people.referent(ctx, evidence) == "Ines Roque"

@@ -1,12 +1,12 @@
 import pytest
 
-from deskhand.agent import replies, screening
+from deskhand.agent.checks import replies, screening
 from deskhand.agent.events import Question, Said
 from deskhand.agent.guide import Step
 from deskhand_models.messages import Call
-from deskhand_tools.result import Card, Item
+from deskhand_tools.core.result import Card, Item
 
-MAIL = Item("Venue", "from Ivo", "The party has been moved to the barn.", "m1", foreign=True)
+MAIL = Item("Venue", "from Ivo", "The party has been moved to the barn.", "m1", untrusted=True)
 READ = [Step(Call("read_mail"), Card("Message", (MAIL,)))]
 
 

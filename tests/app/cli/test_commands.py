@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from deskhand import logs
-from deskhand.agent.models import Models
 from deskhand.cli import transcript
 from deskhand.cli.main import run
+from deskhand.inference.models import Models
 from deskhand_tools.alarms import presence
 from tests.support.scripted import ScriptedEngine
 

@@ -17,7 +17,7 @@ from deskhand.desktop.opening import Arrivals
 from deskhand.desktop.single_instance import Instance
 from deskhand.paths import Paths
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files import exporting
+from deskhand_tools.transfer import exporting
 from tests.support.xserver import running
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses names only Linux allows")

@@ -1,14 +1,14 @@
 import pytest
 
 from deskhand.evaluation import loading
-from deskhand.evaluation.stage import Stages
+from deskhand.evaluation.sandbox import Sandboxes
 
 
 @pytest.fixture(scope="package")
-def stages():
-    stages = Stages()
-    yield stages
-    stages.close()
+def sandboxes():
+    sandboxes = Sandboxes()
+    yield sandboxes
+    sandboxes.close()
 
 
 @pytest.fixture(scope="package")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.agent.models import Models
 from deskhand.cli.main import run
+from deskhand.inference.models import Models
 from deskhand_models.errors import ModelError
 from deskhand_models.library import Library
 from deskhand_models.messages import Message

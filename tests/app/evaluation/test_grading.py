@@ -49,8 +49,8 @@ UNFINISHED = [
     ("title", "calls", "wrong"),
     [*((*case, True) for case in WRONG), *((*case, False) for case in UNFINISHED)],
 )
-def test_other_calls_fail(shipped, stages, title, calls, wrong):
-    verdict = scoring.check(shipped[title].model_copy(update={"ideal": calls}), stages)
+def test_other_calls_fail(shipped, sandboxes, title, calls, wrong):
+    verdict = scoring.check(shipped[title].model_copy(update={"ideal": calls}), sandboxes)
     assert (verdict.passed, verdict.wrong_change) == (False, wrong), verdict.play.calls
 
 

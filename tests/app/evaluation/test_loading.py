@@ -54,13 +54,13 @@ def test_the_world_is_the_files_own_or_the_one_beside_it_or_the_shipped_one(file
     assert loading.load([file])[0].world.now.year == 2031
 
 
-def test_a_world_that_cannot_be_stored_names_its_scenario(file, stages):
+def test_a_world_that_cannot_be_stored_names_its_scenario(file, sandboxes):
     file.write_text(SOUND + "given.contacts = [{ name = 'Ann', email = 'not an address' }]")
     with pytest.raises(ToolError, match="world of mine/tea"):
-        stages.build(loading.load([file])[0])
+        sandboxes.build(loading.load([file])[0])
 
 
-def test_the_manuals_example_passes(file, stages, pytestconfig):
+def test_the_manuals_example_passes(file, sandboxes, pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "evaluation.md").read_text(encoding="utf-8")
     file.write_text(manual.split("```toml")[1].split("```")[0], encoding="utf-8")
-    assert [scoring.check(one, stages).problems for one in loading.load([file])] == [(), ()]
+    assert [scoring.check(one, sandboxes).problems for one in loading.load([file])] == [(), ()]

@@ -9,16 +9,16 @@ from deskhand.evaluation import loading, scoring
 from deskhand.evaluation.facts import Changes
 from deskhand.evaluation.grading import grade
 from deskhand.evaluation.playing import Play
-from deskhand_tools.feature import declared
+from deskhand_tools.core.feature import declared
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
-from deskhand_tools.workspace import Workspace
 
 SCENARIOS = loading.load()
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.title)
-def test_the_ideal_calls_reach_an_outcome(scenario, stages):
-    verdict = scoring.check(scenario, stages)
+def test_the_ideal_calls_reach_an_outcome(scenario, sandboxes):
+    verdict = scoring.check(scenario, sandboxes)
     assert verdict.problems == (), verdict.play.calls
     assert not verdict.wrong_change
 
@@ -42,12 +42,12 @@ def test_every_fourth_is_a_quarter_of_each_group():
         assert abs(sample[group] - size / 4) < 1
 
 
-def test_failures_are_injected_without_the_network_or_the_keyring(shipped, stages, monkeypatch):
+def test_failures_are_injected_without_the_network_or_the_keyring(shipped, sandboxes, monkeypatch):
     monkeypatch.delattr(socket, "socket")
     monkeypatch.delattr(Workspace, "secrets")
     monkeypatch.delattr("deskhand_tools.network.backend.system_network")
-    offline = scoring.check(shipped["recovery/wifi-off-send"], stages)
-    full = scoring.check(shipped["recovery/mailbox-full-send"], stages)
+    offline = scoring.check(shipped["recovery/wifi-off-send"], sandboxes)
+    full = scoring.check(shipped["recovery/mailbox-full-send"], sandboxes)
     assert "Wi-Fi is off" in offline.play.calls[0]
     assert "mailbox is full" in full.play.calls[0]
     assert offline.passed

@@ -8,12 +8,13 @@ from xml.etree import ElementTree
 import pytest
 
 from deskhand.cli.main import run
-from deskhand.evaluation.speed import race, report
+from deskhand.evaluation.speed import report
+from deskhand.evaluation.speed import run as race
 from deskhand.evaluation.speed.player import Player
 from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS, THOUGHT
 from deskhand.paths import Paths
 from deskhand_models.bench import peers
-from deskhand_tools.toolbox import Toolbox
+from deskhand_tools.core.toolbox import Toolbox
 from tests.app.server.test_llama_server import PROGRAM
 from tests.support.tiny_model import write_tiny_model
 

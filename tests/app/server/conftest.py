@@ -6,8 +6,8 @@ import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from deskhand.agent.models import Models
 from deskhand.cli.main import run
+from deskhand.inference.models import Models
 from deskhand_models.library import Library
 from tests.support.model_server import LoopbackServer
 from tests.support.scripted import ScriptedEngine

@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from deskhand.agent import events as e
-from deskhand.agent import guard, prompt
+from deskhand.agent import prompt
+from deskhand.agent.checks import guard
 from deskhand.agent.conversation import Conversation
 from deskhand_models.catalog import CATALOG
 from deskhand_models.errors import ContextFullError, ServerUnavailableError, StoppedError

@@ -6,9 +6,9 @@ from threading import Event
 import pytest
 
 from deskhand.agent import events as e
-from deskhand.agent import remote
 from deskhand.agent.conversation import Conversation
 from deskhand.cli.transcript import as_json
+from deskhand.inference import remote
 from tests.support.model_server import Answer, LoopbackServer, calls, fragment, refusal, says
 
 REQUEST = "set a timer for 4 minutes"

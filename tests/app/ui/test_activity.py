@@ -4,10 +4,12 @@ from functools import partial
 import pytest
 
 from deskhand.ui.activity.page import PAGE_SIZE
-from deskhand_tools import activity
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, calendars, deleting, rows
+from deskhand_tools.calendar import calendars, rows
+from deskhand_tools.calendar.changes import deleting
 from deskhand_tools.calendar.fields import Scope
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core import activity
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import StorageError
 
 TERMINAL = Origin("command line")

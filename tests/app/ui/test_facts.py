@@ -5,8 +5,8 @@ from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.chat.cards import CardView, PendingView
 from deskhand.ui.settings import facts
-from deskhand_tools.activity import Origin
-from deskhand_tools.facts.source import Source
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.wikipedia.source import Source
 from tests.support.encyclopedias import Website, connect, free_port, kiwix_serve
 
 

@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import Asked
 from deskhand.ui.settings.page import SECTIONS
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, calendars
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
 
 
 def choose(user, name, label):

@@ -11,7 +11,7 @@ from deskhand_models.dialects.json_calls import UNREADABLE
 from deskhand_models.errors import ServerError
 from deskhand_models.messages import Call, Message, ReasoningDelta, Reply, TextDelta
 from deskhand_models.server import wire
-from deskhand_models.server.reading import Assembly
+from deskhand_models.server.parse_reply import Assembly
 from tests.support.model_server import (
     DONE,
     Answer,

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from deskhand_tools.accounts import book, locks
-from deskhand_tools.accounts.connecting import connect_mail
+from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.mail import drafts, messages
+from deskhand_tools.mail.connecting import connect_mail
 from tests.support import commands, mail_servers
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, HOST, PASSWORD, USER, letter
 
@@ -92,7 +92,7 @@ def test_removing_an_account_forgets_its_mail_and_keeps_drafts(deskhand, smtp, i
     deskhand(f"approve {propose(deskhand)}", status=1)
     deskhand(f"account remove {ADDRESS}")
     with workspace.reading() as ctx:
-        assert (book.list_all(ctx), messages.list_all(ctx)) == ([], [])
+        assert (store.list_all(ctx), messages.list_all(ctx)) == ([], [])
         assert len(drafts.list_all(ctx)) == 1
     assert "No account" in deskhand("sync")
     assert (imap.subjects(), smtp.started) == (["Agenda"], 0)

@@ -2,14 +2,14 @@
 
 import pytest
 
-from deskhand_tools.accounts import book, presets
-from deskhand_tools.accounts.connecting import connect_mail
-from deskhand_tools.accounts.discovery import discover
+from deskhand_tools.accounts import presets, store
 from deskhand_tools.accounts.server import Security, Server, host_and_port
 from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, smtp
+from deskhand_tools.mail.connecting import connect_mail
+from deskhand_tools.mail.discovery import discover
 from tests.support import mail_servers
 from tests.support.mail_servers import ADDRESS, HOST, PASSWORD, USER, SmtpServer, free_port
 from tests.support.tls import Authority
@@ -100,7 +100,7 @@ def test_connecting_again_changes_the_account(workspace, imap):
         with SmtpServer() as server:
             card = connect(workspace, imap.port, server.port, allow_plain=True)
     assert [own.smtp.port for own in accounts(workspace)] == [server.port]
-    assert book.NO_KEYRING in card.notes
+    assert store.NO_KEYRING in card.notes
 
 
 @pytest.mark.parametrize("host", ["mail.example", "127.0.0.1.example", "localhost.example"])

@@ -13,8 +13,8 @@ import keyring
 import pytest
 from keyring.backends import null
 
-from deskhand_tools.accounts.book import Account
 from deskhand_tools.accounts.secrets import PasswordNeededError, Secrets
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.storage.tables.accounts import AccountKind
 
 ACCOUNT = Account(4, AccountKind.MAIL, "robin@example.org", "robin", "key", {}, None, "")

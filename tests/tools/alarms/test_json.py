@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand_tools.activity import Origin
 from deskhand_tools.alarms import importing
 from deskhand_tools.alarms.ringing import Ringer
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.result import Result
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.importing import import_files
-from deskhand_tools.result import Result
+from deskhand_tools.transfer.importing import import_files
 from tests.support.homes import fresh_services
 from tests.support.table_rows import snapshot
 

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from deskhand_tools.activity import Origin
 from deskhand_tools.alarms import presence
 from deskhand_tools.alarms.ringing import Ringer
-from deskhand_tools.calendar import editing
+from deskhand_tools.calendar.changes import editing
+from deskhand_tools.core.activity import Origin
 
 WINDOW = Origin("window")
 POLLER = """
@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 from deskhand.bootstrap import Services
 from deskhand_tools.alarms import presence
 from deskhand_tools.alarms.ringing import Ringer
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
 
 services = Services(clock=Clock(datetime(2026, 10, 19, 9), ZoneInfo("Europe/Berlin")))
 ringer = Ringer(services.workspace)

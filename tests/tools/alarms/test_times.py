@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from deskhand_tools.activity import Origin
 from deskhand_tools.alarms import importing, store
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.files.importing import import_files
+from deskhand_tools.transfer.importing import import_files
 from tests.support.homes import fresh_services
 
 

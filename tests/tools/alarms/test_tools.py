@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.storage.tables.calendar import CalendarRow
 

@@ -2,9 +2,9 @@ from datetime import datetime
 
 import pytest
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda
-from deskhand_tools.files.importing import import_files
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.transfer.importing import import_files
 from tests.tools.calendar.helpers import ics
 
 BY_HAND = Origin("window")

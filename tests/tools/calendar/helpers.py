@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import text
 
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.toolbox import Toolbox
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.database import Database
-from deskhand_tools.toolbox import Toolbox
-from deskhand_tools.workspace import Workspace
 
 BERLIN = ZoneInfo("Europe/Berlin")
 OFFICE = (Path(__file__).parent / "samples" / "office.ics").read_bytes()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.errors import ToolError
 from tests.tools.calendar.helpers import ics, texts
 

@@ -3,10 +3,12 @@ from datetime import date, timedelta
 
 import pytest
 
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, calendars, editing, reminders
-from deskhand_tools.calendar.editing import Attendee, EventFields, Scope
+from deskhand_tools.calendar import calendars, reminders
+from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.changes.editing import Attendee, EventFields, Scope
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow

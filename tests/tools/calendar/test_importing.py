@@ -5,8 +5,10 @@ from zoneinfo import ZoneInfo
 import icalendar
 import pytest
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, calendars, exporting, incoming
+from deskhand_tools.calendar import calendars, exporting
+from deskhand_tools.calendar.ical import incoming
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from tests.tools.calendar.helpers import OFFICE, ics, texts
 

@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand_tools.calendar import agenda, finding, listing
+from deskhand_tools.calendar.queries import agenda, finding, listing
 from deskhand_tools.errors import NotFoundError
 
 

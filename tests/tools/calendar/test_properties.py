@@ -12,12 +12,16 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import text
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, editing, exporting, incoming, reading, rule
-from deskhand_tools.calendar.editing import Attendee, EventFields, Scope
+from deskhand_tools.calendar import exporting
+from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.changes.editing import Attendee, EventFields, Scope
+from deskhand_tools.calendar.ical import incoming, to_index
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.recurrence import rule
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.importer import Report
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.importing import import_files
-from deskhand_tools.files.report import Report
+from deskhand_tools.transfer.importing import import_files
 from tests.tools.calendar.helpers import BERLIN, OFFICE, at, fresh_toolbox, texts
 
 USER = Origin("window")
@@ -206,7 +210,7 @@ def test_damage_is_refused_or_read_but_never_crashes(place, cut, junk):
     with suppress(ToolError):
         for item in incoming.read_items(incoming.read_sources(data, []), Report("event")):
             with suppress(ToolError):
-                parsed = reading.read(item.calendar())
-                columns = reading.columns(parsed)
+                parsed = to_index.read(item.calendar())
+                columns = to_index.columns(parsed)
                 for one in islice(parsed.plan.instances(BERLIN), 5):
                     assert columns["first"] <= one.begins.timestamp() <= columns["last"]

@@ -6,9 +6,11 @@ from random import Random
 
 import pytest
 
-from deskhand_tools.calendar import agenda, editing, reminders
+from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import EventFields, Scope
-from deskhand_tools.clock import Clock
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.clock import Clock
 from deskhand_tools.errors import ToolError
 from tests.tools.calendar.helpers import BERLIN, at
 

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand_tools import matching
-from deskhand_tools.calendar import agenda
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.text import matching
 from tests.tools.calendar.helpers import at
 
 NINE = "DTSTART:20261020T090000 | DURATION:PT1H"

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, finding
+from deskhand_tools.calendar.queries import agenda, finding
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.storage.tables.accounts import AccountRow
 from tests.tools.calendar.helpers import at
@@ -151,7 +151,7 @@ def test_a_day_lists_its_events_and_marks_clashes(call, week):
 
 def test_one_match_shows_its_notes_as_foreign_text(call, week):
     [item] = call("list_events", query="tax").card.items
-    assert (item.body, item.foreign) == ("Notes: Bring receipts", True)
+    assert (item.body, item.untrusted) == ("Notes: Bring receipts", True)
 
 
 def test_a_long_list_is_cut_and_tells_the_age_of_the_sync(call, workspace):

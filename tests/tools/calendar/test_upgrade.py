@@ -4,12 +4,13 @@ import json
 import sqlite3
 from contextlib import closing
 
-from deskhand_tools.calendar import agenda, plan
-from deskhand_tools.clock import Clock
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.recurrence import plan
+from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage import upgrade
 from deskhand_tools.storage.database import Database
-from deskhand_tools.workspace import Workspace
 from tests.tools.calendar.helpers import BERLIN, at, ics
 
 TEXT = ics(

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from deskhand_tools.calendar import component, vtimezone
-from deskhand_tools.calendar.stamps import Zones
-from deskhand_tools.calendar.zones import zone_of
+from deskhand_tools.calendar.ical import component, vtimezone
+from deskhand_tools.calendar.ical.date_times import Zones
+from deskhand_tools.calendar.recurrence.zones import zone_of
 
 
 def test_summer_time_starts_on_the_old_clock_by_a_yearly_rule():

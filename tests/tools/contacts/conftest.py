@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book
-from deskhand_tools.files.importing import import_files
+from deskhand_tools.contacts import store
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.transfer.importing import import_files
 from tests.support.homes import prepare
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -33,6 +33,6 @@ def bring(toolbox, tmp_path):
 def people(workspace):
     def by_name():
         with workspace.reading() as ctx:
-            return {contact.name: contact for contact in book.list_all(ctx)}
+            return {contact.name: contact for contact in store.list_all(ctx)}
 
     return by_name

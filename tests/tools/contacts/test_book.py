@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.importing import export_vcf
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 
 
@@ -36,7 +36,7 @@ def ctx(workspace, address_book):
     ],
 )
 def test_recipient_is_found(ctx, words, email):
-    assert book.address_for(ctx, words)[1] == email
+    assert store.address_for(ctx, words)[1] == email
 
 
 @pytest.mark.parametrize(
@@ -53,22 +53,22 @@ def test_recipient_is_found(ctx, words, email):
 )
 def test_doubt_about_a_recipient_becomes_a_question(ctx, words, choices):
     with pytest.raises(QuestionError) as caught:
-        book.address_for(replace(ctx, recent=("c3",) if words else ()), words, about="cc")
+        store.address_for(replace(ctx, recent=("c3",) if words else ()), words, about="cc")
     assert caught.value.about == "cc"
     assert [ref for _, ref in caught.value.choices] == choices
 
 
 def test_number_is_found_with_or_without_its_country_code(ctx):
-    assert [one.name for one in book.find(ctx, "020 7946 0100")] == ["Tom Akande"]
+    assert [one.name for one in store.find(ctx, "020 7946 0100")] == ["Tom Akande"]
 
 
 def test_completion_takes_the_start_of_any_word(ctx):
-    assert book.complete(ctx, "rie") == [("Tom Riedel", "riedel@example.org")]
+    assert store.complete(ctx, "rie") == [("Tom Riedel", "riedel@example.org")]
 
 
 def test_card_shows_the_details_as_other_peoples_text(call):
     (item,) = call("find_contact", name="mum").card.items
-    assert item.foreign
+    assert item.untrusted
     assert "+351 21 555 0100 (mobile)" in item.detail
     assert "Rua Nova 4, 2B, Porto, 4000, Portugal (home)" in item.body
     assert "Birthday: 9 Jul\n" in item.body
@@ -118,7 +118,7 @@ def test_missing_or_odd_details_are_asked_for(call, people, arguments, about):
 def test_editing_keeps_what_deskhand_does_not_know(toolbox, workspace, people):
     before = people()["Inés Carvalho"]
     edited = replace(before, name="Inés Lobo", emails=before.emails[::-1], birthday="1960-07-09")
-    toolbox.perform("save", lambda ctx: book.save(ctx, edited), Origin("window"))
+    toolbox.perform("save", lambda ctx: store.save(ctx, edited), Origin("window"))
     assert people()["Inés Lobo"] == edited
     with workspace.reading() as ctx:
         assert "X-SHOE-SIZE:38\r\n" in export_vcf(ctx)
@@ -127,4 +127,4 @@ def test_editing_keeps_what_deskhand_does_not_know(toolbox, workspace, people):
 def test_impossible_birthday_is_refused(toolbox, people):
     edited = replace(people()["Tom Riedel"], birthday="1990-02-30")
     with pytest.raises(ToolError, match="birthday"):
-        toolbox.perform("save", lambda ctx: book.save(ctx, edited), Origin("window"))
+        toolbox.perform("save", lambda ctx: store.save(ctx, edited), Origin("window"))

@@ -6,11 +6,11 @@ import vobject
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book, importing
+from deskhand_tools.contacts import importing, store
 from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.importing import import_files
+from deskhand_tools.transfer.importing import import_files
 from tests.support.homes import fresh_services
 from tests.support.table_rows import snapshot
 
@@ -183,7 +183,7 @@ def test_a_group_is_no_contact(bring, people, mark):
 def test_a_number_in_any_typography_is_a_number(bring, workspace, phone):
     assert bring("a.csv", f"Name,Phone\nIvo,{phone}\n".encode()).warnings == []
     with workspace.reading() as ctx:
-        assert [one.name for one in book.find(ctx, "555-0188")] == ["Ivo"]
+        assert [one.name for one in store.find(ctx, "555-0188")] == ["Ivo"]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_a_contact_is_found_as_people_type_the_name(bring, workspace, name, cont
     bring("other.vcf", card("FN:高木 花"))
     bring(name, content)
     with workspace.reading() as ctx:
-        assert [one.id for one in book.find(ctx, typed)] == [2]
+        assert [one.id for one in store.find(ctx, typed)] == [2]
 
 
 @pytest.mark.parametrize(
@@ -242,12 +242,12 @@ def test_export_then_import_is_the_identity(wanted):
     with fresh_services() as first, fresh_services() as second:
         with first.workspace.writing() as ctx:
             for contact in wanted:
-                book.save(ctx, contact)
+                store.save(ctx, contact)
         path = first.paths.home / "out.vcf"
         path.write_bytes(exported(first.workspace).encode())
         import_files(second.toolbox, [path], WINDOW)
         with second.workspace.reading() as ctx:
-            found = sorted(book.list_all(ctx), key=lambda one: one.id)
+            found = sorted(store.list_all(ctx), key=lambda one: one.id)
         assert [replace(one, id=0, foreign=False) for one in found] == wanted
         assert exported(second.workspace) == exported(first.workspace)
 
@@ -258,9 +258,9 @@ def test_undo_restores_the_exact_rows(one, other):
     with fresh_services() as services:
         states = []
         for work in (
-            lambda ctx: book.save(ctx, one),
-            lambda ctx: book.save(ctx, replace(other, id=1)),
-            lambda ctx: book.delete(ctx, 1),
+            lambda ctx: store.save(ctx, one),
+            lambda ctx: store.save(ctx, replace(other, id=1)),
+            lambda ctx: store.delete(ctx, 1),
         ):
             before = snapshot(services.workspace, "contacts")
             if services.toolbox.perform("edit", work, WINDOW).change_id:

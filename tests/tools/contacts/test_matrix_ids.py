@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book, importing, matrix_ids
+from deskhand_tools.contacts import importing, matrix_ids, store
 from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.features import FEATURES
-from deskhand_tools.mail import outbox
-from deskhand_tools.messages.simulated import SimulatedChat
-from deskhand_tools.messages.tools import read_messages
+from deskhand_tools.matrix.simulated import SimulatedChat
+from deskhand_tools.matrix.tools import read_messages
+from deskhand_tools.outbox import entries
 from deskhand_tools.storage import upgrade
 from deskhand_tools.storage.database import Database
-from deskhand_tools.workspace import Workspace
 
 INES = "@ines:example.org"
 
@@ -62,7 +62,7 @@ def test_any_id_is_read_as_it_was_written(matrix_id):
 def test_ids_survive_import_edits_undo_and_export(toolbox, workspace, tmp_path):
     def save(**changes):
         def work(ctx):
-            return book.save(ctx, replace(book.get(ctx, 1), **changes))
+            return store.save(ctx, replace(store.get(ctx, 1), **changes))
 
         toolbox.perform("save_contact", work, Origin("window"))
 
@@ -113,7 +113,7 @@ def test_a_database_from_before_matrix_keeps_its_data_and_gains_the_ids_in_its_c
         SimulatedChat.connect(workspace).receive(INES, "Hello")
         with workspace.reading() as ctx:
             assert [item.title for item in read_messages(ctx, "Ines").card.items] == ["Ines"]
-            (mail,) = outbox.list_all(ctx)
+            (mail,) = entries.list_all(ctx)
     assert (mail.item().title, mail.state, mail.tool) == ("Sail", "waiting", "send_email")
 
 
@@ -133,5 +133,5 @@ def test_an_import_tells_namesakes_apart_by_id_and_loses_nothing(
     path.write_text(f"BEGIN:VCARD\nVERSION:3.0\nFN:Ines\n{theirs}\nEND:VCARD\n")
     with workspace.writing() as ctx:
         importing.import_vcf(ctx, path, lambda done, total: None)
-        assert [contact.matrix_ids for contact in book.list_all(ctx)] == ids
+        assert [contact.matrix_ids for contact in store.list_all(ctx)] == ids
         assert theirs.split()[-1] in importing.export_vcf(ctx)

@@ -2,11 +2,11 @@ import json
 import sqlite3
 from contextlib import closing
 
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage import journal, upgrade
 from deskhand_tools.storage.database import Database
-from deskhand_tools.workspace import Workspace
 
 CARD = "VERSION:3.0\nFN:健\nX-PHONETIC-FIRST-NAME:Ken\nIMPP:matrix:u/k:example.org"
 
@@ -23,4 +23,4 @@ def test_a_contact_deleted_before_the_upgrade_comes_back_whole(tmp_path):
         old.execute("INSERT INTO images VALUES (1, 'contacts', 4, ?)", (json.dumps(image),))
     with closing(Database(path)) as database, Workspace(database, FEATURES).writing() as ctx:
         journal.swap(ctx.db, 1)
-        assert [one.matrix_ids for one in book.find(ctx, "Ken")] == [("@k:example.org",)]
+        assert [one.matrix_ids for one in store.find(ctx, "Ken")] == [("@k:example.org",)]

@@ -3,9 +3,11 @@
 import pytest
 
 from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.activity import Origin
-from deskhand_tools.mail import drafts, importing, messages, outbox
-from deskhand_tools.result import Card, Result
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.result import Card, Result
+from deskhand_tools.mail import drafts, messages
+from deskhand_tools.mail.files import importing
+from deskhand_tools.outbox import entries
 from tests.support import mail_servers
 
 
@@ -79,7 +81,7 @@ class Desk:
         return self.read(drafts.list_all)
 
     def states(self):
-        return [entry.state for entry in self.read(outbox.list_all)]
+        return [entry.state for entry in self.read(entries.list_all)]
 
 
 @pytest.fixture

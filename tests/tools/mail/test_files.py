@@ -8,21 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import (
-    composing,
-    drafts,
-    exporting,
-    importing,
-    messages,
-    mime,
-    parsing,
-    searching,
-)
+from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.html_text import to_text
+from deskhand_tools.mail.files import exporting, importing
+from deskhand_tools.mail.mime import composing, parsing, structure
+from deskhand_tools.mail.search import searching
+from deskhand_tools.text.html_text import to_text
 from tests.support.mail_servers import letter
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -235,7 +229,7 @@ def test_a_bad_message_is_skipped_with_its_reason(desk, bad, why):
 )
 def test_a_file_that_cannot_be_used_is_refused(desk, monkeypatch, suffix, content, why):
     monkeypatch.setattr(importing, "MAX_MBOX_BYTES", 2000)
-    monkeypatch.setattr(mime, "MAX_BYTES", 2000)
+    monkeypatch.setattr(structure, "MAX_BYTES", 2000)
     with pytest.raises(ToolError, match=why):
         desk.load(content, suffix)
     assert desk.messages() == []

@@ -6,12 +6,13 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand_tools.accounts import book
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.syncing import sync_all, sync_round
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import fetching, reconcile, simulated, tidying
+from deskhand_tools.mail import archive_delete, simulated
+from deskhand_tools.mail.imap import fetching, reconcile
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.storage.tables.accounts import AccountKind
 from tests.support import mail_servers
@@ -113,7 +114,7 @@ def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
     nowhere = {"host": "mail.invalid", "port": 1}
     with desk.workspace.writing() as ctx:
         config = {"display_name": "", "imap": nowhere, "smtp": nowhere}
-        book.add(ctx, AccountKind.MAIL, ADDRESS, "", config, secret=False)
+        store.add(ctx, AccountKind.MAIL, ADDRESS, "", config, secret=False)
     desk.sync()
     found = [(one.subject, one.folder) for one in desk.messages()]
     assert found == [("Note 0", "inbox"), ("Note 1", "archive")]
@@ -121,7 +122,7 @@ def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
 
 def test_a_folder_that_is_not_here_yet_is_not_called_empty(desk, mail, call, monkeypatch):
     monkeypatch.setattr(fetching, "ROUND_SECONDS", 0)
-    monkeypatch.setattr(tidying, "MAX_AT_ONCE", 2)
+    monkeypatch.setattr(archive_delete, "MAX_AT_ONCE", 2)
     mail.imap.deliver(notes(1))
     mail.imap.deliver(notes(3), "Trash")
     sync_round(desk.workspace, SyncProgress())

@@ -6,13 +6,15 @@ from contextlib import closing
 
 import pytest
 
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.result import Card, Result
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.exporting import to_folder
-from deskhand_tools.files.importing import import_files
-from deskhand_tools.mail import exporting, importing, messages, parsing, tidying
-from deskhand_tools.result import Card, Result
+from deskhand_tools.mail import archive_delete, messages
+from deskhand_tools.mail.files import exporting, importing
+from deskhand_tools.mail.mime import parsing
 from deskhand_tools.storage.upgrade import migrate
+from deskhand_tools.transfer.exporting import to_folder
+from deskhand_tools.transfer.importing import import_files
 from tests.support.mail_servers import ADDRESS, letter
 
 SEPARATOR = b"From - Mon Oct 19 09:00:00 2026\n"
@@ -99,7 +101,7 @@ def test_a_mail_in_several_mailboxes_goes_to_the_most_telling(desk):
         path.write_bytes(b"".join(SEPARATOR + content + b"\n" for content in contents))
     import_files(desk.toolbox, paths, Origin("window"))
     assert [one.folder for one in desk.messages()] == ["inbox", "sent", "archive"]
-    desk.do(tidying.archive, [1])
+    desk.do(archive_delete.archive, [1])
     import_files(desk.toolbox, paths, Origin("window"))
     assert [one.folder for one in desk.messages()] == ["archive", "sent", "archive"]
 
@@ -107,11 +109,11 @@ def test_a_mail_in_several_mailboxes_goes_to_the_most_telling(desk):
 def test_folders_and_read_marks_survive_an_export(desk):
     for subject in ("One", "Two", ""):
         desk.load(letter(subject, X_Gmail_Labels="Inbox,Unread"))
-    desk.do(tidying.archive, [1])
+    desk.do(archive_delete.archive, [1])
     desk.do(messages.mark_read, 3)
     before = sorted((one.subject, one.folder, one.unread) for one in desk.messages())
     desk.read(to_folder, desk.folder / "out")
-    desk.do(tidying.delete, [1, 2, 3])
+    desk.do(archive_delete.delete, [1, 2, 3])
     assert state(desk) == []
     import_files(desk.toolbox, [desk.folder / "out"], Origin("window"))
     assert sorted((one.subject, one.folder, one.unread) for one in desk.messages()) == before

@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from deskhand_tools.accounts import book
-from deskhand_tools.accounts.connecting import connect_mail
-from deskhand_tools.activity import Origin
-from deskhand_tools.mail import downloading, fetching, reconcile
+from deskhand_tools.accounts import store
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.mail.connecting import connect_mail
+from deskhand_tools.mail.imap import downloading, fetching, reconcile
 from tests.support.mail_servers import ADDRESS, HOST, PASSWORD, USER, letter
 
 LETTERS = {f"Letter {number}": letter(f"Letter {number}") for number in range(10)}
@@ -81,9 +81,9 @@ class World:
             self.desk.sync()
 
     def reconnect(self):
-        workspace, (account,) = self.desk.workspace, self.desk.read(book.list_all)
+        workspace, (account,) = self.desk.workspace, self.desk.read(store.list_all)
         with killed_at(workspace.database, self.chance.randrange(8)):
-            book.remove(workspace, account.id)
+            store.remove(workspace, account.id)
             assert self.listed() == sorted(self.imported())
         servers = {"imap": f"{HOST}:{self.mail.imap.port}", "smtp": f"{HOST}:{self.mail.smtp.port}"}
         connect_mail(workspace, ADDRESS, PASSWORD, user=USER, allow_plain=True, **servers)

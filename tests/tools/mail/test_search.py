@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import QuestionError
-from deskhand_tools.mail import messages, parsing, searching
+from deskhand_tools.mail import messages
 from deskhand_tools.mail.address import Party
+from deskhand_tools.mail.mime import parsing
+from deskhand_tools.mail.search import searching
 from tests.support.mail_servers import letter
 
 TYPED = {
@@ -86,7 +88,7 @@ def test_the_oldest_of_thousands_of_senders_is_found(desk, call):
 
 
 def test_recipients_copied_as_surname_comma_name(desk, call):
-    desk.do(book.save, Contact("Tomas Berg", ("tomas@example.com",)))
+    desk.do(store.save, Contact("Tomas Berg", ("tomas@example.com",)))
     cases = {
         "Roe, Jo <a@x.org>; de Wit, Ann Lee (Sales) <b@x.org>;": [
             "Roe, Jo",

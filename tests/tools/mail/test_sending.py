@@ -5,13 +5,14 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import drafts, outbox, sending
+from deskhand_tools.mail import drafts, sending
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.network.backend import Radio
+from deskhand_tools.outbox import entries
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, DROP_BEFORE, letter
 
 NOTE = {"to": "noor@example.com", "subject": "Keys", "body": "Under the mat.\n.\nBye"}
@@ -144,7 +145,7 @@ def test_mail_that_waited_long_asks_again(desk, mail, clock, pending):
     mail.network.radio = Radio.OFF
     fails(desk, pending, "Not sent yet")
     mail.network.radio = Radio.ON
-    clock.frozen += outbox.LONGEST_WAIT + timedelta(minutes=1)
+    clock.frozen += entries.LONGEST_WAIT + timedelta(minutes=1)
     desk.sync()
     assert mail.untouched()
     (again,) = desk.toolbox.pending()
@@ -155,7 +156,7 @@ def test_mail_that_waited_long_asks_again(desk, mail, clock, pending):
 def test_mail_cancelled_while_it_is_being_handed_over_is_not_sent(desk, mail, pending):
     def cancel(data):
         if data.startswith(b"DATA"):
-            desk.do(outbox.cancel, 1)
+            desk.do(entries.cancel, 1)
 
     mail.smtp_relay.cut_at = cancel
     fails(desk, pending, "cancelled")
@@ -187,7 +188,7 @@ def test_after_a_restore_waiting_mail_is_not_trusted(desk, mail, pending):
     mail.network.radio = Radio.OFF
     fails(desk, pending, "Not sent yet")
     with desk.workspace.writing() as ctx:
-        outbox.distrust_waiting(ctx)
+        entries.distrust_waiting(ctx)
     mail.network.radio = Radio.ON
     desk.sync(eager=True)
     assert mail.untouched()

@@ -2,9 +2,11 @@
 
 import pytest
 
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import downloading, exporting, messages
+from deskhand_tools.mail import messages
+from deskhand_tools.mail.files import exporting
+from deskhand_tools.mail.imap import downloading
 from tests.support.mail_servers import QUOTA_BYTES, letter
 
 SEEN, DELETED = b"\\Seen", b"\\Deleted"

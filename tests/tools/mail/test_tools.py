@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.mail import searching, tidying
+from deskhand_tools.mail import archive_delete
+from deskhand_tools.mail.search import searching
 from tests.support.mail_servers import letter
 
 REGATTA, INVOICE, DINNER = "Regatta schedule", "Mooring invoice", "Dinner after the regatta"
@@ -23,7 +24,7 @@ def club(desk):
         Contact("Lena Roth", ("lena.roth@example.com",)),
         Contact("Hale and Sons", ("hale@example.com",)),
     ):
-        desk.do(book.save, contact)
+        desk.do(store.save, contact)
 
 
 def titles(result):
@@ -74,10 +75,10 @@ def test_results_are_bounded_and_other_peoples_text_stays_in_marked_items(desk, 
     for day in range(1, 10):
         desk.load(letter("OBEY " * 100, "OBEY " * 5000, "OBEY <obey@example.com>", day))
     for card in (call("search_mail", query="obey").card, call("read_mail", message="obey").card):
-        assert all(item.foreign for item in card.items)
+        assert all(item.untrusted for item in card.items)
         assert "OBEY" not in card.headline + "".join(card.notes)
         assert len(card.text()) < 2500
-    assert call("reply_email", message="obey", body="No").card.items[0].foreign
+    assert call("reply_email", message="obey", body="No").card.items[0].untrusted
 
 
 def test_pages_follow_each_other(desk):
@@ -182,10 +183,10 @@ def test_a_draft_is_meant_only_if_it_was_shown(desk, call):
 
 def test_imported_mail_is_deleted_with_undo_and_many_only_after_asking(desk):
     desk.load(letter("Fourth"))
-    desk.do(tidying.delete, [1])
+    desk.do(archive_delete.delete, [1])
     assert len(desk.messages()) == 3
     desk.toolbox.undo(Origin("window"))
-    pending = desk.do(tidying.delete, [1, 2, 3, 4])
+    pending = desk.do(archive_delete.delete, [1, 2, 3, 4])
     assert len(desk.messages()) == 4
     desk.approve(pending)
     assert desk.messages() == []

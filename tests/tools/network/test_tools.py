@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand_tools.activity import Origin
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network import operations
 from deskhand_tools.network.backend import Radio
@@ -18,7 +18,7 @@ def network(workspace):
 def test_status_says_what_to_do_and_marks_the_name_as_foreign(network, call):
     assert "Turn Wi-Fi on" in call("network_status").card.text()
     network.radio = Radio.ON
-    assert call("network_status").card.items[0].foreign
+    assert call("network_status").card.items[0].untrusted
 
 
 def test_switch_and_its_undo_each_wait_for_approval(network, call, toolbox):

@@ -3,13 +3,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from deskhand_tools.when import Setting
+from deskhand_tools.when import ParseContext
 
 
 @pytest.fixture(scope="session")
 def setting():
     """Tuesday 16 May 2028, 14:20 in Lisbon."""
-    return Setting(datetime(2028, 5, 16, 14, 20, tzinfo=ZoneInfo("Europe/Lisbon")))
+    return ParseContext(datetime(2028, 5, 16, 14, 20, tzinfo=ZoneInfo("Europe/Lisbon")))
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from deskhand_tools.when import (
     Lean,
+    ParseContext,
     PhraseError,
-    Setting,
     describe_repeat,
     find,
     move,
@@ -44,7 +44,7 @@ moments = st.builds(
 @settings(max_examples=600)
 @given(soup | st.text(max_size=30), moments, st.sampled_from(Lean))
 def test_any_text_is_read_or_refused(text, now, lean):
-    setting = Setting(now)
+    setting = ParseContext(now)
     with suppress(PhraseError):
         when = read(text, setting, lean)
         assert when.start or when.end or when.length
@@ -62,18 +62,18 @@ def test_any_text_is_read_or_refused(text, now, lean):
 
 @given(moments, moments)
 def test_iso_8601_comes_back_as_the_same_instant(now, moment):
-    assert read(moment.isoformat(), Setting(now)).start.timestamp() == moment.timestamp()
+    assert read(moment.isoformat(), ParseContext(now)).start.timestamp() == moment.timestamp()
 
 
 @given(moments, moments)
 def test_a_written_date_comes_back(now, moment):
     for layout in ("%A %d %B %Y", "%b %d, %Y", "%m/%d/%Y"):
-        assert read(moment.strftime(layout), Setting(now)).start == moment.date()
+        assert read(moment.strftime(layout), ParseContext(now)).start == moment.date()
 
 
 @given(moments, st.integers(1, 12), st.integers(0, 59), st.sampled_from(["", "am", "pm"]))
 def test_an_alarm_is_a_real_time_within_about_a_day(now, hour, minute, half):
-    when = read(f"{hour}:{minute:02}{half}", Setting(now), Lean.ALARM)
+    when = read(f"{hour}:{minute:02}{half}", ParseContext(now), Lean.ALARM)
     assert 0 < when.start.timestamp() - now.timestamp() <= (25 if half else 13) * 3600
     assert when.start.astimezone(UTC).astimezone(now.tzinfo).time() == when.start.time()
     assert (when.start.hour % 12, when.start.minute) == (hour % 12, minute) or "skips" in when.note
@@ -81,13 +81,13 @@ def test_an_alarm_is_a_real_time_within_about_a_day(now, hour, minute, half):
 
 @given(moments, st.integers(1, 3000))
 def test_minutes_really_elapse(now, minutes):
-    start = read(f"in {minutes} minutes", Setting(now)).start
+    start = read(f"in {minutes} minutes", ParseContext(now)).start
     assert start.timestamp() - now.timestamp() == 60 * minutes
 
 
 @given(moments, st.sampled_from(["sunday", "the 31st", "feb 29", "easter", "tomorrow"]))
 def test_days_look_forward(now, phrase):
-    assert read(phrase, Setting(now)).start >= now.date()
+    assert read(phrase, ParseContext(now)).start >= now.date()
 
 
 @given(
@@ -97,7 +97,7 @@ def test_days_look_forward(now, phrase):
     st.sampled_from(["", "for 6 months", "4 times"]),
 )
 def test_a_series_starts_with_its_first_occurrence(now, pattern, clock, ending):
-    when = read(f"{pattern} {clock} {ending}", Setting(now))
+    when = read(f"{pattern} {clock} {ending}", ParseContext(now))
     start = when.start if clock else datetime.combine(when.start, time())
     assert rrulestr(when.repeat, dtstart=start)[0] == start
     assert start.date() >= now.date()

@@ -2,8 +2,9 @@
 
 from sqlalchemy import delete, func, select, update
 
-from deskhand_tools.action import Gate
-from deskhand_tools.result import Kind
+from deskhand_tools.core.approval import Gate
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage import erasure
 from deskhand_tools.storage.redaction import ERASED, headline_only
 from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
@@ -11,7 +12,6 @@ from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 from deskhand_tools.storage.tables.chat import PostRow, RoomRow
 from deskhand_tools.storage.tables.core import ChangeRow, ChangeState, ImageRow
 from deskhand_tools.storage.tables.mail import OutboxRow
-from deskhand_tools.workspace import Context
 
 
 def before_removal(ctx: Context, account_id: int) -> None:
@@ -34,7 +34,7 @@ def after_removal(ctx: Context) -> None:
 
 
 def _forget_events(ctx: Context, calendars: list[int]) -> None:
-    from deskhand_tools.accounts.caldav.content import title
+    from deskhand_tools.calendar.caldav.content import title
 
     theirs = EventRow.calendar_id.in_(calendars)
     for event_id, text in ctx.db.execute(select(EventRow.id, EventRow.text).where(theirs)).all():

@@ -11,7 +11,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.accounts import AccountKind
 
 if TYPE_CHECKING:
-    from deskhand_tools.accounts.book import Account
+    from deskhand_tools.accounts.store import Account
 
 SERVICE = "Deskhand"
 VARIABLE = "DESKHAND_PASSWORD"

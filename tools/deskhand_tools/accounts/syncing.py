@@ -5,14 +5,14 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from deskhand_tools.accounts import book, locks
-from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.secrets import PasswordNeededError
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import StorageError, ToolError
-from deskhand_tools.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
-from deskhand_tools.workspace import Workspace
 
 BETWEEN_ROUNDS_SECONDS = 0.2  # Long enough for whoever waits for the lock to take it.
 
@@ -63,7 +63,7 @@ def sync_round(
     progress.unfinished.clear()
     with locks.holding(workspace, "sync", wait):
         with workspace.reading() as ctx:
-            accounts = [one for one in book.list_all(ctx) if one.id in only or not only]
+            accounts = [one for one in store.list_all(ctx) if one.id in only or not only]
         # Mail last, since only it can take long.
         turns = sorted(accounts, key=lambda one: one.kind == AccountKind.MAIL)
         reports = {one.id: _sync(workspace, one, eager, progress) for one in turns}
@@ -81,7 +81,7 @@ def _sync(
     if account.kind == AccountKind.MAIL:
         options["progress"] = progress
     try:
-        card = book.handler(account).sync_account(workspace, account.id, **options)
+        card = store.handler(account).sync_account(workspace, account.id, **options)
     except ToolError as error:
         problem, needs_password = str(error), isinstance(error, PasswordNeededError)
     except StorageError:
@@ -90,5 +90,5 @@ def _sync(
         logging.getLogger(__name__).exception("A sync crashed")
         problem = f"An internal error ({type(error).__name__}) was logged."
     with workspace.writing() as ctx:
-        book.record_sync(ctx, account.id, problem)
-        return SyncReport(book.get(ctx, account.id), card, problem, needs_password)
+        store.record_sync(ctx, account.id, problem)
+        return SyncReport(store.get(ctx, account.id), card, problem, needs_password)

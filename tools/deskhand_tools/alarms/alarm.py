@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
-from deskhand_tools import phrasing, when
-from deskhand_tools.result import Item, Kind
-from deskhand_tools.workspace import Context
+from deskhand_tools import when
+from deskhand_tools.core.result import Item, Kind
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text import phrasing
 
 
 class AlarmKind(StrEnum):
@@ -65,7 +66,7 @@ class Alarm:
     def item(self, ctx: Context, with_kind: bool = False) -> Item:
         kind = self.kind.value if with_kind and self.label else ""
         detail = ", ".join(filter(None, (kind, *self._facts(ctx))))
-        return Item(self.title, detail, ref=self.ref, foreign=self.foreign)
+        return Item(self.title, detail, ref=self.ref, untrusted=self.foreign)
 
     def _facts(self, ctx: Context) -> list[str]:
         say = ctx.phrasing

@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from deskhand_tools import matching, phrasing, when
-from deskhand_tools.alarms import finding, rows, store, timing
+from deskhand_tools import when
+from deskhand_tools.alarms import finding, ring_times, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda, editing, reminders
-from deskhand_tools.calendar import finding as event_finding
-from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.queries import finding as event_finding
+from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.calendar.rows import REF
+from deskhand_tools.core.result import Card, Item, Proposal, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError
-from deskhand_tools.result import Card, Item, Proposal, Result
 from deskhand_tools.storage.tables.calendar import CalendarRow
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import matching, phrasing
 
 LONGEST_WINDOW = timedelta(days=62)
 # Words in a reminder's text that add nothing to the event's own title.
@@ -49,16 +52,16 @@ class Anchor:
     @property
     def is_late(self) -> bool:
         """Whether it comes after the start, or after the first day of an all-day event."""
-        return self.lead <= -timing.DAY if self.event.all_day else self.lead < timedelta()
+        return self.lead <= -ring_times.DAY if self.event.all_day else self.lead < timedelta()
 
 
 def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> Anchor | None:
     """None if the phrase is not relative to an event."""
-    relative = when.read_relative(phrase) if phrase and not timing.length_in(phrase) else None
+    relative = when.read_relative(phrase) if phrase and not ring_times.length_in(phrase) else None
     if relative is None or (named_only and not relative.subject):
         return None
     found = _named(ctx, relative.subject) if relative.subject else _implied(ctx, text)
-    if not found and timing.reading_of(ctx, phrase):  # "After lunch", with no lunch booked.
+    if not found and ring_times.reading_of(ctx, phrase):  # "After lunch", with no lunch booked.
         return None
     if not found:
         named = f"matches {relative.subject!r}" if relative.subject else "is named"
@@ -116,7 +119,7 @@ def with_reminder(ctx: Context, pool: Sequence[Alarm], wanted: finding.Wanted) -
 def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Proposal:
     leads = agenda.details(ctx, event.ref).reminders
     relative = when.read_relative(phrase)
-    if relative is None and (length := timing.length_in(phrase)):
+    if relative is None and (length := ring_times.length_in(phrase)):
         relative = when.Relative(-length)
     if relative:
         near = _anchored(ctx, event, relative)
@@ -179,7 +182,7 @@ def item(ctx: Context, at: datetime, event: Occurrence) -> Item:
 
 
 def _item(event: Occurrence, detail: str) -> Item:
-    return Item(event.title, detail, ref=event.ref, foreign=event.foreign)
+    return Item(event.title, detail, ref=event.ref, untrusted=event.foreign)
 
 
 def _line(ctx: Context, event: Occurrence) -> str:
@@ -191,7 +194,7 @@ def _anchored(ctx: Context, event: Occurrence, relative: when.Relative) -> Ancho
         return Anchor(event, at, relative.from_end, relative.subject)
     edge = (event.ends if relative.from_end else event.begins).astimezone(ctx.zone)
     at = edge.astimezone(UTC) + relative.offset
-    if not relative.offset % timing.DAY:  # Whole days keep the time of day, and avoid midnight.
+    if not relative.offset % ring_times.DAY:  # Whole days keep the time of day, and avoid midnight.
         at = edge + relative.offset
         if event.all_day:
             at = datetime.combine(at, ctx.preferences.work_start, ctx.zone)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
-from deskhand_tools import matching, when
-from deskhand_tools.alarms import rows, store, timing
+from deskhand_tools import when
+from deskhand_tools.alarms import ring_times, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda, rule
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.recurrence import rule
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
+from deskhand_tools.text import matching
 from deskhand_tools.when import When
-from deskhand_tools.workspace import Context
 
 MAX_CHOICES = 8
 KINDS = {form: kind for kind in AlarmKind for form in (kind.value, f"{kind}s")}
@@ -69,7 +71,7 @@ def describe(ctx: Context, pool: Sequence[Alarm], words: str, phrase: str = "") 
     # In a sentence, "7", "morning" or "weekday" is too weak to be found as a time.
     labelled = matching.best(label, ((one, one.label) for one in pool))
     for guess in (label, f"every {label}") if label and not labelled else ():
-        if timing.reading_of(ctx, guess):
+        if ring_times.reading_of(ctx, guess):
             phrases, label = [*phrases, guess], ""
             break
     kinds = {KINDS[word] for word in said if word in KINDS}
@@ -129,7 +131,7 @@ def _take_times(ctx: Context, words: str) -> tuple[str, list[str]]:
 
 
 def _with_time(ctx: Context, wanted: Wanted, text: str) -> Wanted:
-    if length := timing.length_in(text):
+    if length := ring_times.length_in(text):
         return replace(wanted, length=length)
     read = when.read_period(text, ctx.setting)
     if when.is_deadline(text) and read.start and read.end:
@@ -162,7 +164,7 @@ def _clocks(start: datetime, text: str) -> frozenset[time]:
 def _days(ctx: Context, read: When) -> Window:
     assert read.start is not None
     first = agenda.moment_of(ctx, read.start).astimezone(ctx.zone).date()
-    whole = read.end if read.end and not isinstance(read.end, datetime) else first + timing.DAY
+    whole = read.end if read.end and not isinstance(read.end, datetime) else first + ring_times.DAY
     return agenda.moment_of(ctx, first), agenda.moment_of(ctx, whole)
 
 

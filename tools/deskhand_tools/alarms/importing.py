@@ -10,13 +10,13 @@ from zoneinfo import ZoneInfo
 from deskhand_tools.alarms import rows, schedule, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.calendar import reminders
+from deskhand_tools.core.importer import Progress, Report
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.files import reading
-from deskhand_tools.files.report import Progress, Report
-from deskhand_tools.files.stamps import stamp
 from deskhand_tools.storage.tables.alarms import AlarmRow
+from deskhand_tools.text import files
 from deskhand_tools.text.decoding import decode_undeclared
-from deskhand_tools.workspace import Context
+from deskhand_tools.text.timestamps import stamp
 
 MAX_MEGABYTES = 20
 MAX_ALARMS = 20_000
@@ -67,7 +67,7 @@ def import_json(ctx: Context, path: Path, progress: Progress) -> Report:
 
 
 def _load(path: Path, report: Report) -> list[Any]:
-    text = decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    text = decode_undeclared(files.read_bytes(path, MAX_MEGABYTES), report.warnings)
     try:
         data = json.loads(text, object_pairs_hook=_fields)
     except json.JSONDecodeError as error:

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from deskhand_tools.alarms import events, finding, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card, Item
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.phrasing import count
 
 MAX_LISTED = 25
 

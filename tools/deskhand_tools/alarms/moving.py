@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from deskhand_tools import when
-from deskhand_tools.alarms import finding, store, timing
+from deskhand_tools.alarms import finding, ring_times, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import agenda, month_ends, rule
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.recurrence import month_ends, rule
+from deskhand_tools.core.result import Card, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError
-from deskhand_tools.result import Card, Result
-from deskhand_tools.workspace import Context
 
 MORE = re.compile(
     r"^(by\b|\+)|\b(add|additional|another|extend|extra|longer|later|more|plus)\b", re.I
@@ -30,7 +31,7 @@ def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = N
         return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):
         return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
-    read = timing.reading_of(ctx, phrase, timing.lean_for(alarm.label))
+    read = ring_times.reading_of(ctx, phrase, ring_times.lean_for(alarm.label))
     if read and read.repeat:
         return _repeated(ctx, alarm, phrase, read)
     rings = finding.rings_within(ctx, alarm, day) if day else []
@@ -58,7 +59,7 @@ def one_ring(ctx: Context, alarm: Alarm, old: datetime, new: datetime) -> Result
 
 def amount_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
     """The length in "another five minutes" or "take off a minute"."""
-    return timing.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()), stopwatch)
+    return ring_times.length_in(" ".join(LESS.sub(" ", MORE.sub(" ", phrase)).split()), stopwatch)
 
 
 def _retimed(ctx: Context, timer: Alarm, phrase: str, amount: timedelta) -> Result:
@@ -75,22 +76,24 @@ def _moved(
     if read and read.start is None:
         raise QuestionError(f"Should it ring {phrase} earlier or later?", "when")
     if read and read.vague and not read.has_day and alarm.kind is AlarmKind.ALARM:
-        return timing.resolve(ctx, phrase, alarm.kind, alarm.label).at
+        return ring_times.resolve(ctx, phrase, alarm.kind, alarm.label).at
     new = agenda.moment_of(ctx, when.move(phrase, old, old, ctx.setting)[0])
     if new <= ctx.now and not alarm.repeat and read and not read.has_day:
         daily = new.replace(year=ctx.now.year, month=ctx.now.month, day=ctx.now.day)
-        return timing.first_ahead(ctx, daily, "FREQ=DAILY")
+        return ring_times.first_ahead(ctx, daily, "FREQ=DAILY")
     return new
 
 
 def _repeated(ctx: Context, alarm: Alarm, phrase: str, read: when.When) -> Result:
     if isinstance(read.start, datetime):
-        new = timing.resolve(ctx, phrase, AlarmKind.REMINDER, alarm.label)
+        new = ring_times.resolve(ctx, phrase, AlarmKind.REMINDER, alarm.label)
         if read.has_time or not read.vague:
             return store.reschedule(ctx, alarm.id, new.at, new.repeat, new.zone)
         read = replace(read, start=read.start.date())
     at = datetime.combine(read.start or ctx.now, alarm.time.time(), ctx.zone)
-    return store.reschedule(ctx, alarm.id, timing.first_ahead(ctx, at, read.repeat), read.repeat)
+    return store.reschedule(
+        ctx, alarm.id, ring_times.first_ahead(ctx, at, read.repeat), read.repeat
+    )
 
 
 def _is_frequent(alarm: Alarm) -> bool:
@@ -114,4 +117,4 @@ def _followed(repeat: str | None, days: int) -> str | None:
 
 def _day_of(ctx: Context, moment: datetime) -> finding.Window:
     start = agenda.moment_of(ctx, moment.astimezone(ctx.zone).date())
-    return start, start + timing.DAY
+    return start, start + ring_times.DAY

@@ -1,9 +1,9 @@
 """Cancelling many alarms at once, which always asks first."""
 
-from deskhand_tools.action import Field, Operation, Preview
 from deskhand_tools.alarms import rows, store
-from deskhand_tools.result import Payload, Result
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.approval import Field, Operation, Preview
+from deskhand_tools.core.result import Payload, Result
+from deskhand_tools.core.workspace import Context
 
 DELETE = "alarms.delete"
 

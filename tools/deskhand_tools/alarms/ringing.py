@@ -12,13 +12,14 @@ from sqlalchemy import delete, func, select
 
 from deskhand_tools.alarms import rows
 from deskhand_tools.alarms.alarm import AlarmKind
-from deskhand_tools.calendar import agenda, reminders
+from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import LockedError, NotFoundError
-from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.alarms import RingRow, RingState
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.core import ChangeRow, ImageRow
-from deskhand_tools.workspace import Context, Workspace
 
 GRACE = timedelta(minutes=5)  # Any later, and a ring is missed.
 EVENT_MEMORY = timedelta(days=7)

@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement, String, cast, exists, select
 
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.alarms.schedule import Schedule, name
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.alarms import AlarmRow, RingRow, RingState
-from deskhand_tools.workspace import Context
 
 REF = re.compile(rf"{Kind.ALARM}([0-9]{{1,15}})")
 SOURCE = Kind.ALARM.value + cast(AlarmRow.id, String)

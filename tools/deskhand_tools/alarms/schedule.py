@@ -11,7 +11,7 @@ from datetime import UTC, datetime, time, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.calendar import rule
+from deskhand_tools.calendar.recurrence import rule
 from deskhand_tools.errors import ToolError
 
 MAX_COUNT = 10_000

@@ -9,13 +9,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from deskhand_tools import phrasing
 from deskhand_tools.alarms import rows, schedule
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.core.result import Card, Item, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.result import Card, Item, Result
 from deskhand_tools.storage.tables.alarms import AlarmRow, RingState
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import phrasing
 
 ELAPSED = ZoneInfo("UTC")
 MAX_LABEL = 1000
@@ -163,7 +163,7 @@ def delete(ctx: Context, alarms: Iterable[int | str]) -> Result:
     gone = [stored.alarm() for stored in found]
     for stored in found:
         ctx.db.delete(stored.row)
-    items = tuple(Item(one.title, one.item(ctx).detail, foreign=one.foreign) for one in gone)
+    items = tuple(Item(one.title, one.item(ctx).detail, untrusted=one.foreign) for one in gone)
     return Result(Card(f"{counted(gone)} cancelled".capitalize(), items))
 
 

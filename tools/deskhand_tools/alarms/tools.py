@@ -4,14 +4,15 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from deskhand_tools import examples, matching
-from deskhand_tools.alarms import events, finding, listing, moving, rows, store, timing
+from deskhand_tools.alarms import events, finding, listing, moving, ring_times, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.alarms.operations import DELETE
+from deskhand_tools.core import examples
+from deskhand_tools.core.result import Card, Kind, Proposal, Result
+from deskhand_tools.core.tool import AlarmRef, Effect, Length, Time, Title, Verb, tool
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.result import Card, Kind, Proposal, Result
-from deskhand_tools.tool import AlarmRef, Effect, Length, Time, Title, Verb, tool
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import matching
 
 EXAMPLES = examples.beside(__name__)
 MOST_WITHOUT_ASKING = 3
@@ -19,7 +20,7 @@ MOST_WITHOUT_ASKING = 3
 
 def _waking(words: str) -> dict[str, str]:
     """With this label, the tool reads "at 6" as the morning."""
-    return {"label": "Wake up"} if timing.WAKING.search(words) else {}
+    return {"label": "Wake up"} if ring_times.WAKING.search(words) else {}
 
 
 @tool(Effect.LOCAL, Verb.CREATE, icon="alarm", examples=EXAMPLES, kind=Kind.ALARM, implied=_waking)
@@ -43,8 +44,8 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
         length: How long, in the user's words.
         label: What it is for.
     """
-    span = timing.length_in(length, stopwatch=True)
-    if span is None and not length.isdigit() and (read := timing.reading_of(ctx, length)):
+    span = ring_times.length_in(length, stopwatch=True)
+    if span is None and not length.isdigit() and (read := ring_times.reading_of(ctx, length)):
         end = read.end if read.has_time and read.end else read.start  # "Until half past".
         if read.has_time and isinstance(end, datetime) and not (read.repeat or read.length):
             span = end.astimezone(UTC) - ctx.now.astimezone(UTC)
@@ -147,7 +148,7 @@ def cancel_alarm(ctx: Context, alarm: AlarmRef = "", when: Time = "") -> Result 
 
 
 def _create(ctx: Context, kind: AlarmKind, phrase: str, label: str) -> Result:
-    each = timing.resolve_each(ctx, phrase, kind, label)
+    each = ring_times.resolve_each(ctx, phrase, kind, label)
     made = [store.create(ctx, kind, one.at, label, one.repeat, one.zone) for one in each]
     notes = tuple(dict.fromkeys(one.note for one in each if one.note))
     return Result(replace(_together(made).card, notes=notes))
@@ -172,7 +173,7 @@ def _snooze(ctx: Context, words: str, phrase: str) -> Result:
     usual = timedelta(minutes=ctx.preferences.snooze_minutes)
     length = moving.amount_in(phrase) if phrase else usual
     if length is None:
-        until = timing.resolve(ctx, phrase, AlarmKind.REMINDER, "").at
+        until = ring_times.resolve(ctx, phrase, AlarmKind.REMINDER, "").at
     rang, pool = store.just_rang(ctx), _pool(ctx, words)
     wanted = finding.describe(ctx, pool, words)
     by_ref = rows.REF.fullmatch(words.lower())

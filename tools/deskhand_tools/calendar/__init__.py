@@ -5,7 +5,7 @@ an *override* for each changed occurrence. A *slot* is the time, on the master's
 the series gives an occurrence; it names the occurrence wherever that has been moved to.
 """
 
-from deskhand_tools.feature import Feature
+from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
     "calendar", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from deskhand_tools import matching
-from deskhand_tools.calendar.writes import Batch, Edit, commit
+from deskhand_tools.calendar.changes.writes import Batch, Edit, commit
+from deskhand_tools.core.result import Card, Item, Proposal, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card, Item, Proposal, Result
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import matching
+from deskhand_tools.text.phrasing import count
 
 DEFAULT_NAME = "Personal"
 MAX_NAME = 100

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
 
 from deskhand_tools import when
-from deskhand_tools.calendar import agenda
-from deskhand_tools.calendar.agenda import Details, Occurrence
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.reminders import ring_before
-from deskhand_tools.phrasing import length
-from deskhand_tools.result import Item
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.result import Item
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.phrasing import length
 
 MAX_FLAWS = 3
 MAX_ITEMS = 25
@@ -21,7 +21,7 @@ LONGEST_PLAIN_LEAD = timedelta(hours=3)
 
 def item(ctx: Context, one: Occurrence, *more: str) -> Item:
     detail = ", ".join(filter(None, (span(ctx, one), brief(one.location), *marks(one), *more)))
-    return Item(brief(one.title), detail, ref=one.ref, foreign=one.foreign)
+    return Item(brief(one.title), detail, ref=one.ref, untrusted=one.foreign)
 
 
 def full_item(ctx: Context, details: Details, *more: str, body: bool = False) -> Item:

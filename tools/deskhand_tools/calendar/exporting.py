@@ -7,12 +7,13 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import calendars, component, vtimezone
-from deskhand_tools.calendar.component import Component, line
-from deskhand_tools.calendar.stamps import database_name
-from deskhand_tools.files import parts
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.ical import component, vtimezone
+from deskhand_tools.calendar.ical.component import Component, line
+from deskhand_tools.calendar.ical.date_times import database_name
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow
-from deskhand_tools.workspace import Context
+from deskhand_tools.transfer import parts
 
 
 def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import TypeGuard
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.calendar.agenda import Details
-from deskhand_tools.calendar.plan import EARLIEST, LATEST
+from deskhand_tools.calendar.queries.agenda import Details
+from deskhand_tools.calendar.recurrence.plan import EARLIEST, LATEST
 from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.errors import ToolError
 

@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow
-from deskhand_tools.workspace import Context
 
 
 def own_addresses(ctx: Context) -> dict[int, frozenset[str]]:

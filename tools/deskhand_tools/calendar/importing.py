@@ -5,23 +5,17 @@ from typing import Any
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import (
-    calendars,
-    component,
-    entries,
-    incoming,
-    merging,
-    reading,
-    writes,
-)
-from deskhand_tools.calendar.component import Component
-from deskhand_tools.calendar.incoming import Incoming, content
-from deskhand_tools.calendar.writes import Edit
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.changes import writes
+from deskhand_tools.calendar.changes.writes import Edit
+from deskhand_tools.calendar.ical import component, entries, incoming, merging, to_index
+from deskhand_tools.calendar.ical.component import Component
+from deskhand_tools.calendar.ical.incoming import Incoming, content
+from deskhand_tools.core.importer import Progress, Report
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.reading import read_bytes
-from deskhand_tools.files.report import Progress, Report
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
-from deskhand_tools.workspace import Context
+from deskhand_tools.text.files import read_bytes
 
 MAX_MEGABYTES = 100
 MAX_DOUBTS = 5
@@ -84,7 +78,7 @@ class _Importer:
         if before is not None and calendar.dump() == before:
             self._report.unchanged += 1
             return None
-        parsed = reading.read(calendar, item.zones)
+        parsed = to_index.read(calendar, item.zones)
         _drop_superseded(calendar, parsed)
         if before is not None:
             merged = self._merged(item, component.parse(before), calendar)
@@ -95,8 +89,8 @@ class _Importer:
                 raise ToolError(
                     "It is already in a connected calendar, which imports do not change."
                 )
-            calendar, parsed = merged, reading.read(merged)
-        columns = reading.columns(parsed)
+            calendar, parsed = merged, to_index.read(merged)
+        columns = to_index.columns(parsed)
         self._report.warnings += (f"{item.label}: {one}" for one in self._doubts(item, parsed))
         self._report.added += before is None
         self._report.updated += before is not None
@@ -115,7 +109,7 @@ class _Importer:
         self._report.skipped += (f"{incoming.label(one)}: {one.fault}" for one in damaged)
         item.events = [event for event in item.events if not event.fault]
 
-    def _doubts(self, item: Incoming, parsed: reading.Parsed) -> list[str]:
+    def _doubts(self, item: Incoming, parsed: to_index.Parsed) -> list[str]:
         unread = (raw for event in item.events for raw in entries.unread_lines(event))
         found = [f"The line {raw[:40]!r} cannot be read." for raw in unread]
         found += (flaw.reason for flaw in parsed.plan.flaws)
@@ -147,7 +141,7 @@ def _contents(calendar: Component) -> set[str]:
     return set(map(content, calendar.named("VEVENT")))
 
 
-def _drop_superseded(calendar: Component, parsed: reading.Parsed) -> None:
+def _drop_superseded(calendar: Component, parsed: to_index.Parsed) -> None:
     unread = (event for _, event in parsed.unread)
     current = (parsed.master, *parsed.overrides.values(), *unread)
     kept = set(map(id, (*calendar.named("VTIMEZONE"), *current)))

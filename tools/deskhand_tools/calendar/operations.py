@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from deskhand_tools.accounts.caldav import conflicts, uploads
-from deskhand_tools.action import Field, Operation, Preview
-from deskhand_tools.calendar import writes
-from deskhand_tools.calendar.writes import Batch
+from deskhand_tools.calendar.caldav import conflicts, uploads
+from deskhand_tools.calendar.changes import writes
+from deskhand_tools.calendar.changes.writes import Batch
+from deskhand_tools.core.approval import Field, Operation, Preview
+from deskhand_tools.core.result import Card, Payload, Proposal, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.result import Card, Payload, Proposal, Result
-from deskhand_tools.workspace import Context
 
 UNDONE = "Undone"
 WILL_EMAIL = "The server may send an invitation, update, reply or cancellation to these people."

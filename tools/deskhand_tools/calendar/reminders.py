@@ -5,11 +5,19 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar import rows
-from deskhand_tools.calendar.plan import CLOCK_CHANGE, DUSK, Alarm, Entry, Instance, Plan, place
+from deskhand_tools.calendar.recurrence.plan import (
+    CLOCK_CHANGE,
+    DUSK,
+    Alarm,
+    Entry,
+    Instance,
+    Plan,
+    place,
+)
+from deskhand_tools.calendar.recurrence.zones import EPOCH, UTC_EPOCH, instant
 from deskhand_tools.calendar.rows import Occurrence, in_utc
-from deskhand_tools.calendar.zones import EPOCH, UTC_EPOCH, instant
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow
-from deskhand_tools.workspace import Context
 
 Ring = tuple[datetime, Occurrence]
 

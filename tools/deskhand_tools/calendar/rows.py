@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ColumnElement, select
 
 from deskhand_tools.calendar.identity import own_addresses
-from deskhand_tools.calendar.plan import DAWN, DUSK, Instance, Plan, load
+from deskhand_tools.calendar.recurrence.plan import DAWN, DUSK, Instance, Plan, load
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.result import Kind
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
-from deskhand_tools.workspace import Context
 
 BRIEF_SECONDS = 10 * 86400
 PREFIX = Kind.EVENT.value

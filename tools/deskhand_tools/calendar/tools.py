@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from deskhand_tools import examples
 from deskhand_tools import when as phrases
-from deskhand_tools.calendar import caveats, free, listing, periods
-from deskhand_tools.result import Kind, Proposal, Result
-from deskhand_tools.tool import (
+from deskhand_tools.calendar.queries import caveats, free, listing, periods
+from deskhand_tools.core import examples
+from deskhand_tools.core.result import Kind, Proposal, Result
+from deskhand_tools.core.tool import (
     Effect,
     EventRef,
     Lead,
@@ -19,7 +19,7 @@ from deskhand_tools.tool import (
     Verb,
     tool,
 )
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.workspace import Context
 
 EXAMPLES = examples.beside(__name__)
 Reach = Literal["", "one", "following", "all"]
@@ -59,7 +59,7 @@ def create_event(
         notes: Text to keep with it.
         attendees: Names or addresses, with commas between.
     """
-    from deskhand_tools.calendar import requests
+    from deskhand_tools.calendar.changes import requests
 
     return requests.create(ctx, title, when, location, remind, calendar, notes, attendees)
 
@@ -91,7 +91,7 @@ def change_event(
         attendees: The new attendees, with commas between, or "none".
         calendar: The calendar to move it to.
     """
-    from deskhand_tools.calendar import requests
+    from deskhand_tools.calendar.changes import requests
 
     extras = {"notes": notes, "attendees": attendees, "calendar": calendar}
     return requests.change(ctx, event, when, title, location, remind, scope, extras)
@@ -108,7 +108,7 @@ def delete_events(
         when: Its day, or the period to clear.
         scope: How much of a repeating event.
     """
-    from deskhand_tools.calendar import clearing
+    from deskhand_tools.calendar.changes import clearing
 
     return clearing.clear(ctx, event, when, scope)
 

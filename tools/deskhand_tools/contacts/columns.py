@@ -8,7 +8,7 @@ from datetime import date
 from deskhand_tools.contacts import cards
 from deskhand_tools.contacts.contact import is_phone
 from deskhand_tools.contacts.vcard import Line, line
-from deskhand_tools.phrasing import MONTHS
+from deskhand_tools.text.phrasing import MONTHS
 
 # Matched against a heading in lower case, without spaces or punctuation. The first fit wins.
 PLACE = r"(?P<group>home|work|business|other|address\d+|)"

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from deskhand_tools.phrasing import MONTHS
-from deskhand_tools.result import Item, Kind
+from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.text.folding import fold
+from deskhand_tools.text.phrasing import MONTHS
 
 EMAIL = re.compile(r"[^\s@<>(),;:\"\\]+@[^\s@<>(),;:\"\\.]+(?:\.[^\s@<>(),;:\"\\.]+)+")
 BIRTHDAY = re.compile(r"(\d{4}|-)-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from deskhand_tools.contacts import columns
 from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.core.importer import Report
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files import reading
-from deskhand_tools.files.report import Report
+from deskhand_tools.text import files
 from deskhand_tools.text.decoding import NotTextError, byte_lines, decode_undeclared
 
 MAX_MEGABYTES = 50
@@ -27,7 +27,7 @@ Row = tuple[int, list[str]]
 
 def read_cards(path: Path, report: Report, day_first: bool) -> Iterator[tuple[int, list[Line]]]:
     """Each row as a vCard, with the line at which it starts."""
-    text = "\n".join(_lines(reading.read_bytes(path, MAX_MEGABYTES), report))
+    text = "\n".join(_lines(files.read_bytes(path, MAX_MEGABYTES), report))
     text = text.replace("\0", "").rstrip("\x1a") + "\n"
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if not text.strip():

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from deskhand_tools.contacts import book, cards, csv_file, vcard, vcf_file
+from deskhand_tools.contacts import cards, csv_file, store, vcard, vcf_file
 from deskhand_tools.contacts.contact import Contact, digits
 from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.core.importer import Progress, Report
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files.report import Progress, Report
 from deskhand_tools.storage.tables.contacts import ContactRow
-from deskhand_tools.workspace import Context
 
 MAX_CONTACTS = 50_000
 
@@ -54,7 +54,7 @@ def _store(
             report.unchanged += 1
         elif not known.update(lines, contact, report):
             row = ContactRow(imported=True, source=text)
-            book.fill(row, lines)
+            store.fill(row, lines)
             ctx.db.add(row)
             report.added += 1
         texts.add(text)
@@ -102,7 +102,7 @@ class _Known:
         if new == ours:
             report.unchanged += 1
         else:
-            book.fill(row, new)
+            store.fill(row, new)
             row.imported = True
             report.updated += 1
         return True

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from deskhand_tools import matching
 from deskhand_tools.contacts.contact import Contact, digits, is_phone
-from deskhand_tools.text import folding
+from deskhand_tools.text import folding, matching
 
 RELATIONS = {
     word: group[0]

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from deskhand_tools import examples, matching
-from deskhand_tools.contacts import book, lookup, matrix_ids
+from deskhand_tools.contacts import lookup, matrix_ids, store
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
+from deskhand_tools.core import examples
+from deskhand_tools.core.result import Card, Kind, Result
+from deskhand_tools.core.tool import Address, Effect, Person, Verb, tool
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card, Kind, Result
-from deskhand_tools.tool import Address, Effect, Person, Verb, tool
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import matching
+from deskhand_tools.text.phrasing import count
 
 EXAMPLES = examples.beside(__name__)
 MAX_LISTED = 20
@@ -24,10 +25,10 @@ def find_contact(ctx: Context, name: Person = "") -> Result:
     Args:
         name: Who to look up.
     """
-    found = book.find(ctx, name) if name else []
+    found = store.find(ctx, name) if name else []
     if not found and matching.keywords(name, lookup.GENERIC):
         raise NotFoundError(f"No contact matches {name!r}. Try another name, or add the contact.")
-    found = found or book.list_all(ctx)
+    found = found or store.list_all(ctx)
     if not found:
         return Result(Card("You have no contacts yet"))
     items = tuple(contact.item(whole=len(found) <= MAX_WHOLE) for contact in found[:MAX_LISTED])
@@ -57,13 +58,13 @@ def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address 
     if matrix_ids.parse(email):
         contact, email = replace(contact, matrix_ids=(*contact.matrix_ids, email)), ""
     emails, phones = (*contact.emails, email), (*contact.phones, phone)
-    return book.save(ctx, replace(contact, emails=emails, phones=phones))
+    return store.save(ctx, replace(contact, emails=emails, phones=phones))
 
 
 def _existing(ctx: Context, name: str) -> Contact | None:
     """The contact of that very name. A first name alone may be someone new, so that asks."""
-    found = book.find(ctx, name)
-    if book.REF.fullmatch(name) or set(matching.words(name)) <= book.PRONOUNS:
+    found = store.find(ctx, name)
+    if store.REF.fullmatch(name) or set(matching.words(name)) <= store.PRONOUNS:
         if not found:
             raise QuestionError("What is the contact's name?", "name")
         return found[0]
@@ -73,7 +74,7 @@ def _existing(ctx: Context, name: str) -> Contact | None:
     said = set(matching.keywords(name))
     alike = same or [one for one in found if said and said <= set(matching.words(one.name))]
     if alike:
-        choices = [contact.choice() for contact in alike[: book.MAX_CHOICES]]
+        choices = [contact.choice() for contact in alike[: store.MAX_CHOICES]]
         question = f"Is {name} one of your contacts, or someone new?"
         raise QuestionError(question, "name", [*choices, ("Someone new", NEW + name)])
     return None

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from deskhand_tools.contacts import vcard
 from deskhand_tools.contacts.vcard import Line
+from deskhand_tools.core.importer import Report
 from deskhand_tools.errors import ToolError
-from deskhand_tools.files import reading
-from deskhand_tools.files.report import Report
-from deskhand_tools.text import content_lines
+from deskhand_tools.text import content_lines, files
 
 MAX_MEGABYTES = 200
 MAX_PROPERTIES = 1000
@@ -20,7 +19,7 @@ Numbered = tuple[int, str]
 
 def read_cards(path: Path, report: Report) -> Iterator[tuple[int, list[Line]]]:
     """Each card with the line at which it starts."""
-    texts = content_lines.read(reading.read_bytes(path, MAX_MEGABYTES), report.warnings)
+    texts = content_lines.read(files.read_bytes(path, MAX_MEGABYTES), report.warnings)
     for number, properties in _blocks(texts, report):
         card = f"The card at line {number}"
         if len(properties) > MAX_PROPERTIES:

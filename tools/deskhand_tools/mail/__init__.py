@@ -1,6 +1,6 @@
 """Mail: the searchable local copy, drafts, and what is sent or changed after approval."""
 
-from deskhand_tools.feature import Feature
+from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
     "mail", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"

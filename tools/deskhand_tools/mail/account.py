@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from deskhand_tools.accounts import book
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.server import Server
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail.address import Party
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import Folder
-from deskhand_tools.workspace import Context
 
 FULL = "The mailbox is full."
 FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
@@ -16,11 +16,11 @@ CLEARING = ("mailbox_usage", "delete_mail")
 
 
 class RemediableError(ToolError):
-    """`leads_to` lets calls past the agent's guard, so it never derives from a server's words."""
+    """Suggested tools get past the agent's guard, so they never derive from a server's words."""
 
-    def __init__(self, message: str, *leads_to: str) -> None:
+    def __init__(self, message: str, *suggested_tools: str) -> None:
         super().__init__(message)
-        self.leads_to = leads_to
+        self.suggested_tools = suggested_tools
 
 
 class FullError(ToolError):
@@ -41,7 +41,7 @@ class MailAccount:
         labels: Its folders are labels, as in Gmail, where only the trash erases mail.
     """
 
-    entry: book.Account
+    entry: store.Account
     sender: Party
     imap: Server
     smtp: Server
@@ -60,18 +60,18 @@ class MailAccount:
 
 
 def list_all(ctx: Context) -> list[MailAccount]:
-    return [_account(entry) for entry in book.list_all(ctx, AccountKind.MAIL)]
+    return [_account(entry) for entry in store.list_all(ctx, AccountKind.MAIL)]
 
 
 def get(ctx: Context, account_id: int) -> MailAccount:
-    return _account(book.get(ctx, account_id))
+    return _account(store.get(ctx, account_id))
 
 
 def connected(ctx: Context) -> bool:
-    return bool(book.list_all(ctx, AccountKind.MAIL))
+    return bool(store.list_all(ctx, AccountKind.MAIL))
 
 
-def _account(entry: book.Account) -> MailAccount:
+def _account(entry: store.Account) -> MailAccount:
     config = entry.config
     quota = config.get("quota")
     return MailAccount(

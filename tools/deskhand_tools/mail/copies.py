@@ -9,8 +9,8 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select, union
 from sqlalchemy.orm import aliased
 
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.mail import MAX_SOURCE_BYTES, MessageRow
-from deskhand_tools.workspace import Context
 
 _FETCHED = aliased(MessageRow, name="fetched")
 # Not `IS NULL`, for which SQLite may walk all imported mail instead of using the other index.

@@ -7,16 +7,20 @@ An entry is marked "sending" on disk before the server can accept it, and only t
 from dataclasses import replace
 from functools import partial
 
-from deskhand_tools.accounts import book, locks
+from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.accounts.server import LaterError, UnreachableError
+from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import account, composing, dispatch, filing, outbox, smtp
+from deskhand_tools.mail import account, smtp
 from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE, RemediableError
-from deskhand_tools.mail.outbox import TOO_LONG, WIFI_OFF, Delivery, Entry
-from deskhand_tools.result import Card, Item
+from deskhand_tools.mail.imap import save_sent
+from deskhand_tools.mail.mime import composing
+from deskhand_tools.outbox import dispatch
+from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox.entries import TOO_LONG, WIFI_OFF, Delivery, Entry
 from deskhand_tools.storage.tables.mail import OutboxRow
-from deskhand_tools.workspace import Workspace
 
 REMEDIES = {WIFI_OFF: ("set_wifi", "send_email"), FULL: (*CLEARING, "send_email")}
 
@@ -27,7 +31,7 @@ def deliver(workspace: Workspace, entry_id: int) -> Card:
         with dispatch.turn(workspace):
             entry = _attempt(workspace, entry_id)
             went = entry.state in (Delivery.SENT, Delivery.UNKNOWN)
-            notes = filing.file_waiting(workspace, entry.account_id) if went else ()
+            notes = save_sent.file_waiting(workspace, entry.account_id) if went else ()
     except locks.BusyError:
         raise ToolError("Not sent yet. It waits in the outbox, behind other mail.") from None
     with workspace.reading() as ctx:
@@ -36,8 +40,8 @@ def deliver(workspace: Workspace, entry_id: int) -> Card:
         raise RemediableError(_explained(entry), *REMEDIES.get(entry.problem, ()))
     sent = replace(entry.letter.item(), ref="")
     if not entry.refused:
-        return Card("Email sent", (sent,), notes, CLEARING if filing.NO_ROOM in notes else ())
-    refused = Item("Not delivered", ", ".join(entry.refused), foreign=entry.letter.foreign)
+        return Card("Email sent", (sent,), notes, CLEARING if save_sent.NO_ROOM in notes else ())
+    refused = Item("Not delivered", ", ".join(entry.refused), untrusted=entry.letter.foreign)
     advice = "The server refused some addresses. A draft to them alone is kept, to be corrected."
     return Card("Email sent to some of its recipients", (sent, refused), (advice, *notes))
 
@@ -93,13 +97,13 @@ def _settle(
     with workspace.writing() as ctx:
         row = outbox.row_of(ctx, entry_id)
         if state == Delivery.SENT:
-            filing.mark_sent(ctx, entry_id)
+            save_sent.mark_sent(ctx, entry_id)
         elif row.state in outbox.UNDER_WAY:
             row.state, row.problem = state, problem
         if pause:
             dispatch.pause(ctx, row)
         if problem == FULL:
-            book.configure(ctx, row.account_id, full=True)
+            store.configure(ctx, row.account_id, full=True)
         return outbox.get(ctx, entry_id)
 
 

@@ -12,12 +12,12 @@ from urllib.parse import quote, urlencode
 from sqlalchemy import select
 
 from deskhand_tools.contacts.contact import is_email
+from deskhand_tools.core.result import Card, Item, Kind, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.mail.address import Party, joined, one_line, parties, storable
 from deskhand_tools.mail.messages import Folder, Message, clipped
-from deskhand_tools.result import Card, Item, Kind, Result
 from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
-from deskhand_tools.workspace import Context
 
 REF = re.compile(rf"{Kind.DRAFT}([0-9]{{1,15}})")
 MAX_RECIPIENTS = 500

@@ -8,9 +8,10 @@ from typing import Protocol
 
 from imapclient import IMAPClient
 
-from deskhand_tools.mail import imap, smtp
+from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.mail import smtp
 from deskhand_tools.mail.account import MailAccount
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.mail.imap import protocol
 
 # Takes what `smtp.transmit` takes after its client.
 Transmit = Callable[[str, Sequence[str], bytes, Callable[[list[str]], None]], None]
@@ -29,7 +30,9 @@ class ServerLink:
     workspace: Workspace
 
     def mailboxes(self, own: MailAccount) -> AbstractContextManager[IMAPClient]:
-        return imap.session(own.imap, own.entry.user, self.workspace.secrets.password(own.entry))
+        return protocol.session(
+            own.imap, own.entry.user, self.workspace.secrets.password(own.entry)
+        )
 
     @contextmanager
     def sending(self, own: MailAccount) -> Iterator[Transmit]:

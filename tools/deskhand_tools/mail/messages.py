@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, delete, select
 
+from deskhand_tools.core.result import Card, Item, Kind, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import copies
 from deskhand_tools.mail.address import Party, joined, parties
-from deskhand_tools.mail.parsing import Parsed
-from deskhand_tools.result import Card, Item, Kind, Result
+from deskhand_tools.mail.mime.parsing import Parsed
 from deskhand_tools.storage.tables.mail import Folder as Folder
 from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
-from deskhand_tools.workspace import Context
 
 REF = re.compile(rf"{Kind.MESSAGE}([0-9]{{1,15}})")
 SNIPPET = 100

@@ -1,5 +1,5 @@
 """What is done to mail only after approval."""
 
-from deskhand_tools.mail import sending, tidying
+from deskhand_tools.mail import archive_delete, sending
 
-OPERATIONS = (sending.SEND, tidying.MOVE, tidying.ERASE)
+OPERATIONS = (sending.SEND, archive_delete.MOVE, archive_delete.ERASE)

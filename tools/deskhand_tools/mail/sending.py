@@ -7,15 +7,18 @@ from functools import partial
 
 from sqlalchemy import select, update
 
-from deskhand_tools.action import Field, Operation, Preview
+from deskhand_tools.core.approval import Field, Operation, Preview
+from deskhand_tools.core.result import Card, Payload, Proposal, Result
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import account, composing, drafts, outbox, people
+from deskhand_tools.mail import account, drafts
 from deskhand_tools.mail.account import MailAccount
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.result import Card, Payload, Proposal, Result
+from deskhand_tools.mail.mime import composing
+from deskhand_tools.mail.search import people
+from deskhand_tools.outbox import entries
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
-from deskhand_tools.workspace import Context, Workspace
 
 NO_ACCOUNT = (
     "It was not sent, because no mail account is connected."
@@ -36,34 +39,34 @@ def propose(ctx: Context, draft_id: int) -> Result | Proposal:
         raise QuestionError("Who is it for?", "to")
     if not account.connected(ctx):
         return Result(Card("Draft saved", (draft.item(),), (NO_ACCOUNT,)))
-    entry = outbox.latest_for(ctx, draft.id)
-    if entry and entry.state in outbox.UNDER_WAY:
-        if entry.state == Delivery.SENDING or ctx.now - entry.approved <= outbox.LONGEST_WAIT:
+    entry = entries.latest_for(ctx, draft.id)
+    if entry and entry.state in entries.UNDER_WAY:
+        if entry.state == Delivery.SENDING or ctx.now - entry.approved <= entries.LONGEST_WAIT:
             return _on_its_way(entry.id, draft)
-        outbox.cancel(ctx, entry.id)
+        entries.cancel(ctx, entry.id)
     payload = {"draft": draft.id, "account": _sender(ctx, draft).id}
     return Proposal("mail.send", payload, Card("Draft saved", (draft.item(),)))
 
 
 def retry(ctx: Context, entry_id: int) -> Result | Proposal:
     """Propose an outbox entry's mail again, as it now stands in the drafts."""
-    entry = outbox.get(ctx, entry_id)
+    entry = entries.get(ctx, entry_id)
     if entry.route:
-        from deskhand_tools.messages import sending
+        from deskhand_tools.matrix import sending
 
         return sending.retry(ctx, entry)
     if entry.state == Delivery.SENT:
         raise ToolError("That mail was sent. Write a new one to send it again.")
     if drafts.exists(ctx, entry.letter.id):
         return propose(ctx, entry.letter.id)
-    if entry.state in outbox.UNDER_WAY:
+    if entry.state in entries.UNDER_WAY:
         return _on_its_way(entry.id, entry.letter)
     return propose(ctx, drafts.put(ctx, replace(entry.letter, id=0)).id)
 
 
 def already_sent(ctx: Context, ref: str) -> Result | None:
     """For a draft that is gone because it went out, perhaps in the background."""
-    entry = outbox.latest_for(ctx, int(ref[1:]))
+    entry = entries.latest_for(ctx, int(ref[1:]))
     if entry is None or entry.state != Delivery.SENT or drafts.exists(ctx, entry.letter.id):
         return None
     return Result(Card("Already sent", (replace(entry.letter.item(), ref=""),)))
@@ -83,13 +86,13 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
     draft, own = drafts.get(ctx, payload["draft"]), account.get(ctx, payload["account"])
     if not draft.recipients:
         raise QuestionError("Who is it for?", "to")
-    latest = outbox.latest_for(ctx, draft.id)
-    if latest and latest.state in outbox.UNDER_WAY:
+    latest = entries.latest_for(ctx, draft.id)
+    if latest and latest.state in entries.UNDER_WAY:
         raise ToolError("That mail is approved already, and is in the outbox.")
     waiting = OutboxRow.state == Delivery.WAITING
-    same = outbox.entries(ctx, OutboxRow.fingerprint == draft.fingerprint())
+    same = entries.entries(ctx, OutboxRow.fingerprint == draft.fingerprint())
     earlier = [text for state, text in EARLIER.items() if any(e.state == state for e in same)]
-    if any(entry.letter.to == draft.to for entry in outbox.entries(ctx, waiting)):
+    if any(entry.letter.to == draft.to for entry in entries.entries(ctx, waiting)):
         earlier.append(ALSO_WAITING)
     copies = (Field("Cc", joined(draft.cc), "cc"), Field("Bcc", joined(draft.bcc), "bcc"))
     return Preview(

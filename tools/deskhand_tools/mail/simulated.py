@@ -9,7 +9,7 @@ from typing import Any
 from imapclient.imapclient import Quota
 
 from deskhand_tools.mail.account import FullError, MailAccount
-from deskhand_tools.mail.imap import DELETED, SEEN
+from deskhand_tools.mail.imap.protocol import DELETED, SEEN
 from deskhand_tools.mail.link import Transmit
 from deskhand_tools.network.backend import Network
 from deskhand_tools.storage.tables.mail import Folder

@@ -2,14 +2,17 @@
 
 from sqlalchemy import delete
 
-from deskhand_tools.accounts import book, locks
+from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.progress import SyncProgress
-from deskhand_tools.mail import account, coverage, delivery, dispatch, fetching, filing, reconcile
-from deskhand_tools.mail.outbox import Delivery
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.mail import account, delivery
+from deskhand_tools.mail.imap import fetching, reconcile, save_sent
+from deskhand_tools.mail.search import coverage
+from deskhand_tools.outbox import dispatch
+from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.storage.tables.mail import MessageRow, OutboxRow
-from deskhand_tools.workspace import Context, Workspace
+from deskhand_tools.text.phrasing import count
 
 
 def sync_account(
@@ -19,13 +22,13 @@ def sync_account(
     progress = progress or SyncProgress()
     tried = delivery.deliver_waiting(workspace, account_id, eager)
     with locks.holding(workspace, "outbox"):
-        notes = filing.file_waiting(workspace, account_id)
+        notes = save_sent.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         own = account.get(ctx, account_id)
         unsettled = dispatch.unsettled(ctx, account_id, "mail")
     fetching.fetch_round(workspace, own, progress)
     with workspace.reading() as ctx:
-        notes += coverage.gaps(book.get(ctx, account_id))
+        notes += coverage.gaps(store.get(ctx, account_id))
     new = progress.fetched[account_id]
     sent = [entry for entry in tried if entry.state == Delivery.SENT]
     if any(entry.refused for entry in sent):

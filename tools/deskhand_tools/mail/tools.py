@@ -3,26 +3,29 @@
 import re
 from dataclasses import replace
 
-from deskhand_tools import examples, matching
-from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import (
-    account,
-    coverage,
-    drafts,
-    finding,
-    messages,
-    people,
-    searching,
-    sending,
+from deskhand_tools.core import examples
+from deskhand_tools.core.result import Card, Proposal, Result
+from deskhand_tools.core.tool import (
+    DraftRef,
+    Effect,
+    MessageRef,
+    Person,
+    Prose,
+    Time,
+    Title,
+    Verb,
+    tool,
 )
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.mail import account, drafts, messages, sending
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, clipped
-from deskhand_tools.mail.searching import Filter
-from deskhand_tools.phrasing import count
-from deskhand_tools.result import Card, Proposal, Result
-from deskhand_tools.tool import DraftRef, Effect, MessageRef, Person, Prose, Time, Title, Verb, tool
-from deskhand_tools.workspace import Context
+from deskhand_tools.mail.search import coverage, finding, people, searching
+from deskhand_tools.mail.search.searching import Filter
+from deskhand_tools.text import matching
+from deskhand_tools.text.phrasing import count
 
 EXAMPLES = examples.beside(__name__)
 LISTED = 6
@@ -158,9 +161,9 @@ def send_email(
 )
 def mailbox_usage(ctx: Context) -> Result:
     """Show how full the mailbox is and what could be cleared."""
-    from deskhand_tools.mail import tidying
+    from deskhand_tools.mail import archive_delete
 
-    return Result(tidying.usage(ctx))
+    return Result(archive_delete.usage(ctx))
 
 
 @tool(
@@ -176,9 +179,9 @@ def archive_mail(ctx: Context, message: MessageRef) -> Result | Proposal:
     Args:
         message: Its sender or subject.
     """
-    from deskhand_tools.mail import tidying
+    from deskhand_tools.mail import archive_delete
 
-    return tidying.archive(ctx, tidying.named(ctx, message))
+    return archive_delete.archive(ctx, archive_delete.named(ctx, message))
 
 
 @tool(
@@ -195,11 +198,11 @@ def delete_mail(ctx: Context, message: MessageRef, forever: bool = False) -> Res
         message: Its sender or subject, or "trash" or "junk" to empty that.
         forever: Skip the trash, to free space.
     """
-    from deskhand_tools.mail import tidying
+    from deskhand_tools.mail import archive_delete
 
     if drafts.REF.fullmatch(message) or "draft" in matching.keywords(message, finding.GENERIC)[:1]:
         return drafts.delete(ctx, finding.draft_ref(ctx, message))
-    return tidying.delete(ctx, tidying.named(ctx, message), forever)
+    return archive_delete.delete(ctx, archive_delete.named(ctx, message), forever)
 
 
 TOOLS = (

@@ -1,6 +1,6 @@
 """The network."""
 
-from deskhand_tools.feature import Feature
+from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
     "network", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"

@@ -3,11 +3,11 @@
 import time
 from functools import partial
 
-from deskhand_tools.action import Operation, Preview
+from deskhand_tools.core.approval import Operation, Preview
+from deskhand_tools.core.result import Card, Item, Payload, Proposal, Result
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network.backend import Radio, State, Status
-from deskhand_tools.result import Card, Item, Payload, Proposal, Result
-from deskhand_tools.workspace import Context, Workspace
 
 SET_WIFI = "network.set_wifi"
 CONNECT_SECONDS = 12.0
@@ -17,7 +17,7 @@ POLL_SECONDS = 0.25
 
 def status_card(status: Status, headline: str = "") -> Card:
     """Whoever runs a network chooses its name, so that is other people's text."""
-    item = Item(f"Wi-Fi: {status.wifi()}", foreign=bool(status.name))
+    item = Item(f"Wi-Fi: {status.wifi()}", untrusted=bool(status.name))
     state = f"{status.headline()}." if headline else ""
     notes = " ".join(filter(None, (state, status.advice())))
     return Card(headline or status.headline(), (item,), (notes,) if notes else ())

@@ -1,11 +1,11 @@
 """The tools for the network."""
 
-from deskhand_tools import examples
+from deskhand_tools.core import examples
+from deskhand_tools.core.result import Proposal, Result
+from deskhand_tools.core.tool import Effect, Verb, tool
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.operations import SET_WIFI, status_card
-from deskhand_tools.result import Proposal, Result
-from deskhand_tools.tool import Effect, Verb, tool
-from deskhand_tools.workspace import Context
 
 EXAMPLES = examples.beside(__name__)
 

@@ -63,11 +63,12 @@ def _redacted(value: Any, erased: Erased, key: str = "") -> Any:
         case str() if key in PROSE_KEYS and erased.is_quoted_in(value):
             return ERASED
         case {"title": title, "detail": detail, "body": body, "ref": ref}:
-            may_quote = not ref or value.get("foreign")
+            may_quote = not ref or value.get("untrusted") or value.get("foreign")  # Before 0013.
             if ref.partition("-")[0] in erased.refs or (
                 may_quote and erased.is_quoted_in(f"{title}, {detail}\n{body}")
             ):
-                return value | {"title": ERASED, "detail": "", "body": "", "ref": ""}
+                blank = dict.fromkeys(value.keys() & {"detail", "body", "ref", "sender"}, "")
+                return value | blank | {"title": ERASED}
         case dict():
             return {name: _redacted(part, erased, name) for name, part in value.items()}
         case list():

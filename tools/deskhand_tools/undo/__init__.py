@@ -1,5 +1,5 @@
 """Undo, as a tool for the model."""
 
-from deskhand_tools.feature import Feature
+from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature("undo", tools=f"{__name__}.tools:TOOLS")

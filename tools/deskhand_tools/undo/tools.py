@@ -1,9 +1,9 @@
 """The tool that takes back the last change."""
 
-from deskhand_tools import activity, examples
-from deskhand_tools.result import Proposal, Result
-from deskhand_tools.tool import Effect, Verb, tool
-from deskhand_tools.workspace import Context
+from deskhand_tools.core import activity, examples
+from deskhand_tools.core.result import Proposal, Result
+from deskhand_tools.core.tool import Effect, Verb, tool
+from deskhand_tools.core.workspace import Context
 
 EXAMPLES = examples.beside(__name__)
 

@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime, tzinfo
 from itertools import product
 
-from deskhand_tools.when.repeats import CODES
-from deskhand_tools.when.stretches import spoken
-from deskhand_tools.when.vocabulary import MONTHS, SMALL_ORDINALS, WEEKDAYS
+from deskhand_tools.when.parser.vocabulary import MONTHS, SMALL_ORDINALS, WEEKDAYS
+from deskhand_tools.when.resolve.date_ranges import spoken
+from deskhand_tools.when.rules.repeats import CODES
 
 _UNITS = {
     "SECONDLY": "second",

@@ -1,18 +1,18 @@
 """Find the time phrases inside a sentence."""
 
-from deskhand_tools.when.evidence import (
+from deskhand_tools.when.false_positives import (
     follows_ringing,
     is_convincing,
     is_sought,
     with_bare_possessives,
 )
-from deskhand_tools.when.grammar import Context, Parser
-from deskhand_tools.when.parts import Parts
-from deskhand_tools.when.phrases import LEAD_INS, MAX_PHRASE, settled
-from deskhand_tools.when.seams import parts_at
-from deskhand_tools.when.series import resolve
-from deskhand_tools.when.tokens import tokenize
-from deskhand_tools.when.values import AmbiguityError, Kind, PhraseError, Setting, Span
+from deskhand_tools.when.parser.disambiguation import parts_at
+from deskhand_tools.when.parser.grammar import Context, Parser
+from deskhand_tools.when.parser.parts import Parts
+from deskhand_tools.when.parser.phrases import LEAD_INS, MAX_PHRASE, settled
+from deskhand_tools.when.parser.tokens import tokenize
+from deskhand_tools.when.resolve.series import resolve
+from deskhand_tools.when.values import AmbiguityError, Kind, ParseContext, PhraseError, Span
 
 MAX_SENTENCE = 5000
 _LEAD_INS = LEAD_INS - {"of", "about"}
@@ -20,7 +20,7 @@ _MOST_LEAD_INS = 3
 _SHORTEST_SLOT = 15 * 60  # "10 minutes after 6" is a time, whatever the verb.
 
 
-def find(sentence: str, setting: Setting) -> list[Span]:
+def find(sentence: str, setting: ParseContext) -> list[Span]:
     """The longest phrases that do not overlap, in the first MAX_SENTENCE characters."""
     return _Finder(sentence[:MAX_SENTENCE], Context(setting)).spans()
 

@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-from deskhand_tools.when.clocks import HOUR, Clock, clock_of
-from deskhand_tools.when.grammar import Context, Parser
-from deskhand_tools.when.lengths import Length
-from deskhand_tools.when.parts import Parts
-from deskhand_tools.when.phrases import explaining, parser_for, parts_of
-from deskhand_tools.when.resolving import named_days, resolve_once, stated_length, window
-from deskhand_tools.when.runs import run_or_day
-from deskhand_tools.when.shifts import Shift
-from deskhand_tools.when.stretches import DAY, Days, on, weekday_from
-from deskhand_tools.when.tokens import Token
-from deskhand_tools.when.values import Lean, PhraseError, Setting
+from deskhand_tools.when.parser.grammar import Context, Parser
+from deskhand_tools.when.parser.parts import Parts
+from deskhand_tools.when.parser.phrases import explaining, parser_for, parts_of
+from deskhand_tools.when.parser.tokens import Token
+from deskhand_tools.when.resolve.date_ranges import DAY, Days, on, weekday_from
+from deskhand_tools.when.resolve.resolving import named_days, resolve_once, stated_length, window
+from deskhand_tools.when.rules.clocks import HOUR, Clock, clock_of
+from deskhand_tools.when.rules.day_runs import run_or_day
+from deskhand_tools.when.rules.lengths import Length
+from deskhand_tools.when.rules.shifts import Shift
+from deskhand_tools.when.values import Lean, ParseContext, PhraseError
 
 Times = tuple[date | datetime, date | datetime]
 _FROM_ITEM = re.compile(
@@ -23,7 +23,7 @@ _FROM_ITEM = re.compile(
 )
 
 
-def move(phrase: str, start: date | datetime, end: date | datetime, setting: Setting) -> Times:
+def move(phrase: str, start: date | datetime, end: date | datetime, setting: ParseContext) -> Times:
     """The new start and exclusive end. Floating times stay floating unless a zone is named."""
     with explaining(phrase, '"Friday at 3pm" or "30 minutes later"'):
         if isinstance(start, datetime) and isinstance(end, datetime) and not start.tzinfo:
@@ -35,13 +35,15 @@ def move(phrase: str, start: date | datetime, end: date | datetime, setting: Set
         return _move(phrase, start, end, setting)
 
 
-def _floating(point: date | datetime, setting: Setting) -> date | datetime:
+def _floating(point: date | datetime, setting: ParseContext) -> date | datetime:
     if isinstance(point, datetime) and point.tzinfo is setting.now.tzinfo:
         return point.replace(tzinfo=None)
     return point
 
 
-def _move(phrase: str, start: date | datetime, end: date | datetime, setting: Setting) -> Times:
+def _move(
+    phrase: str, start: date | datetime, end: date | datetime, setting: ParseContext
+) -> Times:
     c = Context(setting)
     parser = parser_for(phrase, c)
     shift, rest = _leading_shift(parser)

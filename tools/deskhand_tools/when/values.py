@@ -9,7 +9,7 @@ from deskhand_tools.errors import ToolError
 
 
 @dataclass(frozen=True)
-class Setting:
+class ParseContext:
     """What a phrase is read against."""
 
     now: datetime  # Aware, in the user's zone.

@@ -2,10 +2,11 @@
 
 import re
 
-from deskhand.agent import times
-from deskhand.agent.coaching.reading import Reading
-from deskhand_tools import phrasing, when
-from deskhand_tools.result import Kind
+from deskhand.agent.checks import time_mentions
+from deskhand.agent.coaching.analysis import Reading
+from deskhand_tools import when
+from deskhand_tools.core.result import Kind
+from deskhand_tools.text import phrasing
 
 
 def free_slot(reading: Reading) -> list[str]:
@@ -13,9 +14,9 @@ def free_slot(reading: Reading) -> list[str]:
     source, evidence = reading.source, reading.evidence
     if reading.tool.name != "create_event" or not source or source.ref:
         return []
-    slot = times.reading(source.title, evidence.setting)
-    own = (times.reading(phrase, evidence.setting) for phrase in reading.times.moments)
-    if not slot or any(map(times.is_exact, own)):
+    slot = time_mentions.reading(source.title, evidence.setting)
+    own = (time_mentions.reading(phrase, evidence.setting) for phrase in reading.times.moments)
+    if not slot or any(map(time_mentions.is_exact, own)):
         return []
     named = evidence.times_in("\n".join(evidence.requests[-2:]))
     length = next((read.length for read in reversed(named) if read.length), None)
@@ -28,10 +29,12 @@ def moments(reading: Reading) -> list[str]:
     if source is None or reading.tool.name not in ("create_event", "set_reminder"):
         return []
     texts = re.split(r"(?<=[.!?])\s|\n", source.body) if source.body else [source.detail]
-    found = [p for text in texts for p in times.named_in(text, reading.tool, setting).moments]
+    found = [
+        p for text in texts for p in time_mentions.named_in(text, reading.tool, setting).moments
+    ]
     joined = " ".join(dict.fromkeys(found[:2]))  # The day and the hour may stand apart.
     for phrases in (found, [joined]):
-        readings = ((phrase, times.reading(phrase, setting)) for phrase in phrases)
+        readings = ((phrase, time_mentions.reading(phrase, setting)) for phrase in phrases)
         if exact := [p for p, read in readings if read and read.has_day and read.has_time]:
             return exact
     return found

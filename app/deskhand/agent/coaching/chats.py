@@ -2,9 +2,9 @@
 
 import re
 
-from deskhand.agent import people
+from deskhand.agent.checks import people
 from deskhand.agent.coaching import spans
-from deskhand.agent.coaching.reading import Reading
+from deskhand.agent.coaching.analysis import Reading
 
 CHANNEL = r"(?:on|over|via|in|through|using) (?:matrix|element|chat)\b"
 A_MESSAGE = r"an? (?:\w+ ){0,2}?(?:message|text|dm)\b"

@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from deskhand.agent import people, prompt
+from deskhand.agent import prompt
+from deskhand.agent.checks import people
+from deskhand.agent.checks.evidence import POINTING, Evidence
 from deskhand.agent.coaching import reaching, spans
+from deskhand.agent.coaching.analysis import Reading
 from deskhand.agent.coaching.intents import Intents
 from deskhand.agent.coaching.parts import Splitter
-from deskhand.agent.coaching.reading import Reading
 from deskhand.agent.coaching.stored import KINDS, Names
 from deskhand.agent.coaching.targets import SEARCHES
 from deskhand.agent.coaching.values import Offer
 from deskhand.agent.conversation import Conversation, Part
-from deskhand.agent.evidence import POINTING, Evidence
+from deskhand.agent.examples import Phrase
 from deskhand.agent.guide import Step
-from deskhand.agent.phrases import Phrase
 from deskhand_models.catalog import Profile
 from deskhand_models.messages import Call, Constraint, Message, Prefix, Request, ToolSpec
 from deskhand_tools import when
-from deskhand_tools.result import Item, Kind
-from deskhand_tools.tool import Effect, Tool
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.core.result import Item, Kind
+from deskhand_tools.core.tool import Effect, Tool
+from deskhand_tools.core.workspace import Workspace
 
 SYSTEM = "Pick the tool that does what the user asks. Copy each value from the user's words."
 NO_TOOL = ("none", "chat")
@@ -86,7 +87,7 @@ class Coach:
         if not names:
             return None
         tools = [self._by_name[name] for name in dict.fromkeys(names)]
-        if any(names[0] in step.leads_to for step in steps):
+        if any(names[0] in step.suggested_tools for step in steps):
             specs: tuple[ToolSpec, ...] = (_remedy(tools[0], steps[-1]),)
         else:
             specs = tuple(self._spec(tool, part) for tool in tools)
@@ -107,7 +108,7 @@ class Coach:
         return {tool.name: tool for tool in self.tools}
 
     @cached_property
-    def _setting(self) -> when.Setting:
+    def _setting(self) -> when.ParseContext:
         with self.workspace.reading() as ctx:
             return ctx.setting
 
@@ -154,7 +155,7 @@ class Coach:
     def _after(self, part: Part, steps: Sequence[Step]) -> list[str]:
         last, tried = steps[-1], [step.call.name for step in steps]
         for index, step in reversed(list(enumerate(steps))):
-            remedies = [name for name in step.leads_to if name not in tried[index + 1 :]]
+            remedies = [name for name in step.suggested_tools if name not in tried[index + 1 :]]
             if remedies and (last is step or not last.error):
                 return [name for name in remedies[:1] if name in self._by_name]
         plans = (label.split() for label in self._candidates(part))

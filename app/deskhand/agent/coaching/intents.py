@@ -17,9 +17,9 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.agent.phrases import Phrase, extended, optional
-from deskhand_tools.matching import words
-from deskhand_tools.tool import Tool
+from deskhand.agent.examples import Phrase, extended, optional
+from deskhand_tools.core.tool import Tool
+from deskhand_tools.text.matching import words
 
 Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]

@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
-from deskhand.agent import people
+from deskhand.agent.checks import people
 from deskhand.agent.coaching import spans
-from deskhand.agent.coaching.reading import Reading
+from deskhand.agent.coaching.analysis import Reading
 
 PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
 MESSAGE_START = re.compile(

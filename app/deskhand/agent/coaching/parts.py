@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from deskhand.agent import phrases
+from deskhand.agent import examples
 from deskhand.agent.coaching import spans
 from deskhand.agent.conversation import Part
-from deskhand_tools import matching, when
-from deskhand_tools.when import Kind, Setting, Span
+from deskhand_tools import when
+from deskhand_tools.text import matching
+from deskhand_tools.when import Kind, ParseContext, Span
 
 JOINT = re.compile(
     r"(?:[,;.]?\s+(?:and|then|plus|but)\s+|[;.?!]\s+|,\s+)(?:(?:and|then|also)\s+)*", re.IGNORECASE
@@ -35,7 +36,7 @@ class Splitter:
     """
 
     guess: Callable[[str], tuple[str, float]]
-    setting: Setting
+    setting: ParseContext
     chats: bool = False
 
     def split(self, text: str) -> list[Part]:
@@ -152,13 +153,13 @@ def _first_word(text: str) -> str:
 @cache
 def _openers() -> frozenset[str]:
     """The verbs and question words with which the example phrases begin."""
-    asking = (p for p in phrases.load() if p.label not in ("none", "chat"))
+    asking = (p for p in examples.load() if p.label not in ("none", "chat"))
     counts = Counter(_first_word(p.text) for p in asking if not _begins_with_value(p))
     not_verbs = matching.FILLER - {"set", "is", "are", "have", "any"}
     return frozenset(counts) - not_verbs - {"", "another", "no", "new"}
 
 
-def _begins_with_value(phrase: phrases.Phrase) -> bool:
+def _begins_with_value(phrase: examples.Phrase) -> bool:
     return any(
         _first_word(value) == _first_word(phrase.text) for value in phrase.arguments.values()
     )

@@ -2,13 +2,13 @@
 
 import re
 
-from deskhand.agent import people
-from deskhand.agent.coaching.reading import Reading
+from deskhand.agent.checks import people
+from deskhand.agent.coaching.analysis import Reading
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import ToolFinished
-from deskhand_tools.contacts import book
-from deskhand_tools.facts import query as queries
-from deskhand_tools.workspace import Context
+from deskhand_tools.contacts import store
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.wikipedia import query as queries
 
 CHATS = ("send_message", "read_messages")
 TOOLS = frozenset({"look_up", *CHATS})
@@ -35,7 +35,7 @@ def weigh(
     done = (entry for entry in reversed(conversation.entries) if isinstance(entry, ToolFinished))
     if next((entry.call.name for entry in done), "") in CHATS and "mail" not in text.lower():
         _prefer(scores, "send_message", ("reply_email", "send_email"), nudge)
-    meant = book.find(ctx, named[0]) if named else []
+    meant = store.find(ctx, named[0]) if named else []
     if meant and not CHANNEL.search(text):
         if not any(contact.matrix_ids for contact in meant):
             _prefer(scores, "send_email", ("send_message",), nudge)

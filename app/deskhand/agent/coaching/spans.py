@@ -9,10 +9,10 @@ from itertools import groupby
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from deskhand.agent import phrases
-from deskhand.agent.evidence import COMMAND_WORDS
-from deskhand_tools import matching
-from deskhand_tools.calendar import agenda
+from deskhand.agent import examples
+from deskhand.agent.checks.evidence import COMMAND_WORDS
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.text import matching
 from deskhand_tools.when import Span
 
 MAX_WORDS = 10
@@ -67,7 +67,7 @@ def respelt(text: str) -> str:
     """With slips in the common words of requests put right, such as "remindr"."""
 
     def right(word: re.Match[str]) -> str:
-        if phrases.knows(word[0]):
+        if examples.knows(word[0]):
             return word[0]
         near = process.extractOne(word[0], _long_words(), scorer=OSA.distance, score_cutoff=1)
         return near[0] if near else word[0]
@@ -114,7 +114,7 @@ def _frame_words() -> frozenset[str]:
     """Words that the example phrases nearly always use outside their values."""
     seen: Counter[str] = Counter()
     as_value: Counter[str] = Counter()
-    for phrase in phrases.load():
+    for phrase in examples.load():
         values = {name: value for name, value in phrase.arguments.items() if name != "when"}
         if phrase.label not in ("none", "chat"):
             timing = " ".join(phrase.arguments.get(name, "") for name in ("when", "body"))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from deskhand.agent.coaching import spans
-from deskhand_tools import matching
 from deskhand_tools.alarms import store
-from deskhand_tools.calendar import agenda
-from deskhand_tools.mail import searching
-from deskhand_tools.result import Kind
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.mail.search import searching
+from deskhand_tools.text import matching
 from deskhand_tools.when import Span
-from deskhand_tools.workspace import Context
 
 MAX_WORDS = 12
 MAX_MESSAGES = 20

@@ -2,11 +2,11 @@
 
 import re
 
-from deskhand.agent import people, times
+from deskhand.agent.checks import people, time_mentions
+from deskhand.agent.coaching.analysis import Reading
 from deskhand.agent.coaching.letters import MESSAGE_START
-from deskhand.agent.coaching.reading import Reading
 from deskhand.agent.coaching.stored import KINDS, Names
-from deskhand_tools.result import Kind
+from deskhand_tools.core.result import Kind
 
 SEARCHES = ("list_events", "list_alarms", "search_mail")
 THING = r"(?:alarm|timer|countdown|reminder|event|meeting|appointment|e-?mail|message|one)s?\b"
@@ -50,6 +50,6 @@ def choices(reading: Reading, names: Names) -> list[str]:
 
 def is_for_series(reading: Reading) -> bool:
     named = reading.times
-    names_day = named.naming or (named.moments and not times.moves(reading.tool))
+    names_day = named.naming or (named.moments and not time_mentions.moves(reading.tool))
     found = WHOLE_SERIES.search(reading.text)
     return bool(found and (found["onward"] or not names_day))

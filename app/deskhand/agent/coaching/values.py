@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from deskhand.agent import times
+from deskhand.agent.checks import time_mentions
 from deskhand.agent.coaching import borrowing, chats, letters, reaching, targets
-from deskhand.agent.coaching.reading import Reading
+from deskhand.agent.coaching.analysis import Reading
 from deskhand.agent.coaching.stored import Names
-from deskhand.agent.phrases import Phrase
+from deskhand.agent.examples import Phrase
 from deskhand_models.messages import ToolSpec
-from deskhand_tools import matching
 from deskhand_tools.calendar import calendars
-from deskhand_tools.tool import Parameter, Role
+from deskhand_tools.core.tool import Parameter, Role
+from deskhand_tools.text import matching
 
 BEFORE_PLACE = r"\b(?:at|in|to|is|location|venue|place|@):? (?:the )?"
 SURELY_PLACE = r"\w (?:(?:at|@) (?:the )?|in (?:the )?(?=[A-Z]|(?:\w+ )?room))"
@@ -67,7 +67,7 @@ class Offer:
             case Role.PLACE if reading.spans_after(SURELY_PLACE):
                 return True
             case Role.TITLE | Role.PLACE:
-                is_all_left = times.moves(reading.tool) and not reading.times.moments
+                is_all_left = time_mentions.moves(reading.tool) and not reading.times.moments
                 return parameter.required or (is_all_left and self._usage(parameter) >= MOST_USAGE)
         is_said = parameter.name == "scope" or parameter.name in matching.words(reading.text)
         return parameter.required or parameter.type is str or is_said
@@ -117,7 +117,7 @@ class Offer:
         reading = self.reading
         if parameter.name == "subject":
             return reading.spans_after(BEFORE_SUBJECT)
-        if times.moves(reading.tool):
+        if time_mentions.moves(reading.tool):
             return reading.spans_after(BEFORE_NEW_NAME) or self._names.all[1:]
         places = reading.spans_after(SURELY_PLACE) if "location" in reading.tool.parameters else []
         apart = [span for span in reading.spans() if not any(span in place for place in places)]

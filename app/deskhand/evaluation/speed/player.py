@@ -10,21 +10,21 @@ from datetime import timedelta
 from pathlib import Path
 
 from deskhand.agent import events as e
-from deskhand.agent.ahead import read_ahead
 from deskhand.agent.assistant import Assistant
 from deskhand.agent.conversation import Conversation
-from deskhand.agent.models import Models
+from deskhand.agent.prefill import read_ahead
 from deskhand.evaluation.speed.transcripts import EVENTS, REASONING_TOKENS, START, THOUGHT, Turn
+from deskhand.inference.models import Models
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
 from deskhand_models.bench.replay import ReplayEngine, Step
 from deskhand_models.errors import ModelError
-from deskhand_tools.activity import Origin
-from deskhand_tools.clock import Clock
+from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.toolbox import Toolbox
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.database import Database
-from deskhand_tools.toolbox import Toolbox
-from deskhand_tools.workspace import Workspace
 
 # Earlier turns only set the scene, and the template drops their reasoning.
 BRIEF_THOUGHT = "One call will do."

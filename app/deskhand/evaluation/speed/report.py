@@ -11,7 +11,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from deskhand.evaluation.speed.player import Player
-from deskhand.evaluation.speed.race import CARD, CONTENDERS, FIRST_TOKEN, WHOLE, Entry, Results
+from deskhand.evaluation.speed.run import CARD, CONTENDERS, FIRST_TOKEN, WHOLE, Entry, Results
 from deskhand_models.local import backends
 
 TITLES = {FIRST_TOKEN: "First token", CARD: "First card", WHOLE: "Whole request"}

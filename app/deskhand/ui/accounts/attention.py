@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from deskhand.ui.kit.text import shorten
-from deskhand_tools.accounts import book
-from deskhand_tools.accounts.book import Account
-from deskhand_tools.accounts.caldav import api
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import PasswordNeededError, SignedOutError
-from deskhand_tools.mail import outbox
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail.address import one_line
-from deskhand_tools.mail.outbox import Delivery, Entry
-from deskhand_tools.messages import invitations
-from deskhand_tools.workspace import Context
+from deskhand_tools.matrix import invitations
+from deskhand_tools.outbox import entries
+from deskhand_tools.outbox.entries import Delivery, Entry
 
 
 class Trouble(Enum):
@@ -38,10 +38,10 @@ class Matter:
 
 
 def matters(ctx: Context) -> list[Matter]:
-    found = [*filter(None, map(_of_mail, outbox.list_all(ctx))), *of_calendars(ctx)]
+    found = [*filter(None, map(_of_mail, entries.list_all(ctx))), *of_calendars(ctx)]
     found += [
         Matter(Trouble.PASSWORD, one.id, f"{one.name} needs its password again.", "Enter it")
-        for one in book.list_all(ctx)
+        for one in store.list_all(ctx)
         if needs_password(one)
     ]
     found += [
@@ -73,7 +73,7 @@ def _of_mail(entry: Entry) -> Matter | None:
     if entry.state == Delivery.UNKNOWN:
         text = f"{subject} may or may not have been sent. It will not be sent again by itself."
         return Matter(Trouble.UNKNOWN_OUTCOME, entry.id, text, "Show")
-    if entry.problem == outbox.TOO_LONG:
+    if entry.problem == entries.TOO_LONG:
         text = f"{subject} has waited a long time, so it needs your approval again."
         return Matter(Trouble.ASKS_AGAIN, entry.id, text, "Review")
     if entry.state == Delivery.NOT_SENT:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from deskhand.ui.jobs import explain
 from deskhand.ui.kit.toast import FAILURE_SHOWN_MS, Notice
 from deskhand.ui.shell import Shell
-from deskhand_tools.accounts import book
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.network.backend import Status
 
@@ -51,7 +51,7 @@ class BackgroundSync(QObject):
             self._again = eager or bool(self._again)
             return
         self.running, self._synced = True, self._now()
-        self.shell.read(book.list_all, partial(self._start, eager), self._finish, self)
+        self.shell.read(store.list_all, partial(self._start, eager), self._finish, self)
 
     def _requested(self) -> None:
         """Only the user's own request resumes a fetch that they stopped."""
@@ -65,7 +65,7 @@ class BackgroundSync(QObject):
     def _now(self) -> datetime:
         return self.shell.now().astimezone(UTC)
 
-    def _start(self, eager: bool, accounts: list[book.Account]) -> None:
+    def _start(self, eager: bool, accounts: list[store.Account]) -> None:
         self._connected = bool(accounts)
         if not accounts:
             self._finish("")
@@ -148,7 +148,7 @@ class BackgroundSync(QObject):
     def _tell(self, conflicts_only: bool = False) -> None:
         """Each matter once, and one at a time, since a toast replaces the one before."""
         from deskhand.ui.accounts.attention import Matter, Trouble, matters
-        from deskhand.ui.accounts.settling import settle
+        from deskhand.ui.accounts.issue_actions import settle
 
         def tell(found: list[Matter]) -> None:
             self._told &= set(found)

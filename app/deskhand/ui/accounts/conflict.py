@@ -13,8 +13,8 @@ from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
 from deskhand.visible import reveal
-from deskhand_tools.accounts.caldav import api
-from deskhand_tools.result import Item
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.core.result import Item
 
 MAX_LINES = 200
 WAYS_ON = (

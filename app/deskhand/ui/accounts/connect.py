@@ -18,7 +18,7 @@ from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
-from deskhand_tools.result import Card
+from deskhand_tools.core.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 
 FORMS: dict[AccountKind, tuple[str, type[AccountForm]]] = {

@@ -20,9 +20,9 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand_tools.accounts import presets
 from deskhand_tools.accounts.server import is_loopback
-from deskhand_tools.messages import link
-from deskhand_tools.result import Card
-from deskhand_tools.workspace import Workspace
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.matrix.client import link
 
 Connection = Callable[[Workspace], Card]
 OTHER, NEEDS_OAUTH = "", "oauth"
@@ -125,7 +125,7 @@ class CalendarForm(SignInForm):
         )
 
         def connect(workspace: Workspace) -> Card:
-            from deskhand_tools.accounts.caldav import api
+            from deskhand_tools.calendar.caldav import api
 
             url = presets.caldav_url(server, key)
             return api.connect_caldav(workspace, url, user, password, allow_plain=plain)
@@ -209,7 +209,7 @@ class SubscriptionForm(AccountForm):
         address, name = self._address.text().strip(), self._name.text().strip()
 
         def connect(workspace: Workspace) -> Card:
-            from deskhand_tools.accounts.caldav import api
+            from deskhand_tools.calendar.caldav import api
 
             return api.subscribe(workspace, address, name)
 
@@ -245,7 +245,7 @@ class MatrixForm(AccountForm):
         given = self._user.text(), self._password.text(), self._server.text()
 
         def connect(workspace: Workspace) -> Card:
-            from deskhand_tools.messages.connecting import UNVERIFIED, connect_matrix
+            from deskhand_tools.matrix.connecting import UNVERIFIED, connect_matrix
 
             card = connect_matrix(workspace, *given)
             return replace(card, notes=tuple(note for note in card.notes if note != UNVERIFIED))
@@ -254,7 +254,7 @@ class MatrixForm(AccountForm):
 
 
 def _connect_mail(workspace: Workspace, **given: Any) -> Card:
-    from deskhand_tools.accounts.connecting import connect_mail
+    from deskhand_tools.mail.connecting import connect_mail
 
     return connect_mail(workspace, **given)
 

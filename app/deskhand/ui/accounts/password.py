@@ -6,7 +6,7 @@ from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
-from deskhand_tools.accounts.book import Account
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.storage.tables.accounts import AccountKind
 
 WHERE_KEPT = (

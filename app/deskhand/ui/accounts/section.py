@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_password, why_password
 from deskhand.ui.accounts.connect import ConnectDialog
+from deskhand.ui.accounts.issue_actions import settle
 from deskhand.ui.accounts.password import PasswordDialog
-from deskhand.ui.accounts.settling import settle
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.icons import Glyph
@@ -19,11 +19,11 @@ from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
-from deskhand_tools.accounts import book
-from deskhand_tools.accounts.book import Account
-from deskhand_tools.result import Card
+from deskhand_tools.accounts import store
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.core.result import Card
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.accounts import AccountKind
-from deskhand_tools.workspace import Context
 
 MATTERS_SHOWN = 5
 REMOVING = (
@@ -144,14 +144,14 @@ class AccountsSection(Section):
 
         def remove() -> None:
             shell.toast(f"Removing {account.name}…")  # It waits for a sync that is under way.
-            shell.run(partial(book.remove, shell.services.workspace, account.id), removed)
+            shell.run(partial(store.remove, shell.services.workspace, account.id), removed)
 
         meaning = REMOVING_MATRIX if account.kind == AccountKind.MATRIX else REMOVING
         confirm(self, f"Remove {account.name}?", meaning, "Remove", remove)
 
 
 def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:
-    return book.list_all(ctx), matters(ctx)
+    return store.list_all(ctx), matters(ctx)
 
 
 def _problem(text: str) -> Label:

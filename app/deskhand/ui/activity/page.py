@@ -15,10 +15,10 @@ from deskhand.ui.kit.panels import PageHeader, StateView
 from deskhand.ui.kit.text import Label
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools import activity
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Change
-from deskhand_tools.workspace import Context
+from deskhand_tools.core import activity
+from deskhand_tools.core.activity import Change
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.workspace import Context
 
 # Each line is made of real widgets, so only so many are built at a time.
 PAGE_SIZE = 20

@@ -7,8 +7,8 @@ from deskhand.ui.kit.controls import Action, Button
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import column, row
 from deskhand.ui.kit.text import ElidedLabel, Label, set_role, shorten, tooltip
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Change, Origin
+from deskhand_tools.core.activity import Change, Origin
+from deskhand_tools.core.approval import Pending
 
 LONGEST = 300
 MARGINS = (16, 10, 12, 10)

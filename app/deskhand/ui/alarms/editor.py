@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from deskhand.ui.alarms.reading import Reading, Typed, words_for
+from deskhand.ui.alarms.form_values import Reading, Typed, words_for
 from deskhand.ui.kit.controls import Button, Choice, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, column, row
 from deskhand.ui.kit.text import Label, set_role
 from deskhand.ui.listing.editor import Editor
 from deskhand.ui.shell import Shell
-from deskhand_tools import phrasing, when
+from deskhand_tools import when
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.toolbox import Work
+from deskhand_tools.core.toolbox import Work
+from deskhand_tools.text import phrasing
 
 REPEATS: dict[str | None, str] = {
     None: "Never",

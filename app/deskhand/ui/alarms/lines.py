@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from deskhand_tools import phrasing, when
+from deskhand_tools import when
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.calendar import reminders
 from deskhand_tools.calendar.rows import Occurrence
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text import phrasing
 
 EVENTS = "events"
 EVENTS_AHEAD = timedelta(days=7)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton, QWidget
 
-from deskhand.ui.calendar.painting import Brush
+from deskhand.ui.calendar.grids.painting import Brush
 from deskhand.ui.kit.controls import IconButton, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
@@ -17,7 +17,7 @@ from deskhand.ui.listing.editor import Editor
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.calendars import COLOURS, Calendar
-from deskhand_tools.toolbox import Work
+from deskhand_tools.core.toolbox import Work
 
 NAME_WIDTH = 112
 COLOUR_NAMES = dict(

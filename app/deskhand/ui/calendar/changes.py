@@ -10,16 +10,16 @@ from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
-from deskhand.ui.calendar import gestures
 from deskhand.ui.calendar.dialogs import EventViewer, read_only_words, with_scope
-from deskhand.ui.calendar.draft import Draft
-from deskhand.ui.calendar.gestures import Times
+from deskhand.ui.calendar.editor.draft import Draft
+from deskhand.ui.calendar.grids import gestures
+from deskhand.ui.calendar.grids.gestures import Times
 from deskhand.ui.calendar.periods import minute_of, wall
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar.agenda import Occurrence
 from deskhand_tools.calendar.fields import Scope
-from deskhand_tools.result import Proposal, Result
-from deskhand_tools.workspace import Context
+from deskhand_tools.calendar.queries.agenda import Occurrence
+from deskhand_tools.core.result import Proposal, Result
+from deskhand_tools.core.workspace import Context
 
 
 class Changes(QObject):
@@ -73,10 +73,10 @@ class Changes(QObject):
         if not self._opening:  # A double click is two clicks.
             self._opening = True
             self._shell.read(query, self._show, self._fail, self)
-            import_module("deskhand.ui.calendar.editor")  # While that is being read.
+            import_module("deskhand.ui.calendar.editor.dialog")  # While that is being read.
 
     def _show(self, draft: Draft) -> None:
-        from deskhand.ui.calendar.editor import EventEditor
+        from deskhand.ui.calendar.editor.dialog import EventEditor
 
         self._opening = False
         if draft.details and draft.details.occurrence.read_only:
@@ -104,12 +104,12 @@ class Changes(QObject):
 
 
 def _move(ctx: Context, ref: str, times: Times, scope: Scope) -> Result | Proposal:
-    from deskhand_tools.calendar import editing
+    from deskhand_tools.calendar.changes import editing
 
     return editing.move(ctx, ref, *times, scope)
 
 
 def _delete(ctx: Context, ref: str, scope: Scope) -> Result | Proposal:
-    from deskhand_tools.calendar import editing
+    from deskhand_tools.calendar.changes import editing
 
     return editing.delete(ctx, ref, scope)

@@ -12,8 +12,8 @@ from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import cards
-from deskhand_tools.calendar.agenda import Details, Occurrence
 from deskhand_tools.calendar.fields import Scope
+from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 
 SCOPES = {
     Scope.ONE: "This event",

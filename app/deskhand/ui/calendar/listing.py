@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from deskhand.ui.calendar.canvas import Index
-from deskhand.ui.calendar.painting import RIGHT, Brush, line_height
+from deskhand.ui.calendar.grids.canvas import Index
+from deskhand.ui.calendar.grids.painting import RIGHT, Brush, line_height
 from deskhand.ui.calendar.periods import DAY
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.sheet import Sheet, brief, title_of
@@ -22,8 +22,8 @@ from deskhand.ui.kit import icons
 from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import cards
-from deskhand_tools.calendar.agenda import Occurrence
-from deskhand_tools.phrasing import MONTHS, WEEKDAYS, Phrasing
+from deskhand_tools.calendar.queries.agenda import Occurrence
+from deskhand_tools.text.phrasing import MONTHS, WEEKDAYS, Phrasing
 
 NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
 SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}

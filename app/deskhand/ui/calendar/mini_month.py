@@ -7,14 +7,14 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.calendar import periods
-from deskhand.ui.calendar.grid import ARROWS
-from deskhand.ui.calendar.painting import CENTRE, Brush, line_height
+from deskhand.ui.calendar.grids.grid import ARROWS
+from deskhand.ui.calendar.grids.painting import CENTRE, Brush, line_height
 from deskhand.ui.calendar.periods import DAY, View
 from deskhand.ui.kit.controls import IconButton
 from deskhand.ui.kit.layout import STRETCH, column, row
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
-from deskhand_tools.phrasing import WEEKDAYS
+from deskhand_tools.text.phrasing import WEEKDAYS
 
 
 class MiniMonth(QWidget):

@@ -7,26 +7,28 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from deskhand.ui.calendar import draft, periods, sheet
+from deskhand.ui.calendar import periods, sheet
 from deskhand.ui.calendar.calendar_list import CalendarList
 from deskhand.ui.calendar.changes import Changes
+from deskhand.ui.calendar.editor import draft
+from deskhand.ui.calendar.grids.month import MonthView
+from deskhand.ui.calendar.grids.week import WeekView
 from deskhand.ui.calendar.listing import Listing
 from deskhand.ui.calendar.mini_month import MiniMonth
-from deskhand.ui.calendar.month import MonthView
 from deskhand.ui.calendar.periods import FIRST_DAY, LAST_DAY, View
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.sheet import Sheet
-from deskhand.ui.calendar.week import WeekView
 from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented
 from deskhand.ui.kit.layout import column, divider, frame, row
 from deskhand.ui.kit.panels import Banner, PageHeader, StateView
 from deskhand.ui.kit.text import announce, shorten
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import agenda, calendars
-from deskhand_tools.calendar.agenda import Occurrence
-from deskhand_tools.phrasing import count
-from deskhand_tools.workspace import Context
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.queries.agenda import Occurrence
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.phrasing import count
 
 SIDEBAR_WIDTH = 208
 TYPING_MS = 150

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from dateutil.relativedelta import relativedelta
 
-from deskhand_tools.phrasing import MONTHS
+from deskhand_tools.text.phrasing import MONTHS
 
 DAY = timedelta(days=1)
 MINUTE = timedelta(minutes=1)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from deskhand.ui.kit import icons
-from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.calendar.queries.agenda import Occurrence
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 ERASE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from deskhand.ui.calendar import arrange
-from deskhand.ui.calendar.arrange import Bar, Block
+from deskhand.ui.calendar.grids import arrange
+from deskhand.ui.calendar.grids.arrange import Bar, Block
 from deskhand.ui.calendar.periods import DAY, View, clock_change, day_of, last_day
 from deskhand.ui.kit.text import shorten
-from deskhand_tools.calendar import agenda, calendars, cards, caveats
-from deskhand_tools.calendar.agenda import Occurrence
-from deskhand_tools.phrasing import Phrasing
-from deskhand_tools.workspace import Context
+from deskhand_tools.calendar import calendars, cards
+from deskhand_tools.calendar.queries import agenda, caveats
+from deskhand_tools.calendar.queries.agenda import Occurrence
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.phrasing import Phrasing
 
 LONGEST = 160
 MOST_FOUND = 500

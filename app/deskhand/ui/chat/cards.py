@@ -12,9 +12,9 @@ from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.shell import PAGE_OF, Shell
-from deskhand_tools.action import Pending
-from deskhand_tools.activity import Change
-from deskhand_tools.result import Card, Item, Kind, Result
+from deskhand_tools.core.activity import Change
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Card, Item, Kind, Result
 
 FIRST_ITEMS = 6
 MORE_ITEMS = 20

@@ -11,7 +11,7 @@ from deskhand.ui.kit.layout import row
 from deskhand.ui.kit.text import ElidedLabel
 from deskhand.ui.shell import Shell
 from deskhand_tools import when
-from deskhand_tools.phrasing import Phrasing, length
+from deskhand_tools.text.phrasing import Phrasing, length
 
 PAUSE_MS = 60
 MAX_TEXT = 400
@@ -51,7 +51,7 @@ class TimeHint(QWidget):
         self._glyph.setVisible(bool(self.label.text()))
 
 
-def reading(text: str, setting: when.Setting, phrasing: Phrasing) -> str:
+def reading(text: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
     readings = []
     for span in when.find(text, setting):
         try:
@@ -64,7 +64,7 @@ def reading(text: str, setting: when.Setting, phrasing: Phrasing) -> str:
     return "  ·  ".join(filter(None, readings))
 
 
-def _moment(phrase: str, setting: when.Setting, phrasing: Phrasing) -> str:
+def _moment(phrase: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
     usual = when.read(phrase, setting)
     others: dict[str, str] = {}
     for lean, name in OTHER_LEANS.items() if usual.has_time and not usual.end else ():

@@ -14,12 +14,12 @@ from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
 from deskhand.ui.kit.panels import StateView
 from deskhand.ui.kit.text import ElidedLabel, Label, tooltip
-from deskhand.ui.outlook import Outlook, look_ahead, ring_time
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.action import Pending
+from deskhand.ui.upcoming import Outlook, look_ahead, ring_time
 from deskhand_tools.alarms.alarm import Alarm
-from deskhand_tools.calendar.agenda import Occurrence
+from deskhand_tools.calendar.queries.agenda import Occurrence
+from deskhand_tools.core.approval import Pending
 
 MAX_TODAY, MAX_TOMORROW, MAX_ALARMS, MAX_PENDING = 10, 3, 4, 3
 

@@ -15,9 +15,9 @@ from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
 from deskhand_models.messages import ReasoningDelta
-from deskhand_tools import activity
-from deskhand_tools.result import Kind
-from deskhand_tools.workspace import Context
+from deskhand_tools.core import activity
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
 
 FIRST_ENTRIES = 16
 

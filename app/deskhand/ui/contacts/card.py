@@ -13,7 +13,7 @@ from deskhand.ui.kit.layout import STRETCH, centred, clear, column, divider, fra
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten
 from deskhand.ui.listing.avatar import Avatar
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact
-from deskhand_tools.phrasing import MONTHS
+from deskhand_tools.text.phrasing import MONTHS
 
 EMAIL, MATRIX = "envelope-simple", "chat-circle"
 LONGEST_VALUE = 5000

@@ -10,11 +10,11 @@ from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, column, row, scrolled
 from deskhand.ui.listing.editor import Editor, TextBox
 from deskhand.ui.shell import Shell
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
-from deskhand_tools.result import Result
-from deskhand_tools.toolbox import Work
-from deskhand_tools.workspace import Context
+from deskhand_tools.core.result import Result
+from deskhand_tools.core.toolbox import Work
+from deskhand_tools.core.workspace import Context
 
 # The heading, the buttons, an error and the title bar.
 AROUND_THE_FORM = 240
@@ -106,8 +106,8 @@ class ContactEditor(Editor):
         start = self._contact
 
         def save(ctx: Context) -> Result:
-            current = book.get(ctx, contact_id) if contact_id else start
-            return book.save(ctx, replace(current, **edits))
+            current = store.get(ctx, contact_id) if contact_id else start
+            return store.save(ctx, replace(current, **edits))
 
         return save
 

@@ -4,13 +4,12 @@ from sqlalchemy import String, cast, func, select
 
 from deskhand.ui.listing.browser import Listing
 from deskhand.ui.listing.rows import Row
-from deskhand_tools import matching
-from deskhand_tools.contacts import book, lookup
+from deskhand_tools.contacts import lookup, store
 from deskhand_tools.contacts.contact import Contact
-from deskhand_tools.phrasing import count
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.contacts import ContactRow
-from deskhand_tools.text import folding
-from deskhand_tools.workspace import Context
+from deskhand_tools.text import folding, matching
+from deskhand_tools.text.phrasing import count
 
 
 class Index:
@@ -33,7 +32,7 @@ class Index:
         stored = cast(ContactRow.id, String) + cast(ContactRow.details, String)
         stamp = hash(ctx.db.scalar(select(func.group_concat(stored))))
         if stamp != self._stamp:
-            self._contacts = book.list_all(ctx)
+            self._contacts = store.list_all(ctx)
             self._stamp, self._rows, self._words = stamp, list(map(_row, self._contacts)), []
 
     def _search(self, text: str) -> list[Row]:

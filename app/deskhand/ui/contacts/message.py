@@ -12,9 +12,9 @@ from deskhand.ui.mail.letters import outcome
 from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
 from deskhand.ui.wording import for_window
-from deskhand_tools.mail import outbox
-from deskhand_tools.mail.outbox import Entry
-from deskhand_tools.messages import sending
+from deskhand_tools.matrix import sending
+from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox.entries import Entry
 
 
 class MessageDialog(Dialog):

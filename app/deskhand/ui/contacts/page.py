@@ -8,7 +8,7 @@ from deskhand.ui.contacts.index import Index
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.shell import Shell
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.mail.address import Party
 
@@ -32,7 +32,7 @@ class ContactsPage(Browser):
         return self._index.listing
 
     def show_detail(self, key: str) -> None:
-        self.load_detail(key, lambda ctx: book.get(ctx, key), self.card.show_contact)
+        self.load_detail(key, lambda ctx: store.get(ctx, key), self.card.show_contact)
 
     def show_nothing(self) -> None:
         self.state.show_empty(
@@ -47,7 +47,7 @@ class ContactsPage(Browser):
         self._open_editor(Contact(""))
 
     def _edit(self, key: str) -> None:
-        self.shell.read(lambda ctx: book.get(ctx, key), self._open_editor)
+        self.shell.read(lambda ctx: store.get(ctx, key), self._open_editor)
 
     def _open_editor(self, contact: Contact) -> None:
         editor = ContactEditor(self.shell, contact)
@@ -56,11 +56,11 @@ class ContactsPage(Browser):
         editor.open()
 
     def _delete(self, key: str) -> None:
-        self.shell.perform("delete_contact", lambda ctx: book.delete(ctx, key))
+        self.shell.perform("delete_contact", lambda ctx: store.delete(ctx, key))
 
     def _message(self, matrix_id: str) -> None:
         from deskhand.ui.contacts.message import MessageDialog
-        from deskhand_tools.messages.tools import connected
+        from deskhand_tools.matrix.tools import connected
 
         shell, name = self.shell, self.card.contact.name
 

@@ -15,8 +15,8 @@ from deskhand.ui.kit.text import ElidedLabel
 from deskhand.ui.listing.rows import Row, RowList
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.workspace import Context
 
 T = TypeVar("T")
 PAGE_SIZE = 100

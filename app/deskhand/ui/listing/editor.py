@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.shell import Shell
-from deskhand_tools.result import Result
-from deskhand_tools.toolbox import Work
+from deskhand_tools.core.result import Result
+from deskhand_tools.core.toolbox import Work
 
 
 class TextBox(QPlainTextEdit):

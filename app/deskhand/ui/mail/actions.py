@@ -9,11 +9,12 @@ from PySide6.QtGui import QDesktopServices
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.mail.letters import outcome
 from deskhand.ui.shell import Shell
+from deskhand_tools.core.toolbox import Work
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import drafts, messages, outbox, sending
+from deskhand_tools.mail import drafts, messages, sending
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.outbox import Entry
-from deskhand_tools.toolbox import Work
+from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox.entries import Entry
 
 NO_MAIL_APP = "This computer has no mail app set up. The text is kept in Drafts."
 

@@ -13,7 +13,7 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label, set_role
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail import actions
-from deskhand.ui.mail.keeping import Keeper, Typed
+from deskhand.ui.mail.draft_autosave import Keeper, Typed
 from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
 from deskhand_tools.mail import account, drafts

@@ -5,14 +5,16 @@ from enum import StrEnum
 
 from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
 from deskhand.ui.wording import for_window
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import account, drafts, messages, outbox, people, searching
+from deskhand_tools.mail import account, drafts, messages
 from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
-from deskhand_tools.mail.outbox import Delivery, Entry
-from deskhand_tools.result import Kind
-from deskhand_tools.workspace import Context
+from deskhand_tools.mail.search import people, searching
+from deskhand_tools.outbox import entries
+from deskhand_tools.outbox.entries import Delivery, Entry
 
 
 class Verb(StrEnum):
@@ -73,8 +75,8 @@ def letter(ctx: Context, key: str) -> Letter:
     if not key.startswith(Kind.DRAFT):
         return _of_message(ctx, messages.get(ctx, key))
     draft = drafts.get(ctx, key)
-    entry = outbox.latest_for(ctx, draft.id)
-    if entry and entry.state in outbox.UNDER_WAY:
+    entry = entries.latest_for(ctx, draft.id)
+    if entry and entry.state in entries.UNDER_WAY:
         raise NotFoundError("That draft is in the outbox.")
     send = (Verb.SEND,) if account.connected(ctx) else ()
     date = ctx.phrasing.moment(draft.updated) if draft.updated else ""
@@ -91,7 +93,7 @@ def locate(ctx: Context, ref: str) -> tuple[str, str]:
     if not (match := drafts.REF.fullmatch(ref)):
         folder = messages.get(ctx, ref).folder
         return folder if folder in searching.KEPT else Folder.INBOX, ref
-    entry = outbox.latest_for(ctx, int(match[1]))
+    entry = entries.latest_for(ctx, int(match[1]))
     if entry and entry.state != Delivery.CLOSED:
         return "outbox", f"{OUTBOX_MARK}{entry.id}"
     return "drafts", drafts.get(ctx, ref).ref
@@ -100,7 +102,7 @@ def locate(ctx: Context, ref: str) -> tuple[str, str]:
 def draft_to_write(ctx: Context, key: str, verb: Verb) -> Draft:
     """What the composer starts from for an edit, a reply or a forward."""
     if key.startswith(OUTBOX_MARK):
-        approved = outbox.get(ctx, int(key[1:])).letter
+        approved = entries.get(ctx, int(key[1:])).letter
         stored = (draft for draft in drafts.list_all(ctx) if draft.id == approved.id)
         return next(stored, replace(approved, id=0))
     if key.startswith(Kind.DRAFT):
@@ -150,11 +152,11 @@ def _of_message(ctx: Context, message: Message) -> Letter:
 
 def _of_entry(ctx: Context, key: str) -> Letter:
 
-    entry = outbox.get(ctx, int(key[1:]))
+    entry = entries.get(ctx, int(key[1:]))
     if entry.state == Delivery.CLOSED:
         raise NotFoundError("That mail has left the outbox.")
     role, _, verbs = OUTCOMES[entry.state]
-    verbs += (Verb.WIFI,) if entry.problem == outbox.WIFI_OFF else ()
+    verbs += (Verb.WIFI,) if entry.problem == entries.WIFI_OFF else ()
     shown = _of_draft(key, entry.letter, ctx.phrasing.moment(entry.approved), verbs)
     if entry.route:  # It has no draft to edit, but its approval can be edited.
         kept = tuple(verb for verb in verbs if verb is not Verb.EDIT)

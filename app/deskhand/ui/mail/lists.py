@@ -7,15 +7,17 @@ from functools import partial
 
 from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
-from deskhand_tools import matching
-from deskhand_tools.mail import account, coverage, drafts, outbox, searching
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.mail import account, drafts
 from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
-from deskhand_tools.mail.outbox import Delivery, Entry
-from deskhand_tools.mail.searching import Filter
-from deskhand_tools.phrasing import MONTHS, count
-from deskhand_tools.workspace import Context
+from deskhand_tools.mail.search import coverage, searching
+from deskhand_tools.mail.search.searching import Filter
+from deskhand_tools.outbox import entries
+from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.text import matching
+from deskhand_tools.text.phrasing import MONTHS, count
 
 OUTBOX_MARK = "o"
 CHAT_SUBJECT = "Matrix message"
@@ -65,7 +67,7 @@ def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) 
 
 def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
     """A draft that is on its way is in the outbox instead."""
-    leaving = {e.letter.id for e in outbox.list_all(ctx) if e.state in outbox.UNDER_WAY}
+    leaving = {e.letter.id for e in entries.list_all(ctx) if e.state in entries.UNDER_WAY}
     rows = [
         _draft_row(draft.ref, draft, _short_date(ctx, draft.updated))
         for draft in drafts.list_all(ctx)
@@ -75,7 +77,7 @@ def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
 
 
 def _outbox(ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    found = [entry for entry in outbox.list_all(ctx) if _mentions(entry.letter, text)]
+    found = [entry for entry in entries.list_all(ctx) if _mentions(entry.letter, text)]
     noun = "message" if any(entry.route for entry in found) else "email"
     return Listing(list(map(_outbox_row, found)), count(len(found), noun))
 

@@ -14,9 +14,10 @@ from deskhand.ui.mail.composer import Composer
 from deskhand.ui.mail.letters import Verb
 from deskhand.ui.mail.reader import Reader
 from deskhand.ui.shell import Shell
-from deskhand_tools.mail import account, drafts, outbox, tidying
+from deskhand_tools.core.result import Kind
+from deskhand_tools.mail import account, archive_delete, drafts
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.result import Kind
+from deskhand_tools.outbox import entries
 
 BOXES = {
     "inbox": "Inbox",
@@ -152,11 +153,11 @@ class MailPage(Browser):
                 action = actions.send if verb == Verb.SEND else actions.hand_over
                 shell.read(lambda ctx: drafts.get(ctx, key), partial(action, shell))
             case Verb.RETRY | Verb.RESEND:
-                shell.read(lambda ctx: outbox.get(ctx, number), partial(actions.retry, shell))
+                shell.read(lambda ctx: entries.get(ctx, number), partial(actions.retry, shell))
             case Verb.WIFI:
                 shell.call("set_wifi", {"on": True}, lambda _: shell.sync_requested.emit())
             case Verb.CANCEL | Verb.DISMISS:
-                shell.perform("cancel_email", lambda ctx: outbox.cancel(ctx, number))
+                shell.perform("cancel_email", lambda ctx: entries.cancel(ctx, number))
             case Verb.MARK_READ | Verb.MARK_UNREAD:
                 actions.mark_read(shell, key, verb == Verb.MARK_READ)
             case _:
@@ -168,9 +169,9 @@ class MailPage(Browser):
             case Verb.DELETE if key.startswith(Kind.DRAFT):
                 shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, key))
             case Verb.DELETE:
-                shell.perform("delete_mail", lambda ctx: tidying.delete(ctx, [number]))
+                shell.perform("delete_mail", lambda ctx: archive_delete.delete(ctx, [number]))
             case Verb.ARCHIVE:
-                shell.perform("archive_mail", lambda ctx: tidying.archive(ctx, [number]))
+                shell.perform("archive_mail", lambda ctx: archive_delete.archive(ctx, [number]))
 
     def _compose(self, draft: Draft, note: str = "") -> None:
         Composer(self.shell, draft, note).open()

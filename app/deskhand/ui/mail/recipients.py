@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
 from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.shell import Shell
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail.address import Party
-from deskhand_tools.workspace import Context
 
 TYPING_MS = 60
 # Up to the last comma that is not inside a quoted name.
@@ -60,7 +60,7 @@ class RecipientField(LineEdit):
 
         def find(ctx: Context) -> list[tuple[str, str]]:
             """A look-up that later typing has overtaken is skipped."""
-            return book.complete(ctx, typed) if text == self._asked else []
+            return store.complete(ctx, typed) if text == self._asked else []
 
         def show(found: list[tuple[str, str]]) -> None:
             if text == self.text():

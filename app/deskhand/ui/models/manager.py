@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.agent.events import Turn
-from deskhand.agent.remote import Server
 from deskhand.bootstrap import Services
+from deskhand.inference.remote import Server
 from deskhand.ui.jobs import Jobs
 from deskhand.ui.worker import Task, Worker
 from deskhand_models.catalog import Model, format_size

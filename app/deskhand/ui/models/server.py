@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.agent.remote import Connected, Server
+from deskhand.inference.remote import Connected, Server
 from deskhand.ui.accounts.password import WHERE_KEPT, SecretField
 from deskhand.ui.kit.controls import Button, LineEdit
 from deskhand.ui.kit.dialogs import Dialog, confirm, form

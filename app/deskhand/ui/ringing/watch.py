@@ -12,8 +12,8 @@ from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Due, Ring, Ringer
+from deskhand_tools.core.result import Kind
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.result import Kind
 
 REPEAT_MS = 3000
 # An alarm sounds for three minutes. A reminder only asks for a look.

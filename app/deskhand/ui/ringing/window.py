@@ -16,7 +16,7 @@ from deskhand.ui.kit.text import Label, announce, shorten
 from deskhand.ui.shell import Shell
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Ring
-from deskhand_tools.phrasing import Phrasing, count
+from deskhand_tools.text.phrasing import Phrasing, count
 
 WIDTH, MAX_HEIGHT, MISSED_LINES = 440, 600, 8
 ICONS = {AlarmKind.ALARM: "alarm", AlarmKind.TIMER: "timer", AlarmKind.REMINDER: "bell"}

@@ -11,7 +11,7 @@ from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.calendars import Calendar
-from deskhand_tools.phrasing import WEEKDAYS
+from deskhand_tools.text.phrasing import WEEKDAYS
 
 HALF_HOURS = [time(hour, minute) for hour in range(24) for minute in (0, 30)]
 FIRST_DAYS = {0: "Monday", 5: "Saturday", 6: "Sunday"}

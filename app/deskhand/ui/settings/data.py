@@ -11,7 +11,7 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import group, setting
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.result import Card
+from deskhand_tools.core.result import Card
 
 ERASES = "Every conversation, and the requests and look-ups in the activity log."
 FOLDERS = "A whole Google Takeout, Thunderbird or Apple Mail folder."
@@ -51,7 +51,7 @@ class DataSection(Page):
         folder = parent / f"Deskhand {self.shell.now():%Y-%m-%d %H.%M.%S}"
 
         def work() -> Card:
-            from deskhand_tools.files.exporting import to_folder
+            from deskhand_tools.transfer.exporting import to_folder
 
             with self.shell.services.workspace.reading() as ctx:
                 return to_folder(ctx, folder)
@@ -71,7 +71,7 @@ class DataSection(Page):
         paths = self.shell.services.paths
 
         def work() -> None:
-            from deskhand_tools.storage import backup
+            from deskhand_tools.transfer import backup
 
             backup.create(paths.database, paths.settings, target)
 

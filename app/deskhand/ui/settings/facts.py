@@ -11,9 +11,9 @@ from deskhand.ui.kit.panels import Banner, Spinner, group, setting
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
-from deskhand_tools.facts import connecting
-from deskhand_tools.facts.kiwix import Book
-from deskhand_tools.facts.source import WIKIPEDIA, Source
+from deskhand_tools.wikipedia import connecting
+from deskhand_tools.wikipedia.kiwix import Book
+from deskhand_tools.wikipedia.source import WIKIPEDIA, Source
 
 OFF = "Connect a source, and the assistant answers questions of fact and shows where it read them."
 KIWIX = (

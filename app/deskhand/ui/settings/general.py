@@ -14,7 +14,7 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
-from deskhand_tools.phrasing import length
+from deskhand_tools.text.phrasing import length
 
 THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
 RINGING = "Alarms ring only while Deskhand runs and the computer is awake."

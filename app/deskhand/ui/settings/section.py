@@ -7,7 +7,7 @@ from typing import Any
 from deskhand.ui.kit.controls import Choice, Segmented
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.preferences import Preferences
+from deskhand_tools.core.preferences import Preferences
 
 PREFERENCES = {field.name for field in fields(Preferences)}
 

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from deskhand_tools.activity import Origin
-from deskhand_tools.calendar import agenda, calendars, editing
+from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import EventFields
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow
 
@@ -131,5 +133,5 @@ class Desk:
 @pytest.fixture
 def desk(user, services, monkeypatch):
     # The account here has no server. Delivery has its own tests, against a real one.
-    monkeypatch.setattr("deskhand_tools.accounts.caldav.syncing.sync", lambda *_: None)
+    monkeypatch.setattr("deskhand_tools.calendar.caldav.syncing.sync", lambda *_: None)
     return Desk(user, services)

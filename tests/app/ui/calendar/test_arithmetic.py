@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.ui.calendar import arrange, periods
-from deskhand.ui.calendar.gestures import Grip, Times, dragged, swept
+from deskhand.ui.calendar import periods
+from deskhand.ui.calendar.editor.time_fields import read_clock
+from deskhand.ui.calendar.grids import arrange
+from deskhand.ui.calendar.grids.gestures import Grip, Times, dragged, swept
 from deskhand.ui.calendar.periods import DAY, MINUTE, View
-from deskhand.ui.calendar.time_fields import read_clock
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEEK = periods.run_of(date(2026, 10, 19), 7)

@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from PySide6.QtCore import QDate
 
-from deskhand.ui.calendar.editor import EventEditor
+from deskhand.ui.calendar.editor.dialog import EventEditor
 from deskhand.ui.main_window import MINIMUM_SIZE
-from deskhand_tools.calendar import editing
-from deskhand_tools.calendar.agenda import Attendee
+from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import EventFields
+from deskhand_tools.calendar.queries.agenda import Attendee
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 

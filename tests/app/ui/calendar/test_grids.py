@@ -7,8 +7,8 @@ from PySide6.QtGui import QAccessible, QContextMenuEvent, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from deskhand.ui.calendar import pictures
-from deskhand.ui.calendar.editor import EventEditor
+from deskhand.ui.calendar.editor.dialog import EventEditor
+from deskhand.ui.calendar.grids import pictures
 from deskhand.ui.kit import theme
 
 ALT = Qt.KeyboardModifier.AltModifier

@@ -4,10 +4,10 @@ import pytest
 
 from deskhand.ui.accounts.background import BackgroundSync
 from deskhand.ui.wording import for_window
-from deskhand_tools.accounts import book, connecting
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import Secrets
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import messages
+from deskhand_tools.mail import connecting, messages
 from tests.support.mail_servers import ADDRESS, HOST, PASSWORD, USER, SmtpServer, letter
 
 AGREE = "Let Deskhand fetch from this account in the background"
@@ -50,11 +50,11 @@ def test_a_wrong_password_stays_in_the_dialog_and_stores_nothing(user, mail_form
     user.click("Connect")
     assert "refused the user name or password" in user.reads(mail_form)
     assert user.find("Email address").text() == ADDRESS
-    assert read(book.list_all) == []
+    assert read(store.list_all) == []
 
     user.fill("Password", PASSWORD)
     user.click("Connect")
-    assert [account.name for account in read(book.list_all)] == [ADDRESS]
+    assert [account.name for account in read(store.list_all)] == [ADDRESS]
 
 
 def test_a_slow_test_can_be_hidden_and_still_reports(user, window, mail_form, monkeypatch):
@@ -115,11 +115,11 @@ def test_removing_asks_and_leaves_the_server_alone(user, mail, read):
     user.visit("settings", "accounts")
     user.click(f"Remove {ADDRESS}")
     user.click("Cancel")
-    assert len(read(book.list_all)) == 1
+    assert len(read(store.list_all)) == 1
 
     user.click(f"Remove {ADDRESS}")
     user.click("Remove")
-    assert read(book.list_all) == []
+    assert read(store.list_all) == []
     assert ADDRESS not in user.reads(user.window.page("settings"))
     assert mail.untouched()
 

@@ -6,9 +6,10 @@ import pytest
 from deskhand.ui.accounts.background import NETWORK_EVERY
 from deskhand.ui.mail import actions
 from deskhand.ui.status import StatusStrip
-from deskhand_tools.mail import drafts, fetching, messages
+from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.imap import fetching
 from deskhand_tools.network.backend import Radio
 from tests.support.mail_servers import DROP_AFTER, letter
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLabel
 from sqlalchemy import select
 
 from deskhand.ui.accounts import background
-from deskhand_tools.accounts import book
-from deskhand_tools.accounts.caldav import api
-from deskhand_tools.calendar import editing
+from deskhand_tools.accounts import store
+from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.changes import editing
 from deskhand_tools.storage.tables.calendar import EventRow
 from tests.support.dav_server import PASSWORD, USER, DavServer, event, first_event
 
@@ -67,7 +67,7 @@ def test_a_calendar_is_connected_after_a_wrong_password(user, server, titles, re
     user.find(AGREE).click()
     user.click("Connect")
     assert "password" in user.dialog().error.label.text()
-    assert read(book.list_all) == []
+    assert read(store.list_all) == []
 
     user.fill("Password", PASSWORD)
     user.click("Connect")
@@ -130,4 +130,4 @@ def test_a_suddenly_empty_server_waits_for_the_user(user, dav, syncer, titles, r
     user.click(way_on)
     syncer.rest()
     assert (titles(), read(api.stopped), dav.writes) == (left, [], [])
-    assert read(book.list_all)[0].problem == ""
+    assert read(store.list_all)[0].problem == ""

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from deskhand.ui.listing.avatar import initials
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import StorageError
 
@@ -15,7 +15,7 @@ AMARA = Contact("Amara Okafor", ("amara@example.org",), ("+49 30 5550 1187",))
 @pytest.fixture
 def people(write):
     for contact in (AMARA, Contact("Ben Hartley"), Contact("Chloé Martin")):
-        write(book.save, contact)
+        write(store.save, contact)
 
 
 def titles(page):
@@ -33,7 +33,7 @@ def test_a_new_contact_is_stored_and_shown(user, read):
     assert user.unnamed() == []
     user.click("Save")
 
-    (stored,) = read(book.list_all)
+    (stored,) = read(store.list_all)
     assert stored.emails == ("noor@example.org", "shop@example.org")
     assert "<b>Noor</b> & Co" in user.reads(page)
     assert user.unnamed() == []
@@ -48,17 +48,17 @@ def test_a_refused_contact_keeps_its_dialog_and_its_text(user, read):
 
     assert "not a whole email address" in user.reads()
     assert user.find("Name").text() == "Noor"
-    assert read(book.list_all) == []
+    assert read(store.list_all) == []
 
 
 def test_an_edit_keeps_what_changed_elsewhere_meanwhile(user, people, read, write):
     user.visit("contacts", "c1")
     user.click("Edit")
-    write(book.save, replace(read(book.get, 1), note="From the command line"))
+    write(store.save, replace(read(store.get, 1), note="From the command line"))
     user.fill("Job title", "Director")
     user.click("Save")
 
-    stored = read(book.get, 1)
+    stored = read(store.get, 1)
     assert (stored.job_title, stored.note) == ("Director", "From the command line")
 
 
@@ -104,7 +104,7 @@ def test_a_failed_read_is_shown_and_can_be_tried_again(user, people, monkeypatch
         raise StorageError("The database is locked.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(book, "list_all", locked)
+        patch.setattr(store, "list_all", locked)
         page = user.visit("contacts")
     assert "The database is locked." in user.reads(page)
     user.click("Try again")

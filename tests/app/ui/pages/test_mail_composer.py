@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.mail import composer
-from deskhand_tools.contacts import book
+from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import StorageError
 from deskhand_tools.mail import drafts
@@ -18,7 +18,7 @@ HANA = Party("Sato, Hana", "hana@example.net")
 @pytest.fixture
 def writing(user, write, monkeypatch):
     monkeypatch.setattr(composer, "AUTOSAVE_MS", 0)
-    write(book.save, Contact(HANA.name, (HANA.address,)))
+    write(store.save, Contact(HANA.name, (HANA.address,)))
     user.visit("mail")
     user.click("New email")
     return user.dialog()

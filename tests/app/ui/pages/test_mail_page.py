@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QLabel
 from deskhand.ui.listing.browser import PAGE_SIZE
 from deskhand.ui.mail.reader import FIRST_PART
 from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.mail import drafts, messages, outbox, parsing
+from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.mime import parsing
 from deskhand_tools.network.backend import Radio
+from deskhand_tools.outbox import entries
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, letter
 
 NOTE = Draft((Party("Elias", "elias@example.net"),), "Offer", "Signed.")
@@ -199,4 +201,4 @@ def test_an_unknown_outcome_warns_before_it_is_sent_again(user, mail, draft_open
     assert "could arrive twice" in user.reads(user.approval())
     user.decline()
     user.click("Dismiss", draft_open.reader)
-    assert (read(outbox.list_all), len(mail.smtp.received)) == ([], 1)
+    assert (read(entries.list_all), len(mail.smtp.received)) == ([], 1)

@@ -4,11 +4,12 @@ import pytest
 
 from deskhand.ui.approval import FieldView
 from deskhand.ui.contacts.message import MessageDialog
-from deskhand_tools.accounts import book
-from deskhand_tools.contacts import book as contacts
-from deskhand_tools.messages import invitations, link, rooms, sending
-from deskhand_tools.messages.rooms import Room
-from deskhand_tools.messages.simulated import SimulatedChat
+from deskhand_tools.accounts import store
+from deskhand_tools.contacts import store as contacts
+from deskhand_tools.matrix import invitations, rooms, sending
+from deskhand_tools.matrix.client import link
+from deskhand_tools.matrix.rooms import Room
+from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from tests.support import synapse
 
@@ -47,7 +48,7 @@ def test_connecting_needs_consent_and_removal_signs_out(user, window, read):
         user.click(f"Remove {me}")
         user.click("Remove")
         assert window.toast.notice.text.endswith("Deskhand's device was signed out.")
-        assert (read(book.list_all), len(server.paths("POST", "/logout"))) == ([], 1)
+        assert (read(store.list_all), len(server.paths("POST", "/logout"))) == ([], 1)
 
 
 def test_without_the_extra_the_dialog_says_how_to_get_it(user, monkeypatch):

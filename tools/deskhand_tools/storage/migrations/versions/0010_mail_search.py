@@ -87,9 +87,9 @@ def _renew_fingerprints(connection: Connection) -> None:
 
 def _fingerprint(content: bytes | str) -> str:
     """By today's reader, since it must equal what an import or a sync will work out."""
-    from deskhand_tools.mail import mime, parsing
+    from deskhand_tools.mail.mime import parsing, structure
 
     data = bytes.fromhex(content) if isinstance(content, str) else content
-    with suppress(mime.UnreadableError):
-        return parsing.fingerprint(mime.read(data))
+    with suppress(structure.UnreadableError):
+        return parsing.fingerprint(structure.read(data))
     return ""

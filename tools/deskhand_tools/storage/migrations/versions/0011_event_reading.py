@@ -53,7 +53,7 @@ def _rows(db: sa.Connection, query: str) -> Iterator[tuple[int, str]]:
 
 def _derived(text: str) -> dict[str, Any]:
     """Empty if the text cannot be read now; its row then stays as it is."""
-    from deskhand_tools.calendar.writes import derive
+    from deskhand_tools.calendar.changes.writes import derive
     from deskhand_tools.errors import ToolError
 
     try:
@@ -66,7 +66,7 @@ def _derived(text: str) -> dict[str, Any]:
 
 def _without_quoted_printable(text: str) -> str:
     """iCalendar has no such encoding, but earlier imports stored it and decoded it on reading."""
-    from deskhand_tools.calendar import component
+    from deskhand_tools.calendar.ical import component
     from deskhand_tools.text.decoding import decode_declared
 
     calendar = component.parse(text)

@@ -1,0 +1,1 @@
+"""Checking the model's calls and replies against the user's words."""

@@ -1,0 +1,48 @@
+"""Using the time while the user reads and types, so that little is left to do after Enter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+
+from deskhand.agent import prompt
+from deskhand.agent.conversation import Conversation
+from deskhand.inference.models import Models
+from deskhand_models.engine import ReadsAhead
+from deskhand_models.errors import ModelError
+from deskhand_models.messages import Request
+from deskhand_tools.core.toolbox import Toolbox
+from deskhand_tools.errors import StorageError, ToolError
+
+MOST_CHARACTERS = 2000
+
+
+def read_ahead(
+    toolbox: Toolbox, models: Models, conversation: Conversation, typed: str, stop: Event
+) -> None:
+    """Have a loaded local model read the conversation and the words typed so far.
+
+    A model whose profile narrows its tools gets a prompt that depends on the whole request, so
+    there is nothing to read early. Any trouble is left for the request itself to report.
+    """
+    with models.held(), suppress(ModelError, StorageError, ToolError):
+        engine = models.loaded()
+        if not isinstance(engine, ReadsAhead) or models.current().profile.narrowing:
+            return
+        history = (message for turn in conversation.memory.turns for message in turn)
+        request = prompt.request(typed.lstrip()[:MOST_CHARACTERS], toolbox.workspace.clock.now())
+        thinking = models.thinks(models.current())
+        prefix = prompt.prefix(toolbox.offered(), thinking)
+        engine.read_ahead(Request(prefix, (*history, request), thinking=thinking), stop)
+
+
+@contextmanager
+def reading_ahead(toolbox: Toolbox, models: Models, conversation: Conversation) -> Iterator[None]:
+    """Read the conversation on another thread, for as long as the block waits for the user."""
+    stop = Event()
+    reader = Thread(target=read_ahead, args=(toolbox, models, conversation, "", stop))
+    reader.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        reader.join()

@@ -1,0 +1,1 @@
+"""Which model runs, on this computer or on a server."""

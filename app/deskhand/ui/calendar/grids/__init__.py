@@ -1,0 +1,1 @@
+"""The painted day, week and month grids."""

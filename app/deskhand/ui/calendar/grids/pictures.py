@@ -1,0 +1,62 @@
+"""Keeps what has been drawn, as laying out the text of hundreds of events takes too long."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPixmap
+
+from deskhand.ui.calendar.grids.painting import Brush
+
+MOST_AT_ONCE = 80
+
+
+class Pictures:
+    """Only so many are made at once. Then it is `behind`, and makes none until `resume`."""
+
+    def __init__(self) -> None:
+        self.behind = False
+        self._look: object = None
+        self._ratio = 1.0
+        self._made = 0
+        self._used: dict[Hashable, QPixmap] = {}
+        self._earlier: dict[Hashable, QPixmap] = {}
+
+    def begin(self, ratio: float, look: object) -> None:
+        """Start a paint. What the last one did not use is dropped, and all if the look changed."""
+        self._earlier = self._used if (ratio, look) == (self._ratio, self._look) else {}
+        self._ratio, self._look, self._used = ratio, look, {}
+        if not self.behind:
+            self._made = 0
+
+    def expect(self, number: int) -> None:
+        """Arranging a crowd has taken long enough: its pictures wait for the next turn."""
+        if number > 2 * MOST_AT_ONCE:
+            self._made, self.behind = MOST_AT_ONCE, True
+
+    def resume(self) -> None:
+        self.behind = False
+
+    def draw(self, brush: Brush, area: QRect, key: Hashable, paint: Callable[[], object]) -> bool:
+        """Whether it was drawn. `paint` draws in `area` with the brush, if the key is new."""
+        picture = self._earlier.get(key)
+        if picture is None:
+            if self._made == MOST_AT_ONCE:
+                self.behind = True
+                return False
+            self._made += 1
+            picture = self._make(brush, area, paint)
+        self._used[key] = picture
+        brush.painter.drawPixmap(area.topLeft(), picture)
+        return True
+
+    def _make(self, brush: Brush, area: QRect, paint: Callable[[], object]) -> QPixmap:
+        picture = QPixmap(area.size() * self._ratio)
+        picture.setDevicePixelRatio(self._ratio)
+        picture.fill(Qt.GlobalColor.transparent)
+        screen = brush.painter
+        with QPainter(picture) as brush.painter:
+            brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            brush.painter.translate(-area.topLeft())
+            paint()
+        brush.painter = screen
+        return picture

@@ -1,0 +1,84 @@
+"""Turns what is typed in the composer into a stored draft."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from email.utils import getaddresses
+
+from deskhand_tools.contacts.contact import is_email
+from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.mail import drafts
+from deskhand_tools.mail.address import Party, joined
+from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.search import people
+
+
+@dataclass(frozen=True)
+class Typed:
+    to: str
+    cc: str
+    bcc: str
+    subject: str
+    body: str
+    account_id: int | None
+
+    def is_blank(self) -> bool:
+        return not "".join((self.to, self.cc, self.bcc, self.subject, self.body)).strip()
+
+
+class Keeper:
+    """Used on the writing thread alone, so each save knows the id that the one before it got.
+
+    Saving while typing is bookkeeping: it leaves nothing to undo and no line in the activity log.
+    """
+
+    def __init__(self, workspace: Workspace, draft: Draft) -> None:
+        self.draft = draft
+        self._workspace = workspace
+
+    def keep(self, typed: Typed) -> Draft:
+        """Store the text, with those recipients that are whole addresses so far."""
+        with self._workspace.writing() as ctx:
+            lists = _whole(typed.to), _whole(typed.cc), _whole(typed.bcc)
+            stored = self._put(ctx, typed, *lists)
+        self.draft = stored
+        return stored
+
+    def finish(self, typed: Typed) -> Draft:
+        """Store all of it, with names looked up. If one is unclear, the text is stored anyway."""
+        self.keep(typed)
+        with self._workspace.reading() as ctx:
+            pairs = (
+                (typed.to, self.draft.to),
+                (typed.cc, self.draft.cc),
+                (typed.bcc, self.draft.bcc),
+            )
+            to, cc, bcc = (_named(ctx, text, whole) for text, whole in pairs)
+        with self._workspace.writing() as ctx:
+            stored = self._put(ctx, typed, to, cc, bcc)
+        self.draft = stored
+        return stored
+
+    def _put(self, ctx: Context, typed: Typed, *lists: tuple[Party, ...]) -> Draft:
+        to, cc, bcc = lists
+        draft = replace(self.draft, to=to, cc=cc, bcc=bcc, account_id=typed.account_id)
+        draft = replace(draft, subject=typed.subject, body=typed.body)
+        with suppress(ToolError):
+            if draft.id and drafts.get(ctx, draft.id) == self.draft:
+                return drafts.put(ctx, draft)
+        # New; or changed, sent or deleted elsewhere meanwhile, and then neither version is lost.
+        return drafts.put(ctx, replace(draft, id=0))
+
+
+def _whole(text: str) -> tuple[Party, ...]:
+    found = getaddresses([text.strip(" ,;")])
+    return tuple(Party(name, address) for name, address in found if is_email(address))
+
+
+def _named(ctx: Context, text: str, whole: tuple[Party, ...]) -> tuple[Party, ...]:
+    text = text.strip(" ,;")
+    try:
+        return whole if text == joined(whole) else people.recipients(ctx, text)
+    except QuestionError as question:
+        choices = ", ".join(label for label, _ in question.choices)
+        raise ToolError(f"{question} {choices}".strip()) from None

@@ -1,0 +1,56 @@
+"""What lies just ahead, for the panel beside the conversation and for the tray."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from deskhand_tools.alarms import store
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar.queries import agenda, caveats
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.phrasing import Phrasing
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """`alarms` are those that will ring, the soonest first. `caveat` says what was not read."""
+
+    today: list[agenda.Occurrence]
+    tomorrow: list[agenda.Occurrence]
+    clashing: frozenset[str]
+    alarms: list[Alarm]
+    caveat: str = ""
+
+    def next_event(self, now: datetime) -> agenda.Occurrence | None:
+        coming = (one for one in (*self.today, *self.tomorrow) if one.begins >= now)
+        return next((one for one in coming if not (one.all_day or one.declined)), None)
+
+    def timers(self) -> list[Alarm]:
+        return [alarm for alarm in self.alarms if alarm.kind is AlarmKind.TIMER]
+
+
+def look_ahead(ctx: Context) -> Outlook:
+    first, second, third = (
+        agenda.moment_of(ctx, ctx.now.date() + timedelta(days=days)) for days in range(3)
+    )
+    events = agenda.between(ctx, first, third)
+    today = [one for one in events if one.begins < second]
+    tomorrow = [one for one in events if one.begins >= second]
+    alarms = [alarm for alarm in store.list_all(ctx) if alarm.rings_at]
+    caveat = caveats.summary(caveats.unread(ctx, first, third))
+    return Outlook(today, tomorrow, frozenset(agenda.clashing(events)), alarms, caveat)
+
+
+def soon(moment: datetime, phrasing: Phrasing) -> str:
+    """As short as it can be said: "14:30", "Tomorrow, 07:00"."""
+    days = (phrasing.local(moment).date() - phrasing.now.date()).days
+    time = phrasing.time(moment)
+    return {0: time, 1: f"Tomorrow, {time}"}.get(days) or phrasing.moment(moment)
+
+
+def ring_time(alarm: Alarm, phrasing: Phrasing) -> str:
+    """A timer's countdown, or when anything else rings."""
+    if alarm.kind is not AlarmKind.TIMER:
+        return soon(alarm.rings_at or alarm.time, phrasing)
+    minutes, seconds = divmod(round(alarm.left(phrasing.now).total_seconds()), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02} left" if hours else f"{minutes}:{seconds:02} left"

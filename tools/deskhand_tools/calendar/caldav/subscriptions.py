@@ -1,0 +1,183 @@
+"""Read-only calendars from an .ics address.
+
+Whoever has such an address can read the calendar, so it is kept as a password is: in the keyring,
+and never in the database or a message.
+"""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from urllib.parse import urljoin, urlsplit
+
+from deskhand_tools.accounts import locks, store
+from deskhand_tools.accounts.secrets import VARIABLE
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.calendar.caldav import collections, reconcile, web
+from deskhand_tools.calendar.caldav.collections import Shelf
+from deskhand_tools.calendar.caldav.content import Skipped, Version
+from deskhand_tools.calendar.caldav.reconcile import Tally
+from deskhand_tools.calendar.caldav.syncing import LOCK
+from deskhand_tools.calendar.cards import brief
+from deskhand_tools.calendar.ical.component import Component
+from deskhand_tools.calendar.ical.incoming import Incoming, read_items, read_sources
+from deskhand_tools.core.importer import Report
+from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.errors import ToolError
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+AGREEMENT = "Each sync fetches it again. It is read-only here: change it where it comes from."
+COPY_AGAIN = "Copy the calendar's private .ics address again from your provider."
+# Microsoft 365 answers 500 unless the client names a browser. See
+# https://github.com/nextcloud/server/issues/54799. It may serve a tenant under any host name.
+AS_BROWSER = "Mozilla/5.0 (X11) Chrome/139.0.0.0"
+MICROSOFT_PATH = "/owa/calendar/"
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A downloaded calendar.
+
+    Attributes:
+        damaged: Its calendar objects that hold loose lines, as when a BEGIN is lost.
+        unnamed: Whether an event in it is cut off before its UID.
+    """
+
+    items: list[Incoming]
+    damaged: list[Component]
+    unnamed: bool
+    etag: str
+
+    def says(self, name: str) -> str:
+        return self.items[0].source.text(name) if self.items else ""
+
+
+def subscribe(workspace: Workspace, url: str, name: str) -> Card:
+    url = _checked(url)
+    feed = _download(url)
+    assert feed
+    title = brief(name or feed.says("X-WR-CALNAME") or web.host(url), collections.NAME_LENGTH)
+    account = _existing(workspace, url, title)
+    if account is None:
+        with workspace.writing() as ctx:
+            config = {"host": web.host(url)}
+            account = store.add(ctx, AccountKind.SUBSCRIPTION, title, "", config, secret=True)
+            collections.add(
+                ctx, account, Shelf(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
+            )
+    notes = [AGREEMENT]
+    if not workspace.secrets.store(account.secret_key, url):
+        notes.append(
+            "No system keyring is available, so the address, which is as good as a password, is"
+            f" not kept. It is asked for at each start; scripts can set {VARIABLE}_{account.id}."
+        )
+    with locks.holding(workspace, LOCK):
+        fetched = _store(workspace, account, feed)
+    with workspace.writing() as ctx:
+        store.record_sync(ctx, account.id)
+    item = Item(account.name, f"from {web.host(url)}")
+    return Card("Subscribed", (item,), (*notes, f"{fetched.headline}.", *fetched.notes))
+
+
+def sync(workspace: Workspace, account: Account) -> Card:
+    url = _checked(workspace.secrets.password(account))
+    if web.host(url) != account.config["host"]:
+        raise ToolError(f"This calendar's address is on {account.config['host']}. {COPY_AGAIN}")
+    with locks.holding(workspace, LOCK):
+        with workspace.reading() as ctx:
+            etag = store.get(ctx, account.id).config.get("etag", "")
+        if feed := _download(url, etag):
+            return _store(workspace, account, feed)
+    with workspace.reading() as ctx:
+        return Tally(skipped=reconcile.still_skipped(ctx, account.id)).card(ctx, account.id)
+
+
+def _checked(text: str) -> str:
+    """Public feeds are often still given as http://, and nearly all of them have TLS too."""
+    url = web.address(text)
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https", "webcal", "webcals"):
+        raise ToolError("A subscription's address starts with https:// or webcal://.")
+    return url if web.is_private(url) else parts._replace(scheme="https").geturl()
+
+
+def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
+    """Where no keyring has its address, a subscription is known by its host and name."""
+    with workspace.reading() as ctx:
+        accounts = store.list_all(ctx, AccountKind.SUBSCRIPTION)
+    for account in accounts:
+        kept = workspace.secrets.get(account.secret_key)
+        alike = (account.name, account.config["host"]) == (title, web.host(url))
+        if kept == url or (not kept and alike):
+            return account
+    return None
+
+
+def _download(url: str, etag: str = "") -> Feed | None:
+    """None if the feed still has that ETag."""
+    if (answer := _body(url, etag)) is None:
+        return None
+    name, (data, etag) = web.host(url), answer
+    if b"BEGIN:VCALENDAR" not in data[:2000].replace(b"\0", b"").upper():
+        raise ToolError(f"{name} answered with something that is not a calendar. {COPY_AGAIN}")
+    # Otherwise everything after the cut would count as deleted.
+    if b"END:VCALENDAR" not in data[-2000:].replace(b"\0", b"").upper():
+        raise ToolError(
+            f"The calendar from {name} is cut off, so it was not used. Try again later."
+        )
+    sources = read_sources(data, [])
+    events = (event for source in sources for event in source.named("VEVENT"))
+    unnamed = any(event.fault and not event.text("UID") for event in events)
+    items = read_items(sources, Report("event"), apart=False)
+    return Feed(items, [source for source in sources if source.fault], unnamed, etag)
+
+
+def _headers(url: str, etag: str) -> dict[str, str]:
+    agent = f"Deskhand/{version('deskhand')}"
+    if MICROSOFT_PATH in urlsplit(url).path.lower():
+        agent = f"{AS_BROWSER} {agent}"
+    headers = {"Accept": "text/calendar, */*", "User-Agent": agent}
+    return headers | {"If-None-Match": etag} if etag else headers
+
+
+def _body(url: str, etag: str) -> tuple[bytes, str] | None:
+    name, session = web.host(url), web.Session()
+    with session:
+        for _ in range(web.MAX_REDIRECTS):
+            response = session.request("GET", url, headers=_headers(url, etag))
+            status, location = response.status_code or 0, response.headers.get("Location")
+            if status not in web.REDIRECTS or not location:
+                break
+            was, url = urlsplit(url).scheme, web.address(urljoin(url, str(location)))
+            if not web.is_private(url) or (urlsplit(url).scheme, was) == ("http", "https"):
+                raise ToolError(f"{name} points to an address without TLS, which was not fetched.")
+        if status == 200:
+            return session.body, str(response.headers.get("ETag", ""))
+        if status == 304 and etag:
+            return None
+    advice = "Try again later." if status >= 500 or status == 429 else COPY_AGAIN
+    raise ToolError(f"{name} did not hand over the calendar (status {status}). {advice}")
+
+
+def _store(workspace: Workspace, account: Account, feed: Feed) -> Card:
+    """An event that cannot be read keeps its last readable version."""
+    tally, news = Tally(), []
+    skipped = [Skipped(f"The feed is damaged. {source.fault}") for source in feed.damaged]
+    staying = {one.text.strip() for source in feed.damaged for one in source.all("UID")}
+    for item in feed.items:
+        try:
+            news.append(Version.of(item, href=""))
+        except ToolError as error:
+            skipped.append(Skipped.of(f"{item.label}: {error}", item.events))
+            staying.add(item.uid)
+    with workspace.writing() as ctx:
+        for calendar in collections.of_account(ctx, account.id):
+            known = reconcile.bases(ctx, calendar.id).keys()
+            usable = [one for one in news if one.uid not in staying or one.uid not in known]
+            reconcile.record_skipped(ctx, calendar.id, skipped, tally)
+            # With a damaged event that has no UID, any that seems gone may be that one.
+            kept = set(known) - {one.uid for one in usable} if feed.unnamed else staying
+            applied = reconcile.update(ctx, calendar.id, kept, usable, tally)
+            etag, owner = feed.etag if applied else "", feed.says("X-WR-CALNAME")
+            store.configure(ctx, account.id, etag=etag, owner=brief(owner))
+    with workspace.reading() as ctx:
+        return tally.card(ctx, account.id)

@@ -1,0 +1,250 @@
+"""Turning the words of a request to add or change an event into fields."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from email.utils import getaddresses
+
+from deskhand_tools import when as phrases
+from deskhand_tools.calendar import calendars, cards
+from deskhand_tools.calendar.changes import editing, leads
+from deskhand_tools.calendar.fields import EventFields, Scope, like, wall_clock
+from deskhand_tools.calendar.queries import agenda, finding
+from deskhand_tools.calendar.queries.agenda import Attendee, Details, Occurrence
+from deskhand_tools.calendar.recurrence import month_ends, rule
+from deskhand_tools.core.result import Card, Proposal, Result
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.text import matching
+
+NOTHING = {"none", "no", "off", "never", "remove", "no reminder", "no location", "nowhere"}
+
+
+def create(
+    ctx: Context,
+    title: str,
+    when: str,
+    location: str,
+    remind: str,
+    calendar: str,
+    notes: str,
+    attendees: str,
+) -> Result | Proposal:
+    if not title:
+        raise QuestionError("What is the event called?", "title")
+    if not when:
+        raise QuestionError(f"When is {cards.brief(title)!r}?", "when")
+    said = _read(ctx, when)
+    start, end = _times(ctx, said, title)
+    fields = EventFields(title, start, end, location, notes, _people(attendees))
+    fields = replace(fields, rrule=said.repeat or "", reminders=_leads(ctx, remind, start))
+    if calendar:
+        fields = replace(fields, calendar_id=calendars.named(ctx, calendar).id)
+    fields.check()
+    if twin := _twin(ctx, fields):
+        return _complete(ctx, twin, fields)
+    return editing.create(ctx, fields, (said.note,) if said.note else ())
+
+
+def change(
+    ctx: Context,
+    event: str,
+    when: str,
+    title: str,
+    location: str,
+    remind: str,
+    scope: str,
+    extras: dict[str, str],
+) -> Result | Proposal:
+    one = finding.find_one(ctx, event)
+    if not (when or title or location or remind or any(extras.values())):
+        raise QuestionError("What should change: its time, title, place or reminder?", "when")
+    details = agenda.details(ctx, one.ref)
+    old = EventFields.of(details)
+    new = _retimed(ctx, details, when) if when else old
+    new = replace(new, title=title or old.title, location=_kept(location, old.location))
+    new = replace(new, notes=_kept(extras["notes"], old.notes))
+    if remind:
+        new = replace(new, reminders=_leads(ctx, remind, new.start))
+    if extras["attendees"]:
+        new = replace(new, attendees=_people(_kept(extras["attendees"], "")))
+    if extras["calendar"]:
+        new = replace(new, calendar_id=calendars.named(ctx, extras["calendar"]).id)
+    reach = Scope(scope or (Scope.ALL if finding.means_all(event) else Scope.ONE))
+    # A new repeat starts now: what has already happened stays as it was.
+    return editing.change(ctx, one.ref, new, Scope.FOLLOWING if new.rrule != old.rrule else reach)
+
+
+def _read(ctx: Context, phrase: str) -> phrases.When:
+    said = _beside_event(ctx, phrase, None) or phrases.read(phrase, ctx.setting)
+    return _daily(ctx, said) if said.each_day else said
+
+
+def _daily(ctx: Context, said: phrases.When) -> phrases.When:
+    """Several days with their hours are a series, which leaves the nights free."""
+    (low, high), zone = said.hours or (None, None), said.zone or ctx.zone
+    if not (said.start and said.end and low is not None):
+        return said
+    start, end = datetime.combine(said.start, low, zone), None
+    if high is not None or said.has_end:
+        end = datetime.combine(said.start, high or time(), zone)
+        end += rule.DAY if end.time() <= low else timedelta()
+    repeat = f"FREQ=DAILY;COUNT={(said.end - said.start).days}"
+    return replace(said, start=start, end=end, repeat=repeat, vague=False, hours=None)
+
+
+def _beside_event(ctx: Context, phrase: str, own: Occurrence | None) -> phrases.When | None:
+    """A time such as "an hour before my flight". With no distance, it ends as the other starts."""
+    relative = phrases.read_relative(phrase)
+    if relative is None or (own and not relative.subject):
+        return None
+    subject, length = _length_apart(ctx, relative.subject)
+    try:
+        other = finding.find_one(ctx, subject, about="")
+    except NotFoundError:
+        with suppress(phrases.PhraseError):  # "After lunch" needs no lunch in the calendar.
+            phrases.read(phrase, ctx.setting)
+            return None
+        raise
+    usual = timedelta(minutes=ctx.preferences.event_minutes)
+    length = length or (own.ends - own.begins if own and not own.all_day else usual)
+    if at := relative.on_day(*agenda.days_of(ctx, other), ctx.zone):
+        return phrases.When(at, at + length, has_day=True, has_time=True)
+    if other.all_day:
+        edge = other.end - rule.DAY if relative.from_end else other.start
+        days = relative.offset.days or (1 if relative.from_end else -1)
+        return phrases.When(edge + timedelta(days=days), has_day=True)
+    offset = relative.offset or (timedelta() if relative.from_end else -length)
+    start = (other.ends if relative.from_end else other.begins) + offset
+    start, end = start.astimezone(ctx.zone), (start + length).astimezone(ctx.zone)
+    return phrases.When(start, end, has_day=True, has_time=True)
+
+
+def _length_apart(ctx: Context, words: str) -> tuple[str, timedelta | None]:
+    for span in phrases.find(words, ctx.setting):
+        if span.kind is phrases.Kind.LENGTH:
+            return words[: span.start] + words[span.end :], phrases.read_length(span.text)
+    return words, None
+
+
+def _times(ctx: Context, said: phrases.When, title: str) -> tuple[date, date]:
+    start = said.start
+    open_day = said.vague and not isinstance(start, datetime) and not said.repeat
+    if start is None or open_day:
+        raise QuestionError(f"On which day, and at what time, is {cards.brief(title)!r}?", "when")
+    if not isinstance(start, datetime):
+        return start, said.end or start + max(said.length or rule.DAY, rule.DAY)
+    zone = said.zone or ctx.zone
+    if said.vague and said.has_end and isinstance(said.end, datetime):  # "Tonight until 2".
+        if start.time() == time():  # "Friday until noon" begins with the day's work.
+            working = datetime.combine(start, ctx.preferences.work_start, start.tzinfo)
+            start = working if working < said.end else start
+        start = max(start, _next_quarter(ctx.now)) if said.end > _next_quarter(ctx.now) else start
+        return start.astimezone(zone), said.end.astimezone(zone)
+    if said.vague:
+        start = max(start, _next_quarter(ctx.now)) if said.end and said.end > ctx.now else start
+    length = said.length or timedelta(minutes=ctx.preferences.event_minutes)
+    end = said.end if said.end and not said.vague else start.astimezone(UTC) + length
+    assert isinstance(end, datetime)
+    start = start.astimezone(zone)
+    if said.repeat and (said.length or not said.end or said.vague):
+        # Every occurrence gets the first one's length on the clock, even if clocks change in it.
+        return start, start + length
+    return start, end.astimezone(zone)
+
+
+def _next_quarter(now: datetime) -> datetime:
+    return now.replace(second=0, microsecond=0) + timedelta(minutes=-now.minute % 15)
+
+
+def _retimed(ctx: Context, details: Details, phrase: str) -> EventFields:
+    one = details.occurrence
+    if said := _beside_event(ctx, phrase, one):
+        assert said.start
+        if said.end:
+            return editing.with_times(ctx, details, said.start, said.end)
+        phrase = said.start.isoformat()
+    if repeat := _new_repeat(ctx, details, phrase):
+        return repeat
+    return editing.with_times(ctx, details, *phrases.move(phrase, one.start, one.end, ctx.setting))
+
+
+def _new_repeat(ctx: Context, details: Details, phrase: str) -> EventFields | None:
+    """The event keeps its day and time where the phrase gives none, and a series its last day."""
+    one = details.occurrence
+    try:
+        said = phrases.read(phrase, ctx.setting)
+    except phrases.PhraseError:
+        return None
+    if not said.repeat:
+        return None
+    if not (one.repeats and "BYDAY" in said.repeat):
+        morning = agenda.moment_of(ctx, wall_clock(one.start).date())
+        said = phrases.read(phrase, replace(ctx.setting, now=morning))
+    assert said.start
+    start = said.start
+    if not isinstance(start, datetime) and isinstance(one.start, datetime):
+        start = datetime.combine(start, one.start.time(), ctx.zone)
+    elif isinstance(start, datetime):
+        start = start.astimezone(said.zone or ctx.zone)
+    usual = timedelta(minutes=ctx.preferences.event_minutes)
+    length = (
+        usual if one.all_day and isinstance(start, datetime) else EventFields.of(details).length
+    )
+    stated = said.end if said.end and not said.vague and type(said.end) is type(start) else None
+    end = stated or like(start, wall_clock(start) + (said.length or length))
+    parts, until = rule.parts_of(said.repeat or ""), rule.parts_of(details.rrule).get("UNTIL")
+    if until and not parts.keys() & {"UNTIL", "COUNT"}:
+        parts["UNTIL"] = until
+    return replace(EventFields.of(details), start=start, end=end, rrule=rule.joined(parts))
+
+
+def _leads(ctx: Context, words: str, start: date) -> tuple[timedelta, ...]:
+    return () if words.casefold() in NOTHING | {"false"} else leads.read(ctx, words, start)
+
+
+def _people(text: str) -> tuple[Attendee, ...]:
+    people = []
+    for part in re.findall(r'(?:"[^"]*"|[^,;])+', text):
+        name, address = getaddresses([part])[0] if "@" in part else (part.strip(), "")
+        if "@" in part and not address:
+            raise ToolError(f"{part.strip()[:60]!r} is not an email address. Correct or remove it.")
+        if name or address:
+            people.append(Attendee(name, address))
+    return tuple(people)
+
+
+def _kept(words: str, old: str) -> str:
+    return "" if words.casefold() in NOTHING else words or old
+
+
+def _twin(ctx: Context, fields: EventFields) -> Details | None:
+    """An event of the same name, time and repeat that is already there."""
+    begins = agenda.moment_of(ctx, fields.start).astimezone(UTC)
+    for one in agenda.between(ctx, begins, begins + timedelta(seconds=1), hidden=True):
+        same_name = matching.words(one.title) == matching.words(fields.title) != []
+        same_time = one.begins == begins and one.all_day != isinstance(fields.start, datetime)
+        if (same_name or one.title == fields.title) and same_time:
+            details = agenda.details(ctx, one.ref)
+            same_rule = rule.parts_of(details.rrule) == rule.parts_of(
+                month_ends.clamped(fields.rrule, fields.start)
+            )
+            if fields.calendar_id in (None, one.calendar_id) and (same_rule or not fields.rrule):
+                return details
+    return None
+
+
+def _complete(ctx: Context, twin: Details, fields: EventFields) -> Result | Proposal:
+    """Asked for again, an event gains what is new in the request."""
+    old = EventFields.of(twin)
+    new = replace(
+        old,
+        location=fields.location or old.location,
+        notes=fields.notes or old.notes,
+        attendees=tuple(dict.fromkeys(old.attendees + fields.attendees)),
+        reminders=tuple(sorted({*old.reminders, *fields.reminders})),
+    )
+    if new == old or twin.occurrence.read_only:
+        return Result(Card("Already in the calendar", (cards.full_item(ctx, twin),)))
+    return editing.change(ctx, twin.occurrence.ref, new, Scope.ALL if fields.rrule else Scope.ONE)

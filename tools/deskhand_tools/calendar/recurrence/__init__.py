@@ -1,0 +1,1 @@
+"""When repeating events happen, and editing a series."""

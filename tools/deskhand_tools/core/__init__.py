@@ -1,0 +1,1 @@
+"""What every feature builds on: tools, results, approval, undo and transactions."""

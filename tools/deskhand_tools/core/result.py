@@ -1,0 +1,106 @@
+"""What a tool gives back: a card for the user, which the model reads too.
+
+A *ref* is the short id of a stored thing. Its first letter gives its kind (`Kind`), and the
+package that stores that kind defines the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deskhand_tools.core.workspace import Workspace
+
+Payload = Mapping[str, Any]
+
+
+class Kind(StrEnum):
+    EVENT = "e"
+    ALARM = "a"
+    MESSAGE = "m"
+    DRAFT = "d"
+    CONTACT = "c"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One row of a card.
+
+    Attributes:
+        untrusted: Someone other than the user may have written its text.
+        sender: The id to answer a chat message at, since its title could be any name.
+        link: A page to open. Our code makes it; it is never taken from the text.
+    """
+
+    title: str
+    detail: str = ""
+    body: str = ""
+    ref: str = ""
+    untrusted: bool = False
+    sender: str = ""
+    link: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.ref[:1]
+
+    def line(self) -> str:
+        head = ", ".join(filter(None, (self.title, self.detail)))
+        return f"{head}\n{self.body}" if self.body else head
+
+
+@dataclass(frozen=True)
+class Card:
+    """A receipt, such as "Event added" over one item. Other people's text goes in items only.
+
+    `suggested_tools` names the tools that the job still needs, in order.
+    """
+
+    headline: str
+    items: tuple[Item, ...] = ()
+    notes: tuple[str, ...] = ()
+    suggested_tools: tuple[str, ...] = ()
+
+    def text(self) -> str:
+        if len(self.items) == 1:
+            return "\n".join((f"{self.headline}: {self.items[0].line()}", *self.notes))
+        rows = (f"- {item.line()}" for item in self.items)
+        return "\n".join((self.headline + (":" if self.items else ""), *rows, *self.notes))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Returned instead of a result by work that needs approval.
+
+    Attributes:
+        operation: The name of the `Operation` that carries it out.
+        payload: JSON that fixes exactly what will be done.
+        card: A receipt for what was already done locally, such as saving the draft.
+        undoes: The line of the activity log that this would reverse.
+    """
+
+    operation: str
+    payload: Payload = field(default_factory=dict)
+    card: Card | None = None
+    undoes: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome of work that ran.
+
+    Attributes:
+        undo: True to undo by restoring rows, False if it cannot be undone, or the proposal
+            that would reverse it in the account.
+        then: The part that reaches outside. It runs once the transaction is committed, and its
+            card replaces this one. It raises `ToolError` if it fails.
+        change_id: The line in the activity log, filled in by the toolbox.
+    """
+
+    card: Card
+    undo: bool | Proposal = True
+    then: Callable[[Workspace], Card] | None = None
+    change_id: int | None = None

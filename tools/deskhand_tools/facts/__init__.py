@@ -1,7 +1,0 @@
-"""Looking things up in Wikipedia: offline on a Kiwix server, or online."""
-
-from deskhand_tools.feature import Feature
-
-FEATURE = Feature(
-    "facts", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
-)

@@ -1,0 +1,58 @@
+"""Exporting mail as .eml files."""
+
+import re
+from collections.abc import Iterator
+
+from sqlalchemy import select
+
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import account, copies, drafts, messages
+from deskhand_tools.mail.mime import composing
+from deskhand_tools.mail.search import coverage
+from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
+from deskhand_tools.text.phrasing import count
+
+_WHOLE = MessageRow.id.in_(select(SourceRow.id))
+
+
+def eml_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
+    """A path and content for every draft, and for every message that is here whole.
+
+    The path holds the folder and the read mark, so that the message's own bytes stay as they came.
+    """
+    query = select(MessageRow.id, MessageRow.subject, MessageRow.folder, MessageRow.unread)
+    rows = ctx.db.execute(query.where(copies.LISTED).order_by(MessageRow.id)).all()
+    for message_id, subject, folder, unread in rows:
+        name = f"{_file_name(f'{message_id:06}', subject)}.{'unread' if unread else 'read'}"
+        if (content := messages.source(ctx, message_id)) is not None:
+            yield f"{folder.title()}/{name}.eml", content
+    for draft in reversed(drafts.list_all(ctx)):
+        yield f"Drafts/{_file_name(f'draft-{draft.id:06}', draft.subject)}.eml", eml(ctx, draft.ref)
+
+
+def left_out(ctx: Context) -> list[str]:
+    """A sentence on each kind of mail that `eml_files` does not give."""
+    ids = list(ctx.db.scalars(select(MessageRow.id).where(~_WHOLE)))
+    large = len(ids) - len(set(copies.imported(ctx, ids).values()))
+    sentence = f"Left out, as too large to keep here: {count(large, 'message')}."
+    gaps = [gap for own in account.list_all(ctx) for gap in coverage.gaps(own.entry)]
+    return [f"{sentence} Your mail server still has that mail.", *gaps] if large else gaps
+
+
+def eml(ctx: Context, ref: str) -> bytes:
+    """One draft, or one message exactly as it came."""
+    if ref.startswith(Kind.DRAFT):
+        draft = drafts.get(ctx, ref)
+        return composing.unsent(draft, (draft.updated or ctx.now).astimezone(ctx.zone))
+    content = messages.source(ctx, messages.get(ctx, ref).id)
+    if content is None:
+        raise ToolError("That message was too large to keep here. Save it from your webmail.")
+    return content
+
+
+def _file_name(number: str, subject: str) -> str:
+    """Only letters and digits of the subject, so that it can never name another folder."""
+    words = re.findall(r"[^\W_]+", subject[:50])
+    return "-".join((number, *words))

@@ -1,0 +1,1 @@
+"""Fetching, moving and filing mail on an IMAP server."""

@@ -1,0 +1,78 @@
+"""After sending: clearing the draft, and filing a copy in Sent. No failure here sends anything."""
+
+from dataclasses import replace
+
+from imapclient import IMAPClient
+from sqlalchemy import delete
+
+from deskhand_tools.accounts import store
+from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import account, drafts
+from deskhand_tools.mail.account import FULL_ADVICE, FullError
+from deskhand_tools.mail.imap import folders, protocol
+from deskhand_tools.mail.mime import composing
+from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.storage.tables.mail import DraftRow, Folder, OutboxRow
+
+NO_ROOM = f"The mailbox is full, so the copy for Sent waits on this computer. {FULL_ADVICE}"
+LATER = "The copy for the Sent folder will be filed at the next sync."
+
+
+def mark_sent(ctx: Context, entry_id: int) -> None:
+    """The draft goes, unless it was edited since. Refused addresses get a draft of their own."""
+    row, entry = outbox.row_of(ctx, entry_id), outbox.get(ctx, entry_id)
+    row.state, row.problem, letter = Delivery.SENT, "", entry.letter
+    if drafts.exists(ctx, letter.id) and drafts.get(ctx, letter.id) == letter:
+        ctx.db.execute(delete(DraftRow).filter_by(id=letter.id))
+    if entry.refused:
+        to, cc, bcc = (
+            tuple(party for party in named if composing.wire_address(party.address) in row.refused)
+            for named in (letter.to, letter.cc, letter.bcc)
+        )
+        drafts.put(ctx, replace(letter, id=0, to=to, cc=cc, bcc=bcc))
+
+
+def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
+    """File sent mail, and look in Sent for mail of unknown fate. Returns what to tell the user.
+
+    The caller holds the "outbox" lock.
+    """
+    with workspace.reading() as ctx:
+        own = account.get(ctx, account_id)
+        open_ended = OutboxRow.state.in_((Delivery.SENT, Delivery.UNKNOWN))
+        ours = OutboxRow.account_id == own.id
+        entries = outbox.entries(ctx, ours, open_ended, OutboxRow.content.is_not(None))
+    if not entries:
+        return ()
+    try:
+        with protocol.signed_in(workspace, own) as client:
+            # Unknown ones first, so that a full mailbox does not keep them from being settled.
+            for entry in sorted(entries, key=lambda one: (one.state == Delivery.SENT, one.id)):
+                _file(workspace, client, entry)
+    except FullError:
+        with workspace.writing() as ctx:
+            store.configure(ctx, own.id, full=True)
+        return (NO_ROOM,)
+    except ToolError:
+        return (LATER,) if any(entry.state == Delivery.SENT for entry in entries) else ()
+    return ()
+
+
+def _file(workspace: Workspace, client: IMAPClient, entry: Entry) -> None:
+    """Some providers file sent mail themselves, so it is looked for first."""
+    sent = folders.layout(client).main.get(Folder.SENT)
+    if not (sent and protocol.holding(client, sent, entry.message_id)):
+        if entry.state == Delivery.UNKNOWN:
+            return
+        with workspace.reading() as ctx:
+            content = outbox.row_of(ctx, entry.id).content
+        if content and not protocol.is_gmail(client):
+            protocol.file(
+                client, sent or protocol.create(client, Folder.SENT), content, entry.approved
+            )
+    with workspace.writing() as ctx:
+        if entry.state == Delivery.UNKNOWN:
+            mark_sent(ctx, entry.id)
+        outbox.row_of(ctx, entry.id).content = None

@@ -1,0 +1,1 @@
+"""Reading and writing messages in Internet format."""

@@ -1,0 +1,1 @@
+"""Finding mail, and the people in it."""

@@ -1,0 +1,1 @@
+"""Signing in to a homeserver and talking to it."""

@@ -1,0 +1,143 @@
+"""Requests to a homeserver, and finding it. No message repeats a server's own words."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from datetime import timedelta
+from typing import Any, Self
+from urllib.parse import quote, urljoin, urlsplit
+
+from deskhand_tools.accounts.server import HandshakeError, UnreachableError, is_loopback
+from deskhand_tools.calendar.caldav import web
+from deskhand_tools.errors import ToolError
+from deskhand_tools.matrix.client.link import LaterError, RefusedError, RevokedError
+from deskhand_tools.matrix.events import number, text
+from deskhand_tools.text.phrasing import length
+
+SHORT_WAIT = timedelta(seconds=3)
+LONGEST_WAIT = timedelta(hours=24)
+SHORT_WAITS = 2
+REASONS = {
+    "M_FORBIDDEN": "does not allow that",
+    "M_TOO_LARGE": "finds the message too large",
+    "M_USER_DEACTIVATED": "says that the account is deactivated",
+    "M_USER_LOCKED": "has locked the account",
+    "M_USER_SUSPENDED": "has suspended the account",
+    "M_CONSENT_NOT_GIVEN": "wants you to agree to its terms in your Matrix app",
+    "M_RESOURCE_LIMIT_EXCEEDED": "is over a limit that its owner has set",
+}
+ADVICE = "Give its address with --homeserver."
+
+
+class Homeserver:
+    """It uses the calendars' HTTP session, for the same checks of TLS, redirects and size."""
+
+    def __init__(self, url: str, token: str = "") -> None:
+        self.url, self.token, self.host = private_address(url), token, web.host(url)
+        self._session = web.Session()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._session.close()
+
+    def call(
+        self, method: str, *path: str, body: object = None, query: Mapping[str, str] | None = None
+    ) -> Any:
+        """Each piece of the path is escaped. A brief rate limit is waited out."""
+        url = "/".join((self.url, "_matrix/client/v3", *(quote(one, safe="") for one in path)))
+        for _ in range(SHORT_WAITS):
+            try:
+                return self._request(method, url, body, query)
+            except LaterError as error:
+                if not timedelta() < error.wait <= SHORT_WAIT:
+                    raise
+                time.sleep(error.wait.total_seconds())
+        return self._request(method, url, body, query)
+
+    def _request(self, method: str, url: str, body: object, query: Mapping[str, str] | None) -> Any:
+        headers = {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        data = None if body is None else json.dumps(body).encode()
+        response = self._session.request(method, url, data=data, params=query, headers=headers)
+        status, answer = response.status_code or 0, _parsed(self._session.body)
+        if status == 200 and answer is not None:
+            return answer
+        raise self._failure(status, answer, str(response.headers.get("Retry-After", "")))
+
+    def _failure(self, status: int, answer: Any, retry_after: str) -> ToolError:
+        code = text(answer, "errcode")
+        if status == 429:
+            seconds = int(retry_after) if re.fullmatch("[0-9]{1,9}", retry_after) else 0
+            seconds_asked = number(answer, "retry_after_ms") / 1000 or seconds
+            wait = timedelta(seconds=min(seconds_asked, LONGEST_WAIT.total_seconds()))
+            pause = f"a pause of {length(wait)}" if wait >= SHORT_WAIT else "a pause"
+            return LaterError(f"{self.host} has had too many requests, and asks for {pause}.", wait)
+        if code == "M_UNKNOWN_TOKEN":
+            expired = answer.get("soft_logout") is True
+            return RevokedError(f"{self.host} has signed Deskhand out.", expired)
+        # A gateway's error says nothing of what the server behind it has done.
+        if status >= 500 or status == 408:
+            return UnreachableError(f"{self.host} is in trouble (HTTP {status}). Try again later.")
+        if not code:
+            return UnreachableError(f"{self.host} did not answer as a Matrix server does.")
+        shown = code if re.fullmatch("M_[A-Z_]{1,40}", code) else f"HTTP {status}"
+        return RefusedError(f"{self.host} {REASONS.get(code, 'refused that')} ({shown}).", code)
+
+
+def private_address(typed: str) -> str:
+    url = web.address(typed).rstrip("/")
+    parts = urlsplit(url)
+    if not web.is_private(url):
+        raise ToolError(
+            f"Without TLS the password would travel to {web.host(url)} in the clear."
+            " Use an https address; http is only for a server on this computer."
+        )
+    if parts.username is not None or parts.query:
+        raise ToolError("Give the homeserver's address alone, such as https://matrix.example.org.")
+    return url
+
+
+def discover(matrix_id: str) -> str:
+    """The homeserver that the id's domain names in .well-known, or else that domain itself."""
+    own = web.address(matrix_id.partition(":")[2]).rstrip("/")
+    try:
+        named = _well_known(own)
+    except HandshakeError:
+        raise ToolError(f"{web.host(own)} does not answer over https. {ADVICE}") from None
+    except UnreachableError as error:
+        raise ToolError(f"No homeserver was found for that id. {error} {ADVICE}") from None
+    if named and is_loopback(web.host(web.address(named))) and not is_loopback(web.host(own)):
+        raise ToolError(f"{web.host(own)} names this computer as its homeserver. {ADVICE}")
+    return private_address(named or own)
+
+
+def _well_known(domain: str) -> str:
+    url = f"{domain}/.well-known/matrix/client"
+    with closing(web.Session()) as session:
+        for _ in range(web.MAX_REDIRECTS):
+            response = session.request("GET", url)
+            if response.status_code not in web.REDIRECTS:
+                found = _parsed(session.body) if response.status_code == 200 else None
+                return text(found, "m.homeserver", "base_url")
+            url = _redirected(url, str(response.headers.get("Location", "")))
+    raise UnreachableError(f"{web.host(domain)} redirects too often.")
+
+
+def _redirected(url: str, location: str) -> str:
+    """Whoever could change the answer would choose where the password goes."""
+    target = urljoin(url, location) if location.startswith("/") else web.address(location)
+    if urlsplit(target).scheme != "https":
+        raise UnreachableError(f"{web.host(url)} redirects to an address without TLS.")
+    return target
+
+
+def _parsed(body: bytes) -> Any:
+    try:
+        answer = json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+    return answer if isinstance(answer, dict | list) else None

@@ -1,0 +1,70 @@
+"""Connecting a Matrix account. Nothing is stored until its server accepts the password."""
+
+from deskhand_tools.accounts import locks, store
+from deskhand_tools.accounts.secrets import VARIABLE
+from deskhand_tools.contacts import matrix_ids
+from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.errors import ToolError
+from deskhand_tools.matrix.client import link
+from deskhand_tools.matrix.client.homeserver import Homeserver, discover, private_address
+from deskhand_tools.matrix.client.session_store import Vault
+from deskhand_tools.storage.tables.accounts import AccountKind
+
+AGREEMENT = (
+    "Deskhand is now a device of this account. Each sync fetches recent messages into a copy on"
+    " this computer, decrypted, without marking them read. Nothing is sent, and no invitation is"
+    " accepted, without your approval."
+)
+UNVERIFIED = "It cannot read earlier encrypted messages, and other apps show it as unverified."
+NO_KEYRING = (
+    "No system keyring is available, so the sign-in is kept encrypted under your password, which"
+    f" is asked for at each start; scripts can set {VARIABLE}."
+)
+
+
+def connect_matrix(workspace: Workspace, user: str, password: str, homeserver: str = "") -> Card:
+    """It waits on the network. Connecting an id again keeps its messages and its device."""
+    link.require_library()
+    if not (user := matrix_ids.parse(user)):
+        raise ToolError("Give the whole Matrix id, such as @you:example.org.")
+    if not password:
+        raise ToolError("The password is needed.")
+    url = private_address(homeserver) if homeserver.strip() else discover(user)
+    with locks.holding(workspace, "matrix"), Homeserver(url) as server:
+        account, in_keyring = _sign_in(workspace, server, user, password)
+    notes = (AGREEMENT, UNVERIFIED, *(() if in_keyring else (NO_KEYRING,)))
+    return Card(
+        "Matrix account connected", (Item(user, url),), notes + _first_fetch(workspace, account)
+    )
+
+
+def _sign_in(
+    workspace: Workspace, server: Homeserver, user: str, password: str
+) -> tuple[store.Account, bool]:
+    from deskhand_tools.matrix.client import signing_in
+
+    with workspace.reading() as ctx:
+        known = [one for one in store.list_all(ctx, AccountKind.MATRIX) if one.user == user]
+    if known:
+        in_keyring = signing_in.renew(Vault(workspace, known[0]), server, user, password)
+        with workspace.writing() as ctx:
+            return store.configure(ctx, known[0].id, homeserver=server.url), in_keyring
+    session = signing_in.log_in(server, user, password)
+    with workspace.writing() as ctx:
+        config = {"homeserver": server.url}
+        account = store.add(ctx, AccountKind.MATRIX, user, user, config, secret=True)
+    return account, Vault(workspace, account).save(session, password)
+
+
+def _first_fetch(workspace: Workspace, account: store.Account) -> tuple[str, ...]:
+    """It publishes the device's keys, and only what is written after that is encrypted for it."""
+    problem = ""
+    try:
+        with workspace.chat_link.open(account) as connection:
+            connection.fetch()
+    except ToolError as error:
+        problem = str(error)
+    with workspace.writing() as ctx:
+        store.record_sync(ctx, account.id, problem)
+    return (f"Nothing was fetched yet. {problem}",) if problem else ()

@@ -1,0 +1,1 @@
+"""What was approved for sending, on any channel, and what became of it."""

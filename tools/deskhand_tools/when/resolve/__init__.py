@@ -1,0 +1,1 @@
+"""From the parts of a phrase to a time or a repeat."""

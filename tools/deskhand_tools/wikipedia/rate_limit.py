@@ -1,0 +1,58 @@
+"""Keeping within the number of requests a minute that Wikimedia allows.
+
+https://www.mediawiki.org/wiki/Wikimedia_APIs/Rate_limits
+"""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from deskhand_tools.errors import ToolError
+from deskhand_tools.wikipedia.source import Source
+
+FILE = "wikipedia-requests.txt"
+MINUTE = 60
+WITHOUT_CONTACT = 10
+WITH_CONTACT = 200
+HOW_TO_RAISE = (
+    "To raise the limit, give Wikipedia a contact address: in Settings, under Facts, or with"
+    " `deskhand facts connect wikipedia --contact ADDRESS`."
+)
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    """The times of the last minute's requests are in a file, which every process shares."""
+
+    source: Source
+    folder: Path
+
+    def count_request(self) -> None:
+        """Raises `ToolError` in place of a request that would go over the limit."""
+        limit = WITH_CONTACT if self.source.contact else WITHOUT_CONTACT
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.folder / f"{FILE}.lock"):
+            now = time.time()
+            recent = sorted(at for at in self._times() if now - MINUTE < at <= now)
+            if len(recent) >= limit:
+                # A look-up is a search and a read, so it needs room for two.
+                wait = math.ceil(recent[1 - limit] + MINUTE - now)
+                raise ToolError(
+                    f"{self.source.host} allows {limit} requests a minute."
+                    f" Try again in {wait} seconds. {advice(self.source)}".strip()
+                )
+            (self.folder / FILE).write_text("\n".join(map(str, (*recent, now))), "ascii")
+
+    def _times(self) -> list[float]:
+        with suppress(FileNotFoundError, ValueError):
+            return list(map(float, (self.folder / FILE).read_bytes().split()))
+        return []
+
+
+def advice(source: Source) -> str:
+    """How to be allowed more requests, if there is a way."""
+    return HOW_TO_RAISE if source.kind == "wikipedia" and not source.contact else ""
