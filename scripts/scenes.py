@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.launch import fault_dialog
-from deskhand.ui.main_window import PLACES
 from deskhand.ui.models.manager import Download
 from deskhand.ui.models.welcome import WelcomeDialog
 from deskhand.ui.quick_box import QuickBox
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.settings.page import SECTIONS
+from deskhand.ui.window.main_window import PLACES
 from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda

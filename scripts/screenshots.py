@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 from deskhand.bootstrap import Services
 from deskhand.paths import Paths
 from deskhand.ui.kit import theme
-from deskhand.ui.main_window import MINIMUM_SIZE, USUAL_SIZE, MainWindow
 from deskhand.ui.shell import Shell
+from deskhand.ui.window.main_window import MINIMUM_SIZE, USUAL_SIZE, MainWindow
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.network.simulated import SimulatedNetwork
 from scripts import sample_data, scenes

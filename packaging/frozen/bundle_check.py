@@ -59,7 +59,7 @@ def _show_window(folder: Path, report: dict[str, Any]) -> None:
     from deskhand.cli.window import start_app
     from deskhand.ui.application import Application
     from deskhand.ui.kit import theme
-    from deskhand.ui.main_window import PLACES
+    from deskhand.ui.window.main_window import PLACES
 
     def visit(app: Application, pages: list[str]) -> None:
         if not pages:

@@ -14,8 +14,8 @@ from deskhand.agent.conversation import Conversation
 from deskhand.agent.prefill import reading_ahead
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
-from deskhand.cli.accounts import offer_passwords
-from deskhand.cli.models import ensure_model
+from deskhand.cli.accounts.manage import offer_passwords
+from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json
 from deskhand_models.messages import Preparing
 

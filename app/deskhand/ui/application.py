@@ -16,12 +16,12 @@ from deskhand.ui.kit import theme
 from deskhand.ui.kit.dialogs import Dialog, confirm
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.kit.toast import Notice
-from deskhand.ui.main_window import PLACES, MainWindow
 from deskhand.ui.quick_box import QuickBox
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.shell import Shell
 from deskhand.ui.tray import Tray
 from deskhand.ui.upcoming import soon
+from deskhand.ui.window.main_window import PLACES, MainWindow
 
 PAUSE_MS = 60
 NO_TRAY = "Alarms ring, and the shortcut works, only while Deskhand runs. It can stay minimised."

@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from deskhand.agent.events import Approved
-from deskhand.ui.jobs import Jobs
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.layout import STRETCH, column, scrolled
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
+from deskhand.ui.threads.jobs import Jobs
 from deskhand.visible import reveal
 from deskhand_tools.core.approval import Field, Gate, Pending, Preview
 from deskhand_tools.core.workspace import Workspace

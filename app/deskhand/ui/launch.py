@@ -21,12 +21,12 @@ from deskhand.desktop.hotkey.base import QUESTION
 from deskhand.desktop.opening import DesktopApp
 from deskhand.desktop.single_instance import Instance
 from deskhand.ui.application import Application
-from deskhand.ui.collector import Collector
-from deskhand.ui.jobs import explain
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
+from deskhand.ui.threads.collector import Collector
+from deskhand.ui.threads.jobs import explain
 from deskhand_tools.alarms import presence
 from deskhand_tools.errors import StorageError, ToolError
 

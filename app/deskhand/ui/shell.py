@@ -19,13 +19,13 @@ from deskhand.bootstrap import Services
 from deskhand.desktop.hotkey.base import Hotkey
 from deskhand.settings import Settings
 from deskhand.ui.approval import ApprovalDialog
-from deskhand.ui.jobs import Jobs, OnError, explain, is_alive
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.models.manager import ModelManager
-from deskhand.ui.readiness import Readiness
+from deskhand.ui.threads.jobs import Jobs, OnError, explain, is_alive
+from deskhand.ui.threads.readiness import Readiness
+from deskhand.ui.threads.worker import Worker
 from deskhand.ui.wording import for_window
-from deskhand.ui.worker import Worker
 from deskhand_tools.core.activity import Origin, summarise
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.core.result import Kind, Result

@@ -4,8 +4,8 @@ import pytest
 
 from deskhand.ui import approval
 from deskhand.ui.kit import theme
-from deskhand.ui.main_window import USUAL_SIZE, MainWindow
 from deskhand.ui.shell import Shell
+from deskhand.ui.window.main_window import USUAL_SIZE, MainWindow
 from deskhand_tools.network.simulated import SimulatedNetwork
 from tests.support.user import User, discard_windows
 

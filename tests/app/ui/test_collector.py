@@ -1,7 +1,7 @@
 import threading
 from contextlib import closing
 
-from deskhand.ui.collector import Collector
+from deskhand.ui.threads.collector import Collector
 
 
 def test_garbage_that_a_worker_makes_is_collected_on_the_ui_thread(qtbot):

@@ -7,9 +7,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from deskhand.ui.jobs import explain
 from deskhand.ui.kit.toast import FAILURE_SHOWN_MS, Notice
 from deskhand.ui.shell import Shell
+from deskhand.ui.threads.jobs import explain
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.network.backend import Status

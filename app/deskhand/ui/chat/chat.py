@@ -11,7 +11,7 @@ from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation
 from deskhand.ui.approval import ApprovalDialog
 from deskhand.ui.shell import Shell
-from deskhand.ui.worker import Task
+from deskhand.ui.threads.worker import Task
 
 
 class Chat(QObject):

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from deskhand.agent.events import Turn
 from deskhand.bootstrap import Services
 from deskhand.inference.remote import Server
-from deskhand.ui.jobs import Jobs
-from deskhand.ui.worker import Task, Worker
+from deskhand.ui.threads.jobs import Jobs
+from deskhand.ui.threads.worker import Task, Worker
 from deskhand_models.catalog import Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError, StoppedError
 from deskhand_models.progress import Progress

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit
 
 from deskhand.desktop.autostart import autostart
 from deskhand.desktop.sound import SOUNDS, Player
-from deskhand.ui.jobs import explain
 from deskhand.ui.kit.controls import Button, IconButton, Switch
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
+from deskhand.ui.threads.jobs import explain
 from deskhand_tools.text.phrasing import length
 
 THEMES = {"system": "System", "light": "Light", "dark": "Dark"}

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QDate
 
 from deskhand.ui.calendar.editor.dialog import EventEditor
-from deskhand.ui.main_window import MINIMUM_SIZE
+from deskhand.ui.window.main_window import MINIMUM_SIZE
 from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import EventFields
 from deskhand_tools.calendar.queries.agenda import Attendee

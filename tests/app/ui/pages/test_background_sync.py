@@ -5,7 +5,7 @@ import pytest
 
 from deskhand.ui.accounts.background import NETWORK_EVERY
 from deskhand.ui.mail import actions
-from deskhand.ui.status import StatusStrip
+from deskhand.ui.window.status import StatusStrip
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft

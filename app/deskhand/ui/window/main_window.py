@@ -9,14 +9,14 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QMainWindow, QStackedWidget, QToolButton, QWidget
 
-from deskhand.ui.dropping import DropZone
 from deskhand.ui.kit import icons, theme
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.layout import column, frame, row
 from deskhand.ui.kit.toast import Toast
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand.ui.status import StatusStrip
+from deskhand.ui.window.dropping import DropZone
+from deskhand.ui.window.status import StatusStrip
 
 MINIMUM_SIZE = QSize(880, 580)
 USUAL_SIZE = QSize(1280, 800)

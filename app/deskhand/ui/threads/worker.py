@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.agent import events as e
-from deskhand.ui.jobs import Jobs
+from deskhand.ui.threads.jobs import Jobs
 from deskhand_models.messages import Preparing
 
 

@@ -8,7 +8,7 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.assistant import ModelOption, NoDownload
-from deskhand.cli.models import ensure_model
+from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand_models.errors import ModelError
 

@@ -13,7 +13,7 @@ import typer
 from deskhand.agent.assistant import Help
 from deskhand.bootstrap import Services
 from deskhand.cli.assistant import NoDownload
-from deskhand.cli.models import ensure_model
+from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand_tools.errors import ToolError
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from deskhand.bootstrap import Services
-from deskhand.cli.accounts import PasswordStdin, offer_passwords
+from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
 from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.core.activity import Origin

@@ -10,7 +10,7 @@ from deskhand.agent.prefill import read_ahead
 from deskhand.bootstrap import Services
 from deskhand.settings import Settings
 from deskhand.ui.models.manager import ModelManager
-from deskhand.ui.worker import Task, Worker
+from deskhand.ui.threads.worker import Task, Worker
 
 MINUTE_MS = 60_000
 MOST_MINUTES = 30_000  # A timer holds no more.

@@ -1,0 +1,1 @@
+"""Commands for connected accounts, their conflicts and their outbox."""

@@ -1,0 +1,1 @@
+"""Commands that fetch, choose, score and time models."""
