@@ -1,15 +1,50 @@
-"""Expected failures. Each message is one line that names the cause and what to do next."""
+"""Expected failures, in parts from which each reader gets its own wording."""
 
 from collections.abc import Iterable
 
 
-class ToolError(Exception):
-    """A call that cannot be carried out. The user and the model both read the message.
+class ExpectedError(Exception):
+    """The message names the cause in one line that suits any reader. The window shows it alone.
 
-    `suggested_tools` names the tools that would remedy it, in order.
+    Attributes:
+        command_hint: What to do next on the command line.
     """
 
-    suggested_tools: tuple[str, ...] = ()
+    def __init__(self, message: str = "", *, command_hint: str = "") -> None:
+        super().__init__(message)
+        self.command_hint = command_hint
+
+    def for_command_line(self) -> str:
+        return f"{self} {self.command_hint}".strip()
+
+
+class ToolError(ExpectedError):
+    """A call that cannot be carried out.
+
+    Attributes:
+        retry: What the model should do next. The user of the assistant never sees it.
+        suggested_tools: The tools that would remedy it, in order. They get past the agent's
+            guard, so they must never derive from a server's words.
+    """
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        retry: str = "",
+        suggested_tools: Iterable[str] = (),
+        command_hint: str = "",
+    ) -> None:
+        super().__init__(message, command_hint=command_hint)
+        self.retry = retry
+        self.suggested_tools = tuple(suggested_tools)
+
+    def for_model(self) -> str:
+        return f"{self} {self.retry}".strip()
+
+
+class BadCallError(ToolError):
+    """The call itself is faulty, so its message is only for whoever wrote it."""
 
 
 class NotFoundError(ToolError):
@@ -32,7 +67,7 @@ class QuestionError(ToolError):
         self.choices = tuple(choices)
 
 
-class StorageError(Exception):
+class StorageError(ExpectedError):
     """The database is locked, damaged, too new or out of space. Nothing was changed."""
 
 

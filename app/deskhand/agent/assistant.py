@@ -17,7 +17,7 @@ from deskhand_models.engine import Engine
 from deskhand_models.errors import ModelError, ServerError, ServerUnavailableError, StoppedError
 from deskhand_models.messages import Constraint, Preparing
 from deskhand_tools.core.toolbox import Toolbox
-from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.errors import ExpectedError
 
 HALF_DONE = "The steps shown stand, and were not repeated. Ask again for whatever is left."
 
@@ -73,8 +73,10 @@ class Assistant:
                 yield from self._locally(conversation, text, stop)
         except StoppedError:
             yield e.Stopped()
-        except (ModelError, StorageError, ToolError) as error:
+        except ModelError as error:
             yield e.Failed(str(error))
+        except ExpectedError as error:
+            yield e.Failed(str(error), error.command_hint)
 
     def _locally(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         yield from self._loading()

@@ -86,6 +86,7 @@ class Failed:
     """The turn ended because the model or the database failed."""
 
     message: str
+    command_hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -155,8 +156,10 @@ def shown(event: Event) -> str:
             )
         case Question(text=text, choices=choices):
             return "\n".join((text, *(f"{n}. {choice}" for n, choice in enumerate(choices, 1))))
-        case Said(text=text) | TookOver(text=text) | Failed(message=text):
+        case Said(text=text) | TookOver(text=text):
             return text
+        case Failed(message=message, command_hint=hint):
+            return f"{message} {hint}".strip()
         case Stopped():
             return "Stopped."
     return ""

@@ -156,4 +156,7 @@ class Loop:
 def _outcome(step: Step) -> str:
     if isinstance(step.error, QuestionError):
         return f"Not done yet. The user is being asked: {step.error}"
-    return f"Error: {step.error}" if step.error or not step.card else prompt.result(step.card)
+    if step.error:
+        return f"Error: {step.error.for_model()}"
+    assert step.card
+    return prompt.result(step.card)

@@ -7,7 +7,7 @@ from deskhand.agent.checks.guard import RefusedError
 from deskhand.agent.executor import RepeatedError
 from deskhand.agent.guide import Step
 from deskhand_tools.core.tool import Effect
-from deskhand_tools.errors import NotFoundError, ToolError
+from deskhand_tools.errors import BadCallError, NotFoundError, ToolError
 
 REFUSED = "I left out a step that you had not asked for. It may have come from text that I read."
 UNCLEAR = "I could not work out what you meant, so I have left it. Try saying it another way."
@@ -47,4 +47,4 @@ def _words(step: Step) -> str:
 
 
 def _for_user(error: ToolError) -> str:
-    return UNCLEAR if isinstance(error, UngroundedError) else str(error)
+    return UNCLEAR if isinstance(error, UngroundedError | BadCallError) else str(error)

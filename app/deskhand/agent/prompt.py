@@ -38,7 +38,7 @@ def request(text: str, now: datetime) -> Message:
 def result(card: Card) -> str:
     """The card with its ids. Its notes come first, so that cutting a long one never loses them."""
     rows = (f"[{item.ref}] {item.line()}" if item.ref else item.line() for item in card.items)
-    text = "\n".join((card.headline, *card.notes, *rows))
+    text = "\n".join(filter(None, (card.headline, card.advice, *card.notes, *rows)))
     if len(text) > MAX_RESULT_CHARACTERS:
         return f"{text[:MAX_RESULT_CHARACTERS]}\n(Cut short here. The user sees all of it.)"
     return text

@@ -39,6 +39,9 @@ def call(
             choices = tuple(f"{label} [{value}]" for label, value in question.choices)
             asked = (e.ToolFailed(step, str(question)), e.Question(str(question), choices))
             _print(services, asked, as_json)
+        except ToolError as error:
+            error.command_hint = error.command_hint or error.retry  # Here, tools are the commands.
+            raise
         else:
             _report(services, step, outcome, as_json)
 

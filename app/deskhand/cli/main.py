@@ -15,7 +15,7 @@ from deskhand import crash_report, logs
 from deskhand.cli.output import notice
 from deskhand.paths import Paths
 from deskhand_models.errors import ModelError, StoppedError
-from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.errors import ExpectedError
 
 # Each command is a function or a Typer app in a module of this package. Its summary stands here,
 # so that help and completion can list them all without importing any.
@@ -117,7 +117,9 @@ def run(arguments: list[str]) -> int:
         status = build()(
             arguments, prog_name="deskhand", complete_var=COMPLETE_VARIABLE, standalone_mode=False
         )
-    except (ToolError, StorageError, ModelError) as error:
+    except ExpectedError as error:
+        return _fail(error.for_command_line())
+    except ModelError as error:
         return _fail(str(error))
     except (KeyboardInterrupt, StoppedError, typer.Abort):
         return _fail("Stopped.", INTERRUPTED)

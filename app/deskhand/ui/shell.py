@@ -25,7 +25,6 @@ from deskhand.ui.models.manager import ModelManager
 from deskhand.ui.threads.jobs import Jobs, OnError, explain, is_alive
 from deskhand.ui.threads.readiness import Readiness
 from deskhand.ui.threads.worker import Worker
-from deskhand.ui.wording import for_window
 from deskhand_tools.core.activity import Origin, summarise
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.core.result import Kind, Result
@@ -237,10 +236,10 @@ class Shell(QObject):
         self.poll()
 
     def toast(self, text: str, button: str = "", action: Action | None = None) -> None:
-        self.noticed.emit(Notice(for_window(text), button, action))
+        self.noticed.emit(Notice(text, button, action))
 
     def fail(self, text: str) -> None:
-        self.noticed.emit(Notice(for_window(text), failed=True))
+        self.noticed.emit(Notice(text, failed=True))
 
     def go(self, page: str, ref: str = "") -> None:
         """Show a page by its key, such as ("settings", "accounts"); its `open` gets the ref."""

@@ -26,7 +26,7 @@ def pending(mail, call):
 def fails(desk, pending, match):
     with pytest.raises(ToolError, match=match) as caught:
         desk.approve(pending)
-    return str(caught.value)
+    return caught.value.for_model()
 
 
 def test_nothing_goes_before_approval_and_one_mail_after(desk, mail, pending):
@@ -111,7 +111,7 @@ def test_a_reply_is_threaded_and_points_out_reply_to(desk, mail, call):
 
 def test_wifi_off_then_on_sends_once_with_one_approval_each(desk, mail, call, pending):
     mail.network.radio, ref = Radio.OFF, pending.card.items[0].ref
-    assert f"send_email with draft {ref}" in fails(desk, pending, "Wi-Fi is off. Call set_wifi")
+    assert f"send_email with draft {ref}" in fails(desk, pending, "Wi-Fi is off")
     assert desk.sync().problem
     assert mail.untouched()
 

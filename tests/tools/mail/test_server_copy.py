@@ -139,14 +139,16 @@ def test_a_full_mailbox_leads_step_by_step_to_one_sent_mail(desk, mail, call):
     mail.imap.add(letter("Contract"))
     mail.smtp.full = lambda: "Photos" in mail.imap.subjects() + mail.imap.subjects("Trash")
     desk.sync()
-    with pytest.raises(ToolError, match=r"full. Call mailbox_usage.*delete_mail.*draft d1"):
+    with pytest.raises(ToolError, match="mailbox is full") as full:
         desk.approve(call("send_email", to="noor@example.com", body="Signed."))
+    assert full.value.suggested_tools == ("mailbox_usage", "delete_mail", "send_email")
+    assert "draft d1" in full.value.retry
 
     usage = call("mailbox_usage").card
-    assert usage.notes == (f"To free space, call delete_mail with message {usage.items[0].ref}.",)
+    assert usage.advice == f"To free space, call delete_mail with message {usage.items[0].ref}."
     pending = call("delete_mail", message=usage.items[0].ref)
     assert pending.preview.verb == "Delete for good"
-    assert desk.approve(pending).card.notes == ("Now call send_email with draft d1.",)
+    assert desk.approve(pending).card.advice == "Now call send_email with draft d1."
 
     desk.approve(call("send_email", draft="d1"))
     assert (len(mail.smtp.received), mail.imap.subjects()) == (1, ["Contract"])

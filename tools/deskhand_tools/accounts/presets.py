@@ -159,8 +159,11 @@ def caldav_url(text: str, preset: str = "") -> str:
     if not chosen.caldav:
         raise ToolError(OAUTH_NOTICE)
     if "{host}" in chosen.caldav and not preset:
-        raise ToolError(f"Give your server's name too: cloud.example.org --preset {chosen.key}")
+        raise ToolError(
+            "Give your server's name too, such as cloud.example.org.",
+            command_hint=f"Add --preset {chosen.key}.",
+        )
     if text.startswith("http://"):
-        raise ToolError("A preset uses HTTPS. Give the whole URL without --preset.")
+        raise ToolError("A preset uses HTTPS. Give the whole URL, with no preset.")
     host = text.removeprefix("https://").partition("/remote.php")[0].rstrip("/")
     return chosen.caldav.format(host=host)

@@ -22,8 +22,8 @@ class PasswordNeededError(ToolError):
 
     def __init__(self, account: Account) -> None:
         super().__init__(
-            f"The password for {account.name} is needed, because no keyring holds it."
-            f" Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}."
+            f"The password for {account.name} is needed, because no keyring holds it.",
+            command_hint=f"Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}.",
         )
         self.account = account
 
@@ -33,10 +33,7 @@ class SignedOutError(PasswordNeededError):
 
     def __init__(self, account: Account) -> None:
         super().__init__(account)
-        self.args = (
-            f"Deskhand is signed out of {account.name}, so its password is needed."
-            f" Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}.",
-        )
+        self.args = (f"Deskhand is signed out of {account.name}, so its password is needed.",)
 
 
 class Secrets:

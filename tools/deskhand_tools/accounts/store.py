@@ -11,7 +11,6 @@ from typing import Any
 from sqlalchemy import select
 
 from deskhand_tools.accounts import erasing, locks
-from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.core import activity
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context, Workspace
@@ -26,9 +25,9 @@ HANDLERS = {
     AccountKind.MATRIX: "deskhand_tools.matrix.syncing",
 }
 NO_KEYRING = (
-    "No system keyring is available, so the password is not kept. It is asked for at each start;"
-    f" scripts can set {VARIABLE}."
+    "No system keyring is available, so the password is not kept. It is asked for at each start."
 )
+LIST_THEM = "See 'deskhand account list'."
 ORIGIN = activity.Origin("accounts")
 
 
@@ -60,7 +59,7 @@ def find(ctx: Context, id_or_name: str) -> Account:
     wanted = id_or_name.strip().casefold()
     found = [a for a in list_all(ctx) if wanted in (str(a.id), a.name.casefold())]
     if not found:
-        raise NotFoundError(f"There is no account {id_or_name!r}. See 'deskhand account list'.")
+        raise NotFoundError(f"There is no account {id_or_name!r}.", command_hint=LIST_THEM)
     if len(found) > 1:
         raise ToolError("Several accounts have that name. Use its number from the list.")
     return found[0]
@@ -141,7 +140,7 @@ def handler(account: Account) -> ModuleType:
 def _row(ctx: Context, account_id: int) -> AccountRow:
     row = ctx.db.get(AccountRow, account_id) if 0 < account_id < 2**63 else None
     if row is None:
-        raise NotFoundError("That account is no longer connected. See 'deskhand account list'.")
+        raise NotFoundError("That account is no longer connected.", command_hint=LIST_THEM)
     return row
 
 

@@ -25,9 +25,11 @@ class SyncReport:
     card: Card | None = None
     problem: str = ""
     needs_password: bool = False
+    command_hint: str = ""
 
     def text(self) -> str:
-        return f"{self.account.name}: {self.card.text() if self.card else self.problem}"
+        outcome = self.card.text() if self.card else f"{self.problem} {self.command_hint}"
+        return f"{self.account.name}: {outcome.strip()}"
 
 
 def sync_all(
@@ -74,7 +76,7 @@ def sync_round(
 def _sync(
     workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
 ) -> SyncReport:
-    card, problem, needs_password = None, "", False
+    card, problem, needs_password, hint = None, "", False, ""
     options: dict[str, object] = {}
     if account.kind in (AccountKind.MAIL, AccountKind.MATRIX):
         options["eager"] = eager
@@ -84,6 +86,7 @@ def _sync(
         card = store.handler(account).sync_account(workspace, account.id, **options)
     except ToolError as error:
         problem, needs_password = str(error), isinstance(error, PasswordNeededError)
+        hint = error.command_hint
     except StorageError:
         raise
     except Exception as error:  # An answer that no library expects must not stop the others.
@@ -91,4 +94,4 @@ def _sync(
         problem = f"An internal error ({type(error).__name__}) was logged."
     with workspace.writing() as ctx:
         store.record_sync(ctx, account.id, problem)
-        return SyncReport(store.get(ctx, account.id), card, problem, needs_password)
+        return SyncReport(store.get(ctx, account.id), card, problem, needs_password, hint)

@@ -197,7 +197,7 @@ def _waiting(ctx: Context) -> list[ActionRow]:
 def _row(ctx: Context, action_id: int) -> ActionRow:
     row = ctx.db.get(ActionRow, action_id) if 0 < action_id < 2**63 else None
     if row is None:
-        raise ToolError(f"There is no action {action_id}. 'deskhand pending' lists what waits.")
+        raise ToolError(f"There is no action {action_id}.", command_hint="See 'deskhand pending'.")
     if row.state != ActionState.WAITING:
         raise ToolError(f"Action {action_id} no longer waits: it is {row.state}.")
     return row

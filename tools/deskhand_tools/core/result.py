@@ -56,19 +56,26 @@ class Item:
 class Card:
     """A receipt, such as "Event added" over one item. Other people's text goes in items only.
 
-    `suggested_tools` names the tools that the job still needs, in order.
+    Attributes:
+        suggested_tools: The tools that the job still needs, in order.
+        advice: What the model should do next. The user of the assistant never sees it.
+        command_hint: What to do next on the command line.
     """
 
     headline: str
     items: tuple[Item, ...] = ()
     notes: tuple[str, ...] = ()
     suggested_tools: tuple[str, ...] = ()
+    advice: str = ""
+    command_hint: str = ""
 
     def text(self) -> str:
+        """The card as the command line shows it."""
+        notes = filter(None, (*self.notes, self.command_hint))
         if len(self.items) == 1:
-            return "\n".join((f"{self.headline}: {self.items[0].line()}", *self.notes))
+            return "\n".join((f"{self.headline}: {self.items[0].line()}", *notes))
         rows = (f"- {item.line()}" for item in self.items)
-        return "\n".join((self.headline + (":" if self.items else ""), *rows, *self.notes))
+        return "\n".join((self.headline + (":" if self.items else ""), *rows, *notes))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import docstring_parser
 from deskhand_tools.core.examples import Examples
 from deskhand_tools.core.result import Kind, Proposal, Result
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.errors import ToolError
+from deskhand_tools.errors import BadCallError
 
 MAX_VALUE_LENGTH = 100_000
 JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
@@ -174,7 +174,7 @@ class Tool:
         values = self.convert(arguments)
         for name, parameter in self.parameters.items():
             if parameter.required and name not in values:
-                raise ToolError(f"{self.name} needs {name}: {parameter.description}")
+                raise BadCallError(f"{self.name} needs {name}: {parameter.description}")
         return values
 
     def convert(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -183,7 +183,7 @@ class Tool:
         for name, value in arguments.items():
             if name not in self.parameters:
                 takes = ", ".join(self.schema["properties"]) or "no parameters"
-                raise ToolError(f"{self.name} has no parameter {name!r}. It takes {takes}.")
+                raise BadCallError(f"{self.name} has no parameter {name!r}. It takes {takes}.")
             if value not in (None, "") or (value == "" and self.parameters[name].required):
                 values[name] = self._convert(self.parameters[name], value)
         return values
@@ -198,13 +198,13 @@ class Tool:
             return TypeAdapter(parameter.type).validate_python(plain)
         except ValidationError as error:
             reason = error.errors()[0]["msg"]
-            raise ToolError(f"{self.name} cannot use that {parameter.name}. {reason}.") from None
+            raise BadCallError(f"{self.name} cannot use that {parameter.name}. {reason}.") from None
 
     def _text(self, parameter: Parameter, value: Any) -> str:
         # Models often give several recipients as a list.
         text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         if len(text) > MAX_VALUE_LENGTH:
-            raise ToolError(
+            raise BadCallError(
                 f"{parameter.name} is over {MAX_VALUE_LENGTH:,} characters. Shorten it."
             )
         return text.encode(errors="replace").decode().replace("\0", "").strip()

@@ -12,7 +12,7 @@ from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.tool import Effect, Tool
 from deskhand_tools.core.workspace import Context, Workspace
-from deskhand_tools.errors import StorageError, ToolError
+from deskhand_tools.errors import BadCallError, StorageError, ToolError
 
 Work = Callable[[Context], Result | Proposal]
 
@@ -40,7 +40,7 @@ class Toolbox:
         if tool := self.find(name):
             return tool
         names = ", ".join(tool.name for tool in self.tools())
-        raise ToolError(f"There is no tool {name!r}. The tools are {names}.")
+        raise BadCallError(f"There is no tool {name!r}. The tools are {names}.")
 
     def call(
         self, name: str, arguments: Mapping[str, Any], origin: Origin, recent: tuple[str, ...] = ()

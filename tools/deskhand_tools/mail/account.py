@@ -15,14 +15,6 @@ FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
 CLEARING = ("mailbox_usage", "delete_mail")
 
 
-class RemediableError(ToolError):
-    """Suggested tools get past the agent's guard, so they never derive from a server's words."""
-
-    def __init__(self, message: str, *suggested_tools: str) -> None:
-        super().__init__(message)
-        self.suggested_tools = suggested_tools
-
-
 class FullError(ToolError):
     """The user's own mailbox has no room."""
 

@@ -102,7 +102,7 @@ def usage(ctx: Context) -> Card:
     first = bins[0].title if bins else largest[0].ref if largest else ""
     advice = f"To free space, call delete_mail with message {first}."
     items = (*bins, *(_sized(ctx, message) for message in largest))
-    return Card(headline, items, (*([advice] if first else []), *coverage.gaps(own.entry)))
+    return Card(headline, items, tuple(coverage.gaps(own.entry)), advice=advice if first else "")
 
 
 def size_text(size: int) -> str:
@@ -118,7 +118,7 @@ def _in_bin(ctx: Context, folder: Folder) -> list[int]:
     if not found:
         unknown = coverage.notes(ctx, [folder])
         said = f"No mail of that folder is here. {' '.join(unknown)}" if unknown else EMPTY
-        raise NotFoundError(f"{said} Call mailbox_usage to see what to clear.")
+        raise NotFoundError(said, retry="Call mailbox_usage to see what to clear.")
     return [message.id for message in found if message.account_id == found[0].account_id]
 
 

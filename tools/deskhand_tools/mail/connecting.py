@@ -28,6 +28,7 @@ from deskhand_tools.storage.tables.mail import MessageRow
 
 IMAP_PORTS = {993: Security.TLS, 143: Security.STARTTLS}
 SMTP_PORTS = {465: Security.TLS, 587: Security.STARTTLS}
+GIVE_SERVERS = "Use --imap and --smtp."
 AGREEMENT = (
     "Each sync copies your mail to this computer, without marking it read."
     " Nothing is sent, moved or deleted without your approval."
@@ -78,7 +79,7 @@ def _known(
         return discovery.discover(address, lookup)
     chosen = presets.get(preset)
     if not (chosen.imap and chosen.smtp):
-        raise ToolError(f"{chosen.name} has no mail servers. Give --imap and --smtp.")
+        raise ToolError(f"{chosen.name} has no mail servers.", command_hint=GIVE_SERVERS)
     return [chosen.imap], [chosen.smtp]
 
 
@@ -109,7 +110,8 @@ def _first_working(session: Session, servers: list[Server], user: str, password:
     if len({server.host for server in servers}) > 1:
         raise ToolError(
             f"No mail server was found for that address. {(telling or failures)[0]}"
-            " Give the servers from your provider's help page with --imap and --smtp."
+            " Give the servers from your provider's help page.",
+            command_hint=GIVE_SERVERS,
         )
     raise telling[-1] if telling else failures[0]
 

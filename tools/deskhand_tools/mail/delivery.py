@@ -14,15 +14,13 @@ from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, smtp
-from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE, RemediableError
+from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE
 from deskhand_tools.mail.imap import save_sent
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.outbox import dispatch
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import TOO_LONG, WIFI_OFF, Delivery, Entry
 from deskhand_tools.storage.tables.mail import OutboxRow
-
-REMEDIES = {WIFI_OFF: ("set_wifi", "send_email"), FULL: (*CLEARING, "send_email")}
 
 
 def deliver(workspace: Workspace, entry_id: int) -> Card:
@@ -37,10 +35,11 @@ def deliver(workspace: Workspace, entry_id: int) -> Card:
     with workspace.reading() as ctx:
         entry = outbox.get(ctx, entry_id)
     if entry.state != Delivery.SENT:
-        raise RemediableError(_explained(entry), *REMEDIES.get(entry.problem, ()))
+        raise _failure(entry)
     sent = replace(entry.letter.item(), ref="")
     if not entry.refused:
-        return Card("Email sent", (sent,), notes, CLEARING if save_sent.NO_ROOM in notes else ())
+        remedy = (CLEARING, FULL_ADVICE) if save_sent.NO_ROOM in notes else ((), "")
+        return Card("Email sent", (sent,), notes, *remedy)
     refused = Item("Not delivered", ", ".join(entry.refused), untrusted=entry.letter.foreign)
     advice = "The server refused some addresses. A draft to them alone is kept, to be corrected."
     return Card("Email sent to some of its recipients", (sent, refused), (advice, *notes))
@@ -107,17 +106,26 @@ def _settle(
         return outbox.get(ctx, entry_id)
 
 
-def _explained(entry: Entry) -> str:
+def _failure(entry: Entry) -> ToolError:
     again = f"send_email with draft {entry.letter.ref}"
     if entry.problem == WIFI_OFF:
-        return f"Not sent yet. {WIFI_OFF} Call set_wifi to turn it on, then {again}."
+        return ToolError(
+            f"Not sent yet. {WIFI_OFF}",
+            retry=f"Call set_wifi to turn it on, then {again}.",
+            suggested_tools=("set_wifi", "send_email"),
+        )
     if entry.problem == FULL:
-        return f"Not sent. {FULL} {FULL_ADVICE} Then call {again}."
-    return {
+        return ToolError(
+            f"Not sent. {FULL}",
+            retry=f"{FULL_ADVICE} Then call {again}.",
+            suggested_tools=(*CLEARING, "send_email"),
+        )
+    explained = {
         Delivery.WAITING: f"Not sent yet. {entry.problem} The next sync tries it again.",
         Delivery.NOT_SENT: f"Not sent. {entry.problem} The draft is kept.",
         Delivery.UNKNOWN: (
             f"It is unknown whether the mail was sent. {entry.problem} It will not be sent again"
             " by itself: check the Sent folder, or ask the recipient."
         ),
-    }.get(entry.state, "Not sent. It was cancelled.")
+    }
+    return ToolError(explained.get(entry.state, "Not sent. It was cancelled."))

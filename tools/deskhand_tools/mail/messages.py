@@ -127,7 +127,7 @@ def row_of(ctx: Context, message: int | str) -> MessageRow:
     match = REF.fullmatch(message if isinstance(message, str) else f"{Kind.MESSAGE}{message}")
     row = ctx.db.get(MessageRow, int(match[1])) if match else None
     if row is None:
-        raise NotFoundError("That message is no longer there. Find it with search_mail.")
+        raise NotFoundError("That message is no longer there.", retry="Find it with search_mail.")
     return row
 
 

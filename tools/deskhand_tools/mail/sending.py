@@ -20,10 +20,8 @@ from deskhand_tools.mail.search import people
 from deskhand_tools.outbox import entries
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
 
-NO_ACCOUNT = (
-    "It was not sent, because no mail account is connected."
-    " Connect one in Settings, or with 'deskhand account add mail'."
-)
+NO_ACCOUNT = "It was not sent, because no mail account is connected. Connect one in Settings."
+ADD_ACCOUNT = "Or use 'deskhand account add mail'."
 OTHER_ADDRESS = "This reply goes to another address than the one that the message came from."
 ALSO_WAITING = "Another mail to the same people waits in the outbox, and will be sent too."
 EARLIER = {
@@ -38,7 +36,7 @@ def propose(ctx: Context, draft_id: int) -> Result | Proposal:
     if not draft.recipients:
         raise QuestionError("Who is it for?", "to")
     if not account.connected(ctx):
-        return Result(Card("Draft saved", (draft.item(),), (NO_ACCOUNT,)))
+        return Result(Card("Draft saved", (draft.item(),), (NO_ACCOUNT,), command_hint=ADD_ACCOUNT))
     entry = entries.latest_for(ctx, draft.id)
     if entry and entry.state in entries.UNDER_WAY:
         if entry.state == Delivery.SENDING or ctx.now - entry.approved <= entries.LONGEST_WAIT:

@@ -32,7 +32,7 @@ def sync_account(
     new = progress.fetched[account_id]
     sent = [entry for entry in tried if entry.state == Delivery.SENT]
     if any(entry.refused for entry in sent):
-        notes += ("The server refused some recipients. See 'deskhand outbox'.",)
+        notes += ("The server refused some recipients. See the outbox.",)
     headline = count(new, "new message") + (f", {len(sent):,} sent" if sent else "")
     return Card(headline, notes=(*unsettled, *notes))
 

@@ -122,7 +122,9 @@ def reply_email(ctx: Context, message: MessageRef, body: Prose) -> Result | Prop
         raise QuestionError("What should the reply say?", "body")
     reply = drafts.reply_to(original, body, people.own_addresses(ctx))
     if not reply.to:
-        raise ToolError("That message has no address to answer. Call draft_email with one.")
+        raise ToolError(
+            "That message has no address to answer.", retry="Call draft_email with one."
+        )
     saved, notes = drafts.put(ctx, reply), sending.reply_warnings(ctx, reply)
     if account.connected(ctx):
         return sending.propose(ctx, saved.id)

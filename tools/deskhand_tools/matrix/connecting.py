@@ -1,7 +1,6 @@
 """Connecting a Matrix account. Nothing is stored until its server accepts the password."""
 
 from deskhand_tools.accounts import locks, store
-from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.contacts import matrix_ids
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
@@ -19,7 +18,7 @@ AGREEMENT = (
 UNVERIFIED = "It cannot read earlier encrypted messages, and other apps show it as unverified."
 NO_KEYRING = (
     "No system keyring is available, so the sign-in is kept encrypted under your password, which"
-    f" is asked for at each start; scripts can set {VARIABLE}."
+    " is asked for at each start."
 )
 
 

@@ -14,7 +14,6 @@ from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail.account import RemediableError
 from deskhand_tools.matrix.client.link import LaterError, RefusedError, RevokedError
 from deskhand_tools.outbox import dispatch
 from deskhand_tools.outbox import entries as outbox
@@ -39,8 +38,13 @@ def deliver(workspace: Workspace, entry_id: int) -> Card:
     dispatch.record(workspace, others)
     if entry.state == Delivery.SENT:
         return Card("Message sent", (entry.item(),))
-    remedy = ("set_wifi", "send_message") if entry.problem == WIFI_OFF else ()
-    raise RemediableError(_explained(entry), *remedy)
+    if entry.problem == WIFI_OFF:
+        raise ToolError(
+            f"Not sent yet. {WIFI_OFF}",
+            retry="Call set_wifi to turn it on, then send_message again.",
+            suggested_tools=("set_wifi", "send_message"),
+        )
+    raise ToolError(_explained(entry))
 
 
 def deliver_waiting(
@@ -145,8 +149,6 @@ def _settle(workspace: Workspace, entry_id: int, state: Delivery, problem: str =
 
 
 def _explained(entry: Entry) -> str:
-    if entry.problem == WIFI_OFF:
-        return f"Not sent yet. {WIFI_OFF} Call set_wifi to turn it on, then send_message again."
     if entry.state == Delivery.WAITING and entry.in_doubt:
         return f"Not confirmed yet. {entry.problem} The next sync settles it, and it arrives once."
     return {

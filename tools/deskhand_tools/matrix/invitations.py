@@ -14,7 +14,8 @@ from deskhand_tools.text.phrasing import count
 
 NAME = "accept_invitation"
 GONE = "That invitation no longer waits."
-HOW = "Accept it in Settings, Accounts, or with 'deskhand account accept NAME'."
+HOW = "Accept it in Settings, Accounts."
+HOW_HINT = "Or see 'deskhand account accept'."
 
 
 def waiting(ctx: Context, account_id: int | None = None) -> list[tuple[Room, Recipient]]:
@@ -36,7 +37,8 @@ def propose_from(ctx: Context, words: str) -> Proposal:
     theirs = [room for room, who in waiting(ctx) if who.matrix_id == matrix_id]
     if not theirs:
         raise NotFoundError(
-            f"No invitation from {matrix_id} waits. 'deskhand sync' fetches new ones."
+            f"No invitation from {matrix_id} waits.",
+            command_hint="'deskhand sync' fetches new ones.",
         )
     return propose(ctx, min(theirs, key=lambda room: not room.direct_with).id)
 

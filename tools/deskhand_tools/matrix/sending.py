@@ -21,10 +21,7 @@ from deskhand_tools.storage.tables.mail import OutboxRow
 
 # An event holds 65,536 bytes, and encryption adds a third to the text as JSON writes it.
 MAX_BYTES = 40_000
-NO_ACCOUNT = (
-    "No Matrix account is connected. Connect one in Settings, or with"
-    " 'deskhand account add matrix'."
-)
+NO_ACCOUNT = "No Matrix account is connected. Connect one in Settings."
 ENCRYPTED = "End to end, to all their devices. Deskhand has not verified those."
 PLAIN = "Your chat with them is not encrypted, so your server and theirs can read this."
 STRANGER = "This Matrix id is not in your contacts."
@@ -38,7 +35,7 @@ EARLIER = {
 def propose(ctx: Context, to: str, text: str) -> Result | Proposal:
     accounts = store.list_all(ctx, AccountKind.MATRIX)
     if not accounts:
-        raise ToolError(NO_ACCOUNT)
+        raise ToolError(NO_ACCOUNT, command_hint="Or use 'deskhand account add matrix'.")
     matrix_id = people.recipient(ctx, to).matrix_id
     chats = rooms.direct(ctx, matrix_id)
     account_id = chats[0].account_id if chats else accounts[0].id

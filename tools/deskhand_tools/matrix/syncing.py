@@ -30,10 +30,12 @@ def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> 
     with workspace.reading() as ctx:
         notes = dispatch.unsettled(ctx, account_id, "message")
         if invited := len(invitations.waiting(ctx, account_id)):
-            notes.append(f"{count(invited, 'invitation')}. See 'deskhand account accept'.")
+            notes.append(f"{count(invited, 'invitation')}. {invitations.HOW}")
     sent = sum(entry.state == Delivery.SENT for entry in tried)
     return Card(
-        count(new, "new message") + (f", {sent:,} sent" if sent else ""), notes=tuple(notes)
+        count(new, "new message") + (f", {sent:,} sent" if sent else ""),
+        notes=tuple(notes),
+        command_hint=invitations.HOW_HINT if invited else "",
     )
 
 

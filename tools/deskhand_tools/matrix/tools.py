@@ -49,7 +49,7 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
     """
     accounts = store.list_all(ctx, AccountKind.MATRIX)
     if not accounts:
-        raise ToolError(sending.NO_ACCOUNT)
+        raise ToolError(sending.NO_ACCOUNT, command_hint="Or use 'deskhand account add matrix'.")
     senders = people.senders(ctx, sender)
     found = history.latest(ctx, senders, LISTED + 1)
     invited = [
@@ -68,7 +68,14 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
     headline = count(len(found[:LISTED]), "chat message") if found else "No chat messages"
     headline += f", but {count(len(invited), 'invitation')}" if invited and not found else ""
     items = (*found[:LISTED], *invited[:INVITATIONS_LISTED])
-    return Result(Card(headline, items, tuple(note for note, holds in notes.items() if holds)))
+    return Result(
+        Card(
+            headline,
+            items,
+            tuple(note for note, holds in notes.items() if holds),
+            command_hint=invitations.HOW_HINT if invited else "",
+        )
+    )
 
 
 TOOLS = (send_message, read_messages)

@@ -94,7 +94,7 @@ def unsettled(ctx: Context, account_id: int, noun: str) -> list[str]:
     """What a sync has to say of the account's outbox."""
     states = [entry.state for entry in entries.list_all(ctx) if entry.account_id == account_id]
     return [
-        f"{count(states.count(state), noun)} {words}. See 'deskhand outbox'."
+        f"{count(states.count(state), noun)} {words}. See the outbox."
         for state, words in UNSETTLED.items()
         if state in states
     ]

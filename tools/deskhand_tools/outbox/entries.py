@@ -123,7 +123,8 @@ def row_of(ctx: Context, entry_id: int) -> OutboxRow:
     row = ctx.db.get(OutboxRow, entry_id) if 0 < entry_id < 2**63 else None
     if row is None:
         raise NotFoundError(
-            f"The outbox has no mail {entry_id}, and no such message. 'deskhand outbox' lists it."
+            f"The outbox has no mail {entry_id}, and no such message.",
+            command_hint="See 'deskhand outbox'.",
         )
     return row
 

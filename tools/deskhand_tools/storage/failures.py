@@ -10,7 +10,8 @@ from sqlalchemy.exc import DBAPIError
 from deskhand_tools.errors import LockedError, StorageError
 
 LOCKED = "The database {} is locked by another program. Nothing was changed; try again shortly."
-DAMAGED = "The database {} is damaged, and was left as it is. Use 'deskhand restore' with a backup."
+DAMAGED = "The database {} is damaged, and was left as it is. Restore a backup."
+RESTORE = "Use 'deskhand restore'."
 SMALLEST_PAGE = 512
 CAUSES = {
     sqlite3.SQLITE_BUSY: LOCKED,
@@ -34,7 +35,8 @@ def explained(path: Path) -> Iterator[None]:
         if primary_code not in CAUSES:
             raise
         kind = LockedError if CAUSES[primary_code] == LOCKED else StorageError
-        raise kind(CAUSES[primary_code].format(path)) from error
+        hint = RESTORE if CAUSES[primary_code] == DAMAGED else ""
+        raise kind(CAUSES[primary_code].format(path), command_hint=hint) from error
 
 
 def is_emptied(path: Path) -> bool:
@@ -47,4 +49,4 @@ def is_emptied(path: Path) -> bool:
 
 def require_content(path: Path) -> None:
     if is_emptied(path):
-        raise StorageError(DAMAGED.format(path))
+        raise StorageError(DAMAGED.format(path), command_hint=RESTORE)

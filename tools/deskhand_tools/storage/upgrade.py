@@ -9,7 +9,7 @@ from sqlalchemy import NullPool, create_engine
 
 from deskhand_tools.errors import StorageError
 from deskhand_tools.storage import erasure, scratch
-from deskhand_tools.storage.failures import DAMAGED
+from deskhand_tools.storage.failures import DAMAGED, RESTORE
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 NOTES_ERASURES = "0008"
@@ -51,7 +51,7 @@ def upgrade(path: Path, connect: Connect, keep_copy: bool = True) -> None:
             if current == revisions()[-1]:
                 return
             if current is None:
-                raise StorageError(DAMAGED.format(path))
+                raise StorageError(DAMAGED.format(path), command_hint=RESTORE)
             if current not in revisions():
                 raise StorageError(f"The database {path} is from a newer Deskhand. Update the app.")
             if keep_copy:

@@ -103,7 +103,7 @@ class Selection:
         if names & {"[Content_Types].xml", "mimetype"}:
             raise ToolError("It is a workbook or a document. Save the contacts in it as CSV.")
         if "deskhand.db" in names:
-            raise ToolError("It is a backup. Use 'deskhand restore'.")
+            raise ToolError("It is a backup, so restore it instead.")
         found: list[Source] = []
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
             parts = [part for part in info.filename.replace("\\", "/").split("/") if part]

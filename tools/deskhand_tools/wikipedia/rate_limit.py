@@ -18,10 +18,7 @@ FILE = "wikipedia-requests.txt"
 MINUTE = 60
 WITHOUT_CONTACT = 10
 WITH_CONTACT = 200
-HOW_TO_RAISE = (
-    "To raise the limit, give Wikipedia a contact address: in Settings, under Facts, or with"
-    " `deskhand facts connect wikipedia --contact ADDRESS`."
-)
+HOW_TO_RAISE = "To raise the limit, give Wikipedia a contact address in Settings, under Facts."
 
 
 @dataclass(frozen=True)

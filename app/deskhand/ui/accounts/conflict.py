@@ -11,7 +11,6 @@ from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand.visible import reveal
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.core.result import Item
@@ -37,7 +36,7 @@ class ConflictDialog(Dialog):
             _side("cloud", "On the server", conflict.theirs, conflict.mine, theirs),
         )
         where = f"{conflict.calendar} · {conflict.account}"
-        self.body.addWidget(Label(f"{for_window(conflict.reason)}\n{where}", "muted", wrap=True))
+        self.body.addWidget(Label(f"{conflict.reason}\n{where}", "muted", wrap=True))
         self.body.addLayout(row(*((side, 1) for side in sides), spacing=12), 1)
         self.buttons.insertWidget(0, Label("Nothing is overwritten until you choose.", "caption"))
         self.add_button("Decide later", self.reject, default=True).setFocus()

@@ -17,7 +17,6 @@ from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_tools.core.result import Card
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -84,7 +83,7 @@ class ConnectDialog(Dialog):
                 self.accept()
             shell.poll()
             notes = card.notes[1:]  # The first is the agreement, which the dialog has shown.
-            shell.toast(for_window(" ".join((f"{card.headline}.", *notes))))
+            shell.toast(" ".join((f"{card.headline}.", *notes)))
             shell.sync_requested.emit()
 
         def failed(message: str) -> None:
@@ -92,7 +91,7 @@ class ConnectDialog(Dialog):
                 shell.fail(f"The account was not connected. {message}")
                 return
             self._set_busy(False)
-            self.show_error(for_window(message))
+            self.show_error(message)
             (focus or self._submit).setFocus()
 
         work = partial(self.form.connection(), shell.services.workspace)

@@ -18,7 +18,6 @@ from deskhand.ui.kit.text import ElidedLabel, Label
 from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
@@ -118,7 +117,7 @@ class AccountsSection(Section):
             words.append(_problem(why_password(account)))
             controls.append(Button("Enter password", ask, "primary"))
         elif account.problem:
-            words.append(_problem(for_window(account.problem)))
+            words.append(_problem(account.problem))
         # Matrix needs its password only to sign in.
         signed_in = account.kind == AccountKind.MATRIX and not account.problem
         if account.secret_key and not (controls or signed_in):

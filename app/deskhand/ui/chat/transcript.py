@@ -13,7 +13,6 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import announce
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_models.messages import ReasoningDelta
 from deskhand_tools.core import activity
 from deskhand_tools.core.result import Kind
@@ -125,7 +124,7 @@ class Transcript(Page):
             case e.Said(text=text):
                 return [reply_row(text)]
             case e.Failed(message=message):
-                return [frame(row(Banner(for_window(message), "danger")))]
+                return [frame(row(Banner(message, "danger")))]
             case e.TookOver(text=text):
                 return [frame(row(Banner(text, "warning")))]
             case e.Stopped():

@@ -11,7 +11,6 @@ from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail.letters import outcome
 from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_tools.matrix import sending
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import Entry
@@ -54,7 +53,7 @@ class MessageDialog(Dialog):
                 )
                 self._close()
             elif isValid(self):
-                self.show_error(for_window(message))
+                self.show_error(message)
                 self._ready()
 
         self._submit.setEnabled(False)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
-from deskhand.ui.wording import for_window
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
@@ -127,8 +126,8 @@ def outcome(entry: Entry) -> str:
     if entry.refused and entry.state == Delivery.SENT:
         return f"Sent, but the server refused {', '.join(entry.refused)}."
     if entry.in_doubt and entry.state == Delivery.WAITING:
-        return f"Not confirmed yet. {for_window(entry.problem)} It will arrive only once."
-    return f"{OUTCOMES[entry.state][1]} {for_window(entry.problem)}".strip()
+        return f"Not confirmed yet. {entry.problem} It will arrive only once."
+    return f"{OUTCOMES[entry.state][1]} {entry.problem}".strip()
 
 
 def _of_message(ctx: Context, message: Message) -> Letter:

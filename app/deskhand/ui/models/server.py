@@ -14,7 +14,6 @@ from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.models.manager import Stock
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_models.errors import ServerError
 from deskhand_models.server.address import Address
 
@@ -47,7 +46,7 @@ class ServerPanel(QWidget):
         else:
             line = setting("The model runs on this computer", KINDS, edit)
         if server and server.trouble:
-            self._rows.addWidget(Banner(for_window(server.trouble), "warning"))
+            self._rows.addWidget(Banner(server.trouble, "warning"))
         self._rows.addWidget(group("Model server", line))
 
     def _edit(self, server: Server | None) -> None:
@@ -117,7 +116,7 @@ class ServerDialog(Dialog):
 
     def _failed(self, problem: str) -> None:
         self._set_busy(False)
-        self.show_error(for_window(problem))
+        self.show_error(problem)
         self._address.setFocus()
 
     def _set_busy(self, busy: bool) -> None:

@@ -13,7 +13,6 @@ from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.models.manager import Stock
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand.ui.wording import for_window
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import State, Status
 from deskhand_tools.storage.tables.accounts import AccountRow
@@ -91,7 +90,7 @@ class StatusStrip(Page):
                 text,
                 "warning",
                 "warning",
-                f"{for_window(server.trouble)} {stock.plan_b}",
+                f"{server.trouble} {stock.plan_b}",
             )
         else:
             text = "  ·  ".join(filter(None, (str(server.address), server.name)))

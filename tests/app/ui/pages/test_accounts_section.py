@@ -3,7 +3,6 @@ import threading
 import pytest
 
 from deskhand.ui.accounts.background import BackgroundSync
-from deskhand.ui.wording import for_window
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import Secrets
 from deskhand_tools.errors import ToolError
@@ -122,15 +121,3 @@ def test_removing_asks_and_leaves_the_server_alone(user, mail, read):
     assert read(store.list_all) == []
     assert ADDRESS not in user.reads(user.window.page("settings"))
     assert mail.untouched()
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("It is gone. See 'deskhand account list'.", "It is gone."),
-        ("None found. Give the servers with --imap and --smtp.", "None found. Give the servers."),
-        ("Check example.org. Then retry.", "Check example.org. Then retry."),
-    ],
-)
-def test_advice_about_commands_is_left_out(message, shown):
-    assert for_window(message) == shown

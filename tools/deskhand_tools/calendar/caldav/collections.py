@@ -120,7 +120,9 @@ def confirm_empty(ctx: Context, calendar: int | str, keep_copy: bool = False) ->
     wanted = str(calendar).strip().casefold()
     found = [one for one in stopped(ctx) if wanted in (str(one.id), one.name.casefold())]
     if not found:
-        raise NotFoundError(f"No calendar {calendar!r} is stopped. See 'deskhand conflicts'.")
+        raise NotFoundError(
+            f"No calendar {calendar!r} is stopped.", command_hint="See 'deskhand conflicts'."
+        )
     row, unsent = ctx.db.get_one(CalendarRow, found[0].id), _unsent(ctx, found[0].id)
     everything = set(ctx.db.scalars(select(EventRow.uid).filter_by(calendar_id=row.id)))
     # An approved edit outlives a deletion: it is still sent, or kept if it has nowhere to go.

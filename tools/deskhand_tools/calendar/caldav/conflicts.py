@@ -70,7 +70,9 @@ def resolve_conflict(
 def held(ctx: Context, conflict_id: int) -> UploadRow:
     row = ctx.db.get(UploadRow, conflict_id) if 0 < conflict_id < 2**63 else None
     if row is None or row.state not in uploads.HELD:
-        raise NotFoundError("There is no such conflict now. 'deskhand conflicts' lists them.")
+        raise NotFoundError(
+            "There is no such conflict now.", command_hint="See 'deskhand conflicts'."
+        )
     return row
 
 

@@ -44,12 +44,11 @@ class Tally:
 
     def card(self, ctx: Context, account_id: int, notes: tuple[str, ...] = ()) -> Card:
         """Raises `ToolError` if any of the account was left unsynced."""
-        stops = [
-            f"{one.text()} See 'deskhand conflicts'."
-            for one in collections.stopped(ctx, account_id)
-        ]
+        stops = [one.text() for one in collections.stopped(ctx, account_id)]
         if problems := [*stops, *dict.fromkeys(self.problems)]:
-            raise ToolError(" ".join(problems))
+            raise ToolError(
+                " ".join(problems), command_hint="See 'deskhand conflicts'." if stops else ""
+            )
         return Card(f"Synced, {self.summary()}", self.items(), (*self.notes(), *notes))
 
 

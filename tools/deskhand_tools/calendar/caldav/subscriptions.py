@@ -9,7 +9,6 @@ from importlib.metadata import version
 from urllib.parse import urljoin, urlsplit
 
 from deskhand_tools.accounts import locks, store
-from deskhand_tools.accounts.secrets import VARIABLE
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import collections, reconcile, web
 from deskhand_tools.calendar.caldav.collections import Shelf
@@ -68,7 +67,7 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
     if not workspace.secrets.store(account.secret_key, url):
         notes.append(
             "No system keyring is available, so the address, which is as good as a password, is"
-            f" not kept. It is asked for at each start; scripts can set {VARIABLE}_{account.id}."
+            " not kept. It is asked for at each start."
         )
     with locks.holding(workspace, LOCK):
         fetched = _store(workspace, account, feed)

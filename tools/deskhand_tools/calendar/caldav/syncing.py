@@ -6,6 +6,7 @@ hide deletions behind a token that they no longer know.
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -58,7 +59,8 @@ def sync(
     with workspace.reading() as ctx:
         held = uploads.unsent(ctx, account.id, uploads.HELD)
         notes = (f"{count(held, 'change')} could not be saved. {uploads.SETTLE}",) if held else ()
-        return tally.card(ctx, account.id, notes)
+        card = tally.card(ctx, account.id, notes)
+        return replace(card, command_hint=uploads.SETTLE_HINT if held else "")
 
 
 def _fetch(workspace: Workspace, dav: Dav, calendar_id: int, tally: Tally) -> bool:

@@ -15,7 +15,8 @@ from deskhand_tools.storage.tables.sync import UploadRow, UploadState
 
 HELD = (UploadState.CONFLICT, UploadState.REFUSED)
 UNSETTLED = (UploadState.CONFLICT, UploadState.DOUBTED)
-SETTLE = "Choose which version to keep under Settings, Accounts, or with 'deskhand conflicts'."
+SETTLE = "Choose which version to keep under Settings, Accounts."
+SETTLE_HINT = "Or see 'deskhand conflicts'."
 BUSY_SECONDS = 20.0
 
 
@@ -66,7 +67,10 @@ def require_settled(ctx: Context, edits: Iterable[Edit]) -> None:
     query = select(UploadRow.calendar_id, UploadRow.uid).where(UploadRow.state.in_(UNSETTLED))
     unsettled = {(calendar_id, uid) for calendar_id, uid in ctx.db.execute(query)}
     if any((edit.calendar_id, edit.uid) in unsettled for edit in edits):
-        raise ToolError(f"That event has two versions, one here and one on the server. {SETTLE}")
+        raise ToolError(
+            f"That event has two versions, one here and one on the server. {SETTLE}",
+            command_hint=SETTLE_HINT,
+        )
 
 
 def add(ctx: Context, edits: Iterable[Edit]) -> None:
@@ -116,7 +120,9 @@ def _receipt(ctx: Context, edits: Sequence[Edit], card: Card, names: str, proble
     left = [row for row in ctx.db.scalars(select(UploadRow)) if (row.calendar_id, row.uid) in keys]
     if held := [row.reason for row in left if row.state in HELD]:
         notes = (*card.notes, *dict.fromkeys(held), SETTLE)
-        return Card(f"{card.headline} on this computer only", card.items, notes)
+        return Card(
+            f"{card.headline} on this computer only", card.items, notes, command_hint=SETTLE_HINT
+        )
     if left:
         note = f"It goes to {names} at the next sync. {problem}".strip()
         return Card(f"{card.headline}, waiting to be synced", card.items, (*card.notes, note))

@@ -12,7 +12,7 @@ from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, copies, messages
-from deskhand_tools.mail.account import FULL, FullError, RemediableError
+from deskhand_tools.mail.account import FULL, FullError
 from deskhand_tools.mail.imap import downloading, fetching, folders, protocol, save_sent
 from deskhand_tools.mail.imap.downloading import Place
 from deskhand_tools.outbox import entries as outbox
@@ -39,8 +39,11 @@ def carry_out(
         except FullError:
             with workspace.writing() as ctx:
                 store.configure(ctx, own.id, full=True)
-            message = f"Nothing was moved. {FULL} Call delete_mail to free space."
-            raise RemediableError(message, "delete_mail") from None
+            raise ToolError(
+                f"Nothing was moved. {FULL}",
+                retry="Call delete_mail to free space.",
+                suggested_tools=("delete_mail",),
+            ) from None
     return card if to else _carry_on(workspace, own.id, card)
 
 
@@ -132,7 +135,8 @@ def _carry_on(workspace: Workspace, account_id: int, card: Card) -> Card:
     with workspace.reading() as ctx:
         stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
         entries = outbox.entries(ctx, OutboxRow.account_id == account_id, *stopped)
-    notes += tuple(f"Now call send_email with draft {e.letter.ref}." for e in entries[:1])
-    return replace(
-        card, notes=(*card.notes, *notes), suggested_tools=("send_email",) if entries else ()
-    )
+    card = replace(card, notes=(*card.notes, *notes))
+    if not entries:
+        return card
+    advice = f"Now call send_email with draft {entries[0].letter.ref}."
+    return replace(card, suggested_tools=("send_email",), advice=advice)

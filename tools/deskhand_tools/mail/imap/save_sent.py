@@ -9,14 +9,14 @@ from deskhand_tools.accounts import store
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, drafts
-from deskhand_tools.mail.account import FULL_ADVICE, FullError
+from deskhand_tools.mail.account import FullError
 from deskhand_tools.mail.imap import folders, protocol
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import Delivery, Entry
 from deskhand_tools.storage.tables.mail import DraftRow, Folder, OutboxRow
 
-NO_ROOM = f"The mailbox is full, so the copy for Sent waits on this computer. {FULL_ADVICE}"
+NO_ROOM = "The mailbox is full, so the copy for Sent waits on this computer."
 LATER = "The copy for the Sent folder will be filed at the next sync."
 
 

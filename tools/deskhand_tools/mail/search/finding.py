@@ -112,10 +112,11 @@ def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[M
         return [messages.get(ctx, ref) for ref in refs], True
     found, exact = search(ctx, words, Filter(), limit)
     if not found.messages:
-        advice = unsearched(ctx, words, Filter()) or (
-            "Call search_mail with fewer or other words.",
+        elsewhere = unsearched(ctx, words, Filter())
+        raise NotFoundError(
+            " ".join(("No mail matches that.", *coverage.unsearched(ctx), *elsewhere)),
+            retry="" if elsewhere else "Call search_mail with fewer or other words.",
         )
-        raise NotFoundError(" ".join(("No mail matches that.", *coverage.unsearched(ctx), *advice)))
     # Words in the sender or subject say more than the same words somewhere in a body.
     headings = ((one, _heading(one)) for one in found.messages)
     terms = " ".join(_terms(words))

@@ -28,7 +28,7 @@ REASONS = {
     "M_CONSENT_NOT_GIVEN": "wants you to agree to its terms in your Matrix app",
     "M_RESOURCE_LIMIT_EXCEEDED": "is over a limit that its owner has set",
 }
-ADVICE = "Give its address with --homeserver."
+ADVICE = "Give the homeserver's address too."
 
 
 class Homeserver:
