@@ -31,6 +31,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import account
 from deskhand_tools.mail.imap import protocol
+from deskhand_tools.mail.link import signed_in
 from deskhand_tools.mail.search import searching
 from deskhand_tools.storage.database import Database
 from deskhand_tools.storage.tables.accounts import AccountKind
@@ -114,7 +115,7 @@ def measure(workspace: TimedWorkspace, size: int) -> dict[str, float]:
     figures["found once"] = sum(found(workspace, number) for number in range(size))
     with workspace.reading() as ctx:
         (own,) = account.list_all(ctx)
-    with protocol.signed_in(workspace, own) as client:
+    with signed_in(workspace, own) as client:
         client.select_folder("INBOX")
         protocol.erase(client, client.search(["1"]))
     cpu = time.process_time()

@@ -88,7 +88,7 @@ def _render(look, options, scratch):
     theme.apply(look)
     paths = Paths(scratch / "home", scratch / "cache")
     services = Services(paths, Clock(sample_data.NOW, sample_data.ZONE))
-    services.workspace.network = SimulatedNetwork(name="Harbour")
+    SimulatedNetwork(name="Harbour").install(services.workspace)
     studio = Studio(Shell(services), look, options)
     try:
         scenes.play(studio, scratch)

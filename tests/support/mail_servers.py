@@ -292,7 +292,7 @@ class Mail:
 def mail_account(workspace, imap):
     """Connects the workspace to an emptied IMAP server and a new SMTP server."""
     imap.empty()
-    network = workspace.network = SimulatedNetwork()
+    network = SimulatedNetwork().install(workspace)
     with SmtpServer() as smtp, Relay(imap.port) as incoming, Relay(smtp.port) as outgoing:
         incoming.reachable = outgoing.reachable = lambda: not network.status().offline
         servers = {"imap": f"{HOST}:{incoming.port}", "smtp": f"{HOST}:{outgoing.port}"}

@@ -15,7 +15,7 @@ from tests.support.scripted import use_scripted_model
 if __name__ == "__main__":
     services = Services()
     logs.start(services.paths.log)
-    services.workspace.network = SimulatedNetwork()
+    SimulatedNetwork().install(services.workspace)
     engine = use_scripted_model(services)
     for tool, arguments in json.loads(sys.argv[1]):
         engine.will_call(tool, **arguments)

@@ -14,6 +14,7 @@ from deskhand_tools.mail import messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.transfer import backup
@@ -36,13 +37,13 @@ def mail(subject, body):
 @pytest.fixture(autouse=True)
 def home(services):
     prepare(services.paths)
-    services.workspace.network = SimulatedNetwork()
+    SimulatedNetwork().install(services.workspace)
     return services.paths.home
 
 
 @pytest.fixture
 def server(workspace):
-    server = workspace.mail_link = SimulatedMail(workspace.network)
+    server = SimulatedMail(NETWORK.of(workspace)).install(workspace)
     with workspace.writing() as ctx:
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
         store.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)

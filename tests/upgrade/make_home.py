@@ -42,8 +42,8 @@ def mail(subject, body):
 
 def fill(services, folder, dav):
     workspace, toolbox = services.workspace, services.toolbox
-    network = workspace.network = SimulatedNetwork()
-    server = workspace.mail_link = SimulatedMail(network)
+    network = SimulatedNetwork().install(workspace)
+    server = SimulatedMail(network).install(workspace)
     engine = use_scripted_model(services)
 
     def call(tool, **arguments):

@@ -19,6 +19,7 @@ from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
+from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.outbox import entries
@@ -140,10 +141,11 @@ def test_backup_restores_whole_and_sends_nothing(commit, services):
 def test_what_waited_can_be_approved_and_what_was_queued_goes(commit, services):
     unpack(commit, services)
     workspace, toolbox = services.workspace, services.toolbox
-    network = workspace.network = SimulatedNetwork()
-    server = workspace.mail_link = SimulatedMail(network)
+    network = SimulatedNetwork().install(workspace)
+    server = SimulatedMail(network).install(workspace)
     server.add(Held("INBOX", read(services, messages.source, 3), 200))
-    chat = workspace.chat_link = SimulatedChat(workspace, read(services, store.list_all)[-1])
+    chat = SimulatedChat(workspace, read(services, store.list_all)[-1])
+    CHAT_LINK.override(workspace, chat)
     assert {entry.state for entry in read(services, entries.list_all)} == {"waiting"}
     assert read(services, uploads.unsent, 2) == 1
 

@@ -99,8 +99,8 @@ def _open(database: Path | str, world: World, source: SimulatedSource | None = N
     preferences = Preferences(day_first=world.day_first, facts=source)
     clock = Clock(world.now, world.zone)
     workspace = Workspace(Database(Path(database)), FEATURES, clock, lambda: preferences)
-    network = workspace.network = SimulatedNetwork()
-    server = workspace.mail_link = SimulatedMail(network)
+    network = SimulatedNetwork().install(workspace)
+    server = SimulatedMail(network).install(workspace)
     for number, mail in enumerate(world.mail):
         server.add(_held(world, mail, number))
     return Sandbox(Toolbox(workspace), network, server, source)

@@ -8,6 +8,7 @@ from deskhand.agent.checks import replies, screening
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Call, Message
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 
 
 def approve(needed):
@@ -16,8 +17,8 @@ def approve(needed):
 
 @pytest.fixture
 def network(workspace):
-    workspace.network = SimulatedNetwork()
-    return workspace.network
+    SimulatedNetwork().install(workspace)
+    return NETWORK.of(workspace)
 
 
 def test_a_result_is_shown_and_goes_back_to_the_model(ask, engine, events):

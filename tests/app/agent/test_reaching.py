@@ -11,6 +11,7 @@ from deskhand_tools.core.result import Item
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.wikipedia.source import Source
 from tests.support import encyclopedias
 from tests.support.encyclopedias import Website, connect
@@ -31,7 +32,7 @@ def site(services):
 
 @pytest.fixture
 def chat(workspace):
-    workspace.network = SimulatedNetwork()
+    SimulatedNetwork().install(workspace)
     chat = SimulatedChat.connect(workspace)
     chat.add_contact("Ines Roque", INES)
     return chat
@@ -189,7 +190,7 @@ def test_after_wifi_is_back_the_approved_message_goes_once(chat, engine, ask, wo
         is_message = needed.call.name == "send_message"
         return e.Approved(needed.pending.id, (("text", "Very late"),) if is_message else ())
 
-    workspace.network.radio = Radio.OFF
+    NETWORK.of(workspace).radio = Radio.OFF
     engine.wanted = ["send_message"]
     engine.will_call("send_message", to="Ines", text="Late").will_call("set_wifi", on=True)
     engine.will_call("send_message", to="Ines", text="Running late")

@@ -10,7 +10,6 @@ from deskhand.evaluation.facts import Changes
 from deskhand.evaluation.grading import grade
 from deskhand.evaluation.playing import Play
 from deskhand_tools.core.feature import declared
-from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 
 SCENARIOS = loading.load()
@@ -44,8 +43,8 @@ def test_every_fourth_is_a_quarter_of_each_group():
 
 def test_failures_are_injected_without_the_network_or_the_keyring(shipped, sandboxes, monkeypatch):
     monkeypatch.delattr(socket, "socket")
-    monkeypatch.delattr(Workspace, "secrets")
-    monkeypatch.delattr("deskhand_tools.network.backend.system_network")
+    monkeypatch.delattr("deskhand_tools.accounts.secrets.Secrets")
+    monkeypatch.delattr("deskhand_tools.network.system.system_network")
     offline = scoring.check(shipped["recovery/wifi-off-send"], sandboxes)
     full = scoring.check(shipped["recovery/mailbox-full-send"], sandboxes)
     assert "Wi-Fi is off" in offline.play.calls[0]

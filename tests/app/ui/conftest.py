@@ -14,7 +14,7 @@ from tests.support.user import User, discard_windows
 def shell(qapp, services, monkeypatch):
     monkeypatch.setattr(approval, "GUARD_MS", 0)
     theme.apply("light")
-    services.workspace.network = SimulatedNetwork()
+    SimulatedNetwork().install(services.workspace)
     shell = Shell(services)
     yield shell
     shell.close()

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from deskhand.ui import approval
 from deskhand_tools.network.backend import Radio
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.mail import OutboxRow
 
@@ -21,7 +22,7 @@ def closed_port():
 
 @pytest.fixture
 def propose(shell, workspace, call, closed_port):
-    workspace.network.radio = Radio.OFF
+    NETWORK.of(workspace).radio = Radio.OFF
     server = {"host": "127.0.0.1", "port": closed_port}
     config = {"display_name": "", "imap": server, "smtp": server}
     with workspace.writing() as ctx:

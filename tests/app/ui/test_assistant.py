@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Message
 from deskhand_tools.alarms import store
+from deskhand_tools.network.system import NETWORK
 
 
 @pytest.fixture
@@ -176,12 +177,12 @@ def test_wifi_waits_for_the_dialog(user, page, engine, ask, workspace):
     ask("turn wifi off")
     user.approval().close()
     user.settle()
-    assert workspace.network.switches == []
+    assert NETWORK.of(workspace).switches == []
     assert "Not done" in user.reads(page.transcript)
 
     ask("turn wifi off")
     user.approve()
-    assert workspace.network.switches == [False]
+    assert NETWORK.of(workspace).switches == [False]
     assert "Wi-Fi is off" in user.reads(user.window.status)
 
 
@@ -190,5 +191,5 @@ def test_an_action_left_by_the_command_line_can_be_reviewed(user, page, call, wo
     user.settle()
     user.click("Review")
     user.approve()
-    assert workspace.network.switches == [False]
+    assert NETWORK.of(workspace).switches == [False]
     assert not user.find_all("Review")

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from deskhand.ui.chat.time_hint import reading
 from deskhand.ui.quick_box import FOLLOW_UP_SECONDS, QuickBox
 from deskhand_models.messages import Message
+from deskhand_tools.network.system import NETWORK
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_approval_works_from_the_box(user, box, engine, enter, workspace):
     engine.will_call("set_wifi", on=False)
     enter("turn wifi off")
     user.approve()
-    assert workspace.network.switches == [False]
+    assert NETWORK.of(workspace).switches == [False]
 
 
 def test_after_a_while_it_starts_afresh(box, engine, enter):

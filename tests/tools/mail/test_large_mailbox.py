@@ -106,7 +106,7 @@ def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
             outside = "-in:inbox" in criteria[-1]
             return [uid for uid in found if not (outside and held[uid].content in inbox)]
 
-    server = desk.workspace.mail_link = simulated.SimulatedMail(SimulatedNetwork())
+    server = simulated.SimulatedMail(SimulatedNetwork()).install(desk.workspace)
     server.mailboxes = lambda own: nullcontext(Gmail(server))
     for content, label in zip(notes(2), ("INBOX", "Holiday"), strict=True):
         for mailbox in (label, "[Gmail]/Alle"):

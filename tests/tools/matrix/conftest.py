@@ -17,7 +17,7 @@ class Desk:
 
     def __init__(self, toolbox):
         self.toolbox, self.workspace = toolbox, toolbox.workspace
-        self.network = self.workspace.network = SimulatedNetwork()
+        self.network = SimulatedNetwork().install(self.workspace)
 
     def read(self, function, *arguments, recent=()):
         with self.workspace.reading(recent) as ctx:

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from deskhand_tools.accounts import store as book
-from deskhand_tools.accounts.secrets import Secrets
+from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.calendar.caldav import web
 from deskhand_tools.errors import ToolError
@@ -147,6 +147,6 @@ def test_an_expired_token_is_renewed_for_the_same_device(desk, server):
 
 def test_an_account_that_cannot_be_signed_out_is_removed_and_says_so(desk, server):
     connect_matrix(desk.workspace, ME, "secret", server.url)
-    desk.workspace.secrets = Secrets()
+    SECRETS.override(desk.workspace, Secrets())
     assert "still signed in" in book.remove(desk.workspace, 1).text()
     assert list(desk.workspace.database.path.parent.glob("matrix/*")) == []

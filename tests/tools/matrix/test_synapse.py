@@ -7,7 +7,7 @@ import keyring
 import pytest
 
 from deskhand_tools.accounts import store
-from deskhand_tools.accounts.secrets import Secrets
+from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import ToolError
@@ -168,7 +168,7 @@ def test_the_transaction_id_alone_keeps_a_retry_from_doubling(desk, ring, proxy,
     with pytest.raises(ToolError, match="Not confirmed yet"):
         desk.send("Ines", "Only once")
     monkeypatch.setattr(MatrixConnection, "fetch", lambda self: 0)
-    desk.workspace.secrets = Secrets()
+    SECRETS.override(desk.workspace, Secrets())
     assert desk.do(mail_sending.retry, 1).card.headline == "Message sent"
     first, second = proxy.paths("PUT", "/send/")
     assert (first, texts(ines)) == (second, ["Only once"])
@@ -204,7 +204,7 @@ def test_a_revoked_token_asks_for_the_password_and_loses_nothing(desk, ring, me,
     with pytest.raises(ToolError, match=r"Not sent yet\. Deskhand is signed out"):
         desk.send("Ines", "Two")
     assert desk.sync().needs_password
-    desk.workspace.secrets.store(desk.read(store.get, 1).secret_key, PASSWORD)
+    SECRETS.of(desk.workspace).store(desk.read(store.get, 1).secret_key, PASSWORD)
     desk.sync()
     assert (texts(ines), desk.bodies(), len(me.devices())) == (["One", "Two"], ["Kept"], 1)
     assert (len(ring.held), PASSWORD in str(ring.held)) == (1, False)

@@ -5,14 +5,15 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.network import operations
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 
 WINDOW = Origin("window")
 
 
 @pytest.fixture
 def network(workspace):
-    workspace.network = SimulatedNetwork(Radio.OFF)
-    return workspace.network
+    SimulatedNetwork(Radio.OFF).install(workspace)
+    return NETWORK.of(workspace)
 
 
 def test_status_says_what_to_do_and_marks_the_name_as_foreign(network, call):

@@ -128,7 +128,7 @@ def test_locked_database_is_left_alone(saved, restore, workspace, monkeypatch):
 
 
 def test_approval_cannot_be_used_again_after_a_restore(services, restore, call, toolbox, tmp_path):
-    services.workspace.network = SimulatedNetwork()
+    SimulatedNetwork().install(services.workspace)
     pending = call("set_wifi", on=False)
     backup.create(services.paths.database, services.paths.settings, tmp_path / "waiting.zip")
     toolbox.approve(pending.id, Origin("window"))

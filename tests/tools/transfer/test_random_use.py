@@ -46,7 +46,7 @@ class World:
     def __init__(self, services, dav, folder, chance):
         self.services, self.dav, self.folder, self.chance = services, dav, folder, chance
         self.workspace, self.toolbox = services.workspace, services.toolbox
-        self.server = self.workspace.mail_link = SimulatedMail(SimulatedNetwork())
+        self.server = SimulatedMail(SimulatedNetwork()).install(self.workspace)
         self.own, self.served, self.changes = set(), {"w0"}, {}
         dav.add_calendar("Work")
         dav.put(event("w0", "w0"))  # A calendar that loses every event stops syncing.

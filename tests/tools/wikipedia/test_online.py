@@ -15,6 +15,7 @@ from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.wikipedia import connecting, rate_limit, web
 from deskhand_tools.wikipedia.source import Source
 from tests.support.encyclopedias import Website, connect, free_port, mediawiki
@@ -199,8 +200,8 @@ def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
         raise UnreachableError("Nothing answers.")
 
     monkeypatch.setattr(Source, "open", unreachable)
-    services.workspace.network = SimulatedNetwork()
-    services.workspace.network.radio = Radio.OFF
+    SimulatedNetwork().install(services.workspace)
+    NETWORK.of(services.workspace).radio = Radio.OFF
     connect(services, Source("wikipedia", "https://wikipedia.invalid"))
     with pytest.raises(ToolError, match=r"out of reach.*Wi-Fi is off"):
         call("look_up", query="Mount Velk")

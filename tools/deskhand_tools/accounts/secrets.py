@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from deskhand_tools.core.workspace import Service
 from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -85,6 +86,9 @@ class Secrets:
     def _at_hand(self, account: Account) -> str:
         shared = "" if account.kind == AccountKind.SUBSCRIPTION else os.environ.get(VARIABLE, "")
         return self.get(account.secret_key) or os.environ.get(f"{VARIABLE}_{account.id}", shared)
+
+
+SECRETS = Service(lambda workspace: Secrets())
 
 
 def _read(key: str) -> str | None:

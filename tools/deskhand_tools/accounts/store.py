@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import select
 
 from deskhand_tools.accounts import erasing, locks
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.core import activity
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context, Workspace
@@ -79,7 +80,7 @@ def add(
 
 def keep_password(workspace: Workspace, account: Account, password: str) -> tuple[str, ...]:
     """Returns what to tell the user, if anything. Call it outside any transaction."""
-    return () if workspace.secrets.store(account.secret_key, password) else (NO_KEYRING,)
+    return () if SECRETS.of(workspace).store(account.secret_key, password) else (NO_KEYRING,)
 
 
 def configure(ctx: Context, account_id: int, user: str | None = None, **config: Any) -> Account:
@@ -115,7 +116,7 @@ def remove(workspace: Workspace, account_id: int) -> Card:
             handler(account).forget_mail(workspace, account_id)
         _forget(workspace, account_id)
     if account.secret_key:
-        workspace.secrets.delete(account.secret_key)
+        SECRETS.of(workspace).delete(account.secret_key)
     workspace.database.finish_erasures()
     return Card("Account removed", (Item(account.name),), (note,))
 

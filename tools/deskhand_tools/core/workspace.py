@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
@@ -19,45 +18,21 @@ from deskhand_tools.storage.database import Database
 from deskhand_tools.text.phrasing import Phrasing
 
 if TYPE_CHECKING:
-    from deskhand_tools.accounts.secrets import Secrets
-    from deskhand_tools.mail.link import Link
-    from deskhand_tools.matrix.client.link import ChatLink
-    from deskhand_tools.network.backend import Network
     from deskhand_tools.when import ParseContext
 
 
-@dataclass
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
 class Workspace:
-    """Shared by every thread. Scenarios and tests assign their own `network` and the like."""
+    """The database, features, clock and preferences that every thread shares."""
 
     database: Database
     features: Sequence[Feature]
     clock: Clock = field(default_factory=Clock)
     preferences: Callable[[], Preferences] = Preferences
-
-    @cached_property
-    def network(self) -> Network:
-        from deskhand_tools.network.backend import system_network
-
-        return system_network()
-
-    @cached_property
-    def mail_link(self) -> Link:
-        from deskhand_tools.mail.link import ServerLink
-
-        return ServerLink(self)
-
-    @cached_property
-    def chat_link(self) -> ChatLink:
-        from deskhand_tools.matrix.client.link import MatrixLink
-
-        return MatrixLink(self)
-
-    @cached_property
-    def secrets(self) -> Secrets:
-        from deskhand_tools.accounts.secrets import Secrets
-
-        return Secrets()
+    services: dict[Service[Any], Any] = field(default_factory=dict, init=False)
 
     @contextmanager
     def reading(self, recent: tuple[str, ...] = ()) -> Iterator[Context]:
@@ -77,6 +52,24 @@ class Workspace:
 
     def _context(self, db: Session, recent: tuple[str, ...]) -> Context:
         return Context(self, db, self.clock.now(), self.preferences(), recent)
+
+
+@dataclass(frozen=True)
+class Service(Generic[T]):
+    """Something that each workspace has one of, such as the keyring, made on first use."""
+
+    make: Callable[[Workspace], T]
+
+    def of(self, workspace: Workspace) -> T:
+        if self not in workspace.services:
+            # Two threads may both make one. Both then get the first.
+            workspace.services.setdefault(self, self.make(workspace))
+        service: T = workspace.services[self]
+        return service
+
+    def override(self, workspace: Workspace, service: T) -> None:
+        """Give the workspace another one, as scenarios and tests do."""
+        workspace.services[self] = service
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, smtp
 from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE
 from deskhand_tools.mail.imap import save_sent
+from deskhand_tools.mail.link import MAIL_LINK
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.outbox import dispatch
 from deskhand_tools.outbox import entries as outbox
@@ -68,7 +69,7 @@ def _attempt(workspace: Workspace, entry_id: int) -> Entry:
     recipients = [composing.wire_address(party.address) for party in entry.letter.recipients]
     sender, commit = composing.wire_address(own.address), partial(_claim, workspace, entry_id)
     try:
-        with workspace.mail_link.sending(own) as transmit:
+        with MAIL_LINK.of(workspace).sending(own) as transmit:
             transmit(sender, recipients, content, commit)
             return _settle(workspace, entry_id, Delivery.SENT)
     except ToolError as error:

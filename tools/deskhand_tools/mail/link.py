@@ -8,7 +8,8 @@ from typing import Protocol
 
 from imapclient import IMAPClient
 
-from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.accounts.secrets import SECRETS
+from deskhand_tools.core.workspace import Service, Workspace
 from deskhand_tools.mail import smtp
 from deskhand_tools.mail.account import MailAccount
 from deskhand_tools.mail.imap import protocol
@@ -31,11 +32,18 @@ class ServerLink:
 
     def mailboxes(self, own: MailAccount) -> AbstractContextManager[IMAPClient]:
         return protocol.session(
-            own.imap, own.entry.user, self.workspace.secrets.password(own.entry)
+            own.imap, own.entry.user, SECRETS.of(self.workspace).password(own.entry)
         )
 
     @contextmanager
     def sending(self, own: MailAccount) -> Iterator[Transmit]:
-        password = self.workspace.secrets.password(own.entry)
+        password = SECRETS.of(self.workspace).password(own.entry)
         with smtp.session(own.smtp, own.entry.user, password) as client:
             yield partial(smtp.transmit, client)
+
+
+MAIL_LINK: Service[Link] = Service(ServerLink)
+
+
+def signed_in(workspace: Workspace, own: MailAccount) -> AbstractContextManager[IMAPClient]:
+    return MAIL_LINK.of(workspace).mailboxes(own)

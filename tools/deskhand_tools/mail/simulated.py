@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from imapclient.imapclient import Quota
 
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.mail.account import FullError, MailAccount
 from deskhand_tools.mail.imap.protocol import DELETED, SEEN
-from deskhand_tools.mail.link import Transmit
+from deskhand_tools.mail.link import MAIL_LINK, Transmit
 from deskhand_tools.network.backend import Network
 from deskhand_tools.storage.tables.mail import Folder
 
@@ -29,7 +30,7 @@ class Held:
 
 @dataclass
 class SimulatedMail:
-    """Assign it to `workspace.mail_link`. It is out of reach while `network` is offline.
+    """IMAP and SMTP in one. It is out of reach while `network` is offline.
 
     Attributes:
         limit: The bytes that the mailbox holds. At that size it refuses to send or file mail.
@@ -41,6 +42,11 @@ class SimulatedMail:
     held: dict[int, Held] = field(default_factory=dict)
     sent: list[tuple[tuple[str, ...], bytes]] = field(default_factory=list)
     last_uid: int = 0
+
+    def install(self, workspace: Workspace) -> Self:
+        """Put it in place of the workspace's real mail servers."""
+        MAIL_LINK.override(workspace, self)
+        return self
 
     def add(self, message: Held) -> None:
         self.last_uid += 1

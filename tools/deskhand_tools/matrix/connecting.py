@@ -8,6 +8,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client import link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover, private_address
 from deskhand_tools.matrix.client.session_store import Vault
+from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.storage.tables.accounts import AccountKind
 
 AGREEMENT = (
@@ -60,7 +61,7 @@ def _first_fetch(workspace: Workspace, account: store.Account) -> tuple[str, ...
     """It publishes the device's keys, and only what is written after that is encrypted for it."""
     problem = ""
     try:
-        with workspace.chat_link.open(account) as connection:
+        with CHAT_LINK.of(workspace).open(account) as connection:
             connection.fetch()
     except ToolError as error:
         problem = str(error)

@@ -15,6 +15,7 @@ from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client.link import LaterError, RefusedError, RevokedError
+from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.outbox import dispatch
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import TOO_LONG, WIFI_OFF, Delivery, Entry, Route
@@ -105,7 +106,7 @@ def _attempt(workspace: Workspace, entry_id: int, failure: ToolError | None) -> 
 
 def _send(workspace: Workspace, own: store.Account, entry: Entry) -> None:
     assert entry.route
-    with workspace.chat_link.open(own) as server:
+    with CHAT_LINK.of(workspace).open(own) as server:
         server.fetch()  # It learns of new rooms, and may find an earlier attempt in its room.
         with workspace.reading() as ctx:
             if outbox.get(ctx, entry.id).state == Delivery.SENT:

@@ -8,6 +8,7 @@ from deskhand_tools.core.result import Card, Item, Payload, Proposal, Result
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.matrix import people, rooms
+from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.matrix.people import Recipient
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.text.phrasing import count
@@ -75,7 +76,7 @@ def _apply(ctx: Context, payload: Payload) -> Result:
 
 
 def _join(account: store.Account, room_id: str, who: Item, workspace: Workspace) -> Card:
-    with workspace.chat_link.open(account) as server:
+    with CHAT_LINK.of(workspace).open(account) as server:
         server.join(room_id)
         new = server.fetch()
     return Card("Invitation accepted", (who,), (f"{count(new, 'new message')}.",))

@@ -1,6 +1,6 @@
 """A Matrix server that exists only in memory, for scenarios. It needs no matrix-nio.
 
-    chat = SimulatedChat.connect(workspace, "@me:example.org")  # Assign `workspace.network` first.
+    chat = SimulatedChat.connect(workspace, "@me:example.org")  # After `SimulatedNetwork.install`.
     chat.add_contact("Ines Carvalho", "@ines:example.org")  # Adds the id to a contact of that name.
     chat.receive("@ines:example.org", "Are you coming?")  # In the local copy at once.
     ...
@@ -23,6 +23,8 @@ from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.matrix import apply_sync, events, rooms
 from deskhand_tools.matrix.client.link import Commit
+from deskhand_tools.matrix.link import CHAT_LINK
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.outbox.entries import Entry
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -41,11 +43,12 @@ class SimulatedChat:
 
     @classmethod
     def connect(cls, workspace: Workspace, matrix_id: str = "@me:example.org") -> Self:
-        """Add the account, and make this the workspace's `chat_link`."""
+        """Add the account, and put this in place of the workspace's real homeservers."""
         with workspace.writing() as ctx:
             config = {"homeserver": f"https://{HOST}"}
             account = store.add(ctx, AccountKind.MATRIX, matrix_id, matrix_id, config, secret=False)
-        workspace.chat_link = chat = cls(workspace, account)
+        chat = cls(workspace, account)
+        CHAT_LINK.override(workspace, chat)
         return chat
 
     def add_contact(self, name: str, matrix_id: str) -> None:
@@ -74,7 +77,7 @@ class SimulatedChat:
 
     @contextmanager
     def open(self, account: store.Account) -> Iterator[Self]:
-        if self.workspace.network.status().offline:
+        if NETWORK.of(self.workspace).status().offline:
             raise Server(HOST, 443).failure(OSError())
         yield self
 

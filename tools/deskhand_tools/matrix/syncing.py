@@ -10,6 +10,7 @@ from deskhand_tools.matrix import delivery, invitations, rooms
 from deskhand_tools.matrix.client.homeserver import Homeserver
 from deskhand_tools.matrix.client.link import RevokedError
 from deskhand_tools.matrix.client.session_store import Vault
+from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.outbox import dispatch
 from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.storage.tables.mail import OutboxRow
@@ -21,7 +22,7 @@ def sync_account(workspace: Workspace, account_id: int, eager: bool = False) -> 
     with workspace.reading() as ctx:
         own = store.get(ctx, account_id)
     try:
-        with workspace.chat_link.open(own) as server:
+        with CHAT_LINK.of(workspace).open(own) as server:
             new = server.fetch()
     except ToolError as error:
         delivery.deliver_waiting(workspace, account_id, eager, error)

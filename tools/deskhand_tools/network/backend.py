@@ -1,6 +1,5 @@
 """The state of the network, as the operating system reports it. Deskhand sends no probes."""
 
-import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -100,22 +99,3 @@ def offline_state(radio: Radio) -> State:
     if radio in (Radio.OFF, Radio.BLOCKED):
         return State.RADIO_OFF
     return State.NO_ADAPTER if radio is Radio.ABSENT else State.NO_NETWORK
-
-
-def system_network() -> Network:
-    from deskhand_tools.network.interfaces import Interfaces
-
-    platform: str = sys.platform
-    if platform == "win32":
-        from deskhand_tools.network.windows import WindowsNetwork
-
-        return WindowsNetwork(Interfaces())
-    if platform == "darwin":
-        from deskhand_tools.network.macos import MacNetwork
-
-        return MacNetwork(Interfaces())
-    if platform == "linux":
-        from deskhand_tools.network.network_manager import NetworkManager
-
-        return NetworkManager(Interfaces())
-    return Interfaces()

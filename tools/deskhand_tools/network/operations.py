@@ -8,6 +8,7 @@ from deskhand_tools.core.result import Card, Item, Payload, Proposal, Result
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network.backend import Radio, State, Status
+from deskhand_tools.network.system import NETWORK
 
 SET_WIFI = "network.set_wifi"
 CONNECT_SECONDS = 12.0
@@ -24,7 +25,7 @@ def status_card(status: Status, headline: str = "") -> Card:
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:
-    ctx.workspace.network.status().require_switch()
+    NETWORK.of(ctx.workspace).status().require_switch()
     title = f"Turn Wi-Fi {'on' if payload['on'] else 'off'}"
     warning = "Every program on this computer loses its Wi-Fi connection."
     return Preview(title, title, warnings=() if payload["on"] else (warning,))
@@ -38,9 +39,11 @@ def _apply(ctx: Context, payload: Payload) -> Result:
 
 def _switch(on: bool, workspace: Workspace) -> Card:
     """Waits briefly, because whatever asked for Wi-Fi is about to use it."""
-    workspace.network.set_wifi(on)
+    NETWORK.of(workspace).set_wifi(on)
     deadline = time.monotonic() + (CONNECT_SECONDS if on else RADIO_SECONDS)
-    while not _settled(status := workspace.network.status(), on) and time.monotonic() < deadline:
+    while (
+        not _settled(status := NETWORK.of(workspace).status(), on) and time.monotonic() < deadline
+    ):
         time.sleep(POLL_SECONDS)
     if (status.radio is Radio.ON) != on:
         raise ToolError(f"Wi-Fi is still {status.radio}. Use the system's settings.")

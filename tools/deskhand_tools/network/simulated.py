@@ -1,13 +1,16 @@
 """A network that exists only in memory, for scenarios such as "Wi-Fi is off"."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.network.backend import Radio, State, Status, offline_state
+from deskhand_tools.network.system import NETWORK
 
 
 @dataclass
 class SimulatedNetwork:
-    """Assign it to `workspace.network`.
+    """A radio, and perhaps a cable.
 
     Attributes:
         name: The network that the radio joins once it is on; None if none is in range.
@@ -21,6 +24,11 @@ class SimulatedNetwork:
     sign_in: bool = False
     cable: bool = False
     switches: list[bool] = field(default_factory=list)
+
+    def install(self, workspace: Workspace) -> Self:
+        """Put it in place of the workspace's real network."""
+        NETWORK.override(workspace, self)
+        return self
 
     def status(self) -> Status:
         if self.radio is Radio.ON and self.name is not None:

@@ -6,6 +6,7 @@ from deskhand_tools.core.tool import Effect, Verb, tool
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.operations import SET_WIFI, status_card
+from deskhand_tools.network.system import NETWORK
 
 EXAMPLES = examples.beside(__name__)
 
@@ -13,7 +14,7 @@ EXAMPLES = examples.beside(__name__)
 @tool(Effect.READ, Verb.READ, icon="wifi-high", examples=EXAMPLES)
 def network_status(ctx: Context) -> Result:
     """Check the internet connection and Wi-Fi."""
-    return Result(status_card(ctx.workspace.network.status()))
+    return Result(status_card(NETWORK.of(ctx.workspace).status()))
 
 
 @tool(Effect.ACCOUNT, Verb.SWITCH, icon="wifi-high", examples=EXAMPLES)
@@ -23,7 +24,7 @@ def set_wifi(ctx: Context, on: bool) -> Result | Proposal:
     Args:
         on: True for on, false for off.
     """
-    status = ctx.workspace.network.status()
+    status = NETWORK.of(ctx.workspace).status()
     if status.radio in ((Radio.ON,) if on else (Radio.OFF, Radio.BLOCKED)):
         return Result(status_card(status, f"Wi-Fi is already {'on' if on else 'off'}"))
     status.require_switch()

@@ -16,6 +16,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import sending
 from deskhand_tools.network.backend import Radio, State
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.entries import TOO_LONG, WIFI_OFF, Delivery, Entry
 from deskhand_tools.storage.tables.mail import OutboxRow
@@ -66,7 +67,7 @@ def offline_reason(workspace: Workspace, error: ToolError) -> str:
     """The system's view of the network only explains a failure; it never prevents a try."""
     if not isinstance(error, UnreachableError | CertificateError | HandshakeError):
         return ""
-    status = workspace.network.status()
+    status = NETWORK.of(workspace).status()
     cut_off = isinstance(error, UnreachableError) and status.offline
     if cut_off and status.radio is Radio.OFF and status.switchable:
         return WIFI_OFF

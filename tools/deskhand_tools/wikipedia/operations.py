@@ -9,6 +9,7 @@ from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Item, Payload, Result
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.wikipedia import query as queries
 from deskhand_tools.wikipedia.source import Source
 
@@ -40,7 +41,7 @@ def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
         with source.open(workspace.database.path.parent) as encyclopedia:
             article, is_whole = find(encyclopedia, queries.subject(query), source.host)
     except UnreachableError:
-        if not is_loopback(source.name) and (status := workspace.network.status()).offline:
+        if not is_loopback(source.name) and (status := NETWORK.of(workspace).status()).offline:
             raise ToolError(f"{source.host} is out of reach. {status.headline()}.") from None
         raise
     origin = f"from {source.title}, {article.link}"

@@ -12,6 +12,7 @@ from deskhand.bootstrap import Services
 from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
 from deskhand_tools.accounts import presets, store
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.accounts import AccountKind
@@ -174,11 +175,11 @@ def offer_passwords(services: Services, from_stdin: bool = False) -> None:
     """Let the user give a password that no keyring holds, once it is needed."""
     if from_stdin:
         password = _new_password("", from_stdin)
-        services.workspace.secrets.ask = lambda account: (
+        SECRETS.of(services.workspace).ask = lambda account: (
             "" if account.kind == AccountKind.SUBSCRIPTION else password
         )
     elif can_ask():
-        services.workspace.secrets.ask = lambda account: _prompt(account.name)
+        SECRETS.of(services.workspace).ask = lambda account: _prompt(account.name)
 
 
 @contextmanager

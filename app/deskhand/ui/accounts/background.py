@@ -13,6 +13,7 @@ from deskhand.ui.threads.jobs import explain
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.network.backend import Status
+from deskhand_tools.network.system import NETWORK
 
 NETWORK_EVERY = timedelta(seconds=10)
 AFTER_A_CHANGE_MS = 1500
@@ -129,7 +130,7 @@ class BackgroundSync(QObject):
         if not self._probing:
             self._probing, self._probed = True, self._now()
             workspace = self.shell.services.workspace
-            self.shell.run(lambda: workspace.network.status(), self._follow, self._unknown)
+            self.shell.run(lambda: NETWORK.of(workspace).status(), self._follow, self._unknown)
 
     def _follow(self, status: Status) -> None:
         was_offline, self._offline, self._probing = self._offline, status.offline, False

@@ -6,6 +6,7 @@ from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.storage.tables.accounts import AccountKind
 
@@ -46,7 +47,7 @@ class PasswordDialog(Dialog):
 
     def _save(self) -> None:
         shell = self.shell
-        secrets = shell.services.workspace.secrets
+        secrets = SECRETS.of(shell.services.workspace)
         store = partial(secrets.store, self._account.secret_key, self._secret.text())
         shell.run(store, lambda _: shell.sync_requested.emit())
         self.accept()

@@ -15,6 +15,7 @@ from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import State, Status
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.storage.tables.accounts import AccountRow
 
 NETWORK_MS = 15_000
@@ -100,7 +101,7 @@ class StatusStrip(Page):
         if self.isVisible() and not self._asking:
             self._asking = True
             workspace = self.shell.services.workspace
-            self.shell.run(lambda: workspace.network.status(), self._show_network)
+            self.shell.run(lambda: NETWORK.of(workspace).status(), self._show_network)
 
     def _show_network(self, status: Status) -> None:
         self._asking = False

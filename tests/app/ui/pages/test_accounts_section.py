@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.ui.accounts.background import BackgroundSync
 from deskhand_tools.accounts import store
-from deskhand_tools.accounts.secrets import Secrets
+from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import connecting, messages
 from tests.support.mail_servers import ADDRESS, HOST, PASSWORD, USER, SmtpServer, letter
@@ -98,7 +98,7 @@ def test_google_calendar_leads_to_a_subscription(user):
 
 
 def test_with_no_keyring_the_password_is_asked_for_after_a_restart(user, shell, mail, workspace):
-    workspace.secrets = Secrets()
+    SECRETS.override(workspace, Secrets())
     user.visit("settings", "accounts")
     sync = BackgroundSync(shell)
     user.wait(lambda: not sync.running and user.find_all("Enter it"))

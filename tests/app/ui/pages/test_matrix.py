@@ -11,6 +11,7 @@ from deskhand_tools.matrix.client import link
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
+from deskhand_tools.network.system import NETWORK
 from tests.support import synapse
 
 INES = "@ines:example.org"
@@ -94,7 +95,7 @@ def test_changing_the_recipient_shows_how_that_chat_is_encrypted(user, chat, wri
 
 
 def test_an_offline_message_waits_in_the_outbox_and_is_retried_there(user, window, chat, workspace):
-    workspace.network.radio = Radio.OFF
+    NETWORK.of(workspace).radio = Radio.OFF
     write_to_ines(user, "Ahoy")
     user.approve()
     assert window.toast.notice.text == "Waiting to be sent. You are offline: Wi-Fi is off."
@@ -103,7 +104,7 @@ def test_an_offline_message_waits_in_the_outbox_and_is_retried_there(user, windo
     assert "Matrix message" in user.reads()
     user.click("Try again")
     assert "set_wifi" not in window.toast.notice.text
-    workspace.network.radio = Radio.ON
+    NETWORK.of(workspace).radio = Radio.ON
     user.click("Try again")
     assert chat.sent == [(INES, "Ahoy")]
 

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from deskhand_tools.accounts import store
-from deskhand_tools.accounts.secrets import PasswordNeededError, Secrets
+from deskhand_tools.accounts.secrets import SECRETS, PasswordNeededError, Secrets
 from deskhand_tools.calendar.caldav import api, subscriptions, web
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, DavServer, event, first_event
@@ -52,7 +52,7 @@ def test_the_address_is_kept_like_a_password(feed, desk, workspace, tmp_path):
     files = b"".join(path.read_bytes() for path in (tmp_path / "home").glob("*.db*"))
     assert b"Briefing" in files
     assert TOKEN.encode() not in files + f"{feed.card.text()} {caught.value}".encode()
-    workspace.secrets = Secrets()
+    SECRETS.override(workspace, Secrets())
     with pytest.raises(PasswordNeededError):
         desk.sync()
 
@@ -60,7 +60,7 @@ def test_the_address_is_kept_like_a_password(feed, desk, workspace, tmp_path):
 def test_subscribing_again_adds_no_second_copy(feed, desk, workspace):
     for _ in ("with the address at hand", "after a restart with no keyring"):
         api.subscribe(workspace, feed.address)
-        workspace.secrets = Secrets()
+        SECRETS.override(workspace, Secrets())
     assert len(desk.read(store.list_all)) == 1
 
 

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from urllib.parse import urljoin, urlsplit
 
 from deskhand_tools.accounts import locks, store
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import collections, reconcile, web
 from deskhand_tools.calendar.caldav.collections import Shelf
@@ -64,7 +65,7 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
                 ctx, account, Shelf(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
             )
     notes = [AGREEMENT]
-    if not workspace.secrets.store(account.secret_key, url):
+    if not SECRETS.of(workspace).store(account.secret_key, url):
         notes.append(
             "No system keyring is available, so the address, which is as good as a password, is"
             " not kept. It is asked for at each start."
@@ -78,7 +79,7 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
 
 
 def sync(workspace: Workspace, account: Account) -> Card:
-    url = _checked(workspace.secrets.password(account))
+    url = _checked(SECRETS.of(workspace).password(account))
     if web.host(url) != account.config["host"]:
         raise ToolError(f"This calendar's address is on {account.config['host']}. {COPY_AGAIN}")
     with locks.holding(workspace, LOCK):
@@ -104,7 +105,7 @@ def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
     with workspace.reading() as ctx:
         accounts = store.list_all(ctx, AccountKind.SUBSCRIPTION)
     for account in accounts:
-        kept = workspace.secrets.get(account.secret_key)
+        kept = SECRETS.of(workspace).get(account.secret_key)
         alike = (account.name, account.config["host"]) == (title, web.host(url))
         if kept == url or (not kept and alike):
             return account

@@ -11,6 +11,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from deskhand_tools.accounts import locks
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.server import CertificateError, UnreachableError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import (
@@ -42,7 +43,7 @@ def sync(
     wait: float = locks.WAIT_SECONDS,
 ) -> Card:
     """`only` names the calendars that an approval has just written to."""
-    password, tally = workspace.secrets.password(account), Tally()
+    password, tally = SECRETS.of(workspace).password(account), Tally()
     with (
         locks.holding(workspace, LOCK, wait),
         Dav(account.config["url"], account.user, password) as dav,

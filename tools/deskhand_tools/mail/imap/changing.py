@@ -15,6 +15,7 @@ from deskhand_tools.mail import account, copies, messages
 from deskhand_tools.mail.account import FULL, FullError
 from deskhand_tools.mail.imap import downloading, fetching, folders, protocol, save_sent
 from deskhand_tools.mail.imap.downloading import Place
+from deskhand_tools.mail.link import signed_in
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
 
@@ -33,7 +34,7 @@ def carry_out(
             places = _places(ctx, ids)
             own = account.get(ctx, next(iter(places)).account_id)
         try:
-            with protocol.signed_in(workspace, own) as client:
+            with signed_in(workspace, own) as client:
                 _change(workspace, client, places, to, mailbox)
                 fetching.note_quota(workspace, client, own.id)
         except FullError:

@@ -22,6 +22,7 @@ from deskhand_tools.mail.account import MailAccount
 from deskhand_tools.mail.imap import downloading, folders, protocol, reconcile
 from deskhand_tools.mail.imap.downloading import BATCH, Download, Place
 from deskhand_tools.mail.imap.reconcile import Difference
+from deskhand_tools.mail.link import signed_in
 from deskhand_tools.mail.search import coverage
 from deskhand_tools.mail.search.coverage import Coverage
 from deskhand_tools.storage.tables.mail import MessageRow
@@ -99,7 +100,7 @@ class _Round:
 
     def _connect(self) -> None:
         self._session.close()
-        self._client = self._session.enter_context(protocol.signed_in(self._workspace, self._own))
+        self._client = self._session.enter_context(signed_in(self._workspace, self._own))
         self._selected: Place | None = None
 
     def _compare(self) -> None:

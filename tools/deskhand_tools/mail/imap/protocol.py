@@ -15,9 +15,8 @@ from deskhand_tools.accounts.server import (
     Server,
     tls_context,
 )
-from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail.account import FullError, MailAccount
+from deskhand_tools.mail.account import FullError
 from deskhand_tools.storage.tables.mail import Folder
 
 SEEN, DELETED = b"\\Seen", b"\\Deleted"
@@ -27,12 +26,6 @@ BUSY = re.compile(
     r"(?i)\[(?:UNAVAILABLE|INUSE|LIMIT|OVERQUOTA)\]|throttled|bandwidth"
     r"|(?:too many|maximum number of) (?:\w+ )*(?:connections|sessions|logins)"
 )
-
-
-@contextmanager
-def signed_in(workspace: Workspace, own: MailAccount) -> Iterator[IMAPClient]:
-    with workspace.mail_link.mailboxes(own) as client:
-        yield client
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, drafts
 from deskhand_tools.mail.account import FullError
 from deskhand_tools.mail.imap import folders, protocol
+from deskhand_tools.mail.link import signed_in
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import Delivery, Entry
@@ -47,7 +48,7 @@ def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
     if not entries:
         return ()
     try:
-        with protocol.signed_in(workspace, own) as client:
+        with signed_in(workspace, own) as client:
             # Unknown ones first, so that a full mailbox does not keep them from being settled.
             for entry in sorted(entries, key=lambda one: (one.state == Delivery.SENT, one.id)):
                 _file(workspace, client, entry)

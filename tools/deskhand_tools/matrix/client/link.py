@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from datetime import timedelta
 from importlib.util import find_spec
 from typing import Protocol
 
 from deskhand_tools.accounts.store import Account
-from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.outbox.entries import Entry
 
@@ -59,17 +57,6 @@ class Connection(Protocol):
 
 class ChatLink(Protocol):
     def open(self, account: Account) -> AbstractContextManager[Connection]: ...
-
-
-@dataclass(frozen=True)
-class MatrixLink:
-    workspace: Workspace
-
-    def open(self, account: Account) -> AbstractContextManager[Connection]:
-        require_library()
-        from deskhand_tools.matrix.client import signing_in
-
-        return signing_in.connection(self.workspace, account)
 
 
 def is_installed() -> bool:

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
@@ -43,7 +44,7 @@ class Vault:
     """Use it only while holding the "matrix" lock, and outside any transaction."""
 
     def __init__(self, workspace: Workspace, account: Account) -> None:
-        self._secrets, self._account = workspace.secrets, account
+        self._secrets, self._account = SECRETS.of(workspace), account
         name = hashlib.sha256(account.secret_key.encode()).hexdigest()[:16]
         self.folder = workspace.database.path.with_name("matrix") / name
         self._device, self._sealed = self.folder / "device", self.folder / "sealed"

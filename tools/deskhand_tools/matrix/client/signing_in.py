@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 from deskhand_tools.accounts import locks
-from deskhand_tools.accounts.secrets import PasswordNeededError, SignedOutError
+from deskhand_tools.accounts.secrets import SECRETS, PasswordNeededError, SignedOutError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
@@ -95,13 +95,13 @@ def _current(workspace: Workspace, account: Account, vault: Vault, server: Homes
             _check(server, session)
             return session
     try:
-        password = workspace.secrets.password(account)
+        password = SECRETS.of(workspace).password(account)
     except PasswordNeededError:
         raise SignedOutError(account) from None
     try:
         renew(vault, server, account.user, password)
     except WrongPasswordError:
-        workspace.secrets.delete(
+        SECRETS.of(workspace).delete(
             account.secret_key
         )  # Offered at each sync, it could lock them out.
         raise
