@@ -1,6 +1,7 @@
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Gate, Operation, Preview
+from deskhand_tools.core.feature import Feature
 from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.errors import StorageError
 
@@ -24,7 +25,7 @@ def test_an_edited_reversal_still_names_what_it_undoes(workspace):
         apply=lambda ctx, payload: Result(Card("Restored")),
         revise=lambda ctx, payload, edits: edits,
     )
-    gate = Gate(lambda name: operation)
+    gate = Gate([Feature("restore", operations=[operation])])
     with workspace.writing() as ctx:
         with activity.recording(ctx, Origin("window")) as line:
             pending = gate.store(ctx, "undo_last", Proposal("restore", undoes=line.id))

@@ -15,6 +15,18 @@ from deskhand_tools.when.parser.vocabulary import words
 from deskhand_tools.when.resolve.date_ranges import agreed
 
 # Importing a module of rules is what adds them to the grammar.
+from deskhand_tools.when.rules import (  # noqa: F401
+    counts,
+    dates,
+    day_runs,
+    days,
+    holidays,
+    numbers,
+    partial_periods,
+    periods,
+    ranges,
+    zones,
+)
 from deskhand_tools.when.values import PhraseError
 
 MAX_PHRASE = 200
