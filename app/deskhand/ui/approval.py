@@ -13,8 +13,8 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.ui.threads.jobs import Jobs
 from deskhand.visible import reveal
-from deskhand_tools.core.approval import Field, Gate, Pending, Preview
-from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.core.approval import Field, Pending, Preview
+from deskhand_tools.core.toolbox import Toolbox
 
 GUARD_MS = 900
 WIDTH = 600
@@ -63,12 +63,12 @@ class ApprovalDialog(Dialog):
     answered = Signal(object)
 
     def __init__(
-        self, parent: QWidget | None, pending: Pending, workspace: Workspace, jobs: Jobs
+        self, parent: QWidget | None, pending: Pending, toolbox: Toolbox, jobs: Jobs
     ) -> None:
         preview = pending.preview
         super().__init__(parent, reveal(preview.title), WIDTH)
         self.pending = pending
-        self._workspace, self._jobs = workspace, jobs
+        self._toolbox, self._jobs = toolbox, jobs
         self._answered = False
         self._warned: dict[str, Banner] = {}
         account = Field("Account", preview.account or "This computer")
@@ -131,10 +131,10 @@ class ApprovalDialog(Dialog):
         self.decline.setFocus()
         self.approve.setEnabled(False)
         self._area.setEnabled(False)
-        work = partial(_rehearse, self._workspace, self.pending, edits)
-        self._jobs.start("write", work, self._rehearsed, self._refused)
+        work = partial(self._toolbox.preview_edits, self.pending, edits)
+        self._jobs.start("write", work, self._previewed, self._refused)
 
-    def _rehearsed(self, preview: Preview) -> None:
+    def _previewed(self, preview: Preview) -> None:
         """A field that cannot be edited may follow one that can, as encryption does a recipient."""
         values = {field.key or field.label: reveal(field.value) for field in preview.fields}
         differs = self._warn(preview)
@@ -162,12 +162,3 @@ class ApprovalDialog(Dialog):
             self._answered = True
             self.hide()
             self.answered.emit(answer)
-
-
-def _rehearse(workspace: Workspace, pending: Pending, edits: dict[str, str]) -> Preview:
-    """What the edits would make of the action. Nothing is kept."""
-    gate = Gate(workspace.features)
-    with workspace.writing() as ctx:
-        preview = gate.store(ctx, pending.tool, gate.revise(ctx, pending.id, edits)).preview
-        ctx.db.rollback()
-    return preview

@@ -211,7 +211,7 @@ class Shell(QObject):
             if on_declined and is_alive(on_declined):
                 on_declined()
 
-        dialog = ApprovalDialog(self.dialog_parent(), pending, self.services.workspace, self.jobs)
+        dialog = ApprovalDialog(self.dialog_parent(), pending, self.toolbox, self.jobs)
         dialog.answered.connect(answered)
         dialog.open()
         return dialog

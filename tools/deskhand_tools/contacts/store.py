@@ -7,7 +7,7 @@ from datetime import date
 from email.utils import parseaddr
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import String, cast, func, select
 
 from deskhand_tools.contacts import cards, lookup, matrix_ids, vcard
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact, digits, is_email, is_phone
@@ -27,6 +27,12 @@ def list_all(ctx: Context) -> list[Contact]:
     rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
     contacts = (_contact(*row) for row in rows)
     return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
+
+
+def version(ctx: Context) -> int:
+    """A number that differs after any change to a contact. Much cheaper than `list_all`."""
+    stored = cast(ContactRow.id, String) + cast(ContactRow.details, String)
+    return hash(ctx.db.scalar(select(func.group_concat(stored))))
 
 
 def get(ctx: Context, contact: int | str) -> Contact:

@@ -7,7 +7,7 @@ from typing import Any
 
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
-from deskhand_tools.core.approval import Gate, Pending
+from deskhand_tools.core.approval import Gate, Pending, Preview
 from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.tool import Effect, Tool
@@ -95,6 +95,14 @@ class Toolbox:
         pending = self.perform(name, lambda ctx: self._gate.revise(ctx, action_id, edits), origin)
         assert isinstance(pending, Pending)
         return pending
+
+    def preview_edits(self, pending: Pending, edits: Mapping[str, str]) -> Preview:
+        """The preview that `revise` would give. Nothing is kept."""
+        with self.workspace.writing() as ctx:
+            proposal = self._gate.revise(ctx, pending.id, edits)
+            preview = self._gate.store(ctx, pending.tool, proposal).preview
+            ctx.db.rollback()
+        return preview
 
     def undo(self, origin: Origin, change_id: int | None = None) -> Result | Pending:
         return self.perform("undo_last", lambda ctx: activity.undo(ctx, change_id), origin)

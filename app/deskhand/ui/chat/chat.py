@@ -120,8 +120,8 @@ class Chat(QObject):
         if stop.is_set():
             self._shell.worker.answer(None)
             return
-        workspace, jobs = self._shell.services.workspace, self._shell.jobs
-        self._dialog = ApprovalDialog(self._view.window(), request.pending, workspace, jobs)
+        toolbox, jobs = self._shell.toolbox, self._shell.jobs
+        self._dialog = ApprovalDialog(self._view.window(), request.pending, toolbox, jobs)
         self._dialog.answered.connect(self._answered)
         self.happened.emit(request)
         self._dialog.open()

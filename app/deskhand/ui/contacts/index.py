@@ -1,13 +1,10 @@
 """The list's rows, kept between reads, since decoding and sorting a large book takes seconds."""
 
-from sqlalchemy import String, cast, func, select
-
 from deskhand.ui.listing.browser import Listing
 from deskhand.ui.listing.rows import Row
 from deskhand_tools.contacts import lookup, store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.contacts import ContactRow
 from deskhand_tools.text import folding, matching
 from deskhand_tools.text.phrasing import count
 
@@ -16,7 +13,7 @@ class Index:
     """Used on the reading thread alone."""
 
     def __init__(self) -> None:
-        self._stamp: int | None = None
+        self._version: int | None = None
         self._contacts: list[Contact] = []
         self._rows: list[Row] = []
         self._words: list[str] = []
@@ -29,11 +26,9 @@ class Index:
         return Listing(rows, f"{len(rows):,} found")
 
     def _update(self, ctx: Context) -> None:
-        stored = cast(ContactRow.id, String) + cast(ContactRow.details, String)
-        stamp = hash(ctx.db.scalar(select(func.group_concat(stored))))
-        if stamp != self._stamp:
+        if (version := store.version(ctx)) != self._version:
             self._contacts = store.list_all(ctx)
-            self._stamp, self._rows, self._words = stamp, list(map(_row, self._contacts)), []
+            self._version, self._rows, self._words = version, list(map(_row, self._contacts)), []
 
     def _search(self, text: str) -> list[Row]:
         """Those in which each typed word starts a word, or else the nearest spellings."""

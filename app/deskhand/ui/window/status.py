@@ -1,10 +1,8 @@
 """The strip along the foot of the window: the model, the network and the last sync."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from PySide6.QtCore import QTimer
-from sqlalchemy import select
 
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Button
@@ -13,26 +11,19 @@ from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.models.manager import Stock
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.store import Account, list_all
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.network.backend import State, Status
 from deskhand_tools.network.system import NETWORK
-from deskhand_tools.storage.tables.accounts import AccountRow
 
 NETWORK_MS = 15_000
-
-
-@dataclass(frozen=True)
-class Synced:
-    name: str
-    at: datetime | None
-    problem: str
 
 
 class StatusStrip(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.setObjectName("status")
-        self._accounts: list[Synced] = []
+        self._accounts: list[Account] = []
         self._matters: list[str] = []
         self._syncing = self._asking = self._stopped = False
         self._fetched = (0, 0)  # Of a large mailbox: the messages that are here, and all.
@@ -57,7 +48,7 @@ class StatusStrip(Page):
         self._show_sync()
 
     def refresh(self) -> None:
-        self.shell.read(_accounts, self._set_accounts)
+        self.shell.read(list_all, self._set_accounts)
         self.shell.read(_matters, self._set_matters)
         self._ask_network()
 
@@ -114,7 +105,7 @@ class StatusStrip(Page):
         else:
             self._signal.set_icon("wifi-high" if status.joined else "globe-simple")
 
-    def _set_accounts(self, accounts: list[Synced]) -> None:
+    def _set_accounts(self, accounts: list[Account]) -> None:
         if len(accounts) < len(self._accounts):  # The one being fetched may be gone.
             self._fetched = (0, 0)
         self._accounts = accounts
@@ -147,7 +138,7 @@ class StatusStrip(Page):
 
     def _show_sync(self) -> None:
         problems = "\n".join(self._problems())
-        times = [one.at for one in self._accounts if one.at]
+        times = [one.last_sync for one in self._accounts if one.last_sync]
         done, total = self._fetched
         behind, share = done < total, f"{done:,} of {total:,}"
         self.stop.setVisible(behind and self._syncing and not self._stopped)
@@ -179,14 +170,9 @@ class StatusStrip(Page):
             self.shell.go("settings", "accounts")
 
 
-def _accounts(ctx: Context) -> list[Synced]:
-    query = select(AccountRow.name, AccountRow.last_sync, AccountRow.problem)
-    return [Synced(*values) for values in ctx.db.execute(query)]
-
-
 def _matters(ctx: Context) -> list[str]:
     """Conflicts and the like, which stand until the user decides."""
-    if not _accounts(ctx):
+    if not list_all(ctx):
         return []
     from deskhand.ui.accounts.attention import of_calendars
 
