@@ -15,7 +15,7 @@ from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_models.errors import StoppedError
 from deskhand_tools.core.result import Result
 from deskhand_tools.text.phrasing import count
-from deskhand_tools.transfer.formats import SUFFIXES
+from deskhand_tools.transfer.formats import ZIP, Formats
 from deskhand_tools.transfer.importing import import_files, problems
 
 MAX_PROBLEMS = 500
@@ -25,7 +25,8 @@ def start_import(parent: QWidget, shell: Shell, paths: Sequence[Path]) -> None:
     if paths:
         ImportDialog(parent, shell, paths).open()
         return
-    kinds = f"Calendars, contacts, mail and alarms (*{' *'.join(SUFFIXES)});;All files (*)"
+    suffixes = (*Formats(shell.toolbox.workspace.features).suffixes, ZIP)
+    kinds = f"Calendars, contacts, mail and alarms (*{' *'.join(suffixes)});;All files (*)"
     pick_files(parent, "Import", kinds, lambda picked: start_import(parent, shell, picked), True)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand_tools.alarms import importing
+from deskhand_tools.alarms import exporting
 from tests.support.homes import prepare
 
 
@@ -18,7 +18,7 @@ def ringing(workspace):
         with workspace.reading() as ctx:
             return [
                 (one["label"], one["next"][5:], *filter(None, [one["repeat"]]))
-                for one in importing.entries(ctx)
+                for one in exporting.entries(ctx)
             ]
 
     return listed

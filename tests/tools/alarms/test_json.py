@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand_tools.alarms import importing
+from deskhand_tools.alarms import exporting
 from deskhand_tools.alarms.ringing import Ringer
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Result
@@ -115,7 +115,7 @@ changing = st.one_of(
 
 def entries(services):
     with services.workspace.reading() as ctx:
-        return {json.dumps(entry) for entry in importing.entries(ctx)}
+        return {json.dumps(entry) for entry in exporting.entries(ctx)}
 
 
 @settings(max_examples=25)
@@ -127,7 +127,7 @@ def test_export_then_import_is_the_identity(calls, hours):
         first.clock.frozen = second.clock.frozen = first.clock.frozen + timedelta(hours=hours)
         path = first.paths.home / "alarms.json"
         with first.workspace.reading() as ctx:
-            path.write_text(importing.export_json(ctx) or "[]", "utf-8")
+            path.write_text(exporting.export_json(ctx) or "[]", "utf-8")
         import_files(second.toolbox, [path], WINDOW)
         assert entries(second) == entries(first)
         for services in (first, second):

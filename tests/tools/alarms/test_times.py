@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from deskhand_tools.alarms import importing, store
+from deskhand_tools.alarms import exporting, store
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.transfer.importing import import_files
@@ -82,7 +82,7 @@ def test_export_keeps_what_is_off_skipped_or_in_a_zone(call, workspace, clock, t
     clock.frozen += timedelta(days=1)
     path = tmp_path / "alarms.json"
     with workspace.reading() as ctx:
-        path.write_text(importing.export_json(ctx), "utf-8")
+        path.write_text(exporting.export_json(ctx), "utf-8")
     written = {one["label"]: one for one in json.loads(path.read_text("utf-8"))}
     assert [label for label, one in written.items() if one.get("enabled", True)] == ["Far"]
     assert (written["Far"]["zone"], len(written["Far"]["skipped"])) == ("Asia/Tokyo", 1)
@@ -92,4 +92,4 @@ def test_export_keeps_what_is_off_skipped_or_in_a_zone(call, workspace, clock, t
         for added in (4, 0):
             assert import_files(other.toolbox, [path], Origin("window"))[1][path].added == added
         with other.workspace.reading() as ctx:
-            assert importing.export_json(ctx) == path.read_text("utf-8")
+            assert exporting.export_json(ctx) == path.read_text("utf-8")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from deskhand_tools.contacts import store
-from deskhand_tools.contacts.importing import export_vcf
+from deskhand_tools.contacts.exporting import vcards
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 
@@ -121,7 +121,7 @@ def test_editing_keeps_what_deskhand_does_not_know(toolbox, workspace, people):
     toolbox.perform("save", lambda ctx: store.save(ctx, edited), Origin("window"))
     assert people()["Inés Lobo"] == edited
     with workspace.reading() as ctx:
-        assert "X-SHOE-SIZE:38\r\n" in export_vcf(ctx)
+        assert "X-SHOE-SIZE:38\r\n" in "".join(vcards(ctx))
 
 
 def test_impossible_birthday_is_refused(toolbox, people):

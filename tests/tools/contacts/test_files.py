@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from deskhand_tools.contacts import importing, store
 from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.contacts.exporting import vcards
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.transfer.importing import import_files
@@ -24,7 +25,7 @@ def card(*lines):
 
 def exported(workspace):
     with workspace.reading() as ctx:
-        return importing.export_vcf(ctx)
+        return "".join(vcards(ctx))
 
 
 def test_version_2_1_is_decoded_and_written_as_3(bring, people, workspace):

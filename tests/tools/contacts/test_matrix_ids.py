@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand_tools.contacts import importing, matrix_ids, store
+from deskhand_tools.contacts.exporting import vcards
 from deskhand_tools.contacts.vcard import Line
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.workspace import Workspace
@@ -68,7 +69,7 @@ def test_ids_survive_import_edits_undo_and_export(toolbox, workspace, tmp_path):
 
     def exported():
         with workspace.reading() as ctx:
-            return [line for line in importing.export_vcf(ctx).split() if "ines" in line]
+            return [line for line in "".join(vcards(ctx)).split() if "ines" in line]
 
     path = tmp_path / "ines.vcf"
     for extra in ("IMPP:xmpp:ines@example.org", f"X-MATRIX:{INES}"):
@@ -134,4 +135,4 @@ def test_an_import_tells_namesakes_apart_by_id_and_loses_nothing(
     with workspace.writing() as ctx:
         importing.import_vcf(ctx, path, lambda done, total: None)
         assert [contact.matrix_ids for contact in store.list_all(ctx)] == ids
-        assert theirs.split()[-1] in importing.export_vcf(ctx)
+        assert theirs.split()[-1] in "".join(vcards(ctx))

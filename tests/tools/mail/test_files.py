@@ -72,7 +72,7 @@ def test_export_then_import_is_the_identity(desk):
     desk.load(CLUB, ".mbox")
     desk.do(drafts.save, drafts.reply_to(desk.messages()[1], "Até já"))
     files = desk.read(lambda ctx: dict(exporting.eml_files(ctx)))
-    assert next(iter(files.items())) == ("Inbox/000001-Crème-brûlée.unread.eml", note)
+    assert next(iter(files.items())) == ("mail/Inbox/000001-Crème-brûlée.unread.eml", note)
     assert [desk.load(content).unchanged for content in files.values()] == [1] * 5
 
     def state():

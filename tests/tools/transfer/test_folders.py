@@ -7,10 +7,11 @@ import pytest
 
 from deskhand_tools.calendar import calendars
 from deskhand_tools.contacts import store
+from deskhand_tools.core import exporter
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import messages
-from deskhand_tools.transfer import exporting, parts, sources
+from deskhand_tools.transfer import exporting, sources
 from deskhand_tools.transfer.importing import import_files, problems
 from tests.support.dav_server import event
 from tests.support.homes import fresh_services, prepare
@@ -125,7 +126,7 @@ def test_too_many_files_stop_the_import(bring, workspace, monkeypatch):
     [
         ({"a.txt": "hello"}, "no readable file.*a.txt"),
         ({"in.zip": "PK"}, "inside another"),
-        ({"deskhand.db": "x"}, "deskhand restore"),
+        ({"deskhand.db": "x"}, "It is a backup"),
         ({"[Content_Types].xml": "x"}, "workbook"),
         ({"a.mbox": "\n" * 2_000_000}, "unpacks to over"),
     ],
@@ -144,7 +145,7 @@ def test_zip_is_unpacked_only_inside_the_data_folder_and_leaves_nothing(toolbox,
 
 
 def test_large_export_is_split_and_imports_whole(toolbox, workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "MAX_ITEMS", 2)
+    monkeypatch.setattr(exporter, "MAX_ITEMS", 2)
     files = {"c.vcf": "".join(map(card, "ABC")), "Club.ics": "".join(map(event, "abc", "XYZ"))}
     import_files(toolbox, [written(tmp_path / "in", files)], WINDOW)
     with workspace.reading() as ctx:

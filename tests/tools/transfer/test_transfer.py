@@ -6,6 +6,10 @@ import pytest
 
 from deskhand_tools.calendar import calendars
 from deskhand_tools.core.activity import Origin
+from deskhand_tools.core.exporter import Exporter, JsonList
+from deskhand_tools.core.feature import Feature
+from deskhand_tools.core.importer import Importer, Report
+from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.calendar import CalendarRow
 from deskhand_tools.transfer import exporting
@@ -105,3 +109,22 @@ def test_calendars_of_one_name_are_exported_apart(toolbox, workspace, call, tmp_
     files = (tmp_path / "out/calendars").iterdir()
     found = {path.name: re.findall("SUMMARY:(.*)", path.read_text()) for path in files}
     assert found == {"1-Home.ics": ["At Home"], "2-Home.ics": ["At Club"]}
+
+
+def read_notes(ctx, path, progress):
+    return Report("note", added=len(path.read_text("utf-8").splitlines()))
+
+
+def test_a_feature_brings_its_own_importer_and_exporter(workspace, tmp_path):
+    importer = Importer("notes", (".note",), f"{__name__}:read_notes")
+    listed = JsonList("notes", 15, lambda ctx, start, end: [start.isoformat()])
+    exporter = Exporter(lambda ctx: [("all.note", b"one\ntwo\n")], json=(listed,))
+    notes = Feature("notes", importers=[importer], exporters=[exporter])
+    workspace.features = (*workspace.features, notes)
+    with workspace.reading() as ctx:
+        printed = exporting.as_json(ctx, date(2031, 5, 1), date(2031, 6, 1))
+        exporting.to_folder(ctx, tmp_path / "out")
+    assert list(printed) == ["events", "notes", "alarms", "drafts", "contacts", "messages"]
+    assert printed["notes"] == ["2031-05-01"]
+    result, _ = import_files(Toolbox(workspace), [tmp_path / "out"], Origin("window"))
+    assert "2 notes added" in result.card.text()

@@ -3,5 +3,9 @@
 from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
-    "alarms", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+    "alarms",
+    tools=f"{__name__}.tools:TOOLS",
+    operations=f"{__name__}.operations:OPERATIONS",
+    importers=f"{__name__}.formats:IMPORTERS",
+    exporters=f"{__name__}.exporting:EXPORTERS",
 )

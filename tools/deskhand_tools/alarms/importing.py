@@ -1,4 +1,4 @@
-"""Alarms as JSON: the list that `export` writes and `import` reads."""
+"""Importing alarms from the JSON that `export` writes."""
 
 import json
 from dataclasses import replace
@@ -8,8 +8,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.alarms import rows, schedule, store
-from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import reminders
+from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.alarms.exporting import FIELDS, entries, entry_of, identity
 from deskhand_tools.core.importer import Progress, Report
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
@@ -20,34 +20,16 @@ from deskhand_tools.text.timestamps import stamp
 
 MAX_MEGABYTES = 20
 MAX_ALARMS = 20_000
-FIELDS = ("kind", "label", "next", "repeat")
 # What only some alarms have, with its type. `export --json` lists what will ring, without these.
 EXTRAS = {"enabled": bool, "zone": str, "skipped": list, "seconds": int}
 FORM = 'a list such as [{"kind": "alarm", "label": "", "next": "2031-05-20T07:00", "repeat": null}]'
-
-Entry = dict[str, str | None]
-
-
-def entries(ctx: Context) -> list[Entry]:
-    """All that will ring, events' own reminders included."""
-    events = [
-        dict(zip(FIELDS, (AlarmKind.REMINDER.value, event.title, stamp(at), None), strict=True))
-        for at, event in reminders.upcoming(ctx)
-    ]
-    return sorted((*_own(ctx), *events), key=_identity)
-
-
-def export_json(ctx: Context) -> str:
-    """Without events' reminders, which travel with their events. Empty if there are none."""
-    own = [_whole(ctx, alarm) for alarm in store.list_all(ctx)]
-    return json.dumps(own, indent=2, ensure_ascii=False) + "\n" if own else ""
 
 
 def import_json(ctx: Context, path: Path, progress: Progress) -> Report:
     report = Report("alarm")
     listed = _load(path, report)
     # Those that are switched off count too, or importing again would switch them back on.
-    known = set(map(_identity, (*entries(ctx), *map(_entry, store.list_all(ctx)))))
+    known = set(map(identity, (*entries(ctx), *map(entry_of, store.list_all(ctx)))))
     for number, value in enumerate(listed, 1):
         try:
             row = _row(ctx, value, f"Alarm {number}", report)
@@ -56,11 +38,11 @@ def import_json(ctx: Context, path: Path, progress: Progress) -> Report:
         except ToolError as error:
             report.skipped.append(f"Alarm {number}: {error}")
         else:
-            identity = _identity(_entry(rows.Stored(ctx, row, []).alarm()))
-            report.unchanged += identity in known
-            if identity not in known:
+            key = identity(entry_of(rows.Stored(ctx, row, []).alarm()))
+            report.unchanged += key in known
+            if key not in known:
                 ctx.db.add(row)
-                known.add(identity)
+                known.add(key)
                 report.added += 1
         progress(number, len(listed))
     return report
@@ -142,37 +124,3 @@ def _new_row(
     ):
         row.seconds = value["seconds"]
     return row
-
-
-def _whole(ctx: Context, alarm: Alarm) -> dict[str, object]:
-    stored = rows.one(ctx, alarm.id)
-    entry: dict[str, object] = {**_entry(alarm)}
-    if alarm.zone:  # With its offset, it is the same moment wherever it is imported.
-        at = alarm.next or alarm.snoozed_until or alarm.time
-        entry |= {"next": at.astimezone(alarm.zone).isoformat(), "zone": alarm.zone.key}
-    first = schedule.name(stored.schedule.reading(alarm.time))
-    extras = {
-        "skipped": [turn for turn in stored.row.skipped if turn > first],
-        "seconds": stored.row.seconds,
-    }
-    off = {} if alarm.rings_at else {"enabled": False}
-    return entry | {name: value for name, value in extras.items() if value} | off
-
-
-def _own(ctx: Context) -> list[Entry]:
-    return [_entry(alarm) for alarm in store.list_all(ctx) if alarm.rings_at]
-
-
-def _entry(alarm: Alarm) -> Entry:
-    at = stamp(alarm.next or alarm.snoozed_until or alarm.time)
-    values = (
-        alarm.kind.value,
-        alarm.label,
-        at,
-        alarm.repeat if alarm.next or not alarm.enabled else None,
-    )
-    return dict(zip(FIELDS, values, strict=True))
-
-
-def _identity(entry: Entry) -> tuple[str, ...]:
-    return tuple(entry[field] or "" for field in ("next", "kind", "label", "repeat"))

@@ -8,5 +8,9 @@ the series gives an occurrence; it names the occurrence wherever that has been m
 from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
-    "calendar", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+    "calendar",
+    tools=f"{__name__}.tools:TOOLS",
+    operations=f"{__name__}.operations:OPERATIONS",
+    importers=f"{__name__}.formats:IMPORTERS",
+    exporters=f"{__name__}.exporting:EXPORTERS",
 )

@@ -1,7 +1,8 @@
-"""Exporting events as iCalendar, with every line as it was stored."""
+"""Exporting events: as iCalendar, with every line as it was stored, and as JSON."""
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -11,9 +12,11 @@ from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.ical import component, vtimezone
 from deskhand_tools.calendar.ical.component import Component, line
 from deskhand_tools.calendar.ical.date_times import database_name
+from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.core.exporter import Exporter, JsonList, split_into_files
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow
-from deskhand_tools.transfer import parts
+from deskhand_tools.text.timestamps import stamp
 
 
 def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
@@ -21,8 +24,8 @@ def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     for number, calendar in enumerate(calendars.every(ctx), 1):
         words = re.findall(r"[^\W_]+", calendar.name[:50])
         name = "-".join((str(number), *words))
-        for suffix, texts in list(parts.numbered(_texts(ctx, calendar))) or [("", [])]:
-            yield f"{name}{suffix}.ics", _file(calendar, texts)
+        for suffix, texts in list(split_into_files(_texts(ctx, calendar))) or [("", [])]:
+            yield f"calendars/{name}{suffix}.ics", _file(calendar, texts)
 
 
 def standalone(text: str) -> str:
@@ -88,3 +91,20 @@ def _zones(item: Component) -> dict[str, Component]:
 @cache
 def _definition(tzid: str) -> Component:
     return vtimezone.definition(tzid, ZoneInfo(database_name(tzid)))
+
+
+def _listed(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
+    first, after = agenda.moment_of(ctx, start), agenda.moment_of(ctx, end)
+    return [
+        {
+            "title": event.title,
+            "start": stamp(event.start),
+            "end": stamp(event.end),
+            "location": event.location,
+            "repeats": event.repeats,
+        }
+        for event in agenda.between(ctx, first, after, hidden=True)
+    ]
+
+
+EXPORTERS = (Exporter(ics_files, json=(JsonList("events", 10, _listed),)),)

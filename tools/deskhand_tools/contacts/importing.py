@@ -1,4 +1,4 @@
-"""Bringing contacts in from .vcf and .csv files, and writing them out as .vcf."""
+"""Importing contacts from .vcf and .csv files."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -27,11 +27,6 @@ def import_vcf(ctx: Context, path: Path, progress: Progress) -> Report:
 def import_csv(ctx: Context, path: Path, progress: Progress) -> Report:
     report = Report("contact")
     return _store(ctx, csv_file.read_cards(path, report, ctx.setting.day_first), report, progress)
-
-
-def export_vcf(ctx: Context) -> str:
-    stored = ctx.db.scalars(select(ContactRow.vcard).order_by(ContactRow.id))
-    return "".join(map(vcard.write, stored))
 
 
 def _store(

@@ -3,5 +3,8 @@
 from deskhand_tools.core.feature import Feature
 
 FEATURE = Feature(
-    "messages", tools=f"{__name__}.tools:TOOLS", operations=f"{__name__}.operations:OPERATIONS"
+    "messages",
+    tools=f"{__name__}.tools:TOOLS",
+    operations=f"{__name__}.operations:OPERATIONS",
+    exporters=f"{__name__}.exporting:EXPORTERS",
 )

@@ -12,7 +12,7 @@ from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.phrasing import count
-from deskhand_tools.transfer import formats
+from deskhand_tools.transfer.formats import Formats
 from deskhand_tools.transfer.sources import Selection, Source
 
 MAX_ITEMS = 8
@@ -28,12 +28,13 @@ def import_files(
     origin: Origin,
     progress: FileProgress = lambda name, done, total: None,
 ) -> tuple[Result, dict[Path, Report]]:
-    """If one of the paths gives nothing readable, nothing is imported.
+    """Import all the paths, or nothing if one of them gives nothing readable.
 
     In a folder or zip, a file that cannot be read is passed over, and listed in its report.
     """
     reports: dict[Path, Report] = {}
     selections: list[Selection] = []
+    formats = Formats(toolbox.workspace.features)
 
     def work(ctx: Context) -> Result:
         done, total = 0, sum(source.size for one in selections for source in one.sources)
@@ -44,14 +45,16 @@ def import_files(
                     with selection.passing_over(source.path):
                         reports[source.path] = _read(ctx, source, tell)
                     done += source.size
-                _conclude(selection, reports)
+                _conclude(selection, formats, reports)
         passed = sum(len(files) for one in selections for files in one.passed_over.values())
         return Result(_card(reports, passed))
 
     with ExitStack() as opened:
         for path in dict.fromkeys(paths):
             with _blamed_on(path):
-                selections.append(Selection(path, opened, partial(progress, path.name, 0, 0)))
+                selections.append(
+                    Selection(path, formats, opened, partial(progress, path.name, 0, 0))
+                )
         if not selections:
             raise ToolError("Choose a file or a folder to import.")
         result = toolbox.perform("import", work, origin)
@@ -72,10 +75,10 @@ def problems(reports: dict[Path, Report]) -> list[str]:
 
 
 def _read(ctx: Context, source: Source, tell: Callable[[int, int], None]) -> Report:
-    """A file that fails half-way leaves nothing."""
+    """Import one file. If it fails half-way, it leaves nothing."""
     tell(0, 1)
     with source.on_disk(ctx.workspace.database.path.parent) as path, ctx.db.begin_nested():
-        return formats.importer(source.format)(ctx, path, tell)
+        return source.importer.read(ctx, path, tell)
 
 
 def _tell(
@@ -84,10 +87,10 @@ def _tell(
     progress(source.path.name, before + source.size * done // (of or 1), total)
 
 
-def _conclude(selection: Selection, reports: dict[Path, Report]) -> None:
+def _conclude(selection: Selection, formats: Formats, reports: dict[Path, Report]) -> None:
     lines = list(_passed_over(selection))
     if not any(source.path in reports for source in selection.sources):
-        types = ", ".join(formats.IMPORTERS)
+        types = ", ".join(formats.suffixes)
         raise ToolError(
             " ".join((f"It holds no readable file of these types: {types}.", *lines[:3]))
         )
@@ -96,7 +99,7 @@ def _conclude(selection: Selection, reports: dict[Path, Report]) -> None:
 
 
 def _passed_over(selection: Selection) -> Iterator[str]:
-    """The rarest reasons first. Files of one type and reason are counted, if there are many."""
+    """Lines on the files passed over, rarest reason first. Many of one type are only counted."""
     for reason, paths in sorted(selection.passed_over.items(), key=lambda pair: len(pair[1])):
         by_type: dict[str, list[Path]] = {}
         for path in paths:
@@ -145,5 +148,5 @@ def _tally(reports: list[Report]) -> str:
 
 
 def _encodable(text: str) -> str:
-    """A file's name may hold bytes that are not text."""
+    """The text with "?" for the bytes of a file's name that are not text."""
     return text.encode(errors="replace").decode()

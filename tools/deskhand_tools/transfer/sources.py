@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from lzma import LZMAError
 from pathlib import Path, PurePath
 
+from deskhand_tools.core.importer import Importer
 from deskhand_tools.errors import ToolError
 from deskhand_tools.storage import scratch
-from deskhand_tools.transfer import formats
-from deskhand_tools.transfer.formats import START_BYTES, ZIP
+from deskhand_tools.transfer.formats import START_BYTES, Formats
 
 MAX_FILES = 1_000_000
 MAX_DEPTH = 30
@@ -31,13 +31,13 @@ class Source:
     """A file to read. In a zip, `path` is the zip's own followed by the name of the `member`."""
 
     path: Path
-    format: str
+    importer: Importer
     size: int
     member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
 
     @contextmanager
     def on_disk(self, home: Path) -> Iterator[Path]:
-        """A member is unpacked for the time being, under its folders, which name its mailbox."""
+        """The file's path. A member is unpacked meanwhile with its folders, which readers use."""
         if self.member is None:
             yield self.path
             return
@@ -58,22 +58,24 @@ class Selection:
         passed_over: The files that are not imported, by the reason.
     """
 
-    def __init__(self, path: Path, opened: ExitStack, tick: Callable[[], None]) -> None:
+    def __init__(
+        self, path: Path, formats: Formats, opened: ExitStack, tick: Callable[[], None]
+    ) -> None:
         self.path, self.is_single = path, False
         self.sources: list[Source] = []
         self.passed_over: dict[str, list[Path]] = defaultdict(list)
-        self._opened, self._tick, self._seen = opened, tick, 0
+        self._formats, self._opened, self._tick, self._seen = formats, opened, tick, 0
         size = path.stat().st_size
         if path.is_dir():
             self._add_folder(path, 0)
-        elif (found := formats.of_named(path, _start(path))) == ZIP:
+        elif (found := formats.of_picked(path, _start(path))) is None:
             self._add_zip(path)
         else:
             self.sources, self.is_single = [Source(path, found, size)], True
 
     @contextmanager
     def passing_over(self, path: Path) -> Iterator[None]:
-        """A failure in the block costs only this file."""
+        """Note a failure in the block as the reason for passing over this file, and go on."""
         try:
             yield
         except (ToolError, OSError) as error:
@@ -91,7 +93,7 @@ class Selection:
                 if path.is_dir():
                     _require_enterable(path, depth + 1)
                     self._add_folder(path, depth + 1)
-                elif (found := formats.of_found(path, _start(path))) == ZIP:
+                elif (found := self._formats.of_found(path, _start(path))) is None:
                     self._add_zip(path)
                 else:
                     self.sources.append(Source(path, found, path.stat().st_size))
@@ -101,7 +103,7 @@ class Selection:
             archive = self._opened.enter_context(zipfile.ZipFile(path))
         names = set(archive.namelist())
         if names & {"[Content_Types].xml", "mimetype"}:
-            raise ToolError("It is a workbook or a document. Save the contacts in it as CSV.")
+            raise ToolError("It is a workbook or a document. Save its table as CSV.")
         if "deskhand.db" in names:
             raise ToolError("It is a backup, so restore it instead.")
         found: list[Source] = []
@@ -110,8 +112,8 @@ class Selection:
             if parts and not info.is_dir() and self._admit(*parts):
                 self._tick()
                 with self.passing_over(inner := path.joinpath(*parts)):
-                    file_format = _member_format(archive, info, PurePath(*parts))
-                    found.append(Source(inner, file_format, info.file_size, (archive, info)))
+                    importer = _member_importer(self._formats, archive, info, PurePath(*parts))
+                    found.append(Source(inner, importer, info.file_size, (archive, info)))
         limit = min(MAX_UNPACKED, max(ANY_RATIO_BELOW, MAX_RATIO * path.stat().st_size))
         if sum(source.size for source in found) > limit:
             raise ToolError(f"It unpacks to over {limit // 10**6:,} MB. Unpack it yourself first.")
@@ -142,13 +144,15 @@ def _require_depth(depth: int) -> None:
         raise ToolError(f"It is more than {MAX_DEPTH} folders down.")
 
 
-def _member_format(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: PurePath) -> str:
+def _member_importer(
+    formats: Formats, archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: PurePath
+) -> Importer:
     _require_depth(len(name.parts) - 1)
     if info.flag_bits & ENCRYPTED:
         raise ToolError("It has a password. Unpack it first.")
     with _unzipping(), archive.open(info) as file:
         found = formats.of_found(name, file.read(START_BYTES))
-    if found == ZIP:
+    if found is None:
         raise ToolError("It is a zip file inside another. Unpack it first.")
     return found
 

@@ -1,10 +1,12 @@
-"""Exporting mail as .eml files."""
+"""Exporting mail as .eml files, and as JSON."""
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from sqlalchemy import select
 
+from deskhand_tools.core.exporter import Exporter, JsonList
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
@@ -27,9 +29,10 @@ def eml_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     for message_id, subject, folder, unread in rows:
         name = f"{_file_name(f'{message_id:06}', subject)}.{'unread' if unread else 'read'}"
         if (content := messages.source(ctx, message_id)) is not None:
-            yield f"{folder.title()}/{name}.eml", content
+            yield f"mail/{folder.title()}/{name}.eml", content
     for draft in reversed(drafts.list_all(ctx)):
-        yield f"Drafts/{_file_name(f'draft-{draft.id:06}', draft.subject)}.eml", eml(ctx, draft.ref)
+        name = _file_name(f"draft-{draft.id:06}", draft.subject)
+        yield f"mail/Drafts/{name}.eml", eml(ctx, draft.ref)
 
 
 def left_out(ctx: Context) -> list[str]:
@@ -56,3 +59,21 @@ def _file_name(number: str, subject: str) -> str:
     """Only letters and digits of the subject, so that it can never name another folder."""
     words = re.findall(r"[^\W_]+", subject[:50])
     return "-".join((number, *words))
+
+
+def _drafts(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
+    return [
+        {"to": [to.address for to in draft.to], "subject": draft.subject, "body": draft.body}
+        for draft in drafts.list_all(ctx)
+    ]
+
+
+def _messages(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
+    return [
+        {"from": message.sender.address, "subject": message.subject, "body": message.body}
+        for message in messages.list_all(ctx)
+    ]
+
+
+_JSON = (JsonList("drafts", 30, _drafts), JsonList("messages", 50, _messages))
+EXPORTERS = (Exporter(eml_files, left_out, _JSON),)

@@ -1,0 +1,66 @@
+"""Exporting alarms as JSON, in the form that `importing` reads."""
+
+import json
+
+from deskhand_tools.alarms import rows, schedule, store
+from deskhand_tools.alarms.alarm import Alarm, AlarmKind
+from deskhand_tools.calendar import reminders
+from deskhand_tools.core.exporter import Exporter, JsonList
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.timestamps import stamp
+
+FIELDS = ("kind", "label", "next", "repeat")
+Entry = dict[str, str | None]
+
+
+def entries(ctx: Context) -> list[Entry]:
+    """All that will ring, events' own reminders included."""
+    events = [
+        dict(zip(FIELDS, (AlarmKind.REMINDER.value, event.title, stamp(at), None), strict=True))
+        for at, event in reminders.upcoming(ctx)
+    ]
+    own = [entry_of(alarm) for alarm in store.list_all(ctx) if alarm.rings_at]
+    return sorted((*own, *events), key=identity)
+
+
+def export_json(ctx: Context) -> str:
+    """The text of alarms.json; empty if there is no alarm. Events carry their own reminders."""
+    own = [_whole(ctx, alarm) for alarm in store.list_all(ctx)]
+    return json.dumps(own, indent=2, ensure_ascii=False) + "\n" if own else ""
+
+
+def _whole(ctx: Context, alarm: Alarm) -> dict[str, object]:
+    stored = rows.one(ctx, alarm.id)
+    entry: dict[str, object] = {**entry_of(alarm)}
+    if alarm.zone:  # With its offset, it is the same moment wherever it is imported.
+        at = alarm.next or alarm.snoozed_until or alarm.time
+        entry |= {"next": at.astimezone(alarm.zone).isoformat(), "zone": alarm.zone.key}
+    first = schedule.name(stored.schedule.reading(alarm.time))
+    extras = {
+        "skipped": [turn for turn in stored.row.skipped if turn > first],
+        "seconds": stored.row.seconds,
+    }
+    off = {} if alarm.rings_at else {"enabled": False}
+    return entry | {name: value for name, value in extras.items() if value} | off
+
+
+def entry_of(alarm: Alarm) -> Entry:
+    at = stamp(alarm.next or alarm.snoozed_until or alarm.time)
+    values = (
+        alarm.kind.value,
+        alarm.label,
+        at,
+        alarm.repeat if alarm.next or not alarm.enabled else None,
+    )
+    return dict(zip(FIELDS, values, strict=True))
+
+
+def identity(entry: Entry) -> tuple[str, ...]:
+    return tuple(entry[field] or "" for field in ("next", "kind", "label", "repeat"))
+
+
+def _files(ctx: Context) -> list[tuple[str, bytes]]:
+    return [("alarms.json", text.encode())] if (text := export_json(ctx)) else []
+
+
+EXPORTERS = (Exporter(_files, json=(JsonList("alarms", 20, lambda ctx, *_: entries(ctx)),)),)
