@@ -28,7 +28,6 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import drafts, messages, syncing
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.mime import parsing
 from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
@@ -39,6 +38,7 @@ from deskhand_tools.storage.database import Database
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.text.addresses import Party
 from deskhand_tools.wikipedia.simulated import SimulatedSource
 
 NOWHERE = {"host": "mail.invalid", "port": 1}

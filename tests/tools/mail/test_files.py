@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import drafts, messages
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.files import exporting, importing
 from deskhand_tools.mail.mime import composing, parsing, structure
 from deskhand_tools.mail.search import searching
+from deskhand_tools.text.addresses import Party
 from deskhand_tools.text.html_text import to_text
 from tests.support.mail_servers import letter
 

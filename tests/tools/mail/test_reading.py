@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand_tools.mail.address import split_list
 from deskhand_tools.mail.mime import parsing
+from deskhand_tools.text.addresses import split_list
 
 HEAD = "From: ines@example.net\nSubject: s\n"
 INNER = "From: Harbour <dock@example.net>\nSubject: Tides\n\nLow water is at four.\n"

@@ -8,9 +8,9 @@ from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import QuestionError
 from deskhand_tools.mail import messages
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.mime import parsing
 from deskhand_tools.mail.search import searching
+from deskhand_tools.text.addresses import Party
 from tests.support.mail_servers import letter
 
 TYPED = {

@@ -9,10 +9,10 @@ from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import drafts, sending
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.outbox import entries
+from deskhand_tools.text.addresses import Party
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, DROP_BEFORE, letter
 
 NOTE = {"to": "noor@example.com", "subject": "Keys", "body": "Under the mat.\n.\nBye"}

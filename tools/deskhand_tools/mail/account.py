@@ -6,9 +6,9 @@ from deskhand_tools.accounts import store
 from deskhand_tools.accounts.server import Server
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail.address import Party
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.text.addresses import Party
 
 FULL = "The mailbox is full."
 FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."

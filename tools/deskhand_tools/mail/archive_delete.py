@@ -18,6 +18,7 @@ from deskhand_tools.mail.search.searching import Filter
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.text import matching
 from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.plain import clipped
 
 MAX_AT_ONCE = 500
 MAX_UNASKED = 3
@@ -195,7 +196,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
 def _described(message: Message) -> str:
     """With no word that depends on the clock or the read flag, which would lapse an approval."""
     day = f"{message.date:%Y-%m-%d}, " if message.date else ""
-    heading = f"{messages.clipped(message.title, 150)}, from {message.sender}"
+    heading = f"{clipped(message.title, 150)}, from {message.sender}"
     return f"{heading}, {day}{size_text(message.size)}"
 
 

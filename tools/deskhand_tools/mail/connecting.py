@@ -20,11 +20,11 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import discovery, messages, syncing
 from deskhand_tools.mail import smtp as smtp_protocol
-from deskhand_tools.mail.address import one_line
 from deskhand_tools.mail.imap import protocol as imap_protocol
 from deskhand_tools.mail.search import coverage
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import MessageRow
+from deskhand_tools.text.plain import one_line
 
 IMAP_PORTS = {993: Security.TLS, 143: Security.STARTTLS}
 SMTP_PORTS = {465: Security.TLS, 587: Security.STARTTLS}

@@ -15,9 +15,10 @@ from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
-from deskhand_tools.mail.address import Party, joined, one_line, parties, storable
-from deskhand_tools.mail.messages import Folder, Message, clipped
+from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
+from deskhand_tools.text.addresses import Party, joined, parties
+from deskhand_tools.text.plain import clipped, one_line, storable
 
 REF = re.compile(rf"{Kind.DRAFT}([0-9]{{1,15}})")
 MAX_RECIPIENTS = 500

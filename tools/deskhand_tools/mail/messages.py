@@ -11,10 +11,11 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import copies
-from deskhand_tools.mail.address import Party, joined, parties
 from deskhand_tools.mail.mime.parsing import Parsed
 from deskhand_tools.storage.tables.mail import Folder as Folder
 from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
+from deskhand_tools.text.addresses import Party, joined, parties
+from deskhand_tools.text.plain import clipped
 
 REF = re.compile(rf"{Kind.MESSAGE}([0-9]{{1,15}})")
 SNIPPET = 100
@@ -149,7 +150,3 @@ def from_row(row: MessageRow) -> Message:
         message_id=row.message_id,
         thread=tuple(row.thread),
     )
-
-
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

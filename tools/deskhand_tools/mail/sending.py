@@ -13,12 +13,12 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import account, drafts
 from deskhand_tools.mail.account import MailAccount
-from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.mail.search import people
 from deskhand_tools.outbox import entries
 from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
+from deskhand_tools.text.addresses import joined
 
 NO_ACCOUNT = "It was not sent, because no mail account is connected. Connect one in Settings."
 ADD_ACCOUNT = "Or use 'deskhand account add mail'."

@@ -19,13 +19,14 @@ from deskhand_tools.core.tool import (
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import account, drafts, messages, sending
-from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import Folder, clipped
+from deskhand_tools.mail.messages import Folder
 from deskhand_tools.mail.search import coverage, finding, people, searching
 from deskhand_tools.mail.search.searching import Filter
 from deskhand_tools.text import matching
+from deskhand_tools.text.addresses import joined
 from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.plain import clipped
 
 EXAMPLES = examples.beside(__name__)
 LISTED = 6

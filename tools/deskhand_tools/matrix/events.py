@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from deskhand_tools.mail.address import one_line
-from deskhand_tools.mail.messages import clipped
+from deskhand_tools.text.plain import clipped, one_line
 
 Event = Mapping[str, Any]
 

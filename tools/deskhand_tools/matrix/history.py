@@ -8,11 +8,11 @@ from sqlalchemy import select
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.mail.messages import clipped
 from deskhand_tools.matrix import people, rooms
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.chat import PostRow, RoomRow
+from deskhand_tools.text.plain import clipped
 
 # So that one busy group does not crowd out everybody else.
 MOST_PER_GROUP = 3

@@ -11,13 +11,13 @@ from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Payload, Proposal, Result
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.matrix import people, rooms
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.entries import Delivery, Entry, Route
 from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.text.addresses import Party
 
 # An event holds 65,536 bytes, and encryption adds a third to the text as JSON writes it.
 MAX_BYTES = 40_000

@@ -11,9 +11,9 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.mail import drafts
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import clipped
 from deskhand_tools.storage.tables.mail import Delivery as Delivery
 from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.text.plain import clipped
 
 # After this long a mail may no longer be true ("I am on my way"), so it is approved again.
 LONGEST_WAIT = timedelta(hours=2)

@@ -13,11 +13,10 @@ from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Result
 from deskhand_tools.mail import sending
-from deskhand_tools.mail.address import one_line
-from deskhand_tools.mail.messages import clipped
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.entries import Entry
 from deskhand_tools.text.phrasing import Phrasing
+from deskhand_tools.text.plain import clipped, one_line
 
 ORIGIN = Origin(WHO)
 EntryId = Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand outbox'.")]

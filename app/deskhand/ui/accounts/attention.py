@@ -9,10 +9,10 @@ from deskhand_tools.accounts.secrets import PasswordNeededError, SignedOutError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.mail.address import one_line
 from deskhand_tools.matrix import invitations
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.text.plain import one_line
 
 
 class Trouble(Enum):

@@ -10,7 +10,7 @@ from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.shell import Shell
 from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
-from deskhand_tools.mail.address import Party
+from deskhand_tools.text.addresses import Party
 
 
 class ContactsPage(Browser):

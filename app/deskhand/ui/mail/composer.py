@@ -18,8 +18,8 @@ from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
 from deskhand_tools.mail import account, drafts
 from deskhand_tools.mail.account import MailAccount
-from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.text.addresses import joined
 
 AUTOSAVE_MS = 1000
 WIDTH, HEIGHT = 660, 540

@@ -8,9 +8,9 @@ from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import drafts
-from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.search import people
+from deskhand_tools.text.addresses import Party, joined
 
 
 @dataclass(frozen=True)

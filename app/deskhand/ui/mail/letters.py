@@ -8,12 +8,12 @@ from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import account, drafts, messages
-from deskhand_tools.mail.address import joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import people, searching
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.text.addresses import joined
 
 
 class Verb(StrEnum):

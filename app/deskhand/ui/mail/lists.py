@@ -9,7 +9,6 @@ from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import account, drafts
-from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import coverage, searching
@@ -17,6 +16,7 @@ from deskhand_tools.mail.search.searching import Filter
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.entries import Delivery, Entry
 from deskhand_tools.text import matching
+from deskhand_tools.text.addresses import Party, joined
 from deskhand_tools.text.phrasing import MONTHS, count
 
 OUTBOX_MARK = "o"

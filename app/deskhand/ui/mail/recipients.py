@@ -9,7 +9,7 @@ from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.shell import Shell
 from deskhand_tools.contacts import store
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.mail.address import Party
+from deskhand_tools.text.addresses import Party
 
 TYPING_MS = 60
 # Up to the last comma that is not inside a quoted name.

@@ -7,10 +7,10 @@ from deskhand.ui.accounts.background import NETWORK_EVERY
 from deskhand.ui.mail import actions
 from deskhand.ui.window.status import StatusStrip
 from deskhand_tools.mail import drafts, messages
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.imap import fetching
 from deskhand_tools.network.backend import Radio
+from deskhand_tools.text.addresses import Party
 from tests.support.mail_servers import DROP_AFTER, letter
 
 

@@ -9,8 +9,8 @@ from deskhand_tools.contacts import store
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import StorageError
 from deskhand_tools.mail import drafts
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.text.addresses import Party
 
 HANA = Party("Sato, Hana", "hana@example.net")
 

@@ -8,11 +8,11 @@ from deskhand.ui.listing.browser import PAGE_SIZE
 from deskhand.ui.mail.reader import FIRST_PART
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.mail import drafts, messages
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.mime import parsing
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.outbox import entries
+from deskhand_tools.text.addresses import Party
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, letter
 
 NOTE = Draft((Party("Elias", "elias@example.net"),), "Offer", "Signed.")

@@ -4,9 +4,9 @@ import re
 from email.message import Message
 from typing import NamedTuple
 
-from deskhand_tools.mail.address import one_line
 from deskhand_tools.mail.mime import structure
 from deskhand_tools.text import folding
+from deskhand_tools.text.plain import one_line
 
 MAX_TEXT = 1_000_000
 TEXT_TYPES = ("text/plain", "text/html", "text/markdown")

@@ -8,8 +8,8 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.drafts import Draft, cleaned
+from deskhand_tools.text.addresses import Party
 
 FOLD = "\r\n "
 NAME_CHUNK = 11  # Characters that fit one encoded word, even at four bytes each.

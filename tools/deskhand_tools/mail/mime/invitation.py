@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from deskhand_tools.mail.address import one_line
 from deskhand_tools.text import content_lines
 from deskhand_tools.text.phrasing import MONTHS
+from deskhand_tools.text.plain import one_line
 
 MAX_LENGTH = 200_000
 HEADINGS = {"REQUEST": "Invitation", "CANCEL": "Cancelled", "REPLY": "Reply to an invitation"}

@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
-from deskhand_tools.mail.address import Party, one_line, split_list
 from deskhand_tools.mail.files import marks
 from deskhand_tools.mail.files.marks import Marks
 from deskhand_tools.mail.mime import body, structure
+from deskhand_tools.text.addresses import Party, split_list
+from deskhand_tools.text.plain import one_line
 
 MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 IDENTIFYING_BYTES = 20_000

@@ -14,8 +14,8 @@ from itertools import count
 from typing import Any
 
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail.address import one_line, storable
 from deskhand_tools.text.decoding import NotTextError, decode_declared
+from deskhand_tools.text.plain import one_line, storable
 
 MAX_BYTES = 100_000_000
 MAX_PARTS = 1000

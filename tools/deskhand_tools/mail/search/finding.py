@@ -11,14 +11,15 @@ from deskhand_tools import when
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.mail import drafts, messages
-from deskhand_tools.mail.address import Party, joined
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.mail.messages import Folder, Message, clipped
+from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import coverage, people, searching
 from deskhand_tools.mail.search.searching import Filter, Page
 from deskhand_tools.text import matching
+from deskhand_tools.text.addresses import Party, joined
 from deskhand_tools.text.folding import fold, is_unspaced
 from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.plain import clipped
 
 MAX_CHOICES = 6
 MAX_COMPARED = 500

@@ -11,10 +11,10 @@ from deskhand_tools.contacts.contact import Contact, is_email
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError
 from deskhand_tools.mail import messages
-from deskhand_tools.mail.address import Party, parties, split_list
 from deskhand_tools.mail.search import searching
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.text import matching
+from deskhand_tools.text.addresses import Party, parties, split_list
 from deskhand_tools.text.folding import fold
 
 MAX_NEAR = 100

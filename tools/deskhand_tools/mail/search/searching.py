@@ -18,11 +18,11 @@ from sqlalchemy import (
 
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import copies
-from deskhand_tools.mail.address import Party
 from deskhand_tools.mail.messages import Message, from_row
 from deskhand_tools.storage.search_index import indexed_words
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.text import folding
+from deskhand_tools.text.addresses import Party
 
 KEPT = (Folder.INBOX, Folder.SENT, Folder.ARCHIVE)
 MAX_TERMS = 20

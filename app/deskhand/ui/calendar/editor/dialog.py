@@ -35,7 +35,7 @@ from deskhand_tools.calendar.queries.agenda import Attendee, Occurrence
 from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.mail.address import Party, joined
+from deskhand_tools.text.addresses import Party, joined
 
 PERSON = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^,;])+')
 

@@ -1,10 +1,9 @@
-"""A name with an email address, lists of them, and text that is safe in a header."""
+"""A name with an address, and lists of them."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 SPECIALS = re.compile(r'[,;<>@"():\\\[\]]')
 QUOTED = r'(?<!\\)"(?:[^"\\]|\\.){0,500}"'
 COMMENT = r"\((?:[^()]|\([^()]{0,200}\)){0,200}\)"
@@ -18,7 +17,7 @@ class Party(NamedTuple):
     address: str
 
     def __str__(self) -> str:
-        """As typed in a To field. Quoted, so that a name cannot pass for another recipient."""
+        """The form typed in a To field, quoted so that a name cannot pass for another recipient."""
         if not (self.name and self.address):
             return self.address or self.name
         escaped = re.sub(r'(["\\])', r"\\\1", self.name)
@@ -26,22 +25,12 @@ class Party(NamedTuple):
         return f"{name} <{self.address}>"
 
 
-def one_line(text: str) -> str:
-    """Without line breaks, any of which would start a new header."""
-    return " ".join(CONTROLS.sub(" ", text).split())
-
-
-def storable(text: str) -> str:
-    """Without what SQLite or UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode().replace("\0", "")
-
-
 def joined(parties: Iterable[Party]) -> str:
     return ", ".join(map(str, parties))
 
 
 def parties(pairs: Iterable[Iterable[str]]) -> tuple[Party, ...]:
-    """From their stored form."""
+    """The people in a stored list of [name, address]."""
     return tuple(Party(*pair) for pair in pairs)
 
 
