@@ -14,7 +14,7 @@ from deskhand.agent.events import Asked, Entry, card_of
 from deskhand_models.messages import Call, Message
 from deskhand_tools.core import activity, approval
 from deskhand_tools.core.result import Card, Item
-from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.storage import erasure, redaction
 from deskhand_tools.storage.database import driver
@@ -52,11 +52,15 @@ class Memory:
 
 @dataclass
 class Conversation:
-    """`entries` is what the user saw. `id` is set when it is first saved."""
+    """`entries` is what the user saw. `id` is set when it is first saved.
+
+    `saved` is its content when it was last saved or loaded, by which a later change is noticed.
+    """
 
     id: int | None = None
     entries: list[Entry] = field(default_factory=list)
     memory: Memory = field(default_factory=Memory)
+    saved: str = field(default="", compare=False, repr=False)
 
     def requests(self) -> list[str]:
         return [entry.text for entry in self.entries if isinstance(entry, Asked)]
@@ -99,26 +103,34 @@ class Conversations:
             row = ctx.db.get(ConversationRow, conversation_id)
             if row is None:
                 raise NotFoundError("That conversation has been deleted.")
-            content = loads(row.content)
-        entries = [
-            _adapter(ENTRY_KINDS[kind]).validate_python(entry) for kind, entry in content["entries"]
-        ]
-        memory = _adapter(Memory).validate_python(content["memory"])
-        return Conversation(conversation_id, entries, memory)
+            return _parse(row.id, row.content)
+
+    def catch_up(self, conversation: Conversation) -> None:
+        """Apply what was erased from its saved copy. Call it before a turn.
+
+        The model would otherwise still read that text, and could retell it in a new reply.
+        """
+        with self._workspace.reading() as ctx:
+            _catch_up(ctx, conversation)
 
     def save(self, conversation: Conversation) -> None:
-        if not conversation.requests():
-            return
-        entries = [(type(entry).__name__, _plain(entry)) for entry in conversation.entries]
-        content = dumps({"entries": entries, "memory": _plain(conversation.memory)})
-        title = " ".join(conversation.requests()[0].split())[:TITLE_LENGTH]
+        """Store its new turns. What was erased while it was open stays erased."""
         with self._workspace.writing() as ctx:
+            _catch_up(ctx, conversation)
+            if not conversation.requests():
+                return
+            entries = [(type(entry).__name__, _plain(entry)) for entry in conversation.entries]
+            content = dumps({"entries": entries, "memory": _plain(conversation.memory)})
             gone = erasure.missing_mail(driver(ctx.db), [content])
-            content = redaction.conversation(content, gone)
-            row = ConversationRow(id=conversation.id, title=title, updated=ctx.now, content=content)
+            row = ConversationRow(
+                id=conversation.id,
+                title=" ".join(conversation.requests()[0].split())[:TITLE_LENGTH],
+                updated=ctx.now,
+                content=redaction.conversation(content, gone),
+            )
             row = ctx.db.merge(row)
             ctx.db.flush()
-            conversation.id = row.id
+        conversation.id, conversation.saved = row.id, content
 
     def delete(self, conversation_id: int) -> None:
         with self._workspace.writing() as ctx:
@@ -134,6 +146,33 @@ class Conversations:
             approval.lapse_waiting(ctx, expired_only=True)
             erasure.request(ctx.db)
         self._workspace.database.finish_erasures()
+
+
+def _catch_up(ctx: Context, conversation: Conversation) -> None:
+    """Replace its saved part with what the database holds now, and keep the turns since."""
+    if not conversation.saved:
+        return
+    row = ctx.db.get(ConversationRow, conversation.id)
+    if row and row.content == conversation.saved:
+        return
+    before = _parse(conversation.id, conversation.saved)
+    stored = _parse(row.id, row.content) if row else Conversation()
+    memory = conversation.memory
+    new_turns = [turn for turn in memory.turns if turn not in before.memory.turns]
+    memory.turns = stored.memory.turns + new_turns
+    if memory.question == before.memory.question:
+        memory.question = stored.memory.question
+    conversation.entries = stored.entries + conversation.entries[len(before.entries) :]
+    conversation.id, conversation.saved = stored.id, stored.saved
+
+
+def _parse(conversation_id: int | None, content: str) -> Conversation:
+    parts = loads(content)
+    entries = [
+        _adapter(ENTRY_KINDS[kind]).validate_python(entry) for kind, entry in parts["entries"]
+    ]
+    memory = _adapter(Memory).validate_python(parts["memory"])
+    return Conversation(conversation_id, entries, memory, content)
 
 
 def _plain(value: object) -> Any:

@@ -143,7 +143,9 @@ class AccountsSection(Section):
 
         def remove() -> None:
             shell.toast(f"Removing {account.name}…")  # It waits for a sync that is under way.
-            shell.run(partial(store.remove, shell.services.workspace, account.id), removed)
+            # A turn that has just read the account would save that text after it was erased.
+            work = partial(store.remove, shell.services.workspace, account.id)
+            shell.worker.between_turns(work, removed, shell.fail)
 
         meaning = REMOVING_MATRIX if account.kind == AccountKind.MATRIX else REMOVING
         confirm(self, f"Remove {account.name}?", meaning, "Remove", remove)

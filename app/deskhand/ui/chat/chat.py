@@ -97,6 +97,7 @@ class Chat(QObject):
 
     def _turn(self, conversation: Conversation, text: str, stop: threading.Event) -> e.Turn:
         services = self._shell.services
+        services.conversations.catch_up(conversation)
         try:
             yield from services.assistant.ask(conversation, text, stop)
         except Exception:

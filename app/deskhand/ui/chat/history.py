@@ -1,5 +1,7 @@
 """The saved conversations."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
@@ -90,9 +92,5 @@ class History(Page):
 
     def _erase(self, number: int) -> None:
         self.shell.conversation_dropped.emit(number)
-        conversations = self.shell.services.conversations
-        self.shell.worker.between_turns(lambda: conversations.delete(number), self._erased)
-
-    def _erased(self, failure: str) -> None:
-        if failure:
-            self.shell.fail(failure)
+        delete = partial(self.shell.services.conversations.delete, number)
+        self.shell.worker.between_turns(delete, None, self.shell.fail)

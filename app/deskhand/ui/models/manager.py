@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -119,7 +120,7 @@ class ModelManager(QObject):
     def joined_server(self) -> None:
         """The model here is not needed until the server is away, so its memory is given back."""
         self._stop_warming()
-        self._worker.between_turns(self._services.models.unload, self._task_ended)
+        self._between_turns(self._services.models.unload)
         self.refresh()
         self.chosen.emit()
 
@@ -144,7 +145,10 @@ class ModelManager(QObject):
         self.unfinished.discard(model.name)
         if in_use:
             self._stop_warming()
-        self._worker.between_turns(delete, self._task_ended)
+        self._between_turns(delete)
+
+    def _between_turns(self, work: Callable[[], object]) -> None:
+        self._worker.between_turns(work, lambda _: self.refresh(), self._task_ended)
 
     def _take_stock(self) -> Stock:
         models = self._services.models

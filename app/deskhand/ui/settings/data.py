@@ -82,14 +82,10 @@ class DataSection(Page):
         confirm(self, "Clear the history?", text, "Clear history", self._clear)
 
     def _clear(self) -> None:
-        self.shell.conversation_dropped.emit(None)
-        self.shell.worker.between_turns(self.shell.services.conversations.clear, self._cleared)
-
-    def _cleared(self, failure: str) -> None:
-        if failure:
-            self.shell.fail(failure)
-        else:
-            self.shell.toast("The history is cleared.")
+        shell = self.shell
+        shell.conversation_dropped.emit(None)
+        clear, done = shell.services.conversations.clear, "The history is cleared."
+        shell.worker.between_turns(clear, lambda _: shell.toast(done), shell.fail)
 
 
 def _show(folder: Path) -> None:

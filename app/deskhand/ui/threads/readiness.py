@@ -61,4 +61,4 @@ class Readiness(QObject):
 
     def _sleep(self) -> None:
         self._asleep = True
-        self._worker.between_turns(self._services.models.unload, lambda _: None)
+        self._worker.between_turns(self._services.models.unload, None, lambda _: None)

@@ -5,12 +5,15 @@ from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.agent import events as e
 from deskhand.ui.threads.jobs import Jobs
 from deskhand_models.messages import Preparing
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -51,14 +54,26 @@ class Worker(QObject):
         if len(self._tasks) == 1:
             self.answer(None)
 
-    def between_turns(self, work: Callable[[], object], on_end: Callable[[str], object]) -> None:
-        """For what must not overlap a turn, such as deleting its model or its conversation."""
+    def between_turns(
+        self,
+        work: Callable[[], T],
+        on_done: Callable[[T], object] | None,
+        on_error: Callable[[str], object],
+    ) -> None:
+        """Run work that must not overlap a turn, such as deleting its model or its conversation."""
+        results: list[T] = []
 
         def steps() -> e.Turn:
-            work()
+            results.append(work())
             yield from ()
 
-        self.submit(Task(steps(), lambda _: None, on_end))
+        def end(failure: str) -> None:
+            if not results:
+                on_error(failure)
+            elif on_done:
+                on_done(results[0])
+
+        self.submit(Task(steps(), lambda _: None, end))
 
     def answer(self, answer: e.Answer) -> None:
         """Let the first task go on."""
