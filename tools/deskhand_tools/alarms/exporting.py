@@ -1,10 +1,12 @@
 """Exporting alarms as JSON, in the form that `importing` reads."""
 
 import json
+from datetime import datetime
 
 from deskhand_tools.alarms import rows, schedule, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar.recurrence import month_ends
 from deskhand_tools.core.exporter import Exporter, JsonList
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text.timestamps import stamp
@@ -56,7 +58,9 @@ def entry_of(alarm: Alarm) -> Entry:
 
 
 def identity(entry: Entry) -> tuple[str, ...]:
-    return tuple(entry[field] or "" for field in ("next", "kind", "label", "repeat"))
+    """What makes two entries the same alarm. Older exports have rules that skip short months."""
+    at, kind, label, repeat = (entry[field] or "" for field in ("next", "kind", "label", "repeat"))
+    return at, kind, label, month_ends.clamped(repeat, datetime.fromisoformat(at))
 
 
 def _files(ctx: Context) -> list[tuple[str, bytes]]:

@@ -22,6 +22,9 @@ def clamped(text: str, start: date) -> str:
         parts["BYMONTHDAY"] = ",".join("-1" if one == "31" else one for one in day.split(","))
     elif frequency == "MONTHLY" and day in UP_TO:
         parts |= {"BYMONTHDAY": UP_TO[day], "BYSETPOS": "-1"}
+    elif frequency == "MONTHLY" and "-" not in day and UP_TO.keys() & day.split(","):
+        places = ",".join(str(place) for place, _ in enumerate(day.split(","), 1))
+        parts |= {"BYMONTHDAY": f"{day},-1", "BYSETPOS": places}
     elif frequency == "YEARLY" and (parts.get("BYMONTH", str(start.month)), day) == ("2", "29"):
         parts |= {"BYMONTH": "2", "BYMONTHDAY": "-1"}
     else:
