@@ -14,6 +14,7 @@ from deskhand_tools.when import (
     day_first,
     describe_repeat,
     find,
+    move,
     read,
     read_each,
     read_length,
@@ -209,3 +210,61 @@ def test_a_reminders_time_is_not_found_as_the_events(setting, lead):
 )
 def test_a_chosen_region_decides_the_order_of_a_date(name, wanted):
     assert day_first({"LANG": name}) is wanted
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "every Tuesday the 4th",
+        "each Sunday 21st at 9",
+        "Mondays on the first",
+        "the 19th every Friday",
+        "every month on Saturday the 14th",
+        "Monday 1pm to the evening",
+        "morning to 2pm on Thursday",
+    ],
+)
+def test_a_day_or_an_end_is_never_dropped(setting, phrase):
+    with pytest.raises(PhraseError):
+        read(phrase, setting)
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    ["every Friday from the 19th", "Fridays starting the 19th", "monthly from Friday the 19th"],
+)
+def test_a_repeat_can_start_on_a_numbered_day(setting, brief, phrase):
+    assert brief(read(phrase, setting).start) == "05-19"
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    ["Thursday morning {} 1pm", "this evening {} 11", "weekday mornings {} 10", "Monday {} noon"],
+)
+def test_to_ends_a_part_of_the_day_as_until_does(setting, phrase):
+    said = read(phrase.format("to"), setting)
+    assert said.has_end
+    assert said == read(phrase.format("until"), setting)
+
+
+def test_to_leads_to_the_time_of_an_alarm_or_a_move(setting, brief):
+    phrase = "Thursday morning to 11"
+    assert brief(read(phrase, setting, Lean.ALARM).start) == "05-18 11:00"
+    assert brief(*move(phrase, setting.now, setting.now, setting)) == "05-18 11:00 / 05-18 11:00"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "found"),
+    {
+        "keep Monday morning to 1pm clear": ["Monday morning to 1pm"],
+        "push the call Monday morning to 1pm": ["Monday morning", "to 1pm"],
+        "at 8 march down to the harbour": ["at 8"],
+        "at six march the team home": ["at six"],
+        "at 4 June collects the keys": ["at 4"],
+        "we march 12 miles tomorrow": ["tomorrow"],
+        "vet on 8 march to check his paw": ["on 8 march"],
+        "have a look at 8 march please": ["at 8 march"],
+    }.items(),
+)
+def test_the_words_around_a_phrase_decide_where_it_ends(setting, sentence, found):
+    assert [span.text for span in find(sentence, setting)] == found

@@ -45,6 +45,14 @@ _SEEKING = frozenset(
     words("find free spare available have got need want there any book block reserve slot gap for")
 )
 _RINGING = frozenset(words("remind reminder alarm wake ring ping alert timer notify"))
+_MOVING = frozenset(
+    words(
+        "move moved moving push pushed shift change changed reschedule rescheduled postpone delay"
+        " bring bump pull switch update set reset alarm"
+    )
+)
+_SUBJECTS = frozenset(words("i we you they will must should shall can then"))
+_DIRECTIONS = frozenset(words("to on in up over through around with"))
 _AFTER_MODALS = frozenset(words("be have not also still well work suit"))
 _ADVERBS = frozenset(
     words("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly everyday")
@@ -271,6 +279,8 @@ def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
         return scene.complete and ((introduced and scene.lead != "of") or names == ["weekend"])
     if names[-1] == "may" and is_number(core[0]):
         return scene.capitalised or not _is_modal(scene)
+    if len(core) > 1 and _has_false_month(scene, core):
+        return False
     if names[0] == "may" and names[-1] == "one":
         return scene.complete or introduced
     if names[0] in ("christmas", "easter", "halloween", "thanksgiving", "valentines", "new"):
@@ -287,6 +297,18 @@ def _is_modal(scene: _Scene) -> bool:
     if scene.lead == "at" or scene.next_text.lower() in _AFTER_MODALS:
         return True
     return not (scene.complete or scene.lead in _PREPOSITIONS)
+
+
+def _has_false_month(scene: _Scene, core: list[Token]) -> bool:
+    """Whether a date's month is a verb or a person: "at 6 march home", "at 3 June arrives"."""
+    first, month = core[:2]
+    if first.text == "march":  # "We march 12 miles".
+        return scene.lead in _SUBJECTS and is_number(month) and not scene.complete
+    if not (is_number(first) and month.text in _EVERYDAY_WORDS and month.word in MONTHS):
+        return False
+    if scene.lead != "at" or scene.ends_clause or scene.precedes_time:
+        return False
+    return not scene.complete or (month.text == "march" and scene.next_text in _DIRECTIONS)
 
 
 def _is_length(scene: _Scene) -> bool:
@@ -317,6 +339,11 @@ def _is_owned(word: str, lead: str) -> bool:
 def follows_ringing(tokens: list[Token], at: int) -> bool:
     """Whether "remind me" or the like comes just before."""
     return any(token.word in _RINGING for token in tokens[max(0, at - 3) : at])
+
+
+def follows_moving(tokens: list[Token], at: int) -> bool:
+    """Whether "move" or the like comes earlier, after which "to" leads to a new time."""
+    return any(token.word in _MOVING for token in tokens[:at])
 
 
 def is_sought(tokens: list[Token], at: int, end: int) -> bool:

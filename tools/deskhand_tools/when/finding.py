@@ -1,6 +1,7 @@
 """Find the time phrases inside a sentence."""
 
 from deskhand_tools.when.false_positives import (
+    follows_moving,
     follows_ringing,
     is_convincing,
     is_sought,
@@ -111,6 +112,8 @@ class _Finder:
             if tokens[at].word == "to" and not more.needs_start:  # "Move Friday to 4".
                 break
             if (joined := self._joined(parts, more)) is None:
+                break
+            if joined.runs_to_clock and (not parts.day_part or follows_moving(tokens, start)):
                 break
             end, parts = further, joined
         return end, parts

@@ -52,7 +52,9 @@ def _move(
     if rest:
         tokens = parser.tokens[-rest:]
         origin = _at_item(start, c) if _counts_from_item(tokens) else c
-        parts = run_or_day(parts_of(phrase, Parser(tokens, origin)), is_point=True)
+        parts = run_or_day(
+            parts_of(phrase, Parser(tokens, origin), is_new_time=True), is_point=True
+        )
         if parser.tokens[0].text == "from":
             parts = _destination(parts, _local(start, c), c)
         start, end = _placed(parts, _local(start, c), _local(end, c), c)

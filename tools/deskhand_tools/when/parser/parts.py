@@ -62,7 +62,7 @@ class Parts:
     open_start: bool = False  # "Before Friday".
     loose: bool = False  # The times only bound a search: "the next 2 hours".
     zoned_start: bool = False  # The zone was named before the end, which may name its own.
-    needs_start: bool = False  # The end was introduced by "to", which may also just lead in.
+    needs_start: str = ""  # The "to" or "-" before the end, which may also just lead in.
 
     def __add__(self, other: "Parts") -> "Parts":
         if self.zoned_start and other.zone:
@@ -90,7 +90,13 @@ class Parts:
             return False
         if self.end_days:
             return not (self.days or self.starting or (self.clock and self.end_clock))
-        return not self.clock
+        return not (self.clock or self.runs_to_clock)
+
+    @property
+    def runs_to_clock(self) -> bool:
+        """Whether it is like "Friday morning to 11": a range, unless something moves there."""
+        has_start = bool(self.day_part or self.days)
+        return self.needs_start == "to" and has_start and not (self.clock or self.end_days)
 
 
 _PLURALS = {

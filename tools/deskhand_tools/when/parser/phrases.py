@@ -74,8 +74,12 @@ def parser_for(phrase: str, context: Context) -> Parser:
     return Parser(tokens, context)
 
 
-def parts_of(phrase: str, parser: Parser) -> Parts:
-    """The phrase's parts together, from the simplest cut whose parts do not collide."""
+def parts_of(phrase: str, parser: Parser, is_new_time: bool = False) -> Parts:
+    """The phrase's parts together, from the simplest cut whose parts do not collide.
+
+    As an item's new time, and for an alarm, "Friday morning to 11" is 11:00 and no range.
+    """
+    is_point = is_new_time or parser.context.rings
     if _DATE_OR_TIME.fullmatch(phrase.strip()) or _may_be_dotted_date(parser):
         raise PhraseError("it could be a date or a time")
     failures = []
@@ -91,8 +95,10 @@ def parts_of(phrase: str, parser: Parser) -> Parts:
             except PhraseError as error:
                 failures.append(error)
                 continue
-            if not parts.dangles:
+            if not (parts.dangles or (is_point and parts.runs_to_clock)):
                 return settled(parts)
+            if parts.day_part and parts.end_clock and parts.end_days and not is_point:
+                failures.append(PhraseError("it does not say on which day it starts"))
         if failures:
             break
     raise failures[0]
@@ -121,30 +127,31 @@ def settled(parts: Parts) -> Parts:
 def _steps(parser: Parser, at: int, to_ends: bool) -> Iterator[_Step]:
     """Each way on from a position, longest first."""
     tokens = parser.tokens
+    # The 2 of "Oct 30 to 2" is not two o'clock.
+    is_last = at + 2 == len(tokens) and tokens[at].word in ("-", "to")
+    is_short = tokens[-1].word == "#int" and len(tokens[-1].text) <= 2
+    if is_last and is_short and _ends_at(parser, "date", at):
+        return
     for end, part in parts_at(parser, at):
         # A number is an hour only if nothing else wants it: "March 5", but "at 5 March 12".
         bare = end == at + 1 and is_number(tokens[at]) and not (at and tokens[at - 1].word == "at")
         if (to_ends and at) or not part.needs_start:
             yield _Step(end, 3 if bare else 2, part)
-    # The 2 of "2-3 hours" is not two o'clock.
+    # Nor is the 2 of "2-3 hours".
     estimate = at and tokens[at].word in ("-", "to") and is_number(tokens[at - 1])
     if estimate and parser.match("length", at + 1):
         return
-    # Nor is the 2 of "Oct 30 to 2".
-    is_last = at and at + 2 == len(tokens) and tokens[at].word in ("-", "to")
-    if (
-        is_last
-        and tokens[-1].word == "#int"
-        and len(tokens[-1].text) <= 2
-        and _is_dated(parser, at)
-    ):
-        return
+    # The evening of "2pm to the evening" is not the 2pm's.
+    if tokens[at].word == "to" and _ends_at(parser, "clock", at):
+        following = parser.match("part", at + 1).values()
+        if any(part.day_part and not part.days for part in following):
+            return
     if tokens[at].word in _FILLERS and at + 1 < len(tokens):
         yield _Step(at + 1, 0, None)
 
 
-def _is_dated(parser: Parser, end: int) -> bool:
-    return any(end in parser.match("date", at) for at in range(end))
+def _ends_at(parser: Parser, symbol: str, end: int) -> bool:
+    return any(end in parser.match(symbol, at) for at in range(end))
 
 
 def _costs(steps: list[list[_Step]]) -> dict[int, int]:

@@ -70,6 +70,7 @@ class Days:
     pinned: bool = False  # There is only one meaning.
     weekday: int | None = None  # Set if the words are just a weekday,
     monthday: int | None = None  # or just a day of the month.
+    on_both: bool = False  # The words are just those two: "Friday the 13th".
     place: Repeat | None = None  # Its place in its month, if it is named by that: "last Friday".
 
     def pick(self, origin: date, back: bool = False) -> Stretch:
@@ -142,7 +143,7 @@ def every_weekday_on(weekday: int, monthday: int) -> Days:
     def months(origin: date) -> list[Stretch]:
         return [months_from(origin.year, origin.month + n) for n in range(-24, 25)]
 
-    return Days(months).narrowed(day)
+    return replace(Days(months).narrowed(day), on_both=True)
 
 
 def agreed(named: Iterable[Days], today: date, back: bool) -> Days | None:

@@ -137,6 +137,14 @@ def _series(parts: Parts, c: Context) -> When:
 
 
 def _check(parts: Parts, repeat: Repeat, days: Days | None, c: Context) -> None:
+    if days and not (parts.endless or parts.onwards):
+        is_monthly = repeat.frequency == "MONTHLY"
+        if (days.monthday and repeat.weekdays) or (
+            days.on_both and (is_monthly or repeat.weekdays)
+        ):
+            raise AmbiguityError(
+                'it could start on that day or keep to it; for a start, say "from"'
+            )
     if len(repeat.weekdays) == 1 and parts.end_days and parts.end_days.weekday is not None:
         raise AmbiguityError("it could end each time or the whole series; give a length or a date")
     if repeat.positions and repeat.weekdays == WEEKEND:

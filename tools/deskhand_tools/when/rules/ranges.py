@@ -100,7 +100,7 @@ def _as_end(point: Parts) -> Parts:
 @rule("part", "up? (word:until|through|to) and including <point>")
 @rule("part", "(word:until|through|to|-) <point> ,? inclusive")
 def _ending(c: Context, word: str, point: Parts) -> Parts:
-    return replace(_as_end(point), needs_start=word in ("to", "-"))
+    return replace(_as_end(point), needs_start=word if word in ("to", "-") else "")
 
 
 @rule("stay_start", "<day> <part:plain_part>")
@@ -150,6 +150,12 @@ def _starting(c: Context, point: Parts) -> Parts:
 @rule("part", "from <days:whole_period>")
 def _from_period(c: Context, days: Days) -> Parts:
     return Parts(days=(days,), endless=True)
+
+
+@rule("part", "from <days:day>")
+def _from_numbered_day(c: Context, days: Days) -> Parts | None:
+    """Only after "from" is the 13th plainly the start of "every Friday"."""
+    return Parts(days=(days,), endless=True) if days.monthday or days.on_both else None
 
 
 @rule("part", "from <point> on|onwards|forward", "<point> onwards")
