@@ -9,7 +9,7 @@ from deskhand.ui.models.welcome import WelcomeDialog
 from deskhand.ui.quick_box import QuickBox
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.settings.page import SECTIONS
-from deskhand.ui.window.main_window import PLACES
+from deskhand.ui.window.main_window import PAGES
 from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
@@ -35,7 +35,7 @@ def play(studio, scratch):
 def first_run(studio):
     models, botpsy = studio.shell.models, CATALOG[DEFAULT]
     models.refresh()
-    for key in [*PLACES][:-1]:
+    for key in [*PAGES][:-1]:
         studio.visit(key)
         studio.shoot(f"empty-{key}")
     dialog = WelcomeDialog(studio.window, studio.shell)

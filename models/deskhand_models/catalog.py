@@ -15,7 +15,7 @@ INTENDED_USE = (
 
 @dataclass(frozen=True)
 class Sampling:
-    """A temperature of 0 always takes the likeliest token."""
+    """How tokens are drawn. A temperature of 0 always takes the likeliest."""
 
     temperature: float = 0.0
     top_p: float = 1.0
@@ -177,7 +177,7 @@ FALLBACK = _SMOLLM2.name
 
 
 def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Model:
-    """A user's file runs with the settings of its family, or else SmolLM3's, and with no aids."""
+    """A user's file as a model: with its family's settings, or else SmolLM3's, and no aids."""
     family = next((it for it in CATALOG.values() if it.dialect == dialect), _SMOLLM3)
     return Model(
         name=str(path),
@@ -194,7 +194,7 @@ def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Mo
 
 
 def served_model(name: str, context_size: int | None = None) -> Model:
-    """A server's model runs with BotPsy's settings and no aids, whatever it is called."""
+    """A server's model, with BotPsy's settings and no aids, whatever it is called."""
     return Model(
         name=name,
         title=name,

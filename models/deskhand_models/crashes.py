@@ -35,7 +35,7 @@ def tracing(file: TextIO) -> Iterator[None]:
 
 
 class CrashGuard:
-    """A marker file stands for each load under way, and receives the trace if the load crashes.
+    """Notices loads that crash. A marker file stands for each load, and gets its trace.
 
     A crash on the GPU is kept apart, since the CPU may still run the file. A changed file starts
     with a clean record.
@@ -59,7 +59,7 @@ class CrashGuard:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """A cache that cannot be written leaves the load unwatched, not refused."""
+        """Mark a load as under way. If the cache cannot be written, it goes on unwatched."""
         marker = self._folder / f"{self._stem}-{_mark(os.getpid())}.loading"
         with ExitStack() as undo:
             with suppress(OSError):
@@ -89,7 +89,7 @@ def _fingerprint(path: Path) -> str:
 
 
 def _mark(pid: int) -> str:
-    """With its start time, since a process id is used again."""
+    """This process's mark. It holds the start time, since a process id is used again."""
     return f"{pid}_{psutil.Process(pid).create_time():.0f}"
 
 

@@ -16,7 +16,7 @@ _LOCK_POLL_SECONDS = 0.2
 
 
 class Library:
-    """A model's file appears under its final name only once it is whole and checked."""
+    """The models on this computer. A file gets its final name only once whole and checked."""
 
     def __init__(self, cache_dir: Path) -> None:
         self._folder = cache_dir / "models"
@@ -62,7 +62,7 @@ class Library:
                 with _explained(f"remove {model.title}"), self._locked(part, refuse):
                     for place in self._places(part):
                         place.unlink(missing_ok=True)
-                    shutil.rmtree(self._workshop(part), ignore_errors=True)
+                    shutil.rmtree(self._work_folder(part), ignore_errors=True)
 
     def fetch(self, model: Model, on_progress: Callable[[Progress], None], stop: Event) -> Path:
         """Bring whatever is missing of a model. A fetch that ended early goes on where it was.
@@ -79,7 +79,7 @@ class Library:
         return self.path(model)
 
     def _missing(self, model: Model) -> list[Model]:
-        """A helper that was brought along counts only for a file: the next start forgets it."""
+        """What to fetch. A helper brought along counts only for a file: a restart forgets it."""
         find = self.path if model.local_path else self._stored
         return [part for part in _parts(model) if not find(part).is_file()]
 
@@ -90,10 +90,10 @@ class Library:
             raise ModelError(f"The model file {model.local_path} is gone.")
         with self._locked(model, report):
             if not self._stored(model).is_file():  # Another process may have just brought it.
-                install(model, self._workshop(model), self._stored(model), report, stop)
+                install(model, self._work_folder(model), self._stored(model), report, stop)
 
     def _with_aids(self, model: Model, path: Path) -> Model:
-        """A copy of a catalog model, brought along with its helper model, runs as the original."""
+        """The model as its catalog original, if it is a copy brought along with its helper."""
         known, helper = CATALOG.get(path.stem.lower()), path.with_name(f"{EMBEDDER.name}.gguf")
         if not (known and known.dialect == model.dialect and known.profile.narrowing):
             return model
@@ -103,14 +103,14 @@ class Library:
         return replace(known, name=model.name, title=model.title, size=model.size, local_path=path)
 
     def _places(self, model: Model) -> list[Path]:
-        """A file put into the folder by hand may keep the name that it has on the hub."""
+        """Where its file may be. One put in the folder by hand may keep its name from the hub."""
         return [self._folder / name for name in (f"{model.name}.gguf", model.file) if name]
 
     def _stored(self, model: Model) -> Path:
         places = self._places(model)
         return next(filter(Path.is_file, places), places[0])
 
-    def _workshop(self, model: Model) -> Path:
+    def _work_folder(self, model: Model) -> Path:
         return self._folder / f"{model.name}.unfinished"
 
     @contextmanager

@@ -9,7 +9,7 @@ Stage = Literal["waiting", "pausing", "downloading", "checking", "converting"]
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` and `total` are bytes of this stage.
+    """How far a fetch is. `done` and `total` are bytes of this stage.
 
     Both are 0 while waiting for another process, and while pausing for a busy hub.
     """

@@ -59,7 +59,7 @@ def _show_window(folder: Path, report: dict[str, Any]) -> None:
     from deskhand.cli.window import start_app
     from deskhand.ui.application import Application
     from deskhand.ui.kit import theme
-    from deskhand.ui.window.main_window import PLACES
+    from deskhand.ui.window.main_window import PAGES
 
     def visit(app: Application, pages: list[str]) -> None:
         if not pages:
@@ -77,6 +77,6 @@ def _show_window(folder: Path, report: dict[str, Any]) -> None:
         sys.excepthook = lambda _kind, error, _trace: report["faults"].append(repr(error))
         report["platform"] = QGuiApplication.platformName()
         report["icon"] = not theme.app_icon().pixmap(32, 32).isNull()
-        app.started.connect(lambda: visit(app, list(PLACES)))
+        app.started.connect(lambda: visit(app, list(PAGES)))
 
     start_app("", "open", begin)

@@ -9,7 +9,7 @@ from deskhand_tools.core.toolbox import Toolbox
 
 
 def settle(toolbox: Toolbox, outcome: Result | Pending, origin: Origin, lead: str) -> None:
-    """With no terminal to ask on, the action waits, and `lead` opens the line that says how."""
+    """Show a result, or ask for approval. With no terminal, say how to give it, after `lead`."""
     if not isinstance(outcome, Pending):
         show(outcome.card.text())
     elif not can_ask():

@@ -82,7 +82,7 @@ def _lines(services: Services, conversation: Conversation, prompt: bool) -> Iter
 
 
 def _turn(services: Services, conversation: Conversation, text: str, as_json: bool) -> bool:
-    """Whether the request was handled. If not, the cause has been printed."""
+    """Run one request, and return whether it was handled. If not, the cause is printed."""
     services.conversations.catch_up(conversation)
     turn = services.assistant.ask(conversation, text, threading.Event())
     events: list[e.Event] = []

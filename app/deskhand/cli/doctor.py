@@ -10,7 +10,7 @@ import typer
 
 from deskhand.cli.output import AsJson, show, show_json
 from deskhand.doctor.checks import CHECKS, examine, probe
-from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.doctor.finding import Finding, Installation, State
 from deskhand.paths import Paths
 from deskhand_tools.errors import ToolError
 
@@ -29,7 +29,7 @@ def doctor(
         if only not in CHECKS:
             raise ToolError(f"There is no check called {only!r}.")
         server = os.environ.get("DESKHAND_SERVER", "").strip()
-        probe(only, Subject(Paths.from_environment(), model, server))
+        probe(only, Installation(Paths.from_environment(), model, server))
     findings = examine(model)
     faults = [name for name, finding in findings.items() if finding.state == State.FAULT]
     release, system = version("deskhand"), platform.platform(terse=True)

@@ -46,7 +46,7 @@ def confirm_action(pending: Pending) -> bool:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Takes a label, the amount done and the total. Draws only on a terminal."""
+    """A callback for a label, the amount done and the total. It draws only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda label, done, total: None
         return

@@ -37,7 +37,7 @@ def start_app(
     on_start: Callable[[Any], object] = lambda _: None,
     files: Sequence[Path] = (),
 ) -> None:
-    """`on_start` is given the application, for a benchmark to work it."""
+    """Run the app, or hand over to the running one. `on_start` is for benchmarks."""
     gc.disable()  # Collecting among the imports only slows the start. The app takes it over later.
     try:
         from deskhand.desktop.single_instance import tell

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from deskhand import crash_report
-from deskhand.doctor.finding import REINSTALL, Finding, State, Subject
+from deskhand.doctor.finding import REINSTALL, Finding, Installation, State
 
 MARK = "deskhand-finding:"  # Libraries print what they like around it.
 UPDATE_DESKTOP = "Run this again in a desktop session. If it fails there, install Deskhand again."
@@ -19,7 +19,7 @@ UPDATE_DESKTOP = "Run this again in a desktop session. If it fails there, instal
 
 @dataclass(frozen=True)
 class Check:
-    """`remedy` is for when the check itself crashes or hangs."""
+    """One check. `remedy` is for when the check itself crashes or hangs."""
 
     title: str
     function: str
@@ -53,7 +53,7 @@ def examine(model: str = "") -> dict[str, Finding]:
 
 
 def command(name: str, model: str) -> list[str]:
-    """A bundle has no Python to call, so the check is reached through the app's own command."""
+    """The command line of a check: the app's own, since a bundle has no Python to call."""
     module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "deskhand"]
     return [sys.executable, *module, f"--model={model}", "doctor", "--probe", name]
 
@@ -77,8 +77,8 @@ def isolated(check: Check, line: list[str]) -> Finding:
     return Finding(State(fields["state"]), fields["detail"], fields["remedy"])
 
 
-def probe(name: str, subject: Subject) -> NoReturn:
-    """The other side of `isolated`."""
+def probe(name: str, installation: Installation) -> NoReturn:
+    """Run one check in this process, and print its finding for `isolated`."""
     logging.disable()  # Even a warning would make a log, and the data folder for it.
     if sys.platform != "win32":
         import resource
@@ -86,7 +86,7 @@ def probe(name: str, subject: Subject) -> NoReturn:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     module, _, function = CHECKS[name].function.partition(":")
     try:
-        finding = getattr(import_module(f"deskhand.doctor.{module}"), function)(subject)
+        finding = getattr(import_module(f"deskhand.doctor.{module}"), function)(installation)
     except ImportError as error:
         remedy = "Install the library that it names, or install Deskhand again."
         finding = Finding(State.FAULT, f"A library is missing: {error}.", remedy)

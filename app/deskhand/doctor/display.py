@@ -10,7 +10,7 @@ from deskhand.desktop import single_instance
 from deskhand.desktop.hotkey import system_hotkey
 from deskhand.desktop.hotkey.base import QUESTION, UNAVAILABLE, Chord, ShortcutError
 from deskhand.doctor.checks import conclude
-from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.doctor.finding import Finding, Installation, State
 
 NO_DISPLAY = Finding(
     State.SKIPPED, "There is no display.", "Run this in a desktop session to check it."
@@ -28,7 +28,7 @@ NO_TRAY = Finding(
 SCREENLESS = ("offscreen", "minimal")
 
 
-def check_tray(_subject: Subject) -> Finding:
+def check_tray(_subject: Installation) -> Finding:
     if not _start_qt(on_failure=NO_WINDOW):
         return NO_DISPLAY
     if not QSystemTrayIcon.isSystemTrayAvailable():
@@ -36,8 +36,8 @@ def check_tray(_subject: Subject) -> Finding:
     return Finding(State.OK, f"The desktop has a tray ({QApplication.platformName()}).")
 
 
-def check_shortcut(subject: Subject) -> Finding:
-    shortcut, home = subject.settings().shortcut, subject.paths.home
+def check_shortcut(installation: Installation) -> Finding:
+    shortcut, home = installation.settings().shortcut, installation.paths.home
     if not shortcut:
         return Finding(State.OK, "Switched off in Settings.")
     try:

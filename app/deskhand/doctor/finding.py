@@ -27,7 +27,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Installation:
     """The installation under examination. `model` and `server` override the settings."""
 
     paths: Paths
@@ -35,7 +35,7 @@ class Subject:
     server: str = ""
 
     def settings(self) -> Settings:
-        """The defaults if the file is damaged, which a check of its own reports."""
+        """Its settings, or the defaults if the file is damaged, which another check reports."""
         try:
             return SettingsFile(self.paths.settings).load()
         except StorageError:

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from threading import Event
 
-from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.doctor.finding import Finding, Installation, State
 from deskhand.inference.models import Models
 from deskhand.settings import Settings, SettingsFile
 from deskhand_models.catalog import Model, format_size
@@ -20,22 +20,22 @@ X86 = ("x86_64", "amd64")
 
 
 class _SettingsOrDefaults(SettingsFile):
-    def __init__(self, subject: Subject) -> None:
-        super().__init__(subject.paths.settings)
-        self._subject = subject
+    def __init__(self, installation: Installation) -> None:
+        super().__init__(installation.paths.settings)
+        self._installation = installation
 
     def load(self) -> Settings:
-        return self._subject.settings()
+        return self._installation.settings()
 
 
-def check_model(subject: Subject) -> Finding:
-    models = _models(subject)
+def check_model(installation: Installation) -> Finding:
+    models = _models(installation)
     try:
         server = models.remote.server()
     except ModelError as error:
         remedy = "Correct --server or DESKHAND_SERVER, or run 'deskhand server connect URL' again."
         return Finding(State.FAULT, str(error), remedy)
-    local = _local_model(models, subject.paths.snapshots, subject.settings().use_gpu)
+    local = _local_model(models, installation.paths.snapshots, installation.settings().use_gpu)
     if not server:
         return local
     detail = (
@@ -47,11 +47,11 @@ def check_model(subject: Subject) -> Finding:
     return Finding(State.OK, detail)
 
 
-def check_cpu(subject: Subject) -> Finding:
+def check_cpu(installation: Installation) -> Finding:
     try:
         from deskhand_models.local import backends
     except ModelError as error:
-        state = State.WARNING if _models(subject).remote.is_set() else State.FAULT
+        state = State.WARNING if _models(installation).remote.is_set() else State.FAULT
         return Finding(state, str(error), "Install Deskhand again, or use a model server.")
     build, machine = backends.describe(), platform.machine()
     features = ", ".join(build.cpu_features) or "no special instructions"
@@ -64,8 +64,13 @@ def check_cpu(subject: Subject) -> Finding:
     return Finding(State.OK, detail)
 
 
-def _models(subject: Subject) -> Models:
-    return Models(subject.paths, _SettingsOrDefaults(subject), subject.model, subject.server)
+def _models(installation: Installation) -> Models:
+    return Models(
+        installation.paths,
+        _SettingsOrDefaults(installation),
+        installation.model,
+        installation.server,
+    )
 
 
 def _local_model(models: Models, snapshots: Path, use_gpu: bool) -> Finding:
@@ -104,7 +109,7 @@ def _load(model: Model, path: Path, use_gpu: bool) -> Finding:
 
 
 def _read_long_prompt(path: Path, use_gpu: bool) -> None:
-    """Whole batches run other code than single tokens do, and a faulty build may die only there."""
+    """Feed the model whole batches, which run code that single tokens never reach."""
     from deskhand_models.local import backends
     from deskhand_models.local.context import BATCH, Context
     from deskhand_models.local.weights import Weights

@@ -4,7 +4,7 @@ import sys
 
 import keyring
 
-from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.doctor.finding import Finding, Installation, State
 
 REMEDY = (
     "Install and start GNOME Keyring, KWallet or KeePassXC with its Secret Service."
@@ -15,7 +15,7 @@ WITHOUT = "so an account's password is asked for at each start."
 SECURE_PRIORITY = 1  # From here on, the keyring package recommends a backend.
 
 
-def check_keyring(_subject: Subject) -> Finding:
+def check_keyring(_subject: Installation) -> Finding:
     try:
         chosen = keyring.get_keyring()
         backend = next(

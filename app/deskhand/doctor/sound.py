@@ -7,15 +7,15 @@ import wave
 from pathlib import Path
 
 from deskhand.desktop.sound import installed_players, sound_file
-from deskhand.doctor.finding import REINSTALL, Finding, State, Subject
+from deskhand.doctor.finding import REINSTALL, Finding, Installation, State
 
 WAIT_SECONDS = 5
 ONLY_A_BEEP = "so alarms show their window with at most a beep."
 CONNECT = "Connect speakers or headphones, and check the system's sound settings."
 
 
-def check_sound(subject: Subject) -> Finding:
-    name = subject.settings().alarm_sound
+def check_sound(installation: Installation) -> Finding:
+    name = installation.settings().alarm_sound
     if name == "none":
         return Finding(State.OK, "Alarms are set to Silent in Settings.")
     if not sound_file(name).is_file():

@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from deskhand.doctor.finding import Finding, State, Subject
+from deskhand.doctor.finding import Finding, Installation, State
 from deskhand.settings import SettingsFile
 from deskhand_models.catalog import format_size
 from deskhand_tools.errors import StorageError
@@ -17,8 +17,8 @@ RESTORE = "Run 'deskhand restore FILE' with a backup. With none, move the file a
 PERMISSIONS = "Give your user access to it, or point DESKHAND_HOME at another folder."
 
 
-def check_settings(subject: Subject) -> Finding:
-    path = subject.paths.settings
+def check_settings(installation: Installation) -> Finding:
+    path = installation.paths.settings
     try:
         SettingsFile(path).load()
     except StorageError as error:
@@ -27,8 +27,8 @@ def check_settings(subject: Subject) -> Finding:
     return Finding(State.OK, f"{path} is valid." if path.is_file() else "The defaults are in use.")
 
 
-def check_database(subject: Subject) -> Finding:
-    path = subject.paths.database
+def check_database(installation: Installation) -> Finding:
+    path = installation.paths.database
     folder = next(parent for parent in path.parents if os.path.lexists(parent))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         return Finding(

@@ -26,7 +26,7 @@ EXACT = (*TIMES, "minutes", "remind", "kind", "on", "folder")
 
 @dataclass(frozen=True)
 class Fact:
-    """`series` is shared by the occurrences of one repeating event."""
+    """One stored thing. `series` is shared by the occurrences of one repeating event."""
 
     kind: str
     name: str
@@ -50,7 +50,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class Changes:
-    """Something that was edited is both removed, as it was, and added, as it is."""
+    """What a scenario added and removed. An edit is both: removed as it was, added as it is."""
 
     added: tuple[Fact, ...] = ()
     removed: tuple[Fact, ...] = ()
@@ -71,7 +71,7 @@ def holds(text: str, phrase: str) -> bool:
 
 
 def fits(pattern: Mapping[str, str], fact: Fact) -> bool:
-    """Fields that the pattern leaves out may be anything, but it repeats only if that is said."""
+    """Whether the fact matches. A field left out may be anything, but a repeat must be stated."""
     (kind, words), *fields = pattern.items()
     wanted = {"repeat": ""} | dict(fields)
     return _is_named(kind, words, fact) and all(
@@ -80,7 +80,7 @@ def fits(pattern: Mapping[str, str], fact: Fact) -> bool:
 
 
 def fits_edit(pattern: Mapping[str, str], old: Fact, new: Fact) -> bool:
-    """The pattern names the thing as it was, and gives every field that is different now."""
+    """Whether the pattern names the thing as it was, and gives each field that differs now."""
     (kind, words), *fields = pattern.items()
     kept = (key for key in FIELDS[kind] if key not in dict(fields))
     return (
@@ -115,7 +115,7 @@ def _folded(text: str) -> str:
 
 
 def _gathered(facts: Iterable[Fact]) -> tuple[Fact, ...]:
-    """Occurrences that changed alike count once, as the first. One alone has no `repeat`."""
+    """The facts, with occurrences that changed alike as one. One alone has no `repeat`."""
     alone, series = [], dict[Fact, list[Fact]]()
     for fact in facts:
         if fact.series:

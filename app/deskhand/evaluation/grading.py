@@ -14,7 +14,7 @@ Slot = tuple[str, int]
 
 @dataclass(frozen=True)
 class Verdict:
-    """`problems` are against the nearest outcome. A *wrong change* is one that none allows."""
+    """A result. `problems` are against the nearest outcome; a *wrong change* fits none."""
 
     scenario: Scenario
     play: Play
@@ -55,7 +55,7 @@ def _problems(outcome: Outcome, play: Play, changes: Changes) -> Iterator[str]:
 
 
 def _allows(outcome: Outcome, changes: Changes) -> bool:
-    """Doing only a part is not wrong, nor is the draft of a mail that was to be sent."""
+    """Whether the outcome covers these changes. A part of it does, or a draft of its mail."""
     wants = _wants(outcome)
     for verb, pattern in _wants(outcome):
         (kind, words), *fields = pattern.items()

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from deskhand.evaluation.scenario import Scenario, World
 from deskhand_tools.errors import ToolError
-from deskhand_tools.text import files as reading
 from deskhand_tools.text.decoding import decode_undeclared
+from deskhand_tools.text.files import read_bytes
 
 SHIPPED = Path(str(files("deskhand_resources") / "scenarios"))
 WORLD_FILE = "world.toml"
@@ -21,7 +21,7 @@ Checked = TypeVar("Checked", bound=BaseModel)
 
 
 def load(paths: Sequence[Path] = ()) -> list[Scenario]:
-    """A folder stands for its .toml files. With no path, the shipped scenarios."""
+    """The scenarios in these files and folders. With no path, the shipped ones."""
     scenarios = []
     for path in paths or (SHIPPED,):
         inside = sorted(path.glob("*.toml")) if path.is_dir() else [path]
@@ -61,7 +61,7 @@ def _scenarios(path: Path) -> list[Scenario]:
 
 
 def _world(path: Path, content: dict[str, Any]) -> World:
-    """The file's own, or else the one beside it, or else the shipped one."""
+    """The file's own world, or else the one beside it, or else the shipped one."""
     if "world" not in content:
         beside = path.with_name(WORLD_FILE)
         path = beside if beside.is_file() else SHIPPED / WORLD_FILE
@@ -71,7 +71,7 @@ def _world(path: Path, content: dict[str, Any]) -> World:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        content = tomllib.loads(decode_undeclared(reading.read_bytes(path, MAX_MEGABYTES)))
+        content = tomllib.loads(decode_undeclared(read_bytes(path, MAX_MEGABYTES)))
     except OSError as error:
         raise ToolError(f"{path}: {error.strerror}.") from None
     except RecursionError:

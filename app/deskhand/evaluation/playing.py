@@ -79,7 +79,7 @@ def with_assistant(scenario: Scenario, assistant: Assistant, turn_limit: float) 
 
 
 def with_ideal_calls(scenario: Scenario, toolbox: Toolbox) -> Play:
-    """No calls stand for declining. After several turns, the last call gives what is shown."""
+    """Play the ideal calls; none means declining. After several turns, the last is shown."""
     play, recent, texts = Play(declined=not scenario.ideal), tuple[str, ...](), []
     origin = replace(ORIGIN, request="\n".join(scenario.say))
     for table in scenario.ideal:

@@ -17,7 +17,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b
 
 
 def html(runs: Sequence[Run]) -> str:
-    """The first run is the most complete, since only the last can have been interrupted."""
+    """The report. It follows the first run, since only the last can have been interrupted."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
         runs=runs,

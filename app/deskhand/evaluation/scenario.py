@@ -136,7 +136,7 @@ def _pattern(table: dict[str, Any]) -> dict[str, str]:
 
 
 def _plain_values(table: object) -> object:
-    """An unquoted TOML time reads like a quoted one."""
+    """Turn unquoted TOML times into text, so that they read like quoted ones."""
     if not isinstance(table, dict):
         return table
     return {name: str(v)[:16] if isinstance(v, date) else v for name, v in table.items()}
@@ -193,7 +193,7 @@ class Scenario(Table):
         return f"{self.group}/{self.name}"
 
     def answer(self, number: int) -> str:
-        """To the approval of that number, from 0. The last answer stands for all later ones."""
+        """The answer to the approval of that number, from 0. The last stands for all later."""
         return self.approve[min(number, len(self.approve) - 1)]
 
     @model_validator(mode="after")

@@ -44,7 +44,7 @@ class Run:
         return sum(one.passed for one in among), len(among)
 
     def timings(self) -> dict[str, float]:
-        """In seconds. All but "start" and "total" are for one turn."""
+        """The run's times in seconds. All but "start" and "total" are for one turn."""
         turns = sorted(took for one in self.verdicts for took in one.play.seconds) or [0.0]
         middle, slow = statistics.median(turns), turns[-(len(turns) // 20) - 1]
         figures = {"start": self.start_seconds, "median": middle, "p95": slow}

@@ -12,7 +12,7 @@ from deskhand.evaluation.sandbox import ID_DOMAIN, Sandbox
 from deskhand_tools.alarms import store
 from deskhand_tools.calendar import rows
 from deskhand_tools.calendar.queries import agenda
-from deskhand_tools.contacts import store as book
+from deskhand_tools.contacts import store as contacts
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.mime import parsing
@@ -40,7 +40,7 @@ def read(sandbox: Sandbox) -> list[Fact]:
 
 
 def _events(ctx: Context) -> Iterator[Fact]:
-    """A series is read from today on, so that ending it and deleting it come to the same."""
+    """The events. A series is read from today on, so that ending it equals deleting it."""
     today = rows.in_utc(ctx.now.replace(hour=0, minute=0, second=0))
     extras = dict(ctx.db.execute(select(EventRow.id, EventRow.extras)).all())
     for item in rows.stored(ctx):
@@ -75,7 +75,7 @@ def _alarms(ctx: Context) -> Iterator[Fact]:
 
 
 def _contacts(ctx: Context) -> Iterator[Fact]:
-    for one in book.list_all(ctx):
+    for one in contacts.list_all(ctx):
         email, phone = ", ".join(one.emails), ", ".join(one.phones)
         yield Fact.of("contact", one.name, name=one.name, email=email, phone=phone)
 

@@ -86,7 +86,7 @@ class Models:
             return None
         return model if self.may_stand_in and self.library.has(model) else None
 
-    def plan_b(self) -> str:
+    def fallback_note(self) -> str:
         """Tells the user what happens if the server is away."""
         if model := self.stand_in():
             return f"If the server is away, {model.title} on this computer takes over."

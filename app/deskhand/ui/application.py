@@ -21,7 +21,7 @@ from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.shell import Shell
 from deskhand.ui.tray import Tray
 from deskhand.ui.upcoming import soon
-from deskhand.ui.window.main_window import PLACES, MainWindow
+from deskhand.ui.window.main_window import PAGES, MainWindow
 
 PAUSE_MS = 60
 NO_TRAY = "Alarms ring, and the shortcut works, only while Deskhand runs. It can stay minimised."
@@ -71,7 +71,7 @@ class Application(QObject):
         """Show what was asked for first. The rest starts behind it."""
         if word != "open" and not QSystemTrayIcon.isSystemTrayAvailable():
             self.window.showMinimized()
-        self.obey(word)
+        self.handle_launch(word)
         self.shell.models.refresh()
         self._in_turn(
             self._follow_settings,
@@ -81,8 +81,8 @@ class Application(QObject):
             lambda: self.shell.run(_preload, self._start_the_rest),
         )
 
-    def obey(self, word: str) -> None:
-        """What a launch asks for: "open", "quick", or "hidden", which is nothing to see."""
+    def handle_launch(self, word: str) -> None:
+        """Do what a launch asks for: "open", "quick", or "hidden", which shows nothing."""
         if word == "open":
             self.window.present()
         elif word == "quick":
@@ -99,7 +99,7 @@ class Application(QObject):
             notifications.through_tray(self.tray, title, text)
 
     def quit(self) -> None:
-        now, alarms = self.shell.now(), self.tray.outlook.alarms
+        now, alarms = self.shell.now(), self.tray.upcoming.alarms
         if not (alarms and alarms[0].rings_at and alarms[0].left(now) < timedelta(days=1)):
             self.finished.emit()
             return
@@ -121,7 +121,7 @@ class Application(QObject):
         self.shell.close()
 
     def _in_turn(self, step: Callable[[], object], *rest: Callable[[], object]) -> None:
-        """With pauses, in which the window answers the user. A step that fails stops no other."""
+        """Run steps with pauses for the window to answer. One that fails stops no other."""
 
         def take() -> None:
             if rest:
@@ -164,7 +164,7 @@ class Application(QObject):
             )
 
     def _relay(self, notice: Notice) -> None:
-        """The window's toast may be out of sight."""
+        """Show a notice in the quick box or as a notification, if the window is out of sight."""
         if self.quick.isVisible():
             self.quick.show_notice(notice)
         elif notice.failed and (not self.window.isVisible() or self.window.isMinimized()):
@@ -185,6 +185,6 @@ class Application(QObject):
 
 
 def _preload() -> None:
-    """For another thread: importing a page takes longer than building it."""
-    for page in ("deskhand.ui.accounts.background", *(place.page for place in PLACES.values())):
+    """Import the pages, on another thread: that takes longer than building them."""
+    for page in ("deskhand.ui.accounts.background", *(place.page for place in PAGES.values())):
         import_module(page.partition(":")[0])

@@ -23,7 +23,7 @@ HIDDEN = "This holds hidden characters. Each is shown by its number, such as [U+
 
 
 class FieldView(QTextEdit):
-    """Grows to show its whole value, so that no recipient or line can sit out of sight."""
+    """One field, grown to its whole value so that no recipient or line is out of sight."""
 
     def __init__(self, field: Field) -> None:
         super().__init__()
@@ -109,7 +109,7 @@ class ApprovalDialog(Dialog):
         self.resize(self.width(), min(self.height() + missing, limit))
 
     def _warn(self, preview: Preview) -> bool:
-        """Whether there was anything new to warn of."""
+        """Show the preview's warnings, and return whether any is new."""
         hidden = reveal(preview.text()) != preview.text().replace("\r\n", "\n")
         warnings = (*preview.warnings, *([HIDDEN] if hidden else []))
         new = [warning for warning in warnings if warning not in self._warned]
@@ -135,7 +135,7 @@ class ApprovalDialog(Dialog):
         self._jobs.start("write", work, self._previewed, self._refused)
 
     def _previewed(self, preview: Preview) -> None:
-        """A field that cannot be edited may follow one that can, as encryption does a recipient."""
+        """Show how the edits were read, in every field: encryption, say, follows the recipient."""
         values = {field.key or field.label: reveal(field.value) for field in preview.fields}
         differs = self._warn(preview)
         for view in self.fields:

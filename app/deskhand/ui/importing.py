@@ -46,7 +46,7 @@ class ImportDialog(Dialog):
         shell.jobs.start("write", lambda: self._import(paths), self._report, self._failed)
 
     def reject(self) -> None:
-        """While it runs, closing cancels, and the dialog stays until the outcome is known."""
+        """Close, or cancel a running import and stay open until its outcome is known."""
         self._stop.set()
         if not self._running:
             super().reject()

@@ -81,7 +81,7 @@ def open_shell(
 
 
 def fault_dialog(problem: str) -> Dialog:
-    """Accepted means: try again."""
+    """The dialog for a start that failed. Accepting it means: try again."""
     dialog = Dialog(None, "Deskhand cannot start")
     dialog.body.addWidget(Label(problem, wrap=True, selectable=True))
     dialog.add_button("Quit", dialog.reject)
@@ -116,7 +116,7 @@ def _run(
     gc.freeze()
     application.started.connect(lambda: gc.freeze())
     collector = Collector(application)
-    instance.told.connect(application.obey)
+    instance.told.connect(application.handle_launch)
     instance.answers[QUESTION] = lambda: shell.hotkey.problem
     app.arrivals.deliver_to(application.open_files)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -133,7 +133,7 @@ def _run(
 
 
 def catch_faults(shell: Shell) -> None:
-    """A bug in one view is logged and shown, and the alarms go on."""
+    """Log and show uncaught errors, so that a bug in one view does not stop the alarms."""
 
     def report(error: BaseException | None) -> None:
         if error:
@@ -145,7 +145,7 @@ def catch_faults(shell: Shell) -> None:
 
 
 def _qt_message(kind: QtMsgType, context: QMessageLogContext, _text: str) -> None:
-    """Qt's own words are left out of the log: they may quote a title or a path."""
+    """Log Qt's faults without its words, which may quote a title or a path."""
     if kind == QtMsgType.QtFatalMsg and not QApplication.platformName():
         print(NO_DISPLAY, file=sys.stderr, flush=True)
         os._exit(1)  # Qt would abort.

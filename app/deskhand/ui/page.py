@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Page(QFrame):
-    """A subclass takes the shell alone, sets its own layout, and overrides what it needs."""
+    """A view that follows the data. A subclass takes the shell alone, and sets its own layout."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -31,10 +31,10 @@ class Page(QFrame):
         """Show, or edit, the thing that a card names. The first refresh may not have answered."""
 
     def create_new(self) -> None:
-        """Ctrl+N."""
+        """Start a new item, for Ctrl+N."""
 
     def focus_search(self) -> None:
-        """Ctrl+F."""
+        """Focus the search field, for Ctrl+F."""
 
     def load(
         self, query: Callable[[Context], T], on_done: Callable[[T], object], state: StateView

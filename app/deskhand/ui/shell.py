@@ -6,7 +6,7 @@ for the user, and with none the line is shown as a toast.
 """
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,7 +48,8 @@ PAGE_OF = {
 
 
 class Shell(QObject):
-    """
+    """The data, the changes and the navigation that every view shares.
+
     Signals:
         changed: The data or the settings changed, here or in another process.
         ticked: The wall clock has reached another second.
@@ -114,7 +115,7 @@ class Shell(QObject):
         on_error: OnError | None = None,
         owner: QObject | None = None,
     ) -> None:
-        """For anything slow, such as the network. `jobs.post` reports from inside it."""
+        """Run slow work, such as on the network. `jobs.post` reports from inside it."""
         self.jobs.start("slow", work, on_done, on_error or self.fail, owner)
 
     def read(
@@ -124,7 +125,7 @@ class Shell(QObject):
         on_error: OnError | None = None,
         owner: QObject | None = None,
     ) -> None:
-        """Answers come in the order asked."""
+        """Run a query. Answers come in the order asked."""
 
         def work() -> T:
             with self.services.workspace.reading() as ctx:
@@ -146,23 +147,9 @@ class Shell(QObject):
             lambda: self.toolbox.perform(name, work, ORIGIN), on_done, on_error, on_declined, quiet
         )
 
-    def call(
-        self,
-        tool: str,
-        arguments: Mapping[str, Any],
-        on_done: OnResult | None = None,
-        on_error: OnError | None = None,
-        on_declined: Action | None = None,
-        quiet: bool = False,
-    ) -> None:
+    def call(self, tool: str, arguments: dict[str, Any], on_done: OnResult | None = None) -> None:
         """As `perform`, for one of the assistant's tools."""
-        self.change(
-            lambda: self.toolbox.call(tool, arguments, ORIGIN),
-            on_done,
-            on_error,
-            on_declined,
-            quiet,
-        )
+        self.change(lambda: self.toolbox.call(tool, arguments, ORIGIN), on_done)
 
     def change(
         self,
@@ -301,5 +288,5 @@ class Shell(QObject):
             on_done(result)
 
     def _reporter(self, on_error: OnError | None) -> OnError:
-        """A failed change is never silent, even if the dialog that asked for it has closed."""
+        """`on_error`, or a toast once its dialog has closed: a failed change is never silent."""
         return lambda text: (on_error if on_error and is_alive(on_error) else self.fail)(text)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import literal, shorten
 from deskhand.ui.shell import Shell
-from deskhand.ui.upcoming import Outlook, look_ahead, ring_time, soon
+from deskhand.ui.upcoming import Upcoming, look_ahead, ring_time, soon
 
 MAX_TIMERS = 5
 TITLE_LENGTH = 40
@@ -23,7 +23,7 @@ class Tray(QSystemTrayIcon):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(theme.app_icon(), shell)
-        self.outlook = Outlook([], [], frozenset(), [])
+        self.upcoming = Upcoming([], [], frozenset(), [])
         self._shell = shell
         self._refs: dict[QAction, str] = {}
         self.menu = QMenu()
@@ -57,21 +57,21 @@ class Tray(QSystemTrayIcon):
             self.quick_requested.emit()
 
     def _refresh(self) -> None:
-        self._shell.read(look_ahead, self._set_outlook)
+        self._shell.read(look_ahead, self._set_upcoming)
 
-    def _set_outlook(self, outlook: Outlook) -> None:
-        self.outlook = outlook
+    def _set_upcoming(self, upcoming: Upcoming) -> None:
+        self.upcoming = upcoming
         self._show()
 
     def _show(self) -> None:
         say = self._shell.phrasing
-        event = self.outlook.next_event(say.now)
+        event = self.upcoming.next_event(say.now)
         self._event.setEnabled(event is not None)
         if event:
             self._set_line(self._event, event.title, soon(event.begins, say), event.ref)
         else:
             self._event.setText("No more events today")
-        timers = self.outlook.timers()
+        timers = self.upcoming.timers()
         for place, action in enumerate(self._timers):
             action.setVisible(place < len(timers))
         for action, timer in zip(self._timers, timers, strict=False):

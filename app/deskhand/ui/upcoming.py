@@ -11,8 +11,8 @@ from deskhand_tools.text.phrasing import Phrasing
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """`alarms` are those that will ring, the soonest first. `caveat` says what was not read."""
+class Upcoming:
+    """The next events, and the alarms that will ring. `caveat` says what was not read."""
 
     today: list[agenda.Occurrence]
     tomorrow: list[agenda.Occurrence]
@@ -28,7 +28,7 @@ class Outlook:
         return [alarm for alarm in self.alarms if alarm.kind is AlarmKind.TIMER]
 
 
-def look_ahead(ctx: Context) -> Outlook:
+def look_ahead(ctx: Context) -> Upcoming:
     first, second, third = (
         agenda.moment_of(ctx, ctx.now.date() + timedelta(days=days)) for days in range(3)
     )
@@ -37,11 +37,11 @@ def look_ahead(ctx: Context) -> Outlook:
     tomorrow = [one for one in events if one.begins >= second]
     alarms = [alarm for alarm in store.list_all(ctx) if alarm.rings_at]
     caveat = caveats.summary(caveats.unread(ctx, first, third))
-    return Outlook(today, tomorrow, frozenset(agenda.clashing(events)), alarms, caveat)
+    return Upcoming(today, tomorrow, frozenset(agenda.clashing(events)), alarms, caveat)
 
 
 def soon(moment: datetime, phrasing: Phrasing) -> str:
-    """As short as it can be said: "14:30", "Tomorrow, 07:00"."""
+    """A near time at its shortest: "14:30", "Tomorrow, 07:00"."""
     days = (phrasing.local(moment).date() - phrasing.now.date()).days
     time = phrasing.time(moment)
     return {0: time, 1: f"Tomorrow, {time}"}.get(days) or phrasing.moment(moment)

@@ -38,7 +38,7 @@ class Step:
 
 
 class ReplayEngine(LocalEngine):
-    """Each step takes the next reply from `script`. With none left, the model writes its own."""
+    """An engine that plays `script`, a reply for each step, and then writes its own."""
 
     def __init__(
         self, model: Model, path: Path, snapshot_dir: Path, threads: int | None, gpu: bool

@@ -4,11 +4,11 @@ Grammars are in llguidance's Lark notation. They cover the answer, not the reaso
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from deskhand_models.dialects.markers import neutralise_all
+from deskhand_models.dialects.markers import neutralise, neutralise_all
 from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 
 OPEN_THINK, CLOSE_THINK = "<think>", "</think>"
@@ -87,7 +87,7 @@ def parameters(tool: ToolSpec) -> list[Parameter]:
 def callable_tools(
     tools: Sequence[ToolSpec], constraint: Constraint
 ) -> Iterator[tuple[str, list[Parameter]]]:
-    """A parameter with no choices cannot be given, nor can a tool that requires it be called."""
+    """The tools and parameters that can be given: not those whose choices are empty."""
     for tool in tools if constraint.max_calls > 0 else ():
         declared = parameters(tool)
         if not any(it.required and it.choices == [] for it in declared):
@@ -102,6 +102,17 @@ def declaration(tool: ToolSpec) -> dict[str, Any]:
         "parameters": plain(tool.parameters),
     }
     return {"type": "function", "function": function}
+
+
+def chat_variables(
+    prefix: Prefix, messages: Sequence[Message], entry: Callable[[Message], Mapping[str, Any]]
+) -> dict[str, Any]:
+    """The `messages` and `tools` of a chat template, with each message written by `entry`."""
+    system = {"role": "system", "content": neutralise(prefix.system)}
+    return {
+        "messages": [system, *map(entry, (*prefix.examples, *messages))],
+        "tools": [declaration(tool) for tool in prefix.tools],
+    }
 
 
 def to_json(value: Any) -> str:

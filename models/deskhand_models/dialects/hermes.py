@@ -9,7 +9,7 @@ from deskhand_models.dialects.base import (
     OPEN_CALL,
     Rules,
     callable_tools,
-    declaration,
+    chat_variables,
     literal,
     plain,
     to_json,
@@ -23,7 +23,7 @@ _JSON_CALL = re.compile(r'\{\\?"name\\?": .*"arguments\\?": ', re.DOTALL)
 
 
 class Hermes:
-    """Earlier calls go into the text of their message, since not every template writes them."""
+    """Calls as tagged JSON. Earlier ones go in their message's text: some templates drop them."""
 
     call_start = OPEN_CALL
     value_end = b'"'
@@ -32,11 +32,7 @@ class Hermes:
         return OPEN_CALL in template and bool(_JSON_CALL.search(template))
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
-        system = {"role": "system", "content": neutralise(prefix.system)}
-        return {
-            "messages": [system, *map(_entry, (*prefix.examples, *messages))],
-            "tools": [declaration(tool) for tool in prefix.tools],
-        }
+        return chat_variables(prefix, messages, _entry)
 
     def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str:
         rules = Rules()

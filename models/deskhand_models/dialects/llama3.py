@@ -6,7 +6,7 @@ from typing import Any
 from deskhand_models.dialects.base import (
     Rules,
     callable_tools,
-    declaration,
+    chat_variables,
     literal,
     plain,
     to_json,
@@ -25,12 +25,7 @@ class Llama3:
         return "<|start_header_id|>ipython" in template and '"parameters": ' in template
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
-        system = {"role": "system", "content": neutralise(prefix.system)}
-        return {
-            "messages": [system, *map(_entry, (*prefix.examples, *messages))],
-            "tools": [declaration(tool) for tool in prefix.tools],
-            "tools_in_user_message": False,
-        }
+        return chat_variables(prefix, messages, _entry) | {"tools_in_user_message": False}
 
     def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str:
         rules = Rules()
@@ -49,7 +44,7 @@ class Llama3:
 
 
 def _entry(message: Message) -> dict[str, str]:
-    """The template refuses a message with several calls, so they are written as its text."""
+    """A message for the template, with its calls as text, since it refuses several at once."""
     calls = (
         to_json({"name": plain(it.name), "parameters": plain(it.arguments)}) for it in message.calls
     )

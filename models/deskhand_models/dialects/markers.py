@@ -18,7 +18,7 @@ def neutralise(text: str) -> str:
 
 
 def neutralise_all(value: Any) -> Any:
-    """Every string in a JSON value, keys included."""
+    """Neutralise every string in a JSON value, keys included."""
     if isinstance(value, str):
         return neutralise(value)
     if isinstance(value, dict):

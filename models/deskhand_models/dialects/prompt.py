@@ -30,7 +30,7 @@ class _Generation(Extension):
 
 
 class Prompter:
-    """A template is code from whoever made the file, so it runs in Jinja's sandbox."""
+    """Renders a chat template, in Jinja's sandbox, since it is code from the file's maker."""
 
     def __init__(self, template: str, dialect: Dialect, bos: str = "", eos: str = "") -> None:
         environment = ImmutableSandboxedEnvironment(
@@ -49,7 +49,7 @@ class Prompter:
             raise _faulty(error) from error
 
     def prompt(self, prefix: Prefix, messages: Sequence[Message], thinking: bool) -> str:
-        """With `thinking`, it opens the reasoning even if the template leaves that to the model."""
+        """The whole prompt. With `thinking` it opens the reasoning, whatever the template does."""
         text = self._render(prefix, messages, add_generation_prompt=True, enable_thinking=thinking)
         unopened = thinking and not text.rstrip().endswith((OPEN_THINK, CLOSE_THINK))
         return f"{text}{OPEN_THINK}\n" if unopened else text
@@ -79,7 +79,7 @@ class Prompter:
 
 
 def _to_json(value: Any, **options: Any) -> str:
-    """As in training: Jinja's own filter sorts keys and escapes HTML."""
+    """JSON as in training. Jinja's own filter sorts keys and escapes HTML."""
     return json.dumps(value, **{"ensure_ascii": False, **options})
 
 

@@ -11,7 +11,7 @@ from deskhand_models.dialects.base import (
     Parameter,
     Rules,
     callable_tools,
-    declaration,
+    chat_variables,
     literal,
     one_of,
     parameters,
@@ -40,11 +40,7 @@ class Qwen:
         return all(tag in template for tag in (OPEN_CALL, "<function=", OPEN_THINK))
 
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
-        system = {"role": "system", "content": neutralise(prefix.system)}
-        return {
-            "messages": [system, *map(_entry, (*prefix.examples, *messages))],
-            "tools": [declaration(tool) for tool in prefix.tools],
-        }
+        return chat_variables(prefix, messages, _entry)
 
     def grammar(self, tools: Sequence[ToolSpec], constraint: Constraint) -> str:
         rules = Rules()
@@ -133,7 +129,7 @@ def _bare(name: str) -> str:
 
 
 def _typed(value: str, kind: str | None) -> str | int | float | bool:
-    """A value that is not of its type stays text, for the tool to refuse."""
+    """The value as its type. One that does not fit stays text, for the tool to refuse."""
     word = value.strip().lower()
     if kind == "boolean" and word in ("true", "false"):
         return word == "true"

@@ -63,7 +63,7 @@ class SmolLM2:
         return rules.text(rules.reply(calls, constraint))
 
     def open_value(self, answer: str) -> None:
-        """Its values are mostly choices, which the grammar completes with no guessing."""
+        """None: its values are mostly choices, which the grammar completes with no guessing."""
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         return read_tagged_calls(text, cut_short)

@@ -8,7 +8,7 @@ from deskhand_models.messages import Message, Prefix
 
 
 class SmolLM3(Hermes):
-    """The head of the prompt stays as in training. `/system_override` would drop its tool list."""
+    """Hermes under SmolLM3's own head, as in training: `/system_override` would drop the tools."""
 
     def recognises(self, header: Mapping[str, str], template: str) -> bool:
         return header.get("general.architecture") == "smollm3" and "xml_tools" in template

@@ -11,7 +11,7 @@ Delta = ReasoningDelta | TextDelta
 
 
 class ReplyParser:
-    """The deltas add up to the message's reasoning and text, however the reply is cut into pieces.
+    """Splits a streamed reply into deltas that add up to it, however it is cut into pieces.
 
     `thinking` says whether the prompt has opened the reasoning.
     """
@@ -46,7 +46,7 @@ class ReplyParser:
         return deltas
 
     def flush(self) -> list[Delta]:
-        """At the end of output, what looked like the start of a marker is only text."""
+        """The rest, at the end of output. What looked like the start of a marker is only text."""
         return [] if self._in_calls else self._take(len(self._unread))
 
     def message(self, cut_short: bool = False) -> Message:
@@ -54,7 +54,7 @@ class ReplyParser:
         return Message("assistant", self._text, self._reasoning, tuple(calls))
 
     def _take(self, length: int) -> list[Delta]:
-        """White space is held back until more follows it, so both parts come out stripped."""
+        """Add text. White space waits until more follows, so both parts come out stripped."""
         taken = self._space + restore(self._unread[:length])
         self._unread = self._unread[length:]
         if not (self._reasoning if self.thinking else self._text):

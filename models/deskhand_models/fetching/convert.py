@@ -28,7 +28,7 @@ _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 @dataclass(frozen=True)
 class _Planned:
-    """`rotary_head` is the rows per attention head, if they have to be reordered."""
+    """A tensor to write. `rotary_head` is the rows per attention head, if they are reordered."""
 
     source: Tensor
     name: str
@@ -42,7 +42,7 @@ class _Planned:
 def convert(
     title: str, sources: dict[str, Path], quantisation: str, target: Path, report: Report
 ) -> None:
-    """`sources` maps the repository's file names to the downloaded files."""
+    """Write a GGUF file. `sources` maps the repository's file names to the downloaded files."""
     try:
         config, tokenizer, settings = (
             json.loads(sources[f"{name}.json"].read_bytes())
@@ -80,7 +80,7 @@ def _describe_shape(out: gguf.GGUFWriter, config: Json) -> None:
 
 
 def _vocabulary(tokenizer: Json) -> tuple[list[str], list[TokenType]]:
-    """An added token that is not special, such as `<think>`, is one that replies may spell."""
+    """The tokens and their types. Replies may spell an added token that is not special."""
     added = tokenizer["added_tokens"]
     ids = tokenizer["model"]["vocab"] | {it["content"]: it["id"] for it in added}
     kinds = {
@@ -125,14 +125,14 @@ def _describe_bert(out: gguf.GGUFWriter, config: Json, tokenizer: Json) -> None:
 
 
 def _word_piece(token: str, kind: TokenType) -> str:
-    """BERT marks the pieces that continue a word; llama.cpp marks those that begin one."""
+    """Respell a token: BERT marks pieces that continue a word, llama.cpp those that begin."""
     if kind is TokenType.CONTROL:
         return token
     return token[2:] if token.startswith("##") else f"▁{token}"
 
 
 def _named(tensors: list[Tensor], arch: gguf.MODEL_ARCH, config: Json) -> dict[str, Tensor]:
-    """By llama.cpp's names, without those it has no use for."""
+    """The tensors by llama.cpp's names, without those it has no use for."""
     names = gguf.get_tensor_name_map(arch, config["num_hidden_layers"])
     return {
         name: tensor
@@ -165,7 +165,7 @@ def _plan_bert(tensors: list[Tensor], config: Json) -> list[_Planned]:
 
 
 def _write(out: gguf.GGUFWriter, plan: list[_Planned], report: Report) -> None:
-    """One tensor is in memory at a time, already quantised."""
+    """Write the tensors, with one in memory at a time, already quantised."""
     sizes = [math.prod(tensor.byte_shape()) for tensor in plan]
     for tensor, size in zip(plan, sizes, strict=True):
         out.add_tensor_info(tensor.name, tensor.byte_shape(), np.dtype(np.uint8), size, tensor.kind)

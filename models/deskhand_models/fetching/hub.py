@@ -31,7 +31,7 @@ _CHECKSUM = re.compile(r"[0-9a-f]{64}|[0-9a-f]{40}")
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """`checksum` is a SHA-256, or for a small file its Git blob id."""
+    """A file on the hub. `checksum` is a SHA-256, or for a small file its Git blob id."""
 
     name: str
     url: str
@@ -91,7 +91,7 @@ class Hub:
         )
 
     def _metadata(self, url: str) -> HfFileMetadata:
-        """The hub refuses a stale token even for a public file, so that one is dropped."""
+        """A file's metadata. A stale token is dropped: the hub refuses it for public files too."""
         try:
             return get_hf_file_metadata(
                 url, token=self._token, timeout=self._timeout, endpoint=self._endpoint

@@ -25,16 +25,16 @@ _CONVERTED_SHARE = {"F16": 0.55, "Q8_0": 0.55, "Q4_K_M": 0.33}
 _SPARE_BYTES = 100_000_000
 
 
-def install(model: Model, workshop: Path, target: Path, report: Report, stop: Event) -> None:
-    """`workshop` holds the unfinished files, and is removed at the end."""
+def install(model: Model, work_folder: Path, target: Path, report: Report, stop: Event) -> None:
+    """Fetch a model. `work_folder` holds the unfinished files, and is removed at the end."""
     patiently = partial(with_back_off, on_pause=partial(report, "pausing", 0, 0), stop=stop)
     hub, files, source = patiently(lambda: unless_stopped(partial(_locate, model), stop))
     # Named by checksum, so that a file which has changed on the hub is not continued.
-    paths = {file: workshop / file.checksum for file in files}
-    workshop.mkdir(exist_ok=True)
-    for leftover in set(workshop.iterdir()) - set(paths.values()):
+    paths = {file: work_folder / file.checksum for file in files}
+    work_folder.mkdir(exist_ok=True)
+    for leftover in set(work_folder.iterdir()) - set(paths.values()):
         leftover.unlink()
-    _check_space(model, source, paths, workshop)
+    _check_space(model, source, paths, work_folder)
     for file, on_bytes in _in_turn(files, "downloading", report):
         patiently(partial(download, hub, file, paths[file], on_bytes, stop))
     for file, on_bytes in _in_turn(files, "checking", report):
@@ -42,7 +42,7 @@ def install(model: Model, workshop: Path, target: Path, report: Report, stop: Ev
     if source:
         from deskhand_models.fetching.convert import convert
 
-        converted, sources = workshop / "converted", {it.name: paths[it] for it in files}
+        converted, sources = work_folder / "converted", {it.name: paths[it] for it in files}
         try:
             convert(model.title, sources, source.quantisation, converted, report)
             converted.replace(target)
@@ -50,7 +50,7 @@ def install(model: Model, workshop: Path, target: Path, report: Report, stop: Ev
             converted.unlink(missing_ok=True)
     else:
         paths[files[0]].replace(target)
-    shutil.rmtree(workshop, ignore_errors=True)
+    shutil.rmtree(work_folder, ignore_errors=True)
 
 
 def _locate(model: Model) -> tuple[Hub, list[RemoteFile], Source | None]:

@@ -47,7 +47,7 @@ def cpu_features() -> tuple[str, ...]:
 
 
 def gpus() -> tuple[str, ...]:
-    """Empty unless the build has a GPU backend and that has found a device."""
+    """The graphics devices that this build has found, if it has a GPU backend."""
     _ggml.ggml_backend_dev_get.restype = ctypes.c_void_p
     ggml_base.ggml_backend_dev_description.restype = ctypes.c_char_p
     devices = (
@@ -62,7 +62,7 @@ def gpus() -> tuple[str, ...]:
 
 
 def _start() -> None:
-    """A bundle holds a CPU backend for each instruction set, and ggml picks the best that runs.
+    """Load the backends. A bundle has one for each instruction set, and ggml picks the best.
 
     Left to itself, llama.cpp would look for them in the working folder, which anyone may fill.
     """

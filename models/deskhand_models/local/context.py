@@ -27,7 +27,7 @@ _WHOLE, _RECURRENT_PART = 0, llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 
 
 class Context:
-    """`tokens` always tells what the state holds, also after a stop or a failure.
+    """The model's state. `tokens` always tells what it holds, also after a stop or a failure.
 
     A hybrid model such as Qwen3.5 folds each token into a recurrent state, which cannot be
     rewound. It goes back only to a mark: a copy of that state, of a fixed size.
@@ -49,7 +49,7 @@ class Context:
             self._batch.n_seq_id[index], self._batch.seq_id[index][0] = 1, 0
 
     def feed(self, tokens: Sequence[int], stop: Event, outputs: int = 1) -> None:
-        """Logits cost half as much again as reading a token, so only the last `outputs` get any."""
+        """Read tokens. Only the last `outputs` get logits, which cost half as much again."""
         self._make_room(len(self.tokens) + len(tokens))
         for start in range(0, len(tokens), BATCH):
             if stop.is_set():
@@ -66,7 +66,7 @@ class Context:
                 raise
 
     def logits(self, back: int = 0) -> NDArray[np.float32]:
-        """After the last token, or `back` before it. A view that is good until the next `feed`."""
+        """The logits after the last token, or `back` before it. Good until the next `feed`."""
         pointer = llama_cpp.llama_get_logits_ith(self._handle, -1 - back)
         return np.ctypeslib.as_array(pointer, (self._weights.token_count,))
 
@@ -142,7 +142,7 @@ class Context:
             raise ModelError("The model lost its place in a long conversation. Ask again.")
 
     def _return_to_mark(self, length: int) -> int:
-        """A mark holds while the attention cache has the tokens that it was made after."""
+        """Go back to a mark, which holds while the attention cache has the tokens before it."""
         usable = [
             (len(tokens), state)
             for tokens, state in self._marks.values()

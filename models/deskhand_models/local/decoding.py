@@ -10,7 +10,7 @@ from deskhand_models.dialects.base import CLOSE_THINK, OPEN_CALL
 from deskhand_models.dialects.stream import Delta, ReplyParser
 from deskhand_models.errors import ModelError, StoppedError
 from deskhand_models.local.feeder import Feeder
-from deskhand_models.local.grammar import Guide, is_text
+from deskhand_models.local.grammar import GrammarMatcher, is_text
 from deskhand_models.local.sampling import Logits, Sampler
 from deskhand_models.local.weights import Weights
 from deskhand_models.messages import Reply
@@ -23,7 +23,7 @@ _MOST_RIVALS = 200
 
 
 class Decoding:
-    """`guess` tells from the answer so far what text is likely to come next.
+    """Writes one reply. `guess` tells from the answer so far what is likely to come next.
 
     Attributes:
         steer: May change the logits before each choice, given what has been written.
@@ -51,7 +51,7 @@ class Decoding:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def reason(self, budget: int, guided: bool) -> Iterator[Delta]:
-        """Out of budget, the reasoning is closed for the model, which then has to answer.
+        """Stream the reasoning. Out of budget, it is closed for the model, which has to answer.
 
         Before a guided answer it is closed the same way however the model tries to leave it,
         so that no call escapes the grammar. If it left by opening a call, the answer opens one.
@@ -65,21 +65,23 @@ class Decoding:
                 return
             yield from self._write([token])
 
-    def answer(self, budget: int, guide: Guide | None, value_end: bytes) -> Iterator[Delta | Reply]:
+    def answer(
+        self, budget: int, matcher: GrammarMatcher | None, value_end: bytes
+    ) -> Iterator[Delta | Reply]:
         limit = len(self.tokens) + budget
-        if guide and self._began_call:
-            yield from self._write(guide.take(self._weights.tokenize(OPEN_CALL)))
+        if matcher and self._began_call:
+            yield from self._write(matcher.take(self._weights.tokenize(OPEN_CALL)))
         while True:
-            if guide:
-                yield from self._write(guide.forced())
-            ended = bool(guide and guide.is_finished())
+            if matcher:
+                yield from self._write(matcher.forced())
+            ended = bool(matcher and matcher.is_finished())
             if ended or len(self.tokens) >= limit or self._feeder.is_full():
                 break
-            token = self._guided_choice(guide, value_end) if guide else self._free_choice()
+            token = self._guided_choice(matcher, value_end) if matcher else self._free_choice()
             if ended := self._weights.ends_reply(token):
                 break
-            if guide:
-                guide.accept(token)
+            if matcher:
+                matcher.accept(token)
             yield from self._write([token])
         yield from self._parser.flush()
         self._check_stop()
@@ -124,11 +126,11 @@ class Decoding:
             logits[token] = -np.inf
             self._check_stop()
 
-    def _guided_choice(self, guide: Guide, value_end: bytes) -> int:
+    def _guided_choice(self, matcher: GrammarMatcher, value_end: bytes) -> int:
         logits = self._logits()
         token = self._sampler.pick(logits)
-        if not guide.allows(token):
-            allowed = guide.allowed().tolist()
+        if not matcher.allows(token):
+            allowed = matcher.allowed().tolist()
             if self._weights.piece(token).startswith(value_end):
                 allowed = self._ending_value(allowed, logits, value_end) or allowed
             token = allowed[self._sampler.pick(logits[allowed])]

@@ -50,7 +50,7 @@ def open_engine(
 
 
 class LocalEngine:
-    """`seed` makes sampling repeatable."""
+    """Runs a model with llama.cpp. `seed` makes sampling repeatable."""
 
     def __init__(
         self,
@@ -130,7 +130,7 @@ class LocalEngine:
     def close(self) -> None:
         self._closed = True
         self._resources.close()
-        memory.give_back()
+        memory.release_memory()
 
     def _approach(self, request: Request, prompt: Prompt, stop: Event) -> Iterator[Preparing]:
         if request.aside:
@@ -162,10 +162,10 @@ class LocalEngine:
         if marks and decoding.tokens:
             # The history may spell the answer differently. The reasoning need not be read again.
             self.context.mark("reasoned")
-        guide = (
+        matcher = (
             self._grammars.start(self._dialect.grammar(tools, constraint)) if constraint else None
         )
-        for output in decoding.answer(self._model.answer_budget, guide, self._dialect.value_end):
+        for output in decoding.answer(self._model.answer_budget, matcher, self._dialect.value_end):
             if isinstance(output, Reply) and marks:
                 written = decoding.written.decode(errors="surrogateescape")
                 self._prompts.remember(prompt.text + written, (*prompt.tokens, *decoding.tokens))

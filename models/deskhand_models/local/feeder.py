@@ -8,7 +8,7 @@ from deskhand_models.local.sampling import Logits
 
 
 class Feeder:
-    """Tokens wait until a choice needs their logits.
+    """Gives tokens to the model only once a choice needs their logits.
 
     So the prompt's end and the forced tokens go in as one batch, and the reply's last tokens
     cost nothing. A guess at what follows may ride along. The model still makes each choice,

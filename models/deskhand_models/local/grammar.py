@@ -25,7 +25,7 @@ def is_text(weights: Weights, token: int, piece: bytes) -> bool:
 
 
 class Grammars:
-    """Indexes the vocabulary on first use: reasoning, which comes first, needs no grammar.
+    """Starts matchers. It indexes the vocabulary on first use, since reasoning needs none.
 
     Another thread would gain nothing, since llguidance holds Python's lock while it indexes.
     """
@@ -40,8 +40,8 @@ class Grammars:
             self._tokenizer = self._index()
         return self._tokenizer
 
-    def start(self, grammar: str) -> "Guide":
-        return Guide(LLMatcher(self.prepare(), grammar, log_level=0), self._weights)
+    def start(self, grammar: str) -> "GrammarMatcher":
+        return GrammarMatcher(LLMatcher(self.prepare(), grammar, log_level=0), self._weights)
 
     def close(self) -> None:
         self._tokenizer = None  # The index is large, and the engine may be referred to yet.
@@ -72,7 +72,7 @@ class Grammars:
         return pieces
 
 
-class Guide:
+class GrammarMatcher:
     """Follows one reply through its grammar."""
 
     def __init__(self, matcher: LLMatcher, weights: Weights) -> None:
@@ -81,7 +81,7 @@ class Guide:
         self._check()
 
     def allows(self, token: int) -> bool:
-        """Far cheaper than a mask, and a model mostly wants what is allowed."""
+        """Whether the token may come next. Far cheaper than a mask, and mostly enough."""
         if self._weights.ends_reply(token):
             return self._matcher.is_accepting()
         return self._matcher.validate_tokens([token]) == 1

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def guarded(load: Callable[..., T], path: Path, folder: Path, gpu: bool) -> T:
-    """`load` takes the keyword `gpu`. The record of crashes is kept in `folder`."""
+    """Call `load`, with the keyword `gpu`, under the record of crashes kept in `folder`."""
     on_gpu, on_cpu = CrashGuard(folder, path, gpu=True), CrashGuard(folder, path)
     if gpu and not on_gpu.has_crashed() and backends.gpus():
         try:

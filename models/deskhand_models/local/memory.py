@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 
 
-def give_back() -> None:
-    """glibc keeps the many small blocks of a vocabulary for itself unless it is asked."""
+def release_memory() -> None:
+    """Return freed memory to the system. glibc keeps many small blocks unless asked."""
     if sys.platform == "linux":
         with suppress(AttributeError):  # Other C libraries have no such call.
             ctypes.CDLL(None).malloc_trim(0)

@@ -23,7 +23,7 @@ class Prompt:
 
 
 class Prompts:
-    """A prompt that leaves no room for a full reply in `size` tokens is a `ContextFullError`."""
+    """Builds prompts. One that leaves no room for a reply in `size` is a `ContextFullError`."""
 
     def __init__(self, model: Model, weights: Weights, prompter: Prompter, size: int) -> None:
         self.prompter = prompter
@@ -45,7 +45,7 @@ class Prompts:
         return self._tokenized(request, text)
 
     def unfinished(self, request: Request) -> Prompt:
-        """As much as will stay the same however the last message goes on."""
+        """The part of the prompt that stays the same however the last message goes on."""
         *history, typed = request.messages
         # The last word may grow, and a space belongs to the token after it.
         text = self.prompter.up_to_request(request.prefix, history, typed.text.rpartition(" ")[0])
@@ -73,7 +73,7 @@ class Prompts:
         return request.thinking and self._model.thinking
 
     def remember(self, text: str, tokens: Tokens) -> None:
-        """A model does not always spell its words with the tokens that the tokenizer would pick.
+        """Keep the tokens that the model wrote, which the tokenizer would not always pick.
 
         Going on from the last step's own tokens saves a hybrid model from reading them again.
         """

@@ -11,7 +11,7 @@ _BLOCK = 256
 
 
 class Sampler:
-    """Serves one reply. Only what it has generated is penalised, so the prompt can be copied."""
+    """Draws one reply's tokens. Only they are penalised, so the prompt can be copied."""
 
     def __init__(self, settings: Sampling, random: np.random.Generator) -> None:
         self._settings = settings
@@ -19,7 +19,7 @@ class Sampler:
         self._generated: set[int] = set()
 
     def penalised(self, logits: Logits) -> Logits:
-        """A copy, which the caller may change."""
+        """The logits with penalties applied, as a copy that the caller may change."""
         logits = logits.copy()
         logits[list(self._generated)] -= self._settings.presence_penalty
         return logits
@@ -43,7 +43,7 @@ class Sampler:
 
 
 def _likeliest(logits: Logits, count: int) -> NDArray[np.intp]:
-    """The best first. The peaks of blocks give a bar that few tokens reach, which saves a sort."""
+    """The likeliest tokens, best first. A bar set by the peaks of blocks saves a full sort."""
     peaks = np.maximum.reduceat(logits, np.arange(0, logits.size, _BLOCK))
     bar = np.partition(peaks, -count)[-count] if peaks.size >= count else -np.inf
     rivals = np.flatnonzero(logits >= bar)

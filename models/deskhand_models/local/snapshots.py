@@ -12,7 +12,7 @@ Snapshot = tuple[Tokens, State]
 
 
 class Snapshots:
-    """Only a prefix goes to disk. A state that has read the conversation stays in memory."""
+    """Saved model states. A prefix goes to disk; one that read the conversation never does."""
 
     def __init__(self, context: Context, store: Store) -> None:
         self._context = context

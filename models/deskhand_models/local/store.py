@@ -24,7 +24,7 @@ _ABANDONED_SECONDS = 3600
 
 
 class Store:
-    """Holds nothing personal. Past `most_bytes`, the files used longest ago go."""
+    """Snapshots on disk, with nothing personal. Past `most_bytes`, the least recently used go."""
 
     def __init__(self, folder: Path, identity: str, most_bytes: int = MOST_BYTES) -> None:
         self._folder = folder
@@ -32,7 +32,7 @@ class Store:
         self._most_bytes = most_bytes
 
     def load(self, key: str) -> State | None:
-        """Mapped, not copied. None if it is missing or damaged."""
+        """A snapshot, mapped and not copied. None if it is missing or damaged."""
         path = self._path(key)
         try:
             mapped = np.asarray(np.memmap(path, np.uint8, mode="r"))
@@ -46,7 +46,7 @@ class Store:
         return mapped[_HEADER:]
 
     def save(self, key: str, data: State) -> bool:
-        """A full or read-only disk costs time at the next start, and nothing else."""
+        """Write a snapshot. A full or read-only disk costs time at the next start, and no more."""
         if data.size + _HEADER > self._most_bytes:
             return False
         try:

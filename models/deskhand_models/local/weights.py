@@ -40,7 +40,7 @@ def extra_buffers_are_safe() -> bool:
 
 
 class Weights:
-    """`identity` changes whenever the file or llama.cpp does."""
+    """A loaded model file. `identity` changes whenever the file or llama.cpp does."""
 
     def __init__(self, path: Path, gpu: bool = False) -> None:
         check_magic(path)
@@ -81,7 +81,7 @@ class Weights:
         return tuple(self.piece(it).decode(errors="replace") if it >= 0 else "" for it in tokens)
 
     def tokenize(self, text: str, as_sentence: bool = False) -> list[int]:
-        """Markers in the text become marker tokens, unless it is a sentence to be embedded."""
+        """The text's tokens. Markers become marker tokens, except in a sentence to be embedded."""
         data = text.encode(errors="replace")
         room = 2 * len(data) + 8
         tokens = (llama_cpp.llama_token * room)()

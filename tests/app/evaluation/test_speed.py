@@ -9,7 +9,7 @@ import pytest
 
 from deskhand.cli.main import run
 from deskhand.evaluation.speed import report
-from deskhand.evaluation.speed import run as race
+from deskhand.evaluation.speed import run as speed_run
 from deskhand.evaluation.speed.player import Player
 from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS, THOUGHT
 from deskhand.paths import Paths
@@ -58,21 +58,24 @@ def test_the_floor_counts_only_the_requests_own_tokens(player):
 
 
 def test_the_command_times_every_case_beside_the_binding(model, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(race, "CASES", {"one step": CASES["one step"]})
+    monkeypatch.setattr(speed_run, "CASES", {"one step": CASES["one step"]})
     chart = tmp_path / "chart.svg"
     options = ["--model", model, "--binding", "--no-reasoning", "--json", "--chart", str(chart)]
     assert run(["bench", *options]) == 0
     timings = json.loads(capsys.readouterr().out)["timings"]
     contenders = {it["contender"] for it in timings if it["measure"] == "first_token"}
-    assert contenders == {race.FLOOR, race.OURS, race.TYPED, race.BINDING}
+    assert contenders == {speed_run.FLOOR, speed_run.OURS, speed_run.TYPED, speed_run.BINDING}
     assert contenders <= {node.text for node in ElementTree.parse(chart).iter()}
     assert not (tmp_path / "home" / "deskhand.db").exists()
 
 
 def test_the_table_gives_medians_and_leaves_gaps_empty(player):
-    results, entry = race.Results(), race.Entry(race.WHOLE, "one step", False, race.OURS)
+    results, entry = (
+        speed_run.Results(),
+        speed_run.Entry(speed_run.WHOLE, "one step", False, speed_run.OURS),
+    )
     results.samples[entry] += [9.0, 1.0, 2.0]
-    results.samples[replace(entry, reasoning=True, contender=race.TUNED)].append(12.34)
+    results.samples[replace(entry, reasoning=True, contender=speed_run.TUNED)].append(12.34)
     text = " ".join(report.as_text(player, results).split())
     assert "| One step | 2.00 | | | One step, reasoning | | 12.3 |" in text
 

@@ -92,7 +92,7 @@ def test_with_no_tray_the_window_stays_within_reach(app, start, user, engine, qt
     app.window.hide()
     start("hidden")
     assert app.window.isMinimized()
-    app.obey("open")
+    app.handle_launch("open")
     app.window.close()
     user.click("Minimise")
     assert app.window.isVisible()
@@ -137,7 +137,7 @@ def test_the_window_keeps_its_size_across_launches(app, services):
 
 def test_what_a_card_s_button_did_is_told_in_the_quick_box(app, user, engine):
     engine.will_call("draft_email", to="ada@example.org", subject="Keys", body="I have them.")
-    app.obey("quick")
+    app.handle_launch("quick")
     app.quick.chat.ask("write to ada@example.org about the keys: I have them")
     user.settle()
     user.click("Send", app.quick)

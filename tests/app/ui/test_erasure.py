@@ -107,6 +107,7 @@ def test_removal_waits_for_the_turn_that_reads_the_account(user, ask, message, e
     user.wait(lambda: user.find_all(f"Remove {name}"))
     user.click(f"Remove {name}", settle=False)
     user.click("Remove", settle=False)
+    user.wait(lambda: user.shell.jobs._running == 1)  # All but the turn has ended.
     may_reply.set()
     user.settle()
     assert len(saved(services)) == 1

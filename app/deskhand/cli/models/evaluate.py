@@ -83,7 +83,7 @@ def evaluate(
 
 
 def _entrants(names: list[str], servers: list[str]) -> list[Models]:
-    """Beside a server, a name that is no model here is one of the server's."""
+    """The models to score. With a server, a name that is no model here is one of its own."""
     from deskhand.inference.models import is_local
 
     servers = servers or os.environ.get("DESKHAND_SERVER", "").split()

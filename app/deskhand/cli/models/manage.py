@@ -77,7 +77,7 @@ def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
 
 def _mention_server(models: Models) -> None:
     if server := models.remote.server():
-        notice(f"Requests go to the model server at {server.address}. {models.plan_b()}")
+        notice(f"Requests go to the model server at {server.address}. {models.fallback_note()}")
 
 
 def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:

@@ -40,7 +40,7 @@ def connect(
     show(f"Connected: {connected.server.title}.")
     if connected.others and not model:
         show(f"It also has {', '.join(connected.others[:MOST_NAMES])}. Choose with --model.")
-    show(services.models.plan_b())
+    show(services.models.fallback_note())
     if not connected.key_kept:
         notice(
             f"No keyring took the key, so it was not kept. Set {KEY_VARIABLE} to use the server."
@@ -74,7 +74,7 @@ def status(as_json: AsJson = False) -> None:
     elif server:
         show(f"{'Set to' if problem else 'Answering:'} {server.title} ({server.address.url}).")
         show(f"{server.address.disclosure()} {server.address.exposure()}".strip())
-        show(models.plan_b())
+        show(models.fallback_note())
     else:
         show(NOT_CONNECTED)
     if problem:

@@ -32,7 +32,7 @@ BRIEF_THOUGHT = "One call will do."
 
 @dataclass(frozen=True)
 class Played:
-    """Seconds from Enter. `before` holds the steps of the turn before."""
+    """A turn's times, in seconds from Enter. `before` holds the steps of the turn before."""
 
     first_token: float
     card: float | None
@@ -42,7 +42,7 @@ class Played:
 
 
 class Player:
-    """A model that its profile coaches is left to write its own replies, as it does in use."""
+    """Plays timed turns. A coached model writes its own replies, as it does in use."""
 
     def __init__(self, paths: Paths, name: str, gpu: bool) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="deskhand-bench-")
@@ -65,7 +65,7 @@ class Player:
         self._folder.cleanup()
 
     def play(self, turns: Sequence[Turn], thinking: bool = False, typed: bool = False) -> Played:
-        """Unless it is `typed`, none of the last request is read before Enter."""
+        """Play a transcript. Unless `typed`, none of its last request is read before Enter."""
         self._settings.update(thinking="careful" if thinking else "quick")
         conversation, before = Conversation(), list[Step]()
         with self.toolbox() as toolbox:

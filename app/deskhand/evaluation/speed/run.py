@@ -32,7 +32,7 @@ class Entry:
 
 @dataclass
 class Results:
-    """Times are in seconds, and rates in tokens a second."""
+    """What was measured: times in seconds, and rates in tokens a second."""
 
     load: float = 0.0
     samples: dict[Entry, list[float]] = field(default_factory=lambda: defaultdict(list))
@@ -46,7 +46,7 @@ class Results:
 
 @dataclass
 class BenchmarkRun:
-    """`tell` hears what is being timed."""
+    """Takes every measurement. `tell` hears what is being timed."""
 
     player: Player
     tell: Callable[[str], None]

@@ -91,7 +91,7 @@ class ActivityPage(Page):
             _add_section(self._queue, f"Waiting for your approval{part}", lines)
 
     def _show_changes(self, changes: list[Change]) -> None:
-        """The lines stay while only their state changes, so that the focus keeps its place."""
+        """Draw the log. Lines whose state alone changed are kept, so that the focus stays put."""
         phrasing = self.shell.phrasing
         stamps = [(self._day_of(one), phrasing.time(one.at)) for one in changes]
         wording = stamps, [replace(one, undone=False, can_undo=False) for one in changes]

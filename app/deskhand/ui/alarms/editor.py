@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from deskhand.ui.alarms.form_values import Reading, Typed, words_for
+from deskhand.ui.alarms.form_values import ParsedTime, Typed, words_for
 from deskhand.ui.kit.controls import Button, Choice, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, column, row
@@ -73,11 +73,11 @@ class AlarmEditor(Editor):
             self._show_hint("")
 
     def _show_hint(self, text: str) -> None:
-        self._show_reading(Reading(text, self._chosen), "muted")
+        self._show_reading(ParsedTime(text, self._chosen), "muted")
 
-    def _show_reading(self, reading: Reading, role: str = "accent") -> None:
+    def _show_reading(self, reading: ParsedTime, role: str = "accent") -> None:
         if not self.words.text().strip():
-            reading, role = Reading(EXAMPLES[self._kind], self._chosen), "muted"
+            reading, role = ParsedTime(EXAMPLES[self._kind], self._chosen), "muted"
         self.reading.setText(reading.text)
         set_role(self.reading, role)
         self.words.setAccessibleDescription(reading.text)

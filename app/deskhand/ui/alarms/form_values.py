@@ -20,8 +20,8 @@ from deskhand_tools.text.phrasing import Phrasing
 WAKING = "wake up"
 
 
-class Reading(NamedTuple):
-    """`repeat` is the one that holds: a repeat named in the words wins over the one chosen."""
+class ParsedTime(NamedTuple):
+    """The typed time as it was read. A repeat named in the words wins over the one chosen."""
 
     text: str
     repeat: str | None
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Typed:
-    """`first` holds the words that the editor of a stored `alarm` opened with."""
+    """The editor's fields. `first` holds the words that it opened with for a stored `alarm`."""
 
     kind: AlarmKind
     alarm: Alarm | None
@@ -38,11 +38,11 @@ class Typed:
     repeat: str | None
     label: str
 
-    def read(self, ctx: Context) -> Reading:
+    def read(self, ctx: Context) -> ParsedTime:
         if self.alarm and self._keeps_its_time():
-            return Reading(_describe(ctx, self.alarm.rings_at), self.repeat)
+            return ParsedTime(_describe(ctx, self.alarm.rings_at), self.repeat)
         if self.kind is AlarmKind.TIMER:
-            return Reading(_describe(ctx, store.end_of(ctx, self._length())), None)
+            return ParsedTime(_describe(ctx, store.end_of(ctx, self._length())), None)
         found = self._timing(ctx)
         zone = found.zone or ctx.zone
         start = found.at.astimezone(zone).replace(tzinfo=None)
@@ -50,7 +50,9 @@ class Typed:
         turn = next(plan.after(ctx.now), None)
         if turn is None:
             raise ToolError(f"{ctx.phrasing.moment(found.at)} has passed.")
-        return Reading(f"{_describe(ctx, plan.instant(turn))}\n{found.note}".strip(), found.repeat)
+        return ParsedTime(
+            f"{_describe(ctx, plan.instant(turn))}\n{found.note}".strip(), found.repeat
+        )
 
     def save(self, ctx: Context) -> Result:
         timer = self.kind is AlarmKind.TIMER
@@ -67,7 +69,7 @@ class Typed:
         return store.rename(ctx, self.alarm.id, self.label)
 
     def _keeps_its_time(self) -> bool:
-        """A new label alone must not restart a timer, or switch an alarm on."""
+        """Whether the time is unchanged: a new label must not restart a timer or an alarm."""
         return self.alarm is not None and (self.words, self.repeat) == (
             self.first,
             self.alarm.repeat,

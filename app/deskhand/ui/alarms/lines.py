@@ -30,21 +30,21 @@ class Line:
 
 
 def gather(ctx: Context) -> list[Line]:
-    """Alarms keep the order of their clock times, so that a switch never moves its own row."""
+    """The page's rows. Alarms are in clock order, so that a switch never moves its own row."""
     lines = [_of_alarm(ctx, alarm) for alarm in sorted(store.list_all(ctx), key=_order)]
     rings = reminders.ringing_between(ctx, ctx.now, ctx.now + EVENTS_AHEAD)
     return lines + [_of_event(ctx, at, event) for at, event in rings]
 
 
 def clock_face(left: timedelta) -> str:
-    """Such as "4:05" or "1:04:05"."""
+    """A duration such as "4:05" or "1:04:05"."""
     minutes, seconds = divmod(round(left.total_seconds()), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
 def countdown(left: timedelta) -> str:
-    """Such as "in 2 h 5 min": the further off, the coarser."""
+    """The time left, such as "in 2 h 5 min": the further off, the coarser."""
     seconds = round(left.total_seconds())
     if seconds < 60:
         return f"in {seconds} s" if seconds > 0 else "now"

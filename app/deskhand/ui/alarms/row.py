@@ -33,7 +33,7 @@ class Dial(QWidget):
 
 
 class AlarmRow(QWidget):
-    """It is kept while its alarm changes, so that the keyboard's focus stays where it is."""
+    """One alarm's row. It is kept while the alarm changes, so that the focus stays put."""
 
     def __init__(self, shell: Shell, line: Line) -> None:
         super().__init__()
@@ -131,6 +131,6 @@ class AlarmRow(QWidget):
         self.shell.perform("cancel_alarm", lambda ctx: store.delete(ctx, [ref]))
 
     def _fail(self, message: str) -> None:
-        """The switch must not go on showing what did not happen."""
+        """Report the failure, and put the switch back."""
         self.show_line(self.line)
         self.shell.fail(message)

@@ -37,7 +37,7 @@ class CalendarList(QWidget):
         self.setLayout(column(heading, (scrolled(column(self._rows, STRETCH)), 1), spacing=0))
 
     def show_calendars(self, listed: list[Calendar]) -> None:
-        """The rows stay while only their ticks change, so that the focus keeps its place."""
+        """Draw the list. Rows whose tick alone changed are kept, so that the focus stays put."""
         looks = [replace(one, shown=True) for one in listed]
         if looks != self._calendars:
             self._calendars, self._boxes = looks, {}

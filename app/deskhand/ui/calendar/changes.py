@@ -23,7 +23,8 @@ from deskhand_tools.core.workspace import Context
 
 
 class Changes(QObject):
-    """
+    """Carries out changes to events, and opens the dialogs that they need.
+
     Signals:
         saved: With the ref of an event that was added or changed.
         dropped: What a drag showed is not going to happen.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from deskhand.ui.calendar.sheet import brief, title_of
+from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.panels import Banner
@@ -23,7 +23,7 @@ SCOPES = {
 
 
 class ScopeDialog(Dialog):
-    """`verb` is "Change" or "Delete". Closing it changes nothing."""
+    """Asks which part of a series to "Change" or "Delete". Closing it changes nothing."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ def with_scope(
     on_cancelled: Action | None = None,
     scopes: Sequence[Scope] = tuple(Scope),
 ) -> None:
-    """Ask only about a series."""
+    """Go on with the scope that the user picks. Only a series needs the question."""
     if not event.repeats:
         on_chosen(Scope.ALL)
         return

@@ -17,7 +17,7 @@ from deskhand.ui.calendar.grids.canvas import Index
 from deskhand.ui.calendar.grids.painting import RIGHT, Brush, line_height
 from deskhand.ui.calendar.periods import DAY
 from deskhand.ui.calendar.requests import Requests
-from deskhand.ui.calendar.sheet import Sheet, brief, title_of
+from deskhand.ui.calendar.view_data import ViewData, brief, title_of
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
@@ -30,12 +30,12 @@ SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Listing(QListView):
-    """All lines are as high, and the model holds only their names, so thousands cost nothing."""
+    """The agenda and search results. Lines are of one height, so thousands cost nothing."""
 
     def __init__(self, name: str, shell: Shell, requests: Requests) -> None:
         super().__init__()
         self.shell, self.requests = shell, requests
-        self.sheet = Sheet()
+        self.data = ViewData()
         self._names = QStringListModel(self)
         self.setModel(self._names)
         self.setItemDelegate(_Line(self))
@@ -47,20 +47,20 @@ class Listing(QListView):
         self.doubleClicked.connect(lambda index: requests.edit.emit(self.event_at(index)))
         self.verticalScrollBar().valueChanged.connect(lambda: self.viewport().update())
 
-    def show_sheet(self, sheet: Sheet, day: date, ref: str = "") -> None:
+    def show_data(self, data: ViewData, day: date, ref: str = "") -> None:
         chosen, row = self.selected_event(), self.currentIndex().row()
-        same_days = sheet.days == self.sheet.days
+        same_days = data.days == self.data.days
         place = self.verticalScrollBar().value() if same_days else 0
-        self.sheet = sheet
-        self._names.setStringList(sheet.spoken)
+        self.data = data
+        self._names.setStringList(data.spoken)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(place)
         if wanted := ref or (chosen.ref if chosen and same_days else ""):
-            rows = (n for n, (_, event) in enumerate(sheet.lines) if event.ref == wanted)
-            self.setCurrentIndex(self._names.index(next(rows, min(row, len(sheet.lines) - 1))))
+            rows = (n for n, (_, event) in enumerate(data.lines) if event.ref == wanted)
+            self.setCurrentIndex(self._names.index(next(rows, min(row, len(data.lines) - 1))))
 
     def event_at(self, index: Index) -> Occurrence | None:
-        return self.sheet.lines[index.row()][1] if index.isValid() else None
+        return self.data.lines[index.row()][1] if index.isValid() else None
 
     def selected_event(self) -> Occurrence | None:
         return self.event_at(self.currentIndex())
@@ -79,12 +79,12 @@ class Listing(QListView):
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().viewportEvent(event)
         found = self.event_at(self.indexAt(event.pos()))
-        phrases = self.sheet.describe(found, self.shell.phrasing) if found else []
+        phrases = self.data.describe(found, self.shell.phrasing) if found else []
         QToolTip.showText(event.globalPos(), tooltip("\n".join(phrases)), self)
         return True
 
     def _skip_day(self, step: int) -> None:
-        lines, row = self.sheet.lines, max(0, self.currentIndex().row())
+        lines, row = self.data.lines, max(0, self.currentIndex().row())
         onward = range(row, len(lines) if step > 0 else -1, step) if lines else ()
         found = next((n for n in onward if lines[n][0] != lines[row][0]), row)
         self.setCurrentIndex(self._names.index(found))
@@ -99,7 +99,7 @@ class _Line(QStyledItemDelegate):
         return QSize(0, 2 * line_height() + 12)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        lines, row, area = self._listing.sheet.lines, index.row(), option.rect
+        lines, row, area = self._listing.data.lines, index.row(), option.rect
         day, event = lines[row]
         painter.save()
         brush = Brush(painter)
@@ -139,7 +139,7 @@ class _Line(QStyledItemDelegate):
             QRect(area.x() + width + 10, area.y() + 2, 4, area.height() - 4), event.colour, 2
         )
         upper, lower = _halves(area.adjusted(width + 24, 0, 0, 0))
-        if other := self._listing.sheet.clashes.get(event.ref):
+        if other := self._listing.data.clashes.get(event.ref):
             note = f"Clashes with {title_of(other)}"
             room = min(brush.width(note, "caption"), upper.width() * 2 // 5)
             place = QRect(upper.right() - room, upper.y(), room + 1, upper.height())

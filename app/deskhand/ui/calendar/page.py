@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from deskhand.ui.calendar import periods, sheet
+from deskhand.ui.calendar import periods, view_data
 from deskhand.ui.calendar.calendar_list import CalendarList
 from deskhand.ui.calendar.changes import Changes
 from deskhand.ui.calendar.editor import draft
@@ -17,7 +17,7 @@ from deskhand.ui.calendar.listing import Listing
 from deskhand.ui.calendar.mini_month import MiniMonth
 from deskhand.ui.calendar.periods import FIRST_DAY, LAST_DAY, View
 from deskhand.ui.calendar.requests import Requests
-from deskhand.ui.calendar.sheet import Sheet
+from deskhand.ui.calendar.view_data import ViewData
 from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented
 from deskhand.ui.kit.layout import column, divider, frame, row
 from deskhand.ui.kit.panels import Banner, PageHeader, StateView
@@ -89,7 +89,7 @@ class CalendarPage(Page):
             self.refresh()
 
     def refresh(self) -> None:
-        """One read at a time: holding down a key must not queue up a read for each week."""
+        """Read what is shown, one read at a time, so that a held key queues none up."""
         today = self.shell.now().date()
         if self.day == self._today:  # Left open overnight, it moves on with the day.
             self.day = today
@@ -102,8 +102,8 @@ class CalendarPage(Page):
         if not self._slow.isActive():
             self._slow.start()
 
-        def query(ctx: Context) -> tuple[list[calendars.Calendar], Sheet]:
-            found = sheet.search(ctx, words) if words else sheet.read(ctx, view, days)
+        def query(ctx: Context) -> tuple[list[calendars.Calendar], ViewData]:
+            found = view_data.search(ctx, words) if words else view_data.read(ctx, view, days)
             return calendars.every(ctx), found
 
         self.shell.read(query, self._show, self._fail, self)
@@ -180,7 +180,7 @@ class CalendarPage(Page):
         view = self._views.currentWidget()
         assert isinstance(view, WeekView | MonthView | Listing)
         settled = not self._reading and self.state.state == "content"
-        return (view, view.sheet.days) if settled else None
+        return (view, view.data.days) if settled else None
 
     def _show_place(self) -> None:
         week_start = self.shell.settings.preferences.week_start
@@ -201,11 +201,11 @@ class CalendarPage(Page):
         return wanted
 
     def _note_focus(self) -> None:
-        """A view loses the focus while a state stands in its place, and gets it back after."""
+        """Remember that a view had the focus, to give it back after an empty or busy state."""
         focused = self.window().focusWidget()
         self._had_focus |= focused is not None and self._views.isAncestorOf(focused)
 
-    def _show(self, answer: tuple[list[calendars.Calendar], Sheet]) -> None:
+    def _show(self, answer: tuple[list[calendars.Calendar], ViewData]) -> None:
         if not self._answered():
             return
         listed, found = answer
@@ -223,7 +223,7 @@ class CalendarPage(Page):
             self.state.show_content()
             if self._had_focus and not self._search.hasFocus():
                 view.setFocus()
-        view.show_sheet(found, self.day, self._wanted)
+        view.show_data(found, self.day, self._wanted)
         self._had_focus = False
         if not self._reading:
             self._wanted = ""
@@ -244,8 +244,8 @@ class CalendarPage(Page):
         )
 
     def _show_busy(self) -> None:
-        """What is there stays while it is only being read again."""
-        if self._words() or self._current().sheet.days != self._days():
+        """Show the spinner, unless the same days are only being read again."""
+        if self._words() or self._current().data.days != self._days():
             self._note_focus()
             self.state.show_busy("Searching…" if self._words() else "")
 

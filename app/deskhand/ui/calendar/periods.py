@@ -79,12 +79,12 @@ def wall(day: date, minute: int) -> datetime:
 
 
 def real(naive: datetime, zone: tzinfo | None) -> datetime:
-    """A time that a clock change skips comes out as far after the change."""
+    """The time as it occurs: one that a clock change skips comes out as far after the change."""
     return later(naive.replace(tzinfo=zone), timedelta())
 
 
 def later(moment: datetime, elapsed: timedelta) -> datetime:
-    """Python's own addition moves the wall clock, which is wrong across a clock change."""
+    """Add elapsed time. Python's own addition moves the wall clock, across a clock change too."""
     if moment.tzinfo is None:
         return moment + elapsed
     return (moment.astimezone(UTC) + elapsed).astimezone(moment.tzinfo)

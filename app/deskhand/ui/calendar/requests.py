@@ -13,7 +13,8 @@ PAGES = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
 class Requests(QObject):
-    """
+    """What the user asks of a calendar view, for the page to carry out.
+
     Signals:
         create: With `Times`, or with a day for an event at the usual time.
         edit, delete: With an `Occurrence`.

@@ -22,7 +22,7 @@ BODY_LENGTH = 1200
 
 
 @dataclass(frozen=True)
-class Standing:
+class CardStatus:
     """What has become of the things that cards show."""
 
     changes: dict[int, Change]
@@ -63,10 +63,10 @@ class CardView(QFrame):
         self._add_items(FIRST_ITEMS)
         self._show_buttons(change_id is not None, False, self.ref.startswith(Kind.DRAFT))
 
-    def follow(self, standing: Standing) -> None:
-        change = standing.changes.get(self.change_id or 0)
+    def follow(self, status: CardStatus) -> None:
+        change = status.changes.get(self.change_id or 0)
         can_undo, undone = bool(change and change.can_undo), bool(change and change.undone)
-        self._show_buttons(can_undo, undone, self.ref in standing.drafts)
+        self._show_buttons(can_undo, undone, self.ref in status.drafts)
 
     def _show_buttons(self, can_undo: bool, undone: bool, is_draft: bool) -> None:
         gone = undone or (self.ref.startswith(Kind.DRAFT) and not is_draft)
@@ -111,19 +111,19 @@ class PendingView(QFrame):
         self._rows = column(row((words, 1), self._review), margins=(12, 8, 8, 8))
         self.setLayout(self._rows)
 
-    def follow(self, standing: Standing) -> None:
-        if self._id not in standing.waiting:
+    def follow(self, status: CardStatus) -> None:
+        if self._id not in status.waiting:
             self._review.hide()
             self._state.setText("No longer waiting")
 
     def _show_article(self, result: Result) -> None:
-        """A toast is receipt enough for a change, but an article is there to be read."""
+        """Show an article that was looked up. For a change, the toast is enough."""
         if any(item.link for item in result.card.items):
             self._rows.addWidget(CardView(self._shell, self._tool, result.card, None))
 
 
 def _article_button(link: str) -> Button:
-    """The link is made from the address that the user connected, never taken from the text."""
+    """A button for the link, which comes from the connected address, never the text."""
     button = Button("Open article", lambda: QDesktopServices.openUrl(QUrl(link)), "flat")
     button.setToolTip(tooltip(link))
     return button

@@ -15,7 +15,8 @@ from deskhand.ui.threads.worker import Task
 
 
 class Chat(QObject):
-    """
+    """Runs a conversation's turns on the worker, and reports their events.
+
     Signals:
         happened: An event of the running turn.
         replaced: `conversation` is now another one.
@@ -57,7 +58,7 @@ class Chat(QObject):
         )
 
     def ask(self, text: str) -> bool:
-        """False if there is nothing to ask, or a turn is still running."""
+        """Start a turn. False if there is nothing to ask, or a turn is still running."""
         if self.busy or not text.strip():
             return False
         stop, conversation = threading.Event(), self.conversation
@@ -82,7 +83,7 @@ class Chat(QObject):
             self.busy_changed.emit()
 
     def switch_to(self, conversation: Conversation | None = None) -> None:
-        """A running turn is stopped, and ends out of sight."""
+        """Show another conversation, or a new one. A running turn is stopped out of sight."""
         self._untaken = ""
         self.stop()
         self._task, self.conversation = None, conversation or Conversation()

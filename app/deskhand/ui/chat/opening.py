@@ -38,22 +38,22 @@ class Opening(StateView):
         self._follow()
 
     def _follow(self) -> None:
-        stock, download = self._shell.models.stock, self._shell.models.download
+        status, download = self._shell.models.status, self._shell.models.download
         settings = partial(self._shell.go, "settings", "models")
-        place = stock.server.address if stock and stock.server else "this computer"
+        place = status.server.address if status and status.server else "this computer"
         self._promise.setText(
-            "Ask in your own words." + (f" The model runs on {place}." if stock else "")
+            "Ask in your own words." + (f" The model runs on {place}." if status else "")
         )
-        if stock and stock.server_problem:
+        if status and status.server_problem:
             title = "The model server needs a look"
-            self.show_empty("warning", title, stock.server_problem, "Settings", settings)
-        elif stock is None or stock.ready or stock.server:
+            self.show_empty("warning", title, status.server_problem, "Settings", settings)
+        elif status is None or status.ready or status.server:
             self.show_content()
         elif download:
             title = "The model is on its way"
             self.show_empty("download-simple", title, download.describe(), "Details", settings)
         else:
-            detail = f"{stock.problem} {WITHOUT}".strip()
+            detail = f"{status.problem} {WITHOUT}".strip()
             self.show_empty("cube", "The assistant needs a model", detail, "Get a model", settings)
 
 

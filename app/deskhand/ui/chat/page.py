@@ -48,7 +48,7 @@ class AssistantPage(Page):
         self.chat.busy_changed.connect(self._show_conversation)
 
     def open(self, ref: str) -> None:
-        """Here a ref is the id of a saved conversation."""
+        """Show the saved conversation with this id."""
         self.chat.open_saved(int(ref))
 
     def create_new(self) -> None:
@@ -73,6 +73,6 @@ class AssistantPage(Page):
         self._stack.setCurrentIndex(0 if self.transcript.is_empty() else 1)
 
     def _suggest(self, text: str) -> None:
-        """Only filled in: a suggestion must not change anything by being tried."""
+        """Fill in a suggestion without sending it, so that trying one changes nothing."""
         self.composer.edit.set_text(text)
         self.setFocus()

@@ -12,7 +12,7 @@ UNDO_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
 class RequestEdit(QTextEdit):
-    """Enter asks, Shift+Enter breaks the line, Up and Down recall, and Esc stops."""
+    """The request field. Enter asks, Shift+Enter breaks the line, Up recalls, Esc stops."""
 
     focus_changed = Signal(bool)
 

@@ -20,7 +20,7 @@ TAIL_LENGTH = 64
 
 
 class _Snug(Label):
-    """As wide as its text. Qt would wrap even a short line, to make a squarer block."""
+    """A label as wide as its text. Qt would wrap even a short line, to make a squarer block."""
 
     def sizeHint(self) -> QSize:
         width = min(self.fontMetrics().size(0, self.text()).width() + 4, BUBBLE_WIDTH)

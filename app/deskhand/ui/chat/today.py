@@ -16,7 +16,7 @@ from deskhand.ui.kit.panels import StateView
 from deskhand.ui.kit.text import ElidedLabel, Label, tooltip
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand.ui.upcoming import Outlook, look_ahead, ring_time
+from deskhand.ui.upcoming import Upcoming, look_ahead, ring_time
 from deskhand_tools.alarms.alarm import Alarm
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.core.approval import Pending
@@ -47,45 +47,45 @@ class Today(Page):
             lambda ctx: (look_ahead(ctx), self.shell.toolbox.pending()), self._show, self._state
         )
 
-    def _show(self, found: tuple[Outlook, list[Pending]]) -> None:
-        outlook, waiting = found
+    def _show(self, found: tuple[Upcoming, list[Pending]]) -> None:
+        upcoming, waiting = found
         now = self.shell.now()
-        phases = [(one.begins <= now, one.ends <= now) for one in outlook.today]
+        phases = [(one.begins <= now, one.ends <= now) for one in upcoming.today]
         state = found, phases, self.shell.settings
         if state != self._shown:  # Rebuilding would take the keyboard's focus away.
             self._shown, self._countdowns = state, []
             clear(self._rows)
-            self._fill(outlook, waiting)
-        if waiting or outlook.today or outlook.tomorrow or outlook.alarms or outlook.caveat:
+            self._fill(upcoming, waiting)
+        if waiting or upcoming.today or upcoming.tomorrow or upcoming.alarms or upcoming.caveat:
             self._state.show_content()
         else:
             self._state.show_empty("sun", "A clear day", "Events and alarms will show here.")
 
-    def _fill(self, outlook: Outlook, waiting: list[Pending]) -> None:
+    def _fill(self, upcoming: Upcoming, waiting: list[Pending]) -> None:
         for pending in waiting[:MAX_PENDING]:
             self._rows.addWidget(PendingView(self.shell, pending))
             self._rows.addSpacing(6)
-        if outlook.caveat:
-            self._rows.addLayout(row(Label(outlook.caveat, "caption", wrap=True), margins=8))
-        elif not outlook.today:
+        if upcoming.caveat:
+            self._rows.addLayout(row(Label(upcoming.caveat, "caption", wrap=True), margins=8))
+        elif not upcoming.today:
             self._rows.addLayout(row(Label("Nothing in the calendar", "muted"), margins=8))
-        over = sum(one.ends <= self.shell.now() and not one.all_day for one in outlook.today)
-        skipped = min(over, max(0, len(outlook.today) - MAX_TODAY))
-        self._add_events(outlook, outlook.today, slice(skipped, skipped + MAX_TODAY))
-        if outlook.alarms:
+        over = sum(one.ends <= self.shell.now() and not one.all_day for one in upcoming.today)
+        skipped = min(over, max(0, len(upcoming.today) - MAX_TODAY))
+        self._add_events(upcoming, upcoming.today, slice(skipped, skipped + MAX_TODAY))
+        if upcoming.alarms:
             self._add_heading("Alarms")
-        for alarm in outlook.alarms[:MAX_ALARMS]:
+        for alarm in upcoming.alarms[:MAX_ALARMS]:
             self._add_alarm(alarm)
-        if outlook.tomorrow:
+        if upcoming.tomorrow:
             self._add_heading("Tomorrow")
-        self._add_events(outlook, outlook.tomorrow, slice(MAX_TOMORROW))
+        self._add_events(upcoming, upcoming.tomorrow, slice(MAX_TOMORROW))
 
     def _add_heading(self, text: str) -> None:
         self._rows.addLayout(row(Label(text, "section"), margins=(8, 16, 8, 4)))
 
-    def _add_events(self, outlook: Outlook, events: list[Occurrence], part: slice) -> None:
+    def _add_events(self, upcoming: Upcoming, events: list[Occurrence], part: slice) -> None:
         for event in events[part]:
-            self._rows.addWidget(self._event(event, event.ref in outlook.clashing))
+            self._rows.addWidget(self._event(event, event.ref in upcoming.clashing))
         if rest := len(events) - len(events[part]):
             more = Button(f"{rest:,} more", partial(self.shell.go, "calendar"), "flat")
             self._rows.addLayout(row(more, STRETCH))

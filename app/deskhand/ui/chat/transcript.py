@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from deskhand.agent import events as e
-from deskhand.ui.chat.cards import CardView, PendingView, Standing
+from deskhand.ui.chat.cards import CardStatus, CardView, PendingView
 from deskhand.ui.chat.chat import Chat
 from deskhand.ui.chat.rows import QuestionRow, ThinkingRow, remark_row, reply_row, request_row
 from deskhand.ui.kit.controls import Button
@@ -22,7 +22,7 @@ FIRST_ENTRIES = 16
 
 
 class Transcript(Page):
-    """With `latest_only`, each request clears the one before it."""
+    """Draws a chat. With `latest_only`, each request clears the one before it."""
 
     begun = Signal()
 
@@ -51,15 +51,15 @@ class Transcript(Page):
         refs = {card.ref for card in cards if card.ref.startswith(Kind.DRAFT)}
         followers = list(self._followers)
 
-        def query(ctx: Context) -> Standing:
+        def query(ctx: Context) -> CardStatus:
             changes = {number: line for number in ids if (line := activity.get(ctx, number))}
             waiting = frozenset(pending.id for pending in self.shell.toolbox.pending())
-            return Standing(changes, waiting, _still_drafts(ctx, refs))
+            return CardStatus(changes, waiting, _still_drafts(ctx, refs))
 
-        def follow(standing: Standing) -> None:
+        def follow(status: CardStatus) -> None:
             for view in followers:
                 if view in self._followers:
-                    view.follow(standing)
+                    view.follow(status)
 
         if followers:
             self.shell.read(query, follow, owner=self)
@@ -75,7 +75,7 @@ class Transcript(Page):
         self._followers, self._question, self._thinking = [], None, None
 
     def _show_earlier(self) -> None:
-        """A long conversation is drawn a piece at a time, so that opening it is quick."""
+        """Draw the next batch of older entries. Batches make a long chat quick to open."""
         batch, self._unshown = self._unshown[-FIRST_ENTRIES:], self._unshown[:-FIRST_ENTRIES]
         for entry in reversed(batch):
             for view in reversed(self._views(entry)):

@@ -36,7 +36,7 @@ class Values(QWidget):
             self._add(value)
 
     def values(self) -> tuple[str, ...]:
-        """An untouched value keeps its line breaks, which its field cannot show."""
+        """The values entered. An untouched one keeps the line breaks that its field cannot show."""
         texts = (old if box.text() == _flat(old) else box.text() for box, old in self._fields)
         return tuple(filter(None, texts))
 
@@ -94,13 +94,13 @@ class ContactEditor(Editor):
             values.grew.connect(lambda: QTimer.singleShot(0, self, self.fit))
 
     def fit(self) -> None:
-        """The form scrolls only once the screen has no room for it."""
+        """Grow with the form, which scrolls only once the screen has no room for it."""
         room = self.screen().availableGeometry().height() - AROUND_THE_FORM
         self._area.setMinimumHeight(min(self._form.sizeHint().height(), room))
         super().fit()
 
     def work(self) -> Work:
-        """Only what was edited is written, so a change made elsewhere meanwhile survives."""
+        """The change. It writes only what was edited, so that one made elsewhere survives."""
         typed, shown, contact_id = vars(self._typed()), vars(self._shown), self._contact.id
         edits = {name: value for name, value in typed.items() if value != shown[name]}
         start = self._contact

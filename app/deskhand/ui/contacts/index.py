@@ -10,7 +10,7 @@ from deskhand_tools.text.phrasing import count
 
 
 class Index:
-    """Used on the reading thread alone."""
+    """Lists and searches the contacts. Use it on the reading thread alone."""
 
     def __init__(self) -> None:
         self._version: int | None = None
@@ -31,7 +31,7 @@ class Index:
             self._version, self._rows, self._words = version, list(map(_row, self._contacts)), []
 
     def _search(self, text: str) -> list[Row]:
-        """Those in which each typed word starts a word, or else the nearest spellings."""
+        """The contacts in which each typed word starts a word, or else the nearest spellings."""
         self._words = self._words or [
             " ".join(("", *matching.tokens(lookup.everything(one)))) for one in self._contacts
         ]

@@ -17,7 +17,7 @@ from deskhand_tools.outbox.entries import Entry
 
 
 class MessageDialog(Dialog):
-    """A message has no draft, so this stays open until the text is in the outbox."""
+    """Writes a Matrix message. With no draft to keep, it stays open until that is queued."""
 
     def __init__(self, shell: Shell, name: str, matrix_id: str) -> None:
         super().__init__(shell.dialog_parent(), f"Message to {shorten(name, 40)}", 480)

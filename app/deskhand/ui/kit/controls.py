@@ -27,7 +27,7 @@ ICON_TONES = {"primary": "on_accent", "danger": "danger", "flat": "accent_text"}
 
 
 class Button(QPushButton):
-    """Roles: primary, danger, flat, quiet and chip."""
+    """A push button. Roles: primary, danger, flat, quiet and chip."""
 
     def __init__(
         self, text: str, on_click: Action | None = None, role: str = "", icon: str = ""
@@ -67,7 +67,7 @@ class Tile(Button):
 
 
 class IconButton(QToolButton):
-    """`name` is its tooltip, and what a screen reader says."""
+    """A button with only an icon. `name` is its tooltip, and what a screen reader says."""
 
     def __init__(
         self, icon: str, name: str, on_click: Action | None = None, tone: str = "muted"
@@ -132,7 +132,7 @@ class Choice(QComboBox):
 
 
 class Switch(QCheckBox):
-    """Connect to `clicked` to hear only of the user's own changes."""
+    """An on-off switch. Connect to `clicked` to hear only of the user's own changes."""
 
     def __init__(self, name: str, checked: bool = False) -> None:
         super().__init__()

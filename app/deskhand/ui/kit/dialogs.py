@@ -31,7 +31,7 @@ class Dialog(QDialog):
     def add_button(
         self, text: str, action: Action, role: str = "", default: bool = False, left: bool = False
     ) -> Button:
-        """Enter presses the `default` one."""
+        """Add a button at the foot. Enter presses the `default` one."""
         button = Button(text, action, role)
         self.buttons.insertWidget(0 if left else -1, button)
         button.setDefault(default)
@@ -84,7 +84,7 @@ def confirm(parent: QWidget | None, title: str, text: str, verb: str, action: Ac
 def pick_files(
     parent: QWidget, title: str, kinds: str, on_picked: Callable[[list[Path]], object], many: bool
 ) -> QFileDialog:
-    """`kinds` is a filter such as "Calendars (*.ics)"."""
+    """Open a file chooser. `kinds` is a filter such as "Calendars (*.ics)"."""
     dialog = QFileDialog(parent, title, "", kinds)
     mode = QFileDialog.FileMode
     dialog.setFileMode(mode.ExistingFiles if many else mode.ExistingFile)

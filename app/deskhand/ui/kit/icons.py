@@ -18,7 +18,7 @@ from deskhand.ui.kit import theme
 
 @cache
 def icon(name: str, tone: str = "muted", checked_tone: str = "") -> QIcon:
-    """A tone is a theme token or "#rrggbb"."""
+    """The named icon, in a tone: a theme token or "#rrggbb"."""
     return QIcon(_Engine(name, tone, checked_tone or tone))
 
 

@@ -33,7 +33,7 @@ def column(*parts: Part, spacing: int = 8, margins: Margins = 0) -> QVBoxLayout:
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:
-    """Roles: card, sidebar, info, warning and danger. With none it is invisible."""
+    """A widget around a layout. Roles: card, sidebar, info, warning, danger, or none to show."""
     result = QFrame()
     result.setProperty("role", role)
     result.setLayout(layout)
@@ -51,7 +51,7 @@ def divider(vertical: bool = False) -> QFrame:
 
 
 def scrolled(layout: QLayout) -> QScrollArea:
-    """Scrolls up and down only."""
+    """An area that scrolls the layout up and down."""
     content = QWidget()
     content.setObjectName("scrolled")
     content.setLayout(layout)
@@ -65,7 +65,7 @@ def scrolled(layout: QLayout) -> QScrollArea:
 
 
 def centred(content: QWidget, width: int, margins: Margins = GUTTER) -> QHBoxLayout:
-    """Keeps a column readable in a wide window."""
+    """Centre content at no more than `width`, to keep it readable in a wide window."""
     content.setMaximumWidth(width)
     return row(STRETCH, (content, 1000), STRETCH, spacing=0, margins=margins)
 

@@ -60,7 +60,7 @@ class ProgressBar(QProgressBar):
         self.setTextVisible(False)
 
     def set_progress(self, done: int, total: int) -> None:
-        """With no total it only shows activity. Byte counts may be past what Qt's int holds."""
+        """Show the share done, or only activity with no total. Counts may exceed Qt's int."""
         self.setRange(0, 1000 if total else 0)
         self.setValue(min(1000, done * 1000 // total) if total else 0)
 

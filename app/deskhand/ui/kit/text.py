@@ -56,7 +56,7 @@ def tooltip(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For buttons, check boxes and menus, where "&" would mark a shortcut."""
+    """Escape text for a button, check box or menu, where "&" would mark a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
 
 

@@ -25,7 +25,7 @@ TYPING_MS = 120
 
 @dataclass
 class Listing:
-    """Made on the reading thread. `more` says that rows follow these."""
+    """A page of rows, made on the reading thread. `more` says that rows follow these."""
 
     rows: list[Row]
     caption: str
@@ -74,7 +74,7 @@ class Browser(Page):
         raise NotImplementedError
 
     def arrange(self, before: tuple[Part, ...], after: Part, notice: Part = 0) -> None:
-        """The header's controls stand before and after the search field."""
+        """Lay out the page, with the header's controls before and after the search field."""
         self.search.setMinimumWidth(150)
         self.search.setMaximumWidth(240)
         header = PageHeader(self._name, *before, (self.search, 3), after)
@@ -103,7 +103,7 @@ class Browser(Page):
     def load_detail(
         self, key: str, query: Callable[[Context], T], on_done: Callable[[T], object]
     ) -> None:
-        """An answer for a row that is no longer the selected one is dropped."""
+        """Read a row's detail, and drop it if that row is no longer selected."""
 
         def read(ctx: Context) -> T | None:
             try:
@@ -150,7 +150,7 @@ class Browser(Page):
             self._read(len(self._listing.rows), PAGE_SIZE)
 
     def _read(self, offset: int, limit: int) -> None:
-        """One read at a time: a burst of changes costs one more, however long it is."""
+        """Read the list, one read at a time: a burst of changes costs only one more."""
         if self._reading:
             self._outdated = True
             return

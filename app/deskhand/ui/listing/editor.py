@@ -20,7 +20,7 @@ class TextBox(QPlainTextEdit):
 
 
 class Editor(Dialog):
-    """A subclass fills `body` and gives `work`. `ref` names the thing once it is saved."""
+    """The base of editors. A subclass fills `body` and gives `work`; `ref` names what is saved."""
 
     def __init__(self, shell: Shell, title: str, activity: str, width: int = 480) -> None:
         super().__init__(shell.dialog_parent(), title, width)

@@ -26,7 +26,7 @@ LONGEST_LINE = 200
 
 
 class Row(NamedTuple):
-    """The title gives the avatar. `aside` stands at its right, in the colour `tone`."""
+    """One row. The title gives the avatar, and `aside` stands at its right in the colour `tone`."""
 
     key: str
     title: str
@@ -42,7 +42,8 @@ class Row(NamedTuple):
 
 
 class RowList(QListView):
-    """
+    """A list that paints its rows, so that thousands cost little.
+
     Signals:
         picked: The user moved to the row with this key, or clicked it.
         entered: Enter, or a double click.
@@ -75,7 +76,7 @@ class RowList(QListView):
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def set_rows(self, rows: Sequence[Row], spoken: list[str]) -> None:
-        """The view stays where it was scrolled to."""
+        """Replace the rows, keeping the scroll position."""
         position = self.verticalScrollBar().value()
         self.rows, self._quiet = rows, True
         self._spoken.setStringList(spoken)
@@ -87,7 +88,7 @@ class RowList(QListView):
         return next((number for number, row in enumerate(self.rows) if row.key == key), None)
 
     def select(self, position: int | None, reveal: bool) -> None:
-        """Without telling `picked`."""
+        """Select a row without emitting `picked`."""
         self._quiet = True
         self.setAutoScroll(False)
         self.setCurrentIndex(QModelIndex() if position is None else self._spoken.index(position))

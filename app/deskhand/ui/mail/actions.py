@@ -39,7 +39,7 @@ def retry(shell: Shell, entry: Entry) -> None:
 
 
 def hand_over(shell: Shell, draft: Draft) -> None:
-    """The user's own mail program sends it, so there is nothing here to approve."""
+    """Open the draft in the user's mail program. That sends it, so it needs no approval."""
     if QDesktopServices.openUrl(QUrl.fromEncoded(drafts.mailto_url(draft).encode())):
         shell.toast("Opened in your mail app. A copy stays in Drafts.")
     else:
@@ -59,7 +59,7 @@ def save_original(shell: Shell, message_id: int, path: Path) -> None:
 
 
 def mark_read(shell: Shell, ref: str, read: bool) -> None:
-    """Reading is no change to undo, so it leaves no line in the activity log."""
+    """Mark mail read or unread, with no line in the activity log and nothing to undo."""
 
     def mark() -> None:
         with shell.services.workspace.writing() as ctx:

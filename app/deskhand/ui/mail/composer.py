@@ -13,7 +13,7 @@ from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label, set_role
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail import actions
-from deskhand.ui.mail.draft_autosave import Keeper, Typed
+from deskhand.ui.mail.draft_autosave import DraftSaver, Typed
 from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
 from deskhand_tools.mail import account, drafts
@@ -32,14 +32,14 @@ class Composer(Dialog):
         # It outlives its closing until the text is stored, and comes back if that fails.
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.shell = shell
-        self._keeper = Keeper(shell.services.workspace, draft)
+        self._saver = DraftSaver(shell.services.workspace, draft)
         self._account_id = draft.account_id
         self._touched = False
         self.body.addWidget(Banner(note))
         self._build_fields(draft)
         self._build_buttons()
         self._autosave = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
-        self._autosave.timeout.connect(self._keep)
+        self._autosave.timeout.connect(self._save)
         for field in (self.to, self._cc, self._bcc, self._subject, self._text):
             field.textChanged.connect(self._edited)
         self._from.chosen.connect(self._edited)
@@ -56,11 +56,11 @@ class Composer(Dialog):
             self._finish(lambda draft: self.shell.toast("Saved in Drafts"))
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Quitting hides every window, and then waits for the writes."""
+        """Save what is unsaved. Quitting hides every window, and then waits for the writes."""
         super().hideEvent(event)
         if self._autosave.isActive():
             self._autosave.stop()
-            self._keep()
+            self._save()
 
     def _build_fields(self, draft: Draft) -> None:
         self._from = Choice("From", {})
@@ -120,15 +120,15 @@ class Composer(Dialog):
         if not self._autosave.isActive():  # Not restarted: steady typing must be saved too.
             self._autosave.start()
 
-    def _keep(self) -> None:
-        work = partial(self._keeper.keep, self._typed())
-        self.shell.jobs.start("write", work, self._kept, self._not_kept)
+    def _save(self) -> None:
+        work = partial(self._saver.save, self._typed())
+        self.shell.jobs.start("write", work, self._saved, self._not_saved)
 
-    def _kept(self, draft: Draft) -> None:
+    def _saved(self, draft: Draft) -> None:
         if not self._autosave.isActive():
             self._status.setText("Saved in Drafts")
 
-    def _not_kept(self, message: str) -> None:
+    def _not_saved(self, message: str) -> None:
         self._status.setText("Not saved")
         self.show_error(message)
 
@@ -144,18 +144,18 @@ class Composer(Dialog):
         self._finish(partial(actions.hand_over, self.shell))
 
     def _discard(self) -> None:
-        """It is stored first, so that Undo brings back every word."""
+        """Delete the draft. It is stored first, so that Undo brings back every word."""
         self._autosave.stop()
-        if self._touched or self._keeper.draft.id:
-            keeper = self._keeper
+        if self._touched or self._saver.draft.id:
+            saver = self._saver
             self.shell.jobs.start(
-                "write", partial(keeper.keep, self._typed()), None, self.shell.fail
+                "write", partial(saver.save, self._typed()), None, self.shell.fail
             )
-            self.shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, keeper.draft.id))
+            self.shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, saver.draft.id))
         self._leave()
 
     def _finish(self, then: Callable[[Draft], object]) -> None:
-        """It hides at once, since a dialog that lingers would stop the application quitting."""
+        """Store the draft, then go on. It hides at once, or it would stop the app quitting."""
 
         def stored(draft: Draft) -> None:
             self._leave()
@@ -164,7 +164,7 @@ class Composer(Dialog):
 
         self._autosave.stop()
         self.hide()
-        work = partial(self._keeper.finish, self._typed())
+        work = partial(self._saver.finish, self._typed())
         self.shell.jobs.start("write", work, stored, self._come_back)
 
     def _come_back(self, message: str) -> None:

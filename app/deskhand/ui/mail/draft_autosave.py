@@ -26,8 +26,8 @@ class Typed:
         return not "".join((self.to, self.cc, self.bcc, self.subject, self.body)).strip()
 
 
-class Keeper:
-    """Used on the writing thread alone, so each save knows the id that the one before it got.
+class DraftSaver:
+    """Saves a composer's text. Use it on the writing thread, so each save has the last id.
 
     Saving while typing is bookkeeping: it leaves nothing to undo and no line in the activity log.
     """
@@ -36,7 +36,7 @@ class Keeper:
         self.draft = draft
         self._workspace = workspace
 
-    def keep(self, typed: Typed) -> Draft:
+    def save(self, typed: Typed) -> Draft:
         """Store the text, with those recipients that are whole addresses so far."""
         with self._workspace.writing() as ctx:
             lists = _whole(typed.to), _whole(typed.cc), _whole(typed.bcc)
@@ -46,7 +46,7 @@ class Keeper:
 
     def finish(self, typed: Typed) -> Draft:
         """Store all of it, with names looked up. If one is unclear, the text is stored anyway."""
-        self.keep(typed)
+        self.save(typed)
         with self._workspace.reading() as ctx:
             pairs = (
                 (typed.to, self.draft.to),

@@ -66,7 +66,7 @@ def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) 
 
 
 def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    """A draft that is on its way is in the outbox instead."""
+    """The drafts, except those on their way, which are in the outbox."""
     leaving = {e.letter.id for e in entries.list_all(ctx) if e.state in entries.UNDER_WAY}
     rows = [
         _draft_row(draft.ref, draft, _short_date(ctx, draft.updated))

@@ -54,7 +54,7 @@ SHORTCUTS = {
 
 
 class MailPage(Browser):
-    """`open` takes the ref of a message or draft, or a key of `BOXES`."""
+    """The Mail page. `open` takes the ref of a message or draft, or a key of `BOXES`."""
 
     def __init__(self, shell: Shell) -> None:
         reader = Reader()
@@ -88,7 +88,7 @@ class MailPage(Browser):
         )
 
     def _show_missing(self, text: str) -> None:
-        """Not announced, since its count changes all through a first sync."""
+        """Show what the list lacks. Not announced: its count changes all through a sync."""
         self._missing.label.setText(text)
         self._missing.setVisible(bool(text))
         self._notice.setVisible(bool(text))
@@ -122,7 +122,7 @@ class MailPage(Browser):
             actions.mark_read(self.shell, key, True)
 
     def _note_read(self, key: str) -> None:
-        """Only a message that the user chose: one that merely came first stays unread."""
+        """Mark the chosen message read. One that merely came first stays unread."""
         if any(one.unread and one.key == key for one in self.list.rows):
             actions.mark_read(self.shell, key, True)
 
@@ -132,7 +132,7 @@ class MailPage(Browser):
         self._offer(Verb.EDIT)
 
     def _offer(self, *verbs: Verb) -> None:
-        """A key does only what a button in the reader would."""
+        """Act on a key, if the reader has a button for one of these verbs."""
         letter = self.reader.letter
         for verb in verbs:
             if letter.key == self.selected and verb in letter.verbs:

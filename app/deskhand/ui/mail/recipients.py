@@ -59,7 +59,7 @@ class RecipientField(LineEdit):
             return
 
         def find(ctx: Context) -> list[tuple[str, str]]:
-            """A look-up that later typing has overtaken is skipped."""
+            """Look up suggestions, unless later typing has overtaken this request."""
             return store.complete(ctx, typed) if text == self._asked else []
 
         def show(found: list[tuple[str, str]]) -> None:

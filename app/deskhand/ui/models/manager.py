@@ -21,13 +21,13 @@ REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Stock:
-    """`current` is None if the chosen file cannot be used, and `problem` then says why.
+class ModelStatus:
+    """Which model is in use. `current` is None if its file is unusable; `problem` says why.
 
     Attributes:
         ready: Whether `current` is on this computer. With a `server` it only stands in.
         server_problem: Why the address that is set cannot be read.
-        plan_b: What happens if the server is away.
+        fallback_note: What happens if the server is away.
     """
 
     current: Model | None
@@ -36,7 +36,7 @@ class Stock:
     problem: str = ""
     server: Server | None = None
     server_problem: str = ""
-    plan_b: str = ""
+    fallback_note: str = ""
 
 
 @dataclass
@@ -64,9 +64,10 @@ class Download:
 
 
 class ModelManager(QObject):
-    """
+    """Fetches, chooses and removes models, and tells the views how that stands.
+
     Attributes:
-        stock: None until the disk has been looked at.
+        status: None until the disk has been looked at.
         problem: Why the last download, choice or load failed.
         refused: The model that the hub has just refused.
         unfinished: The models whose download was cut off, and would resume.
@@ -78,7 +79,7 @@ class ModelManager(QObject):
     def __init__(self, services: Services, jobs: Jobs, worker: Worker) -> None:
         super().__init__(jobs)
         self._services, self._jobs, self._worker = services, jobs, worker
-        self.stock: Stock | None = None
+        self.status: ModelStatus | None = None
         self.download: Download | None = None
         self.problem = ""
         self.refused: Model | None = None
@@ -86,7 +87,7 @@ class ModelManager(QObject):
         self._warming: Task | None = None
 
     def refresh(self) -> None:
-        self._jobs.start("read", self._take_stock, self._stocked, self._fail)
+        self._jobs.start("read", self._read_status, self._set_status, self._fail)
 
     def warm_up(self) -> None:
         """Load the model now, so that the first request need not wait for it."""
@@ -110,7 +111,7 @@ class ModelManager(QObject):
 
     def get(self, model: Model) -> None:
         """Use this model, fetching it first if need be."""
-        if self.stock and model.name in self.stock.installed:
+        if self.status and model.name in self.status.installed:
             self.use(model.name)
         elif self.download is None:
             self.download = download = Download(model)
@@ -118,7 +119,7 @@ class ModelManager(QObject):
             self._jobs.start("slow", partial(self._fetch, download), self._fetched, self._broke_off)
 
     def joined_server(self) -> None:
-        """The model here is not needed until the server is away, so its memory is given back."""
+        """Unload the model here, which is not needed until the server is away."""
         self._stop_warming()
         self._between_turns(self._services.models.unload)
         self.refresh()
@@ -134,7 +135,7 @@ class ModelManager(QObject):
 
     def remove(self, model: Model) -> None:
         models = self._services.models
-        in_use = self.stock is not None and model == self.stock.current
+        in_use = self.status is not None and model == self.status.current
 
         def delete() -> None:
             if in_use:
@@ -150,23 +151,27 @@ class ModelManager(QObject):
     def _between_turns(self, work: Callable[[], object]) -> None:
         self._worker.between_turns(work, lambda _: self.refresh(), self._task_ended)
 
-    def _take_stock(self) -> Stock:
+    def _read_status(self) -> ModelStatus:
         models = self._services.models
         installed = frozenset(model.name for model in models.library.installed())
         try:
             ready = bool(models.stand_in()) if models.remote.is_set() else models.is_installed()
-            stock = Stock(models.current(), ready, installed)
+            status = ModelStatus(models.current(), ready, installed)
         except ModelError as error:
-            stock = Stock(None, False, installed, str(error))
+            status = ModelStatus(None, False, installed, str(error))
         try:
             server = models.remote.server()
         except ModelError as error:
-            return replace(stock, server_problem=str(error))
-        return replace(stock, server=server, plan_b=models.plan_b()) if server else stock
+            return replace(status, server_problem=str(error))
+        return (
+            replace(status, server=server, fallback_note=models.fallback_note())
+            if server
+            else status
+        )
 
-    def _stocked(self, stock: Stock) -> None:
-        if stock != self.stock:
-            self.stock = stock
+    def _set_status(self, status: ModelStatus) -> None:
+        if status != self.status:
+            self.status = status
             self.changed.emit()
 
     def _fetch(self, download: Download) -> ModelError | StoppedError | None:

@@ -33,17 +33,17 @@ class DownloadPanel(QWidget):
             self._step.setText(manager.download.describe())
             self._bar.set_progress(*manager.download.amounts())
         self._running.setVisible(manager.download is not None)
-        problem = manager.problem or (manager.stock.problem if manager.stock else "")
+        problem = manager.problem or (manager.status.problem if manager.status else "")
         offer = self._offer_text()
         self._offer.show_text(offer and f"{problem} {offer}")
         self._problem.show_text("" if offer else problem)
         self.setVisible(bool(manager.download or problem))
 
     def _offer_text(self) -> str:
-        refused, stock, fallback = self._manager.refused, self._manager.stock, CATALOG[FALLBACK]
-        if not refused or refused.dialect == fallback.dialect or (stock and stock.ready):
+        refused, status, fallback = self._manager.refused, self._manager.status, CATALOG[FALLBACK]
+        if not refused or refused.dialect == fallback.dialect or (status and status.ready):
             return ""
-        here = stock and FALLBACK in stock.installed
+        here = status and FALLBACK in status.installed
         cost = "is already here" if here else f"is a {format_size(fallback.size)} download"
         return f"{fallback.title} can stand in, and {cost}. Going back takes one click in Settings."
 

@@ -9,7 +9,7 @@ from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.layout import clear, column
 from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.kit.text import Label
-from deskhand.ui.models.manager import Stock
+from deskhand.ui.models.manager import ModelStatus
 from deskhand.ui.models.progress import DownloadPanel, pick_model_file
 from deskhand.ui.models.server import ServerPanel
 from deskhand.ui.settings.general import minutes
@@ -60,31 +60,31 @@ class ModelsSection(Section):
         self._show()
 
     def _show(self) -> None:
-        stock = self._manager.stock
-        state = stock, bool(self._manager.download), frozenset(self._manager.unfinished)
-        if stock is None or state == self._shown:
+        status = self._manager.status
+        state = status, bool(self._manager.download), frozenset(self._manager.unfinished)
+        if status is None or state == self._shown:
             return
-        self._shown, current = state, stock.current
-        self._server.show_stock(stock)
-        in_use = current and stock.ready and not stock.server
+        self._shown, current = state, status.current
+        self._server.show_status(status)
+        in_use = current and status.ready and not status.server
         away = current and in_use and not current.name.startswith("botpsy")
         self._back.show_text(f"{current.title} is in use." if current and away else "")
         own = [current] if current and current.name not in CATALOG else []
-        rows = [self._row(model, stock) for model in (*own, *CATALOG.values())]
+        rows = [self._row(model, status) for model in (*own, *CATALOG.values())]
         choose = Button("Choose a file…", lambda: pick_model_file(self, self._manager))
         rows.append(setting("A model of your own", "A GGUF file that is on this computer.", choose))
         clear(self._list)
-        self._list.addWidget(group("Models on this computer" if stock.server else "Models", *rows))
+        self._list.addWidget(group("Models on this computer" if status.server else "Models", *rows))
 
-    def _row(self, model: Model, stock: Stock) -> QWidget:
-        here, unfinished = model.name in stock.installed, model.name in self._manager.unfinished
+    def _row(self, model: Model, status: ModelStatus) -> QWidget:
+        here, unfinished = model.name in status.installed, model.name in self._manager.unfinished
         controls: list[QWidget] = []
         if here or unfinished:
             controls.append(
                 IconButton("trash", f"Remove {model.title}", lambda: self._remove(model))
             )
-        if in_use := model == stock.current and stock.ready:
-            controls.append(Label("Stands in" if stock.server else "In use", "badge"))
+        if in_use := model == status.current and status.ready:
+            controls.append(Label("Stands in" if status.server else "In use", "badge"))
         else:
             verb = "Use" if here else "Resume" if unfinished else "Download"
             button = Button(verb, partial(self._manager.get, model))

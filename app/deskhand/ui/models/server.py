@@ -12,7 +12,7 @@ from deskhand.ui.kit.dialogs import Dialog, confirm, form
 from deskhand.ui.kit.layout import clear, column
 from deskhand.ui.kit.panels import Banner, group, setting
 from deskhand.ui.kit.text import Label, shorten
-from deskhand.ui.models.manager import Stock
+from deskhand.ui.models.manager import ModelStatus
 from deskhand.ui.shell import Shell
 from deskhand_models.errors import ServerError
 from deskhand_models.server.address import Address
@@ -29,20 +29,20 @@ class ServerPanel(QWidget):
         self._rows = column(spacing=16)
         self.setLayout(self._rows)
 
-    def show_stock(self, stock: Stock) -> None:
+    def show_status(self, status: ModelStatus) -> None:
         clear(self._rows)
-        server = stock.server
+        server = status.server
         edit = Button("Change…" if server else "Connect a server…", partial(self._edit, server))
         leave = partial(Button, "Disconnect", self._disconnect)
         if server:
             address = server.address
             detail = " ".join(
-                filter(None, (address.disclosure(), address.exposure(), stock.plan_b))
+                filter(None, (address.disclosure(), address.exposure(), status.fallback_note))
             )
             detail += "" if server.saved else " It is set for this run only."
             line = setting(shorten(server.title, 80), detail, edit, leave())
-        elif stock.server_problem:
-            line = setting("The address cannot be used", stock.server_problem, edit, leave())
+        elif status.server_problem:
+            line = setting("The address cannot be used", status.server_problem, edit, leave())
         else:
             line = setting("The model runs on this computer", KINDS, edit)
         if server and server.trouble:
@@ -58,7 +58,7 @@ class ServerPanel(QWidget):
 
 
 class ServerDialog(Dialog):
-    """Nothing is sent before Connect, and nothing is kept unless the server answers."""
+    """Connects a server. Nothing is sent before Connect, or kept unless it answers."""
 
     def __init__(self, shell: Shell, server: Server | None = None) -> None:
         super().__init__(shell.dialog_parent(), "Connect a model server", 540)
@@ -126,7 +126,7 @@ class ServerDialog(Dialog):
 
 
 class _Stop(threading.Event):
-    """Also counts as set once the app quits, which would otherwise wait for a silent server."""
+    """A stop flag that quitting also sets, so that the app need not wait for a silent server."""
 
     def __init__(self, closing: threading.Event) -> None:
         super().__init__()

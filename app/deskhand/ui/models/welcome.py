@@ -22,7 +22,7 @@ ONCE = "The model is downloaded once, from huggingface.co. Everything else works
 
 
 class WelcomeDialog(Dialog):
-    """Closing it leaves a download running, which the status strip then shows."""
+    """The first run's choice of model. Closing it leaves a download running."""
 
     def __init__(self, parent: QWidget, shell: Shell) -> None:
         super().__init__(parent, "Welcome to Deskhand", 620)
@@ -66,7 +66,7 @@ class WelcomeDialog(Dialog):
         model = CATALOG[self._choice.value()]
         self._summary.setText(f"{model.summary} {ONCE}")
         self._notice.show_text(model.notice)
-        if manager.stock and model.name in manager.stock.installed:
+        if manager.status and model.name in manager.status.installed:
             self._get.set_label("Use this model")
         elif model == manager.refused:
             self._get.set_label("Try again")

@@ -23,7 +23,7 @@ FAULTS_BEFORE_TELLING = 6
 
 
 @dataclass(frozen=True)
-class _News:
+class _Update:
     due: Due
     repeating: frozenset[Ring]
     over: tuple[Ring, ...]
@@ -60,10 +60,10 @@ class AlarmWatch(QObject):
             self._asking, shown = True, tuple(self._ringing)
             self._shell.jobs.start("ring", lambda: self._look(shown), self._act, self._failed)
 
-    def _look(self, shown: tuple[Ring, ...]) -> _News:
+    def _look(self, shown: tuple[Ring, ...]) -> _Update:
         over = tuple(ring for ring in shown if not self._ringer.is_ringing(ring))
         due = self._ringer.due()
-        return _News(due, frozenset(filter(self._comes_again, due.rings)), over)
+        return _Update(due, frozenset(filter(self._comes_again, due.rings)), over)
 
     def _comes_again(self, ring: Ring) -> bool:
         try:
@@ -72,18 +72,18 @@ class AlarmWatch(QObject):
         except NotFoundError:
             return False
 
-    def _act(self, news: _News) -> None:
+    def _act(self, update: _Update) -> None:
         self._asking, self._faults = False, 0
-        for ring in news.over:
+        for ring in update.over:
             self._drop(ring)
-        for ring in news.due.rings:
+        for ring in update.due.rings:
             self._ringing.append(ring)
-            self.window.add(ring, ring in news.repeating)
+            self.window.add(ring, ring in update.repeating)
             self._notify(ring.title, ring.detail or self._shell.phrasing.time(ring.due))
-        if missed := news.due.missed:
+        if missed := update.due.missed:
             self.window.add_missed(missed)
             self._notify(missed_title(missed), missed_lines(missed, self._shell.phrasing))
-        if news.due:
+        if update.due:
             self._repeats = max((REPEATS[ring.kind] for ring in self._ringing), default=1)
             self._timer.start()
             self._sound()

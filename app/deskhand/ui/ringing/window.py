@@ -81,7 +81,7 @@ class RingingWindow(QFrame):
         self._insert(None, frame(layout, "card"), missed_title(missed))
 
     def remove(self, ring: Ring | None) -> None:
-        """None stands for the summary of missed ones."""
+        """Remove a ring, or with None the summary of missed ones."""
         if ring is None:
             self._missed = []
         if card := self._cards.pop(ring, None):

@@ -33,7 +33,7 @@ class SettingsPage(Page):
         self.open("general")
 
     def open(self, ref: str) -> None:
-        """Here a ref is the key of a section."""
+        """Show the section with this key."""
         if ref not in self._areas:
             module, _, name = SECTIONS[ref][1].partition(":")
             section = getattr(import_module(module), name)(self.shell)

@@ -13,7 +13,7 @@ PREFERENCES = {field.name for field in fields(Preferences)}
 
 
 class Section(Page):
-    """A key names a field of `Settings` or of its `Preferences`."""
+    """A part of Settings. Its keys name fields of `Settings` or of its `Preferences`."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -47,7 +47,7 @@ class Section(Page):
     def choice(
         self, name: str, key: str, values: list[Any], label: Callable[[Any], str], width: int = 168
     ) -> Choice:
-        """A value that was written into the file by hand is offered too."""
+        """A drop-down for a setting. It also offers a value that was put in the file by hand."""
         control = Choice(name, {})
         control.setMinimumWidth(width)
         control.chosen.connect(lambda value: self.save(key, value))

@@ -52,7 +52,7 @@ class Jobs(QObject):
         on_error: OnError,
         owner: QObject | None = None,
     ) -> None:
-        """No callback is made once `owner`, or the Qt object whose method it is, has gone."""
+        """Run work in a lane. No callback comes once `owner`, or its own Qt object, has gone."""
 
         def finish(callback: Callable[[Any], object] | None, value: object) -> None:
             self._running -= 1

@@ -17,7 +17,7 @@ MOST_MINUTES = 30_000  # A timer holds no more.
 
 
 class Readiness(QObject):
-    """The timer `idle` runs from the end of the model's last work to its unloading."""
+    """Loads and unloads the model. The timer `idle` runs from its last work to unloading."""
 
     def __init__(self, services: Services, worker: Worker, manager: ModelManager) -> None:
         super().__init__(worker)
@@ -36,7 +36,7 @@ class Readiness(QObject):
         self._restart()
 
     def expect(self, conversation: Conversation, typed: str) -> None:
-        """The user is about to ask something in this conversation, and has typed this much."""
+        """Ready the model for a request in this conversation, of which this much is typed."""
         if self._asleep:
             self._asleep = False
             self._manager.warm_up()

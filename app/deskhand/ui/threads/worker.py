@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Task:
-    """`steps` is a generator that has not begun. `on_end` is told the failure, if there was one.
+    """Work for the model's thread: a generator not yet begun. `on_end` is told any failure.
 
     One that `gives_way` is stopped as soon as another is submitted.
     """

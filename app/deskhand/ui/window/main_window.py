@@ -24,27 +24,27 @@ FRAME = QSize(16, 48)  # Room for the title bar, whose size is unknown until the
 
 
 @dataclass(frozen=True)
-class Place:
+class PageEntry:
     title: str
     icon: str
     page: str
 
 
-PLACES = {
-    "assistant": Place("Assistant", "chat-circle-dots", "deskhand.ui.chat.page:AssistantPage"),
-    "calendar": Place("Calendar", "calendar-blank", "deskhand.ui.calendar.page:CalendarPage"),
-    "mail": Place("Mail", "envelope-simple", "deskhand.ui.mail.page:MailPage"),
-    "alarms": Place("Alarms", "alarm", "deskhand.ui.alarms.page:AlarmsPage"),
-    "contacts": Place("Contacts", "users", "deskhand.ui.contacts.page:ContactsPage"),
-    "activity": Place(
+PAGES = {
+    "assistant": PageEntry("Assistant", "chat-circle-dots", "deskhand.ui.chat.page:AssistantPage"),
+    "calendar": PageEntry("Calendar", "calendar-blank", "deskhand.ui.calendar.page:CalendarPage"),
+    "mail": PageEntry("Mail", "envelope-simple", "deskhand.ui.mail.page:MailPage"),
+    "alarms": PageEntry("Alarms", "alarm", "deskhand.ui.alarms.page:AlarmsPage"),
+    "contacts": PageEntry("Contacts", "users", "deskhand.ui.contacts.page:ContactsPage"),
+    "activity": PageEntry(
         "Activity", "clock-counter-clockwise", "deskhand.ui.activity.page:ActivityPage"
     ),
-    "settings": Place("Settings", "gear-six", "deskhand.ui.settings.page:SettingsPage"),
+    "settings": PageEntry("Settings", "gear-six", "deskhand.ui.settings.page:SettingsPage"),
 }
 
 
 class MainWindow(QMainWindow):
-    """Whoever hears `close_requested` may keep the window open by ignoring the event."""
+    """The window. A listener to `close_requested` keeps it open by ignoring the event."""
 
     close_requested = Signal(object)
 
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
 
     def page(self, key: str) -> Page:
         if key not in self._pages:
-            module, _, name = PLACES[key].page.partition(":")
+            module, _, name = PAGES[key].page.partition(":")
             self._pages[key] = getattr(import_module(module), name)(self.shell)
             self._stack.addWidget(self._pages[key])
         return self._pages[key]
@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
     def _rail(self) -> QWidget:
         layout = column(spacing=4, margins=(6, 12, 7, 8))
         group = QButtonGroup(self)
-        for number, (key, place) in enumerate(PLACES.items(), 1):
+        for number, (key, place) in enumerate(PAGES.items(), 1):
             button = self._buttons[key] = QToolButton()
             button.setText(place.title)
             button.setAccessibleName(place.title)

@@ -8,7 +8,7 @@ from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.layout import STRETCH, row
 from deskhand.ui.kit.text import Label, shorten, tooltip
-from deskhand.ui.models.manager import Stock
+from deskhand.ui.models.manager import ModelStatus
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand_tools.accounts.store import Account, list_all
@@ -56,37 +56,37 @@ class StatusStrip(Page):
         models, tone = self.shell.models, "muted"
         if models.download:
             text = models.download.describe()
-        elif models.stock is None:
+        elif models.status is None:
             text = "Model"
-        elif models.stock.server or models.stock.server_problem:
-            self._show_server(models.stock)
+        elif models.status.server or models.status.server_problem:
+            self._show_server(models.status)
             return
-        elif models.stock.current and models.stock.ready:
-            text = self.shell.worker.activity or models.stock.current.title
+        elif models.status.current and models.status.ready:
+            text = self.shell.worker.activity or models.status.current.title
             tone = "warning" if models.problem else "muted"
         else:
             text, tone = "No model", "warning"
-        _dress(self.model, text, "cpu", tone, models.problem or "Choose a model")
+        _set_button(self.model, text, "cpu", tone, models.problem or "Choose a model")
 
-    def _show_server(self, stock: Stock) -> None:
-        """The host comes first, so that no long name can push it out of sight."""
-        server = stock.server
+    def _show_server(self, status: ModelStatus) -> None:
+        """Show the server, host first, so that no long name can push that out of sight."""
+        server = status.server
         if server is None:
-            _dress(
-                self.model, "Model server needs a look", "warning", "warning", stock.server_problem
+            _set_button(
+                self.model, "Model server needs a look", "warning", "warning", status.server_problem
             )
         elif server.trouble:
             text = self.shell.worker.activity or f"{server.address} did not answer"
-            _dress(
+            _set_button(
                 self.model,
                 text,
                 "warning",
                 "warning",
-                f"{server.trouble} {stock.plan_b}",
+                f"{server.trouble} {status.fallback_note}",
             )
         else:
             text = "  ·  ".join(filter(None, (str(server.address), server.name)))
-            _dress(self.model, text, "hard-drives", "muted", server.address.disclosure())
+            _set_button(self.model, text, "hard-drives", "muted", server.address.disclosure())
 
     def _ask_network(self) -> None:
         if self.isVisible() and not self._asking:
@@ -143,19 +143,21 @@ class StatusStrip(Page):
         behind, share = done < total, f"{done:,} of {total:,}"
         self.stop.setVisible(behind and self._syncing and not self._stopped)
         if not self._accounts:
-            _dress(self.sync, "No accounts", "cloud-slash", "muted", "Connect an account")
+            _set_button(self.sync, "No accounts", "cloud-slash", "muted", "Connect an account")
         elif behind and self._stopped and not problems:
             hint = "New mail still arrives. Older mail waits until you resume."
-            _dress(self.sync, f"Resume fetching mail ({share})", "arrows-clockwise", "muted", hint)
+            _set_button(
+                self.sync, f"Resume fetching mail ({share})", "arrows-clockwise", "muted", hint
+            )
         elif self._syncing:
             text = f"Fetching mail: {share}" if behind and not self._stopped else "Syncing…"
-            _dress(self.sync, text, "arrows-clockwise", "accent_text", "")
+            _set_button(self.sync, text, "arrows-clockwise", "accent_text", "")
         elif problems:
-            _dress(self.sync, "Sync needs a look", "warning", "warning", problems)
+            _set_button(self.sync, "Sync needs a look", "warning", "warning", problems)
         else:
             whole = len(times) == len(self._accounts)
             text = f"Synced {self._age(min(times))}" if whole else "Not synced yet"
-            _dress(self.sync, text, "arrows-clockwise", "muted", "Sync now")
+            _set_button(self.sync, text, "arrows-clockwise", "muted", "Sync now")
 
     def _age(self, moment: datetime) -> str:
         minutes = (self.shell.now() - moment) // timedelta(minutes=1)
@@ -179,7 +181,7 @@ def _matters(ctx: Context) -> list[str]:
     return [matter.text for matter in of_calendars(ctx)]
 
 
-def _dress(button: Button, text: str, icon: str, tone: str, hint: str) -> None:
+def _set_button(button: Button, text: str, icon: str, tone: str, hint: str) -> None:
     button.setIcon(icons.icon(icon, tone))
     button.set_label(shorten(text, 64))
     button.setToolTip(tooltip(hint))

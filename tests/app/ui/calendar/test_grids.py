@@ -143,7 +143,7 @@ def test_hours_are_level_on_the_day_the_clocks_change(desk):
     desk.add("Swim", "24 10:00", "24 11:00", rrule="FREQ=DAILY;COUNT=2")
     saturday, sunday = desk.areas("Swim")
     assert (saturday.top(), saturday.height()) == (sunday.top(), sunday.height())
-    assert list(desk.week.sheet.clock_changes) == [date(2026, 10, 25)]
+    assert list(desk.week.data.clock_changes) == [date(2026, 10, 25)]
 
 
 def test_the_now_line_follows_the_clock_and_work_is_set_apart(desk, user, clock):
@@ -186,7 +186,7 @@ def test_what_does_not_fit_is_counted_and_can_be_reached(desk, user):
         [more] = [spot for spot in grid.spots if spot.more]
         assert more.more + len(grid.spots) - 1 == 14
     desk.click(more.area.center(), desk.month)
-    assert desk.week.sheet.days == [desk.time("21")]
+    assert desk.week.data.days == [desk.time("21")]
     desk.click(desk.week.area_of(next(s for s in desk.week.spots if s.more)).center())
     assert desk.page.listing.isVisible()
     assert desk.page.listing.model().rowCount() == 14
@@ -198,7 +198,7 @@ def test_a_week_too_full_for_one_paint_is_finished_by_the_next(desk, user, monke
     monkeypatch.setattr(pictures, "MOST_AT_ONCE", 1)
     monkeypatch.setattr(desk.week, "draw_event", lambda _, spot, *rest: drawn.append(spot.day))
     user.click("Next")
-    user.wait(lambda: set(desk.week.sheet.days) <= set(drawn))
+    user.wait(lambda: set(desk.week.data.days) <= set(drawn))
     assert len(drawn) == 7
 
 
@@ -207,7 +207,7 @@ def test_keys_walk_the_days_and_create(desk):
     save_as(desk, "Physio")
     assert desk.stored() == [("Physio", "27 10:00", "27 11:00")]
     desk.keys("T")
-    assert desk.week.sheet.days[0] == desk.time("19")
+    assert desk.week.data.days[0] == desk.time("19")
 
 
 def test_keys_walk_the_events_then_edit_and_delete(desk, user):

@@ -5,31 +5,31 @@ from datetime import date, datetime
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from deskhand.ui.calendar import sheet
+from deskhand.ui.calendar import view_data
 from deskhand_tools.calendar import calendars
 from deskhand_tools.errors import StorageError
 from deskhand_tools.storage.tables.sync import UnreadRow
 
 
 def listed(desk):
-    return [(day.day, event.title) for day, event in desk.page.listing.sheet.lines]
+    return [(day.day, event.title) for day, event in desk.page.listing.data.lines]
 
 
 def test_previous_next_today_and_the_small_month(desk, user):
     user.click("Next")
-    assert desk.week.sheet.days[0] == date(2026, 10, 26)
+    assert desk.week.data.days[0] == date(2026, 10, 26)
     assert "Oct – Nov 2026" in user.reads()
     user.click("Month")
     user.click("Previous")
-    assert desk.month.sheet.days[0] == date(2026, 8, 31)
+    assert desk.month.data.days[0] == date(2026, 8, 31)
     user.click("Today")
     user.click("Day")
-    assert desk.week.sheet.days == [date(2026, 10, 19)]
+    assert desk.week.data.days == [date(2026, 10, 19)]
     user.click("Later month")
     small, day = desk.page.mini_month, date(2026, 11, 12)
     QTest.mouseClick(small, Qt.MouseButton.LeftButton, pos=small.cells()[day].center())
     user.settle()
-    assert desk.week.sheet.days == [day]
+    assert desk.week.data.days == [day]
     assert user.unnamed() == []
 
 
@@ -38,7 +38,7 @@ def test_preferences_set_the_week_and_the_clock(desk, user, shell):
     changed = replace(shell.settings.preferences, week_start=6, twelve_hour=True)
     shell.update_settings(preferences=changed)
     user.settle()
-    assert desk.week.sheet.days[0] == date(2026, 10, 18)
+    assert desk.week.data.days[0] == date(2026, 10, 18)
     desk.keys("Space", "Return")
     assert user.find("Start time").currentText() == "2:00 pm"
 
@@ -46,7 +46,7 @@ def test_preferences_set_the_week_and_the_clock(desk, user, shell):
 def test_left_open_it_moves_on_with_the_day(desk, user, clock):
     clock.frozen = datetime(2026, 10, 26, 0, 1)
     user.settle()
-    assert desk.week.sheet.days[0] == date(2026, 10, 26)
+    assert desk.week.data.days[0] == date(2026, 10, 26)
 
 
 def test_the_agenda_lists_each_day_and_works_by_keys(desk, user):
@@ -103,7 +103,7 @@ def test_a_failed_read_says_why_and_can_be_tried_again(desk, user, monkeypatch):
         raise StorageError("The database is locked.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(sheet, "read", locked)
+        patch.setattr(view_data, "read", locked)
         user.click("Next")
     assert "The database is locked." in user.reads()
     user.click("Try again")
@@ -111,14 +111,14 @@ def test_a_failed_read_says_why_and_can_be_tried_again(desk, user, monkeypatch):
 
 
 def test_a_slow_read_shows_busy_and_skips_the_weeks_passed_over(desk, user, monkeypatch):
-    release, asked, read = threading.Event(), [], sheet.read
+    release, asked, read = threading.Event(), [], view_data.read
 
     def slow(ctx, view, days):
         asked.append(days[0])
         release.wait(20)
         return read(ctx, view, days)
 
-    monkeypatch.setattr(sheet, "read", slow)
+    monkeypatch.setattr(view_data, "read", slow)
     desk.week.setFocus()
     for _ in range(3):
         QTest.keyClick(desk.week, Qt.Key.Key_PageDown)

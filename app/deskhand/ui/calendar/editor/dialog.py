@@ -18,7 +18,7 @@ from deskhand.ui.calendar.editor.repeat_field import RepeatField
 from deskhand.ui.calendar.editor.time_fields import FieldError, TimeFields
 from deskhand.ui.calendar.grids.gestures import Times
 from deskhand.ui.calendar.requests import ENTER
-from deskhand.ui.calendar.sheet import brief
+from deskhand.ui.calendar.view_data import brief
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Choice, LineEdit
 from deskhand.ui.kit.dialogs import confirm, form
@@ -41,7 +41,7 @@ PERSON = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^,;])+')
 
 
 class _Notes(TextBox):
-    """Low enough for the dialog to fit the smallest window. It grows with the dialog."""
+    """The notes field: low enough for the smallest window, and growing with the dialog."""
 
     def sizeHint(self) -> QSize:
         return QSize(200, 64)
@@ -51,7 +51,7 @@ class _Notes(TextBox):
 
 
 class EventEditor(Editor):
-    """Only the fields that the user changed are written, over the event as it is by then."""
+    """Adds or edits an event. Only changed fields are written, over the event as it is then."""
 
     def __init__(self, shell: Shell, draft: Draft) -> None:
         self._event = event = draft.details.occurrence if draft.details else None
@@ -165,7 +165,7 @@ class EventEditor(Editor):
         self._remark(self.repeat.phrase, self.repeat.hint(self.times.start_day.day()))
 
     def _texts(self) -> dict[str, str]:
-        """As the widgets hold them, which need not be quite as they are stored."""
+        """The texts as the widgets hold them, which need not be quite as they are stored."""
         return {
             "title": self._title.text(),
             "location": self._location.text(),
@@ -196,7 +196,7 @@ class EventEditor(Editor):
         return changes
 
     def _attendees(self) -> tuple[Attendee, ...]:
-        """Those who stay are kept as they are stored, with their answer to the invitation."""
+        """The attendees to save. Those who stay keep their answer to the invitation."""
         known = {str(Party(*one)): one for one in self._old.attendees}
         text = self._people.text()
         for name in (name for name in known if "," in name and '"' not in name):
@@ -241,7 +241,7 @@ def _calendar_choice(draft: Draft) -> Choice:
 
 
 def _scopes(changes: dict[str, Any]) -> list[Scope]:
-    """A series lives in one calendar, and one occurrence has no rule of its own."""
+    """The scopes that fit: a series has one calendar, and an occurrence no rule of its own."""
     if "calendar_id" in changes:
         return [Scope.ALL]
     return [Scope.FOLLOWING, Scope.ALL] if "rrule" in changes else list(Scope)

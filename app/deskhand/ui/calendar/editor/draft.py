@@ -39,7 +39,7 @@ class Draft:
 
 @cache
 def zone_names() -> dict[str, str]:
-    """By city, so that typing a city's first letters finds it. The first call reads the disk."""
+    """Zones by city, so that typing a city's name finds it. The first call reads the disk."""
     keys = (key for key in available_timezones() if key.partition("/")[0] in REGIONS)
     names = sorted((zone_name(key), key) for key in keys)
     return {"UTC": "UTC"} | {key: name for name, key in names}

@@ -18,7 +18,7 @@ ALL_DAY = [DAY * days - timedelta(hours=9) for days in (0, 1, 2, 7)]
 
 
 class _Adder(Choice):
-    """Narrower than its list, which the arrow keys open: closed, each step would add one."""
+    """The menu that adds a reminder. Arrow keys open it, since each step would else add one."""
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("Add…") + 52, super().sizeHint().height())
@@ -38,7 +38,7 @@ class _Adder(Choice):
 
 
 class ReminderField(QWidget):
-    """`leads` are how long before the start each rings."""
+    """An event's reminders. `leads` are how long before the start each rings."""
 
     changed = Signal()
 

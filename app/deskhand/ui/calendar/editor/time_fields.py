@@ -30,7 +30,7 @@ class FieldError(Exception):
 
 
 def read_clock(text: str, afternoon: bool = False) -> time | None:
-    """Such as "9", "930", "21:30" or "9.30 pm". `afternoon` settles a bare hour up to 12."""
+    """Read "9", "930", "21:30" or "9.30 pm". `afternoon` settles a bare hour up to 12."""
     found = CLOCK.fullmatch(text.strip())
     if not found:
         return None
@@ -90,7 +90,7 @@ class ClockField(Choice):
 
 
 class TimeFields(QObject):
-    """Times are on the clock of the chosen zone, and naive if the event floats."""
+    """An event's start and end, in the chosen zone, or naive if the event floats."""
 
     changed = Signal()
 
@@ -128,7 +128,7 @@ class TimeFields(QObject):
             field.setVisible(not self.all_day.isChecked())
 
     def times(self) -> Times:
-        """An end that was not touched keeps what the fields cannot show, such as its seconds."""
+        """The start and end. One that was not touched keeps what no field shows, like seconds."""
         if self.all_day.isChecked():
             if self.end_day.day() < self.start_day.day():
                 raise FieldError(self.end_day, "The last day is before the first.")
@@ -185,7 +185,7 @@ class TimeFields(QObject):
         return datetime.combine(days[0], start), datetime.combine(days[1], end)
 
     def _follow(self) -> None:
-        """The end keeps its distance from the start."""
+        """Move the end with the start."""
         if walls := self._walls():
             length = self._length
             self.end_day.set_day(day_of(walls[0] + length))

@@ -54,7 +54,7 @@ def parts(start: datetime, end: datetime) -> Iterator[tuple[date, int, int]]:
 
 
 def blocks(events: Iterable[Occurrence], days: Sequence[date]) -> list[list[Block]]:
-    """For each day, from the top."""
+    """Each day's timed events, from the top."""
     found: dict[date, list[Block]] = {day: [] for day in days}
     for event in events:
         assert isinstance(event.start, datetime)
@@ -70,7 +70,7 @@ def blocks(events: Iterable[Occurrence], days: Sequence[date]) -> list[list[Bloc
 
 
 def bars(events: Iterable[Occurrence], days: Sequence[date]) -> list[Bar]:
-    """Banners take the top lanes, the longest first; the rest follow in the order given."""
+    """Put events in lanes: banners on top, the longest first, then the rest in the order given."""
     spans = []
     for event in events:
         first = (day_of(event.start) - days[0]).days

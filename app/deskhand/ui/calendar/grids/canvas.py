@@ -28,7 +28,7 @@ from deskhand.ui.calendar.grids.painting import CENTRE, LEFT, RADIUS, Brush, lin
 from deskhand.ui.calendar.grids.pictures import Pictures
 from deskhand.ui.calendar.periods import day_of, last_day
 from deskhand.ui.calendar.requests import Requests
-from deskhand.ui.calendar.sheet import Sheet, title_of
+from deskhand.ui.calendar.view_data import ViewData, title_of
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import announce, tooltip
 from deskhand.ui.shell import Shell
@@ -42,7 +42,7 @@ CATCH_UP_MS = 30
 
 @dataclass(frozen=True, slots=True)
 class Spot:
-    """An event, or else a count of `more` that there is no room for.
+    """Where an event is drawn, or else a count of `more` that there is no room for.
 
     Attributes:
         minute: Where it starts in the hours, which scroll. None for a bar, which does not.
@@ -56,7 +56,7 @@ class Spot:
 
 
 class Canvas(QListView):
-    """The first rows of the model are the days, and the spots follow.
+    """The base of the painted grids. Its model lists the days first, and then the spots.
 
     Attributes:
         day: Where the keyboard's cursor is.
@@ -67,7 +67,7 @@ class Canvas(QListView):
     def __init__(self, name: str, shell: Shell, requests: Requests) -> None:
         super().__init__()
         self.shell, self.requests = shell, requests
-        self.sheet = Sheet()
+        self.data = ViewData()
         self.spots: list[Spot] = []
         self.selected: Spot | None = None
         self.day = shell.now().date()
@@ -104,8 +104,8 @@ class Canvas(QListView):
     def reveal(self) -> None:
         """Scroll to the selection or the cursor."""
 
-    def show_sheet(self, sheet: Sheet, day: date, ref: str = "") -> None:
-        self.sheet, self.day = sheet, day
+    def show_data(self, data: ViewData, day: date, ref: str = "") -> None:
+        self.data, self.day = data, day
         self._rebuild(ref)
         if ref:
             self.reveal()
@@ -119,7 +119,7 @@ class Canvas(QListView):
 
     def select(self, spot: Spot | None) -> None:
         self.selected = spot
-        days = self.sheet.days
+        days = self.data.days
         if spot:
             self.setCurrentIndex(self._names.index(len(days) + self.spots.index(spot)))
         elif self.day in days:
@@ -137,8 +137,8 @@ class Canvas(QListView):
 
     def bar_spots(self, row: int, top: int, lanes: int) -> Iterator[Spot]:
         """The bars of one row of days, in so many lanes."""
-        days, step = self.sheet.days[7 * row : 7 * row + 7], line_height() + 1
-        shown, hidden = arrange.fit(self.sheet.rows[row], lanes)
+        days, step = self.data.days[7 * row : 7 * row + 7], line_height() + 1
+        shown, hidden = arrange.fit(self.data.rows[row], lanes)
         for bar in shown:
             area = self.bar_area(days[bar.first], days[bar.last], top + bar.lane * step)
             yield Spot(area, days[bar.first], bar.event)
@@ -157,7 +157,7 @@ class Canvas(QListView):
         return [day for day in days if first <= day <= last]
 
     def draw_spots(self, brush: Brush, spots: list[Spot]) -> None:
-        """Every part of the selected event is marked, and one that is being dragged is faint."""
+        """Draw the events. The selected one is marked, and one being dragged is faint."""
         now, chosen = self.shell.now(), self.selected_event()
         scrolled = self.verticalScrollBar().value()
         for spot in (spot for spot in spots if not spot.area.isEmpty()):
@@ -167,7 +167,7 @@ class Canvas(QListView):
                 continue
             lifted = self.ghost and self.held and event.ref == self.held.ref
             selected = bool(chosen and chosen.ref == event.ref and not lifted)
-            past, clashes = event.ends < now or event.declined, event.ref in self.sheet.clashes
+            past, clashes = event.ends < now or event.declined, event.ref in self.data.clashes
             cut_off = 0 if spot.minute is None else max(0, scrolled - area.top())
             key = event, spot.day, area.width(), area.height(), selected, past, clashes, cut_off
             paint = partial(self.draw_event, brush, spot, event, selected, past)
@@ -189,7 +189,7 @@ class Canvas(QListView):
         else:
             brush.dot(area.x() + 6, area.center().y() + 1, 3, event.colour)
             words = area.adjusted(13, 0, -2, 0)
-        if event.ref in self.sheet.clashes:
+        if event.ref in self.data.clashes:
             words = brush.clash(words, ink if selected else None)
         start = event.start
         if (
@@ -212,7 +212,7 @@ class Canvas(QListView):
             brush.stack(area.adjusted(8, 3, -2, 0), title, details, ink)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.sheet.days:
+        if not self.data.days:
             return
         look = theme.tokens(), self.shell.settings.preferences.twelve_hour, self.shell.now().tzinfo
         self._pictures.begin(self.devicePixelRatioF(), look)
@@ -234,7 +234,7 @@ class Canvas(QListView):
         return True
 
     def visualRect(self, index: Index) -> QRect:  # noqa: N802
-        days, row = self.sheet.days, index.row()
+        days, row = self.data.days, index.row()
         if not 0 <= row < len(days) + len(self.spots):
             return QRect()
         if row < len(days):
@@ -243,21 +243,21 @@ class Canvas(QListView):
 
     def indexAt(self, point: QPoint) -> QModelIndex:  # noqa: N802
         spot = self.spot_at(point)
-        return self._names.index(len(self.sheet.days) + self.spots.index(spot) if spot else -1)
+        return self._names.index(len(self.data.days) + self.spots.index(spot) if spot else -1)
 
     def _resume(self) -> None:
         self._pictures.resume()
         self.redraw()
 
     def _rebuild(self, ref: str = "") -> None:
-        if not self.sheet.days:
+        if not self.data.days:
             return
         chosen = self.selected_event()
         ref = ref or (chosen.ref if chosen else "")
         self.spots = sorted(self.lay_out(), key=lambda one: (one.day, _rank(one)))
         self._pictures.expect(len(self.spots))
         phrasing = self.shell.phrasing
-        names = [phrasing.day(day) for day in self.sheet.days]
+        names = [phrasing.day(day) for day in self.data.days]
         names += [", ".join(self._phrases(spot)) for spot in self.spots]
         if names != self._names.stringList():
             self._names.setStringList(names)
@@ -266,7 +266,7 @@ class Canvas(QListView):
 
     def _phrases(self, spot: Spot) -> list[str]:
         if spot.event:
-            return self.sheet.describe(spot.event, self.shell.phrasing)
+            return self.data.describe(spot.event, self.shell.phrasing)
         return [f"{count(spot.more, 'more event')} on {self.shell.phrasing.day(spot.day)}"]
 
     def _draw_more(self, brush: Brush, spot: Spot, selected: bool) -> None:

@@ -16,14 +16,14 @@ class Grip(Enum):
 
 
 class Times(NamedTuple):
-    """Dates for whole days, or else aware times. The end is exclusive."""
+    """A start and an exclusive end: dates for whole days, or else aware times."""
 
     start: date
     end: date
 
 
 def dragged(times: Times, grip: Grip, by: timedelta, snap: bool = True) -> Times:
-    """`by` is on the wall clock. A move by whole days keeps the time, even one off the grid."""
+    """The times after a drag `by` wall-clock time. Whole days keep even an off-grid time."""
     start, end = times
     if not by:
         return times

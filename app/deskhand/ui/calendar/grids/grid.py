@@ -12,7 +12,7 @@ from deskhand.ui.calendar.grids.canvas import Canvas, Spot
 from deskhand.ui.calendar.grids.gestures import Grip, Times
 from deskhand.ui.calendar.periods import DAY, day_of, last_day
 from deskhand.ui.calendar.requests import ENTER, PAGES, Requests
-from deskhand.ui.calendar.sheet import Sheet
+from deskhand.ui.calendar.view_data import ViewData
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
 
@@ -31,7 +31,7 @@ HELP = (
 
 @dataclass
 class Press:
-    """The left button is down. `origin` is the day, or the time on the wall clock, under it."""
+    """A held left button. `origin` is the day, or the time on the wall clock, under it."""
 
     point: QPoint
     origin: date
@@ -69,10 +69,10 @@ class Grid(Canvas):
         """The day whose number is there."""
         raise NotImplementedError
 
-    def show_sheet(self, sheet: Sheet, day: date, ref: str = "") -> None:
+    def show_data(self, data: ViewData, day: date, ref: str = "") -> None:
         if not (self.press or self._nudging):
             self.ghost = self.held = None
-        super().show_sheet(sheet, day, ref)
+        super().show_data(data, day, ref)
 
     def go(self, day: date) -> None:
         self.day = day
@@ -80,7 +80,7 @@ class Grid(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._cancel()
-        if event.button() != Qt.MouseButton.LeftButton or not self.sheet.days:
+        if event.button() != Qt.MouseButton.LeftButton or not self.data.days:
             return
         point, self.shows_cursor = event.position().toPoint(), False
         spot = self.spot_at(point)
@@ -92,7 +92,7 @@ class Grid(Canvas):
         point = event.position().toPoint()
         if self.press:
             self.drag_to(point)
-        elif self.sheet.days:
+        elif self.data.days:
             self.viewport().setCursor(self._pointer(point))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -22,21 +22,21 @@ class MonthView(Grid):
 
     def lay_out(self) -> list[Spot]:
         spots: list[Spot] = []
-        height = (self.viewport().height() - self._heading) // len(self.sheet.rows)
+        height = (self.viewport().height() - self._heading) // len(self.data.rows)
         lanes = max(1, (height - self._number - 4) // (line_height() + 1))
-        for row, day in enumerate(self.sheet.days[::7]):
+        for row, day in enumerate(self.data.days[::7]):
             spots += self.bar_spots(row, self._bars_top(day), lanes)
         return spots
 
     def day_area(self, day: date) -> QRect:
-        row, column = divmod((day - self.sheet.days[0]).days, 7)
+        row, column = divmod((day - self.data.days[0]).days, 7)
         width, height = self.viewport().width(), self.viewport().height() - self._heading
         left, right = (width * n // 7 for n in (column, column + 1))
-        top, bottom = (height * n // len(self.sheet.rows) for n in (row, row + 1))
+        top, bottom = (height * n // len(self.data.rows) for n in (row, row + 1))
         return QRect(left, self._heading + top, right - left, bottom - top)
 
     def moment_at(self, point: QPoint, timed: bool | None = None) -> date:
-        days = self.sheet.days
+        days = self.data.days
         column = sum(point.x() > self.day_area(day).right() for day in days[:6])
         row = sum(point.y() > self.day_area(day).bottom() for day in days[:-7:7])
         return days[7 * row + column]
@@ -55,7 +55,7 @@ class MonthView(Grid):
         return 7 * DAY
 
     def draw(self, brush: Brush) -> None:
-        days = self.sheet.days
+        days = self.data.days
         for day in days[:7]:
             cell = self.day_area(day)
             label = QRect(cell.x() + 8, 0, cell.width() - 8, self._heading)
@@ -71,7 +71,7 @@ class MonthView(Grid):
             brush.ring(self.day_area(self.day))
 
     def _draw_day(self, brush: Brush, day: date) -> None:
-        cell, days = self.day_area(day), self.sheet.days
+        cell, days = self.day_area(day), self.data.days
         if day.weekday() not in self.shell.settings.preferences.work_days:
             brush.fill(cell, theme.blend(theme.colour("window"), theme.colour("surface"), 0.55))
         brush.fill(QRect(cell.x(), cell.y(), cell.width(), 1), "border")

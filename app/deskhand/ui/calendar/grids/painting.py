@@ -23,7 +23,7 @@ def line_height() -> int:
 
 
 def title_font(area: QRect) -> str:
-    """In a narrow lane, more letters matter more than weight."""
+    """The font of a title. In a narrow lane, more letters matter more than weight."""
     return "label" if area.width() >= ROOM_FOR_BOLD else "small"
 
 
@@ -108,7 +108,7 @@ class Brush:
         return area.adjusted(0, 0, -MARK - 1, 0)
 
     def stack(self, area: QRect, title: str, details: list[str], ink: QColor) -> None:
-        """A wrapped title, then as many of the details as there are lines for."""
+        """Draw a wrapped title, then as many of the details as there are lines for."""
         step = self._fonts["label"][1].height() - 2
         room = max(1, area.height() // step)
         face = title_font(area)

@@ -11,7 +11,7 @@ MOST_AT_ONCE = 80
 
 
 class Pictures:
-    """Only so many are made at once. Then it is `behind`, and makes none until `resume`."""
+    """A cache of drawn events. After so many new ones it is `behind`, until `resume`."""
 
     def __init__(self) -> None:
         self.behind = False
@@ -29,7 +29,7 @@ class Pictures:
             self._made = 0
 
     def expect(self, number: int) -> None:
-        """Arranging a crowd has taken long enough: its pictures wait for the next turn."""
+        """Put off new pictures until the next paint, once arranging has taken long enough."""
         if number > 2 * MOST_AT_ONCE:
             self._made, self.behind = MOST_AT_ONCE, True
 
@@ -37,7 +37,7 @@ class Pictures:
         self.behind = False
 
     def draw(self, brush: Brush, area: QRect, key: Hashable, paint: Callable[[], object]) -> bool:
-        """Whether it was drawn. `paint` draws in `area` with the brush, if the key is new."""
+        """Draw the key's picture, made by `paint` if it is new. Returns whether it was drawn."""
         picture = self._earlier.get(key)
         if picture is None:
             if self._made == MOST_AT_ONCE:

@@ -27,7 +27,7 @@ from deskhand.ui.calendar.grids.painting import (
 )
 from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, day_of, minute_of, wall
 from deskhand.ui.calendar.requests import Requests
-from deskhand.ui.calendar.sheet import brief, title_of
+from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import announce
 from deskhand.ui.shell import Shell
@@ -58,10 +58,10 @@ class WeekView(Grid):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def lay_out(self) -> list[Spot]:
-        lanes = min(BANNER_LANES, 1 + max((bar.lane for bar in self.sheet.rows[0]), default=0))
+        lanes = min(BANNER_LANES, 1 + max((bar.lane for bar in self.data.rows[0]), default=0))
         self._top = self._heading + lanes * (line_height() + 1) + 4
         spots = list(self.bar_spots(0, self._heading, lanes))
-        for day, blocks in zip(self.sheet.days, self.sheet.columns, strict=True):
+        for day, blocks in zip(self.data.days, self.data.columns, strict=True):
             spots += self._block_spots(day, blocks)
         self.updateGeometries()
         if not self._scrolled and self.isVisible():
@@ -70,7 +70,7 @@ class WeekView(Grid):
         return spots
 
     def day_area(self, day: date) -> QRect:
-        days, size = self.sheet.days, self.viewport().size()
+        days, size = self.data.days, self.viewport().size()
         column, width = (day - days[0]).days, size.width() - self._gutter
         left, right = (self._gutter + width * n // len(days) for n in (column, column + 1))
         return QRect(left, 0, right - left, size.height())
@@ -84,7 +84,7 @@ class WeekView(Grid):
         return QPoint(self.day_area(day).center().x(), self._origin() + self._y(minute))
 
     def moment_at(self, point: QPoint, timed: bool | None = None) -> date:
-        days = self.sheet.days
+        days = self.data.days
         day = next((one for one in days if point.x() <= self.day_area(one).right()), days[-1])
         if not (point.y() >= self._top if timed is None else timed):
             return day
@@ -150,7 +150,7 @@ class WeekView(Grid):
         painter.restore()
         self._draw_heading(brush)
         self.draw_spots(brush, [one for one in self.spots if one.minute is None])
-        if self._ghost_is_banner() and (days := self.ghost_days(self.sheet.days)):
+        if self._ghost_is_banner() and (days := self.ghost_days(self.data.days)):
             self.draw_ghost(brush, self.bar_area(days[0], days[-1], self._heading), [])
 
     def draw_event(
@@ -162,7 +162,7 @@ class WeekView(Grid):
         area, line = spot.area, line_height()
         ink = brush.tile(area, event.colour, selected, past)
         words, is_tall = area.adjusted(8, 0, -2, 0), area.height() >= 2 * line - 6
-        if event.ref in self.sheet.clashes:
+        if event.ref in self.data.clashes:
             foot = QRect(words.x(), words.bottom() - line + 3, words.width(), line - 2)
             rest = brush.clash(foot if is_tall else words, ink if selected else None)
             words = words.adjusted(0, 0, 0, 4 - line) if is_tall else rest
@@ -185,7 +185,7 @@ class WeekView(Grid):
         return next(fitting, [])
 
     def _block_spots(self, day: date, blocks: list[Block]) -> Iterator[Spot]:
-        """Lanes too narrow to read give way to a count for each hour."""
+        """Place the timed events. Lanes too narrow to read become a count for each hour."""
         column = self.day_area(day).adjusted(2, 0, -2, 0)
         most = max(2, min(MOST_LANES, column.width() // NARROWEST_LANE))
         kept = max(1, min(MOST_LANES, (column.width() - MORE_WIDTH) // CROWDED_LANE))
@@ -211,7 +211,7 @@ class WeekView(Grid):
         rest = theme.blend(theme.colour("window"), theme.colour("surface"), 0.55)
         brush.fill(QRect(self._gutter, 0, width, 24 * self.hour), rest)
         work = minute_of(preferences.work_start), minute_of(preferences.work_end)
-        for day in self.sheet.days:
+        for day in self.data.days:
             column = self.day_area(day)
             if day.weekday() in preferences.work_days:
                 brush.fill(self._span(column.x(), column.width(), *work), "surface")
@@ -221,20 +221,20 @@ class WeekView(Grid):
         for hour in range(1, 24):
             y = hour * self.hour
             brush.fill(QRect(self._gutter - 4, y, width, 1), "border")
-            covered = now.date() in self.sheet.days and abs(self._y(minute_of(now)) - y) < line - 6
+            covered = now.date() in self.data.days and abs(self._y(minute_of(now)) - y) < line - 6
             if not covered and line // 3 <= y - scrolled <= self._hours_area().height() - line // 3:
                 self._draw_time(brush, wall(now.date(), hour * 60), "muted")
-        if now.date() in self.sheet.days:
+        if now.date() in self.data.days:
             column = self.day_area(now.date())
             brush.fill(QRect(column.x(), self._y(minute_of(now)) - 1, column.width(), 2), "danger")
-        for day, (top, bottom, skipped) in self.sheet.clock_changes.items():
+        for day, (top, bottom, skipped) in self.data.clock_changes.items():
             column = self.day_area(day)
             area = self._span(column.x() + 1, column.width() - 1, top, bottom)
             brush.painter.fillRect(area, QBrush(theme.colour("border"), Qt.BrushStyle.BDiagPattern))
             brush.text(area, "Skipped" if skipped else "Comes twice", "small", "muted", CENTRE)
 
     def _draw_marks(self, brush: Brush) -> None:
-        now, days = self.shell.now(), self.sheet.days
+        now, days = self.shell.now(), self.data.days
         if now.date() in days:
             column, y = self.day_area(now.date()), self._y(minute_of(now))
             veil = QColor(theme.colour("danger"))
@@ -261,7 +261,7 @@ class WeekView(Grid):
 
     def _draw_heading(self, brush: Brush) -> None:
         today, line = self.shell.now().date(), line_height()
-        for day in self.sheet.days:
+        for day in self.data.days:
             column, name, size = self.day_area(day), WEEKDAYS[day.weekday()], line + 6
             width = brush.width(name, "caption") + 4
             label = QRect(column.center().x() - (width + size) // 2, 0, width, self._heading)
@@ -279,7 +279,7 @@ class WeekView(Grid):
         return self.ghost is not None and not isinstance(self.ghost.start, datetime)
 
     def _scroll_to_work(self) -> None:
-        """To just before work starts, or later if that leaves the present out of sight."""
+        """Scroll to just before work starts, or later if that hides the present."""
         now = self._y(minute_of(self.shell.now()))
         work = self._y(self._minute - 75)
         top = min(max(work, now + self.hour - self._hours_area().height()), now - self.hour // 2)

@@ -19,8 +19,9 @@ MOST_UNREAD = 2
 
 
 @dataclass
-class Sheet:
-    """
+class ViewData:
+    """The events of some days, or of a search, arranged for a view.
+
     Attributes:
         total: How many events there are, shown or not.
         clashes: For each ref whose time is also taken by another event, one such event.
@@ -56,26 +57,28 @@ class Sheet:
         return [phrase for phrase in phrases if phrase]
 
 
-def read(ctx: Context, view: View, days: list[date]) -> Sheet:
+def read(ctx: Context, view: View, days: list[date]) -> ViewData:
     start, end = agenda.moment_of(ctx, days[0]), agenda.moment_of(ctx, days[-1] + DAY)
     events = agenda.between(ctx, start, end)
-    sheet = Sheet(days, len(events), agenda.clashing(events))
-    sheet.caveat = _caveat(ctx, caveats.unread(ctx, start, end))
+    data = ViewData(days, len(events), agenda.clashing(events))
+    data.caveat = _caveat(ctx, caveats.unread(ctx, start, end))
     if view is View.AGENDA:
-        return _listed(ctx, sheet, _by_day(events, days))
+        return _listed(ctx, data, _by_day(events, days))
     if view is View.MONTH:
-        sheet.rows = [arrange.bars(events, days[n : n + 7]) for n in range(0, len(days), 7)]
-        return sheet
-    sheet.rows = [arrange.bars(filter(arrange.is_banner, events), days)]
-    sheet.columns = arrange.blocks((one for one in events if not arrange.is_banner(one)), days)
-    sheet.clock_changes = {day: found for day in days if (found := clock_change(day, ctx.zone))}
-    return sheet
+        data.rows = [arrange.bars(events, days[n : n + 7]) for n in range(0, len(days), 7)]
+        return data
+    data.rows = [arrange.bars(filter(arrange.is_banner, events), days)]
+    data.columns = arrange.blocks((one for one in events if not arrange.is_banner(one)), days)
+    data.clock_changes = {day: found for day in days if (found := clock_change(day, ctx.zone))}
+    return data
 
 
-def search(ctx: Context, words: str) -> Sheet:
+def search(ctx: Context, words: str) -> ViewData:
     events = agenda.look_up(ctx, words)
     lines = [(day_of(one.start), one) for one in events[:MOST_FOUND]]
-    return _listed(ctx, Sheet(total=len(events), caveat=_caveat(ctx, caveats.unread(ctx))), lines)
+    return _listed(
+        ctx, ViewData(total=len(events), caveat=_caveat(ctx, caveats.unread(ctx))), lines
+    )
 
 
 def title_of(event: Occurrence) -> str:
@@ -103,8 +106,8 @@ def _by_day(events: list[Occurrence], days: list[date]) -> list[tuple[date, Occu
     return sorted(lines, key=lambda line: (line[0], not line[1].all_day))
 
 
-def _listed(ctx: Context, sheet: Sheet, lines: list[tuple[date, Occurrence]]) -> Sheet:
+def _listed(ctx: Context, data: ViewData, lines: list[tuple[date, Occurrence]]) -> ViewData:
     phrasing = ctx.phrasing
-    sheet.lines = lines
-    sheet.spoken = [", ".join(sheet.describe(event, phrasing)) for _, event in lines]
-    return sheet
+    data.lines = lines
+    data.spoken = [", ".join(data.describe(event, phrasing)) for _, event in lines]
+    return data
