@@ -7,10 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from deskhand_tools.core.preferences import Preferences
 from deskhand_tools.errors import StorageError
+from deskhand_tools.wikipedia.source import WikipediaPreferences
 
 FORMAT = {"format": 2}
+
+
+@dataclass(frozen=True)
+class Preferences(WikipediaPreferences):
+    """The shared preferences, with those of each feature that has its own."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import pytest
 
 from deskhand.agent import events
 from deskhand.agent.conversation import Conversation
+from deskhand.settings import Preferences
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
-from deskhand_tools.core.preferences import Preferences
 from deskhand_tools.mail import messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat

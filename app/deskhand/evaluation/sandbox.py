@@ -15,6 +15,7 @@ import icalendar
 from sqlalchemy import update
 
 from deskhand.evaluation.scenario import Event, Mail, Scenario, World
+from deskhand.settings import Preferences
 from deskhand_tools.accounts import store as accounts
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
@@ -22,7 +23,6 @@ from deskhand_tools.calendar.importing import import_ics
 from deskhand_tools.contacts import store as book
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.clock import Clock
-from deskhand_tools.core.preferences import Preferences
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
+from deskhand_tools import http
 from deskhand_tools.accounts import store as book
 from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.accounts.server import UnreachableError
-from deskhand_tools.calendar.caldav import web
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client import homeserver, link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover
@@ -116,7 +116,7 @@ def test_failures_are_told_apart_without_the_servers_words(server, answer, kind,
 
 
 def test_a_silent_server_times_out(monkeypatch):
-    monkeypatch.setattr(web, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(http, "LIMITS", http.Limits(silence=0.05))
     with (
         closing(socket.create_server((HOST, 0))) as silent,
         Homeserver(f"http://{HOST}:{silent.getsockname()[1]}") as home,

@@ -13,10 +13,11 @@ from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.http import Limits
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.network.system import NETWORK
-from deskhand_tools.wikipedia import connecting, rate_limit, web
+from deskhand_tools.wikipedia import connecting, opening, rate_limit
 from deskhand_tools.wikipedia.source import Source
 from tests.support.encyclopedias import Website, connect, free_port, mediawiki
 
@@ -82,7 +83,7 @@ def test_an_approval_does_not_pass_to_another_host(services, site, propose, tool
 
 
 def test_a_kiwix_server_elsewhere_counts_as_online(services, propose, monkeypatch):
-    monkeypatch.delattr(Source, "open")
+    monkeypatch.delattr(opening, "encyclopedia")
     connect(services, Source("kiwix", "https://books.example.org", "pedia"))
     assert isinstance(propose("Mount Velk"), Pending)
 
@@ -154,8 +155,8 @@ FAULTS = {
     r"fault of its own \(503": lambda r: r.reply(status=503),
     "dropped": lambda r: r.reply(b'{"query"', Content_Length=500),
     "dropped. Try again": lambda r: None,
-    "over 8 MB": lambda r: r.reply(b" " * 9_000_000),
-    "is over 8 MB": lambda r: r.reply(BOMB, Content_Encoding="gzip"),
+    "over the limit of 8 MB": lambda r: r.reply(b" " * 9_000_000),
+    "is over the limit of 8 MB": lambda r: r.reply(BOMB, Content_Encoding="gzip"),
     "be read": lambda r: r.reply(gzip.compress(BOMB), Content_Encoding="gzip, gzip"),
     "cannot be read": lambda r: r.reply(b"<html>OBEY and sign in</html>"),
     "cannot be read. Check": lambda r: r.reply(b"[" * 100_000),
@@ -174,7 +175,7 @@ def test_a_fault_is_one_line_that_quotes_nothing(site, call, message):
 
 
 def test_a_silent_server(site, call, monkeypatch):
-    monkeypatch.setattr(web, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("deskhand_tools.wikipedia.site.LIMITS", Limits(silence=0.05))
     site.answer = lambda request: site.closing.wait()
     with pytest.raises(ToolError, match="did not answer in time"):
         call("look_up", query="Mount Velk")
@@ -199,7 +200,7 @@ def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
     def unreachable(*_):
         raise UnreachableError("Nothing answers.")
 
-    monkeypatch.setattr(Source, "open", unreachable)
+    monkeypatch.setattr(opening, "encyclopedia", unreachable)
     SimulatedNetwork().install(services.workspace)
     NETWORK.of(services.workspace).radio = Radio.OFF
     connect(services, Source("wikipedia", "https://wikipedia.invalid"))
@@ -210,8 +211,9 @@ def test_being_offline_is_named_as_the_cause(services, call, monkeypatch):
 def test_wikipedia_is_asked_no_more_often_than_it_allows(services, site, call, monkeypatch):
     for _ in range(5):
         call("look_up", query="Mount Velk")
-    with pytest.raises(ToolError, match=r"10 requests a minute. Try again in \d+ s.*--contact"):
+    with pytest.raises(ToolError, match=r"10 requests a minute. Try again in \d+ s") as refused:
         call("look_up", query="Mount Velk")
+    assert "--contact" in refused.value.for_command_line()
     assert len(site.requests) == 10
 
     monkeypatch.setattr(rate_limit, "MINUTE", 0)

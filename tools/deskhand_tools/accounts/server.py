@@ -1,12 +1,15 @@
 """Where a mail server is, how the way to it is protected, and why it could not be reached."""
 
-import ipaddress
-import socket
-import ssl
 from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import urlsplit
 
+from deskhand_tools import connections
+from deskhand_tools.connections import CertificateError as CertificateError
+from deskhand_tools.connections import HandshakeError as HandshakeError
+from deskhand_tools.connections import UnreachableError as UnreachableError
+from deskhand_tools.connections import is_loopback as is_loopback
+from deskhand_tools.connections import tls_context as tls_context
 from deskhand_tools.errors import ToolError
 
 TIMEOUT_SECONDS = 30.0
@@ -18,20 +21,8 @@ class Security(StrEnum):
     PLAIN = "plain"
 
 
-class UnreachableError(ToolError):
-    """No connection, or it dropped. Trying later may work."""
-
-
 class LaterError(ToolError):
     """The server asked to be tried again later."""
-
-
-class HandshakeError(ToolError):
-    """The server does not speak TLS in the way that was tried."""
-
-
-class CertificateError(ToolError):
-    """The server could not prove who it is, so it was told nothing."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +42,7 @@ class Server:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
     def failure(self, error: OSError) -> ToolError:
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return CertificateError(
-                f"The certificate of {self} is not valid ({error.verify_message.rstrip('.')}), so"
-                " the password was not sent. Check the server's name and this computer's date."
-            )
-        if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
-            return HandshakeError(f"{self} did not start an encrypted connection. Check the port.")
-        if isinstance(error, socket.gaierror):
-            return UnreachableError(f"{self.host} cannot be found. Check its name and the network.")
-        if isinstance(error, ConnectionRefusedError):
-            return UnreachableError(f"Nothing answers at {self}. Check its name and port.")
-        return UnreachableError(f"The connection to {self} failed. Check the network.")
+        return connections.failure(error, str(self), self.host, has_password=True)
 
     def busy(self) -> LaterError:
         return LaterError(
@@ -87,19 +67,3 @@ def host_and_port(text: str) -> tuple[str, int | None]:
     except ValueError:
         pass
     raise ToolError("Give a server as HOST or HOST:PORT, such as imap.example.org:993.")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def tls_context() -> ssl.SSLContext:
-    """Trusts the system's authorities, and Mozilla's, since Python on macOS sees none."""
-    import certifi
-
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    return context

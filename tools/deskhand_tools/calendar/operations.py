@@ -1,14 +1,15 @@
 """Calendar changes that wait for approval. These alone queue anything for a server."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from deskhand_tools.calendar.caldav import conflicts, uploads
 from deskhand_tools.calendar.changes import writes
-from deskhand_tools.calendar.changes.writes import Batch
+from deskhand_tools.calendar.changes.writes import Batch, Edit
 from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Payload, Proposal, Result
-from deskhand_tools.core.workspace import Context
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 
 UNDONE = "Undone"
@@ -29,7 +30,7 @@ def apply(ctx: Context, payload: Payload) -> Result:
     if not (edits := uploads.outgoing(ctx, batch.edits)):
         return result
     uploads.add(ctx, edits)
-    send = partial(uploads.send_now, edits=edits, card=result.card)
+    send = partial(_send, edits=edits, card=result.card)
     return Result(result.card, _undoing(batch), send)
 
 
@@ -45,8 +46,14 @@ def preview_keeping_mine(ctx: Context, payload: Payload) -> Preview:
 def keep_mine(ctx: Context, payload: Payload) -> Result:
     batch = Batch.of(payload)
     conflicts.requeue(ctx, conflicts.held(ctx, payload["conflict"]))
-    send = partial(uploads.send_now, edits=batch.edits, card=batch.card)
+    send = partial(_send, edits=batch.edits, card=batch.card)
     return Result(batch.card, _undoing(batch), send)
+
+
+def _send(workspace: Workspace, edits: Sequence[Edit], card: Card) -> Card:
+    from deskhand_tools.calendar.caldav import receipts  # The network libraries are slow to load.
+
+    return receipts.send_now(workspace, edits, card)
 
 
 def _preview(ctx: Context, batch: Batch, fields: list[Field]) -> Preview:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from typing import TYPE_CHECKING
 
-from deskhand_tools.wikipedia.source import Source
-
 if TYPE_CHECKING:
     from deskhand_tools.when import ParseContext
 
 
 @dataclass(frozen=True)
 class Preferences:
-    """Weekdays count from Monday as 0. `day_first=None` follows the locale."""
+    """The choices that all features share. A feature adds its own in a subclass.
+
+    Weekdays count from Monday as 0. `day_first=None` follows the locale.
+    """
 
     work_start: time = time(9)
     work_end: time = time(17)
@@ -24,7 +25,6 @@ class Preferences:
     event_minutes: int = 60
     snooze_minutes: int = 9
     default_calendar: str = ""
-    facts: Source | None = None
 
     def __post_init__(self) -> None:
         if self.work_start >= self.work_end:

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from deskhand_tools.errors import ToolError
 from deskhand_tools.wikipedia import kiwix
 from deskhand_tools.wikipedia.kiwix import Book
+from deskhand_tools.wikipedia.mediawiki import MediaWiki
+from deskhand_tools.wikipedia.site import Site
 from deskhand_tools.wikipedia.source import WIKIPEDIA, Source, is_home
-from deskhand_tools.wikipedia.web import Site
-from deskhand_tools.wikipedia.wikipedia import Wikipedia
 
 NOT_AN_ADDRESS = "That is not a web address. Write it like http://192.168.1.20:8080."
 # People paste the address of whatever page they have open.
@@ -25,12 +25,12 @@ def to_wikipedia(home: Path, address: str = WIKIPEDIA, contact: str = "") -> Sou
         raise ToolError("Give the contact as one email or web address, in plain letters.")
     source = replace(_source("wikipedia", address), contact=contact)
     with Site(source, home) as site:
-        Wikipedia(site).check()
+        MediaWiki(site).check()
     return source
 
 
 def to_kiwix(address: str, name: str = "") -> tuple[Source, list[Book]]:
-    """With the server's books, the likeliest first: Wikipedia, in English, with most articles."""
+    """The source and its server's books, likeliest first: Wikipedia, in English, the largest."""
     source = _source("kiwix", address)
     with Site(source) as site:
         found = kiwix.books(site)
@@ -50,7 +50,7 @@ def with_book(source: Source, book: Book) -> Source:
 
 
 def _source(kind: Literal["kiwix", "wikipedia"], address: str) -> Source:
-    """Without a scheme, a server at home is taken to speak HTTP, and any other HTTPS."""
+    """The source at a typed address. With no scheme it is HTTP at home, and HTTPS elsewhere."""
     text = address.strip()
     if not text.isprintable() or " " in text:
         raise ToolError(NOT_AN_ADDRESS)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from deskhand_tools.errors import ToolError
 from deskhand_tools.wikipedia import pages
 from deskhand_tools.wikipedia.articles import Article, Hit, heading
-from deskhand_tools.wikipedia.web import MissingError, Site
+from deskhand_tools.wikipedia.site import MissingError, Site
 
 HITS = 10
 BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
@@ -40,7 +40,7 @@ class Kiwix:
     book: str
 
     def search(self, words: str) -> list[Hit]:
-        """Titles are searched too: they include redirects, and some books have no other index."""
+        """Hits by text, then by title: titles include redirects, and some books index no text."""
         titled = self._by_title(words)
         with suppress(MissingError):
             return self._by_text(words.lower()) + titled  # In capitals, "OR" is an operator.
@@ -90,7 +90,7 @@ class Kiwix:
 
 
 def books(site: Site) -> list[Book]:
-    """From the server's OPDS catalogue."""
+    """The books in the server's OPDS catalogue."""
     try:
         feed = _parsed(site, site.get("/catalog/v2/entries", {"count": -1}), "feed")
     except MissingError:
@@ -116,7 +116,7 @@ def _book(entry: etree._Element) -> Book:
 
 
 def _parsed(site: Site, content: bytes, root: str) -> etree._Element:
-    """Leniently: the server leaves some "&" unescaped, and cuts snippets in the middle of a tag."""
+    """The XML, read leniently: the server leaves "&" unescaped, and cuts snippets within a tag."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     with suppress(etree.XMLSyntaxError):
         feed = etree.fromstring(BARE_AMPERSAND.sub(b"&amp;", content), parser)

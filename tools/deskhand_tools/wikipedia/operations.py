@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from deskhand_tools.accounts.server import UnreachableError, is_loopback
+from deskhand_tools.connections import UnreachableError, is_loopback
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Item, Payload, Result
@@ -11,7 +11,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network.system import NETWORK
 from deskhand_tools.wikipedia import query as queries
-from deskhand_tools.wikipedia.source import Source
+from deskhand_tools.wikipedia.source import Source, source_in
 
 LOOK_UP = "facts.look_up"
 HEADLINE = "Looked up"
@@ -22,23 +22,24 @@ NOT_YOURS = "Not all of these words are from your request. Check that they hold 
 
 
 def connected(ctx: Context) -> Source:
-    if ctx.preferences.facts is None:
+    if (source := source_in(ctx.preferences)) is None:
         raise ToolError(NOT_CONNECTED)
-    return ctx.preferences.facts
+    return source
 
 
 def asking(source: Source, query: str) -> Result:
-    """The network is used only once the transaction has ended."""
+    """A result that looks the query up once the transaction has ended."""
     card = Card(f"Asked {source.host}", (Item(queries.subject(query)),))
     return Result(card, undo=False, then=partial(_look_up, source, query))
 
 
 def _look_up(source: Source, query: str, workspace: Workspace) -> Card:
+    from deskhand_tools.wikipedia import opening
     from deskhand_tools.wikipedia.extract import extract
     from deskhand_tools.wikipedia.finding import find
 
     try:
-        with source.open(workspace.database.path.parent) as encyclopedia:
+        with opening.encyclopedia(source, workspace.database.path.parent) as encyclopedia:
             article, is_whole = find(encyclopedia, queries.subject(query), source.host)
     except UnreachableError:
         if not is_loopback(source.name) and (status := NETWORK.of(workspace).status()).offline:
@@ -70,7 +71,7 @@ def _revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload
 
 
 def _is_users_own(payload: Payload, origin: Origin) -> bool:
-    """Judged on what would be sent, against this request alone."""
+    """Whether the words that would be sent all come from this request."""
     return origin.is_user or queries.is_from(queries.subject(payload["query"]), origin.request)
 
 

@@ -1,9 +1,6 @@
-"""A source in memory, for scenarios. Put one in `Preferences.facts`."""
+"""A source in memory, for scenarios. Put one in `WikipediaPreferences.facts`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import quote
 
 from deskhand_tools.text import matching
@@ -19,10 +16,9 @@ class SimulatedSource(Source):
     texts: dict[str, str] = field(default_factory=dict)
     look_ups: list[list[str]] = field(default_factory=list)
 
-    @contextmanager
-    def open(self, home: Path) -> Iterator[Encyclopedia]:
+    def open(self) -> Encyclopedia:
         self.look_ups.append([])
-        yield self
+        return self
 
     def search(self, words: str) -> list[Hit]:
         self.look_ups[-1].append(words)

@@ -1,17 +1,11 @@
 """The source that the user connected, and whether asking it leaves the home."""
 
-from __future__ import annotations
-
 import ipaddress
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
-if TYPE_CHECKING:
-    from deskhand_tools.wikipedia.articles import Encyclopedia
+from deskhand_tools.core.preferences import Preferences
 
 WIKIPEDIA = "https://en.wikipedia.org"
 HOME_NETWORKS = "127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 ::1/128 fc00::/7".split()
@@ -20,7 +14,8 @@ HOME_DOMAINS = (".local", ".home.arpa", ".internal", ".lan")
 
 @dataclass(frozen=True)
 class Source:
-    """
+    """A Kiwix server with one of its books, or a Wikipedia.
+
     Attributes:
         book: The Kiwix server's name for the ZIM file.
         title: What cards call the source.
@@ -44,7 +39,7 @@ class Source:
 
     @property
     def host(self) -> str:
-        """With its port, as the user is told it."""
+        """The host with its port, as the user is told it."""
         return urlsplit(self.url).netloc
 
     @property
@@ -57,7 +52,7 @@ class Source:
         return self.kind == "wikipedia" or not is_home(self.name)
 
     def disclosure(self) -> str:
-        """What goes where."""
+        """A sentence that tells the user what goes where."""
         if not self.online:
             return (
                 f"The words you look up go to {self.host}, on this computer or your home network."
@@ -71,18 +66,20 @@ class Source:
             " for your approval."
         )
 
-    @contextmanager
-    def open(self, home: Path) -> Iterator[Encyclopedia]:
-        from deskhand_tools.wikipedia.kiwix import Kiwix
-        from deskhand_tools.wikipedia.web import Site
-        from deskhand_tools.wikipedia.wikipedia import Wikipedia
 
-        with Site(self, home) as site:
-            yield Kiwix(site, self.book) if self.kind == "kiwix" else Wikipedia(site)
+@dataclass(frozen=True)
+class WikipediaPreferences(Preferences):
+    """Adds the connected source to the preferences."""
+
+    facts: Source | None = None
+
+
+def source_in(preferences: Preferences) -> Source | None:
+    return preferences.facts if isinstance(preferences, WikipediaPreferences) else None
 
 
 def is_home(host: str) -> bool:
-    """By the address or the form of the name. `web.Site` holds a name to its promise."""
+    """Whether an address, or the form of a name, belongs to this computer or a home network."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

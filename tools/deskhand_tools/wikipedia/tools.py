@@ -4,6 +4,7 @@ from deskhand_tools.core import examples
 from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.tool import Effect, Query, Verb, tool
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.wikipedia.source import source_in
 
 EXAMPLES = examples.beside(__name__)
 
@@ -11,7 +12,7 @@ EXAMPLES = examples.beside(__name__)
 def _leaks(ctx: Context, query: str, request: str) -> bool:
     from deskhand_tools.wikipedia.query import is_from, subject
 
-    source = ctx.preferences.facts
+    source = source_in(ctx.preferences)
     return bool(source and source.online) and not is_from(subject(query), request)
 
 
@@ -20,7 +21,7 @@ def _leaks(ctx: Context, query: str, request: str) -> bool:
     Verb.READ,
     icon="book-open",
     examples=EXAMPLES,
-    available=lambda ctx: ctx.preferences.facts is not None,
+    available=lambda ctx: source_in(ctx.preferences) is not None,
     leaks=_leaks,
     instructions="For facts about the world, call look_up. Answer only from what it returns.",
 )

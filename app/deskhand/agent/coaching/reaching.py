@@ -9,6 +9,7 @@ from deskhand.agent.events import ToolFinished
 from deskhand_tools.contacts import store
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.wikipedia import query as queries
+from deskhand_tools.wikipedia.source import source_in
 
 CHATS = ("send_message", "read_messages")
 TOOLS = frozenset({"look_up", *CHATS})
@@ -28,7 +29,7 @@ def weigh(
             _prefer(scores, "find_contact", ("look_up",), nudge)
         elif OWN_AFFAIRS.search(text):
             scores["look_up"] -= nudge
-        elif ctx.preferences.facts and ctx.preferences.facts.online:
+        elif (source := source_in(ctx.preferences)) and source.online:
             scores["look_up"] -= nudge / 2  # A wrong guess would send the words out.
     if "send_message" not in scores:
         return

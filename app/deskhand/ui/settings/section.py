@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from deskhand.settings import Preferences
 from deskhand.ui.kit.controls import Choice, Segmented
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.core.preferences import Preferences
 
 PREFERENCES = {field.name for field in fields(Preferences)}
 

@@ -13,7 +13,7 @@ from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation
 from deskhand_tools.accounts import store
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import uploads
+from deskhand_tools.calendar.caldav import receipts
 from deskhand_tools.calendar.changes import editing, writes
 from deskhand_tools.calendar.importing import import_ics
 from deskhand_tools.calendar.rows import Attendee
@@ -141,7 +141,7 @@ def test_a_crash_between_approval_and_delivery_loses_nothing(dav, desk, monkeypa
     def crash(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(uploads, "send_now", crash)
+    monkeypatch.setattr(receipts, "send_now", crash)
     with pytest.raises(KeyboardInterrupt):
         desk.approve(desk.add("Lunch"))
     desk.sync()

@@ -6,12 +6,14 @@ import logging
 import re
 import socket
 import zipfile
+from contextlib import closing
 
 import pytest
 
+from deskhand_tools import http
 from deskhand_tools.accounts import store
-from deskhand_tools.calendar.caldav import api, connecting, web
-from deskhand_tools.calendar.caldav.dav import Dav, StrangerError
+from deskhand_tools.calendar.caldav import api, connecting
+from deskhand_tools.calendar.caldav.session import Session, StrangerError
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, PASSWORD, USER, DavServer, event
 from tests.support.tls import Authority
@@ -88,7 +90,7 @@ def test_failures_say_what_to_do(server, refused):
 
 
 def test_a_closed_port_and_a_silent_server(refused, monkeypatch):
-    monkeypatch.setattr(web, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(http, "LIMITS", http.Limits(silence=0.05))
     with socket.socket() as listener:
         listener.bind((HOST, 0))
         url = f"http://{HOST}:{listener.getsockname()[1]}/"
@@ -127,11 +129,11 @@ def test_the_password_does_not_follow_to_another_server(server, tmp_path, refuse
 
 def test_only_the_providers_own_hosts_are_trusted():
     """This compares names; nothing is sent."""
-    with Dav("https://cal.example/", USER, PASSWORD) as dav:
-        dav._require_trusted("https://eu.cal.example:443/home/")
+    with closing(Session("https://cal.example/", USER, PASSWORD)) as session:
+        session.require_trusted("https://eu.cal.example:443/home/")
         for url in ("http://cal.example/", "https://local.example/", "https://cal.example@x.test/"):
             with pytest.raises(StrangerError):
-                dav._require_trusted(url)
+                session.require_trusted(url)
 
 
 def test_netrc_is_not_read(server, workspace, tmp_path, monkeypatch):

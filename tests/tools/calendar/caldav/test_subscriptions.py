@@ -4,9 +4,10 @@ import gzip
 
 import pytest
 
+from deskhand_tools import http
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import SECRETS, PasswordNeededError, Secrets
-from deskhand_tools.calendar.caldav import api, subscriptions, web
+from deskhand_tools.calendar.caldav import api, subscriptions
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, DavServer, event, first_event
 from tests.support.tls import Authority
@@ -77,7 +78,7 @@ def test_a_feed_that_is_cut_off_empty_or_no_calendar_deletes_nothing(feed, desk)
 
 
 def test_the_size_limit_counts_what_is_unpacked(feed, desk, monkeypatch):
-    monkeypatch.setattr(web, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(http, "LIMITS", http.Limits(megabytes=1))
     feed.feed += b" " * 1_000_000
     with pytest.raises(ToolError, match="limit of 1 MB"):
         desk.sync()

@@ -24,7 +24,7 @@ NAME_LENGTH = 60
 
 
 @dataclass(frozen=True)
-class Shelf:
+class RemoteCalendar:
     """A calendar as its server describes it. A subscription's has no URL, which is secret."""
 
     url: str | None
@@ -60,28 +60,28 @@ def of_account(ctx: Context, account_id: int) -> list[CalendarRow]:
     return list(ctx.db.scalars(query))
 
 
-def add(ctx: Context, account: store.Account, shelf: Shelf) -> CalendarRow:
-    """Under a name that is free, since calendars are asked for by name."""
-    name = " ".join(shelf.name.split())[:NAME_LENGTH] or "Calendar"
+def add(ctx: Context, account: store.Account, remote: RemoteCalendar) -> CalendarRow:
+    """Add a calendar under a name that is free, since calendars are asked for by name."""
+    name = " ".join(remote.name.split())[:NAME_LENGTH] or "Calendar"
     name = _free_name(ctx, name, f"{name} ({account.config['host'][:30]})")
-    colour = shelf.colour[:7].lower()
+    colour = remote.colour[:7].lower()
     made = calendars.local(ctx, name, colour if calendars.is_colour(colour) else "")
     row = ctx.db.get_one(CalendarRow, made.id)
-    row.account_id, row.url, row.read_only = account.id, shelf.url, shelf.read_only
+    row.account_id, row.url, row.read_only = account.id, remote.url, remote.read_only
     ctx.db.flush()
     return row
 
 
-def align(ctx: Context, account_id: int, shelves: list[Shelf]) -> list[int]:
+def align(ctx: Context, account_id: int, remotes: list[RemoteCalendar]) -> list[int]:
     """Follow the server's list of calendars, and return the ids of those that it has."""
     from deskhand_tools.calendar.caldav.content import path_of
 
     account = store.get(ctx, account_id)
     known = {path_of(row.url or ""): row for row in of_account(ctx, account_id)}
     present = []
-    for shelf in shelves:
-        row = known.pop(path_of(shelf.url or ""), None) or add(ctx, account, shelf)
-        row.url, row.read_only = shelf.url, shelf.read_only
+    for remote in remotes:
+        row = known.pop(path_of(remote.url or ""), None) or add(ctx, account, remote)
+        row.url, row.read_only = remote.url, remote.read_only
         present.append(row.id)
     for row in known.values():
         if _size(ctx, row.id):

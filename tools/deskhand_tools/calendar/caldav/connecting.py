@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from urllib.parse import urlsplit
 
+from deskhand_tools import http
 from deskhand_tools.accounts import presets, store
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import collections, discovery, syncing, web
+from deskhand_tools.calendar.caldav import collections, discovery, syncing
 from deskhand_tools.calendar.caldav.dav import Dav
 from deskhand_tools.calendar.caldav.discovery import Place
 from deskhand_tools.core.result import Card, Item
@@ -21,13 +22,13 @@ NEED_OAUTH = (".google.com", ".googleusercontent.com", ".outlook.com", ".office3
 
 
 def connect(workspace: Workspace, url: str, user: str, password: str, allow_plain: bool) -> Card:
-    """Connecting the same account again changes its password, and keeps its copy."""
+    """Store the account and sync it. Connecting it again changes the password, not the copy."""
     url, user = _checked(url, allow_plain), user.strip()
     if not (user and password and (user + password).isprintable()):
         raise ToolError("Give a user name and a password, on one line each.")
     with Dav(url, user, password) as dav:
         place = discovery.discover(dav)
-        found = discovery.shelves(dav, place.homes, place.usual)
+        found = discovery.calendars(dav, place.homes, place.usual)
     with workspace.writing() as ctx:
         account = _store(ctx, url, user, place)
         collections.align(ctx, account.id, found)
@@ -46,29 +47,29 @@ def connect(workspace: Workspace, url: str, user: str, password: str, allow_plai
 
 
 def _checked(text: str, allow_plain: bool) -> str:
-    url = web.address(text, "http" if allow_plain else "https")
+    url = http.address(text, "http" if allow_plain else "https")
     if "@" in urlsplit(url).netloc:
         raise ToolError("Give the server's address without a user name or password in it.")
     if urlsplit(url).scheme not in ("http", "https"):
         raise ToolError("A CalDAV address starts with https://. For webcal://, add a subscription.")
-    if not web.is_private(url):
+    if not http.is_private(url):
         raise ToolError(
-            f"Without TLS the password would travel to {web.host(url)} in the clear. Use https://;"
+            f"Without TLS the password would travel to {http.host(url)} in the clear. Use https://;"
             " plain HTTP is only for a server on this computer."
         )
-    if f".{web.host(url)}".endswith(NEED_OAUTH):
+    if f".{http.host(url)}".endswith(NEED_OAUTH):
         raise ToolError(presets.OAUTH_NOTICE)
     return url
 
 
 def _store(ctx: Context, url: str, user: str, place: Place) -> store.Account:
-    config = {"url": url, "host": web.host(url), **asdict(place)}
+    config = {"url": url, "host": http.host(url), **asdict(place)}
     for account in store.list_all(ctx, AccountKind.CALDAV):
         homes = account.config["homes"]
         if account.user.casefold() == user.casefold() and set(homes) & set(place.homes):
             config["homes"] = list(dict.fromkeys((*homes, *place.homes)))
             return store.configure(ctx, account.id, user, **config)
-    name = f"{user} on {web.host(url)}"
+    name = f"{user} on {http.host(url)}"
     return store.add(ctx, AccountKind.CALDAV, name, user, config, secret=True)
 
 

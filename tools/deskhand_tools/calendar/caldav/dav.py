@@ -1,60 +1,38 @@
-"""The requests that are sent to a CalDAV server.
+"""Reading and writing calendars on a CalDAV server, through the caldav library.
 
-Only the caldav library's client is used. Its event objects rewrite text, and save and delete
-without a condition, so every write here names the version that it may replace.
+Its event objects fetch batches and delete. For the rest its client is used, because the objects
+lose something that `tests/tools/calendar/caldav/test_library.py` shows: `save` the condition of a
+weak ETag, `load` an event that is not UTF-8, and its reading of properties a link's host.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any, Self
-from urllib.parse import urljoin, urlsplit
-from xml.sax.saxutils import escape
+from urllib.parse import urljoin
 
+from caldav.calendarobjectresource import Event
+from caldav.collection import Calendar
 from caldav.davclient import DAVClient
-from caldav.lib import error as errors
-from niquests.auth import HTTPBasicAuth, HTTPDigestAuth
+from caldav.lib.error import DAVError
+from caldav.lib.url import URL
 
-from deskhand_tools.accounts.server import UnreachableError
-from deskhand_tools.calendar.caldav import web
 from deskhand_tools.calendar.caldav.content import Resource, path_of
+from deskhand_tools.calendar.caldav.session import AnswerError, Session
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.decoding import decode_declared
 
 NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav", "a": "http://apple.com/ns/ical/"}
 DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
+PROLOGUE = '<?xml version="1.0" encoding="utf-8"?>'
+CALENDAR = {"Content-Type": "text/calendar; charset=utf-8"}
 XML = {"Content-Type": "application/xml; charset=utf-8"}
 BATCH = 100
 GONE = (404, 410)
-# Providers whose calendars live on another of their hosts than the one that is signed in to.
-FAMILIES = ((".icloud.com", ".icloud.com.cn"), (".fastmail.com",))
-
-
-class SignInError(ToolError):
-    """The server does not accept the user name and password."""
-
-
-class StrangerError(ToolError):
-    """The server pointed to a host that must not get the password."""
 
 
 class StaleError(ToolError):
     """The server no longer has the version that a write was to replace."""
-
-
-class AnswerError(ToolError):
-    """The server answered, but not as was asked."""
-
-    def __init__(self, host: str, status: int) -> None:
-        known = {one.value: f"{one.value} {one.phrase}" for one in HTTPStatus}
-        what = known.get(status, status) if status >= 300 else "something that is not CalDAV"
-        super().__init__(f"{host} answered with {what}.")
-        self.status = status
-
-    @property
-    def final(self) -> bool:
-        """Whether asking again would not help."""
-        return 400 <= self.status < 500 and self.status not in (408, 423, 425)
 
 
 @dataclass(frozen=True)
@@ -84,14 +62,12 @@ class Dav:
     """A signed-in connection. `url` is the address that the user gave the password for."""
 
     def __init__(self, url: str, user: str, password: str) -> None:
-        self.url, self.host = url, web.host(url)
-        self._digest = HTTPDigestAuth(user, password)
-        self._session = web.Session()
-        self._client = DAVClient(url, enable_rfc6764=False, rate_limit_handle=False)
+        self._session = Session(url, user, password)
+        self.url, self.host = url, self._session.host
+        # An attachment can pass lxml's limit on a text; ours is on the whole answer.
+        self._client: Any = DAVClient(url, headers=XML, huge_tree=True, enable_rfc6764=False)
         self._client.session.close()
         self._client.session = self._session
-        self._client.auth = HTTPBasicAuth(user.encode(), password.encode())
-        self._client.huge_tree = True  # An attachment can pass lxml's limit; ours is on the whole.
 
     def __enter__(self) -> Self:
         return self
@@ -101,8 +77,16 @@ class Dav:
 
     def properties(self, url: str, names: Iterable[str], depth: int = 0) -> list[Entry]:
         wanted = "".join(f"<{name}/>" for name in names)
-        body = f"<d:propfind {DECLARED}><d:prop>{wanted}</d:prop></d:propfind>"
-        return self._entries("PROPFIND", url, body, depth)
+        body = f"{PROLOGUE}<d:propfind {DECLARED}><d:prop>{wanted}</d:prop></d:propfind>"
+        with self._reading():
+            tree = self._client.request(url, "PROPFIND", body, {"Depth": str(depth)}).tree
+        if tree is None or tree.tag != "{DAV:}multistatus":
+            raise AnswerError(self.host, 207)
+        url = str(self._session.answer.url)
+        return [
+            Entry(urljoin(url, element.findtext("d:href", "", NAMESPACES).strip()), element)
+            for element in tree.iterfind("d:response", NAMESPACES)
+        ]
 
     def listing(self, url: str) -> dict[str, str]:
         """The ETag of everything in a calendar that may be an event, by its URL."""
@@ -118,7 +102,7 @@ class Dav:
         }
 
     def fetch(self, url: str, hrefs: list[str]) -> Iterator[Resource]:
-        """What cannot be had is left out, so that one bad event does not hold up the others."""
+        """The events that can be had. The rest are left out, so that they hold up no others."""
         for start in range(0, len(hrefs), BATCH):
             batch = hrefs[start : start + BATCH]
             found = self._several(url, batch)
@@ -131,15 +115,20 @@ class Dav:
                     yield Resource(href, resource.etag, resource.text)
 
     def get(self, href: str) -> Resource | None:
+        """What the server has at the URL, if anything."""
         # A proxy that compresses the answer changes its ETag too.
         headers = {"Accept-Encoding": "identity", "Cache-Control": "no-cache"}
-        _, response = self._request("GET", href, "", headers, (200, *GONE))
-        if response.status in GONE:
-            return None
-        text, etag = decode_declared(self._session.body, "utf-8"), response.headers.get("ETag")
+        try:
+            with self._reading():
+                etag = self._client.request(href, headers=headers).headers.get("ETag")
+        except AnswerError as error:
+            if error.status in GONE:
+                return None
+            raise
+        text = decode_declared(self._session.answer.content, "utf-8")
         if not etag:
             etag = "".join(one.text("d:getetag") for one in self.properties(href, ["d:getetag"]))
-        return Resource(href, str(etag), text)
+        return Resource(href, etag, text)
 
     def write(
         self, href: str, text: str | None, current: Resource | None, reply: bool = True
@@ -149,95 +138,64 @@ class Dav:
         Args:
             reply: Whether deleting an invitation declines it (RFC 6638, 8.1).
         """
-        headers = self._condition(current) | ({} if reply else {"Schedule-Reply": "F"})
-        headers["Content-Type"] = "text/calendar; charset=utf-8"
-        method, fine = ("PUT", (200, 201, 204, 412)) if text else ("DELETE", (200, 204, 412, *GONE))
-        _, response = self._request(method, href, text or "", headers, fine)
-        if response.status == 412:
-            raise StaleError(f"{self.host} keeps saying that the event has changed.")
-        return str(response.headers.get("ETag", ""))
+        condition = self._condition(current)
+        try:
+            with self._reading():
+                if text:
+                    self._client.put(href, text, condition | CALENDAR)
+                elif current:
+                    self._delete(href, current.etag, reply)
+        except AnswerError as error:
+            if error.status == 412:
+                raise StaleError(f"{self.host} keeps saying that the event has changed.") from None
+            if text or error.status not in GONE:
+                raise
+        return self._session.answer.headers.get("ETag", "") if text else ""
 
     def move(self, current: Resource, href: str) -> None:
         """Move exactly `current` to a free URL. A server mails nobody about that."""
-        self._require_trusted(href)
+        self._session.require_trusted(href)
         headers = self._condition(current) | {"Destination": href, "Overwrite": "F"}
-        self._request("MOVE", current.href, "", headers, (200, 201, 204))
+        with self._reading():
+            self._client.request(current.href, "MOVE", headers=headers)
 
     def _condition(self, current: Resource | None) -> dict[str, str]:
         if current and not current.etag:
             raise ToolError(f"{self.host} gives no ETag, so a write could overwrite other changes.")
         return {"If-Match": current.etag} if current else {"If-None-Match": "*"}
 
-    def _several(self, url: str, hrefs: list[str]) -> dict[str, Resource]:
-        named = "".join(f"<d:href>{escape(urlsplit(href).path)}</d:href>" for href in hrefs)
-        wanted = "<d:prop><d:getetag/><c:calendar-data/></d:prop>"
-        body = f"<c:calendar-multiget {DECLARED}>{wanted}{named}</c:calendar-multiget>"
+    def _delete(self, href: str, etag: str, reply: bool) -> None:
+        if not reply:
+            self._client.headers["Schedule-Reply"] = "F"
         try:
-            entries = self._entries("REPORT", url, body, 1)
+            self._at(Event, href).delete(if_match=etag)
+        finally:
+            self._client.headers.pop("Schedule-Reply", None)
+
+    def _several(self, url: str, hrefs: list[str]) -> dict[str, Resource]:
+        """The events of one multiget, by path, with the text that the server sent."""
+        try:
+            with self._reading():
+                events = self._at(Calendar, url).multiget(map(URL, hrefs))
         except AnswerError:  # One control character in one event spoils the XML of all.
             return {}
-        found = (Resource(e.url, e.text("d:getetag"), e.text("c:calendar-data")) for e in entries)
+        found = (
+            Resource(str(one.url), (one.etag or "").strip(), one.raw_data.decode().strip())
+            for one in events
+            if one.raw_data
+        )
         return {path_of(resource.href): resource for resource in found if resource.text}
 
-    def _entries(self, method: str, url: str, body: str, depth: int) -> list[Entry]:
-        body = f'<?xml version="1.0" encoding="utf-8"?>{body}'
-        url, response = self._request(method, url, body, XML | {"Depth": str(depth)}, (207,))
-        if response.tree is None or response.tree.tag != "{DAV:}multistatus":
-            raise AnswerError(self.host, response.status)
-        return [
-            Entry(urljoin(url, element.findtext("d:href", "", NAMESPACES).strip()), element)
-            for element in response.tree.iterfind("d:response", NAMESPACES)
-        ]
+    def _at(self, kind: type[Event | Calendar], url: str) -> Any:
+        """The library's object for a URL. Its constructor would refuse a provider's other host."""
+        made = kind(self._client)
+        made.url = URL(url)
+        return made
 
-    def _request(
-        self, method: str, url: str, body: str, headers: dict[str, str], fine: tuple[int, ...]
-    ) -> tuple[str, Any]:
-        """The answer, and the URL that gave it."""
-        for _ in range(web.MAX_REDIRECTS):
-            self._require_trusted(url)
-            response = self._send(method, url, body, headers)
-            url = str(response.redirected_to or url)
-            location = response.headers.get("Location")
-            if response.status in fine:
-                return url, response
-            # After a write, 303 means that it was done, so it must not be repeated elsewhere.
-            done = response.status == 303 and method in ("PUT", "DELETE", "MOVE")
-            if response.status not in web.REDIRECTS or not location or done:
-                break
-            url = urljoin(url, location)
-            # A server behind a proxy often takes itself for plain HTTP.
-            if self.url.startswith("https:") and url.startswith(f"http://{self.host}/"):
-                url = urljoin(self.url, url.removeprefix(f"http://{self.host}"))
-        raise AnswerError(self.host, response.status)
-
-    def _send(self, method: str, url: str, body: str, headers: dict[str, str]) -> Any:
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Turn the library's many ways to fail on a malformed answer into `AnswerError`."""
         try:
-            return self._client.request(url, method, body, headers)
-        except errors.RateLimitError:
-            raise UnreachableError(f"{self.host} is busy or down. Try again later.") from None
-        except errors.AuthorizationError as error:
-            if error.status != 401:
-                raise AnswerError(self.host, 403) from None
-        except SyntaxError:  # lxml's error for broken XML.
+            yield
+        except (DAVError, SyntaxError, AssertionError, AttributeError, TypeError, ValueError):
             raise AnswerError(self.host, 200) from None
-        if "digest" in self._session.challenge.lower() and self._client.auth is not self._digest:
-            self._client.auth = self._digest
-            return self._send(method, url, body, headers)
-        raise SignInError(
-            f"{self.host} refused the user name or password. Most providers need an app password,"
-            " not the one for their website. Connect the account again with it."
-        )
-
-    def _require_trusted(self, url: str) -> None:
-        ours, theirs, name = urlsplit(self.url), urlsplit(url), web.host(url)
-        related = f".{name}".endswith(f".{self.host}") or any(
-            name.endswith(family) and self.host.endswith(family) for family in FAMILIES
-        )
-        if (ours.scheme, ours.netloc) == (theirs.scheme, theirs.netloc):
-            return
-        if not (related and theirs.scheme == "https"):
-            place = f"{theirs.scheme}://{theirs.netloc.rpartition('@')[2]}"[:100]
-            raise StrangerError(
-                f"{self.host} points to {place}, so the password was not sent there."
-                " If you trust that server, connect with its address."
-            )

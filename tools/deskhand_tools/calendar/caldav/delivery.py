@@ -11,7 +11,8 @@ from sqlalchemy import exists, select
 from deskhand_tools.calendar.caldav import content, moves, reconcile
 from deskhand_tools.calendar.caldav.collections import ORIGIN
 from deskhand_tools.calendar.caldav.content import Resource
-from deskhand_tools.calendar.caldav.dav import AnswerError, Dav, StaleError
+from deskhand_tools.calendar.caldav.dav import Dav, StaleError
+from deskhand_tools.calendar.caldav.session import AnswerError
 from deskhand_tools.calendar.caldav.uploads import HELD
 from deskhand_tools.core import activity
 from deskhand_tools.core.workspace import Context, Workspace
@@ -42,7 +43,7 @@ class Upload:
 
 
 def deliver(workspace: Workspace, dav: Dav, upload_id: int) -> bool:
-    """Whether it has now reached the server. After a `ToolError` it waits as before."""
+    """Send an upload, and say whether the server has it. After a `ToolError` it still waits."""
     for attempts_left in reversed(range(ATTEMPTS)):
         with workspace.reading() as ctx:
             upload = _load(ctx, upload_id)
@@ -73,7 +74,7 @@ def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> bool:
 
 
 def _move(workspace: Workspace, dav: Dav, upload: Upload, current: Resource) -> bool:
-    """Whether that settles it. If refused, an event with no people is deleted instead."""
+    """Send a MOVE, and say whether that settles it. If refused, one with no people is deleted."""
     moved = None
     try:
         dav.move(current, upload.destination)
@@ -120,7 +121,7 @@ def _agrees(text: str | None, resource: Resource | None) -> bool:
 def _finish(
     workspace: Workspace, upload: Upload, stored: Resource | None, ours: bool, revived: bool = False
 ) -> bool:
-    """`ours` says that `stored` holds this write and nobody else's, so it may be the base."""
+    """Record a delivered write. `ours` says that `stored` holds no other, so it is the base."""
     with workspace.writing() as ctx:
         if (row := ctx.db.get(UploadRow, upload.id)) is None:
             return False

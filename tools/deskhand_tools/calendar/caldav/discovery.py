@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from deskhand_tools.calendar.caldav.collections import Shelf
+from deskhand_tools.calendar.caldav.collections import RemoteCalendar
 from deskhand_tools.calendar.caldav.content import path_of
-from deskhand_tools.calendar.caldav.dav import AnswerError, Dav, Entry
+from deskhand_tools.calendar.caldav.dav import Dav, Entry
+from deskhand_tools.calendar.caldav.session import AnswerError
 from deskhand_tools.errors import ToolError
 
 PRINCIPAL = "d:current-user-principal"
@@ -16,7 +17,14 @@ INBOX = "c:schedule-inbox-URL"
 USUAL = "c:schedule-default-calendar-URL"
 KINDS = "c:supported-calendar-component-set"
 RIGHTS = "d:current-user-privilege-set"
-SHELF = ("d:resourcetype", "d:displayname", "a:calendar-color", "a:calendar-order", KINDS, RIGHTS)
+CALENDAR = (
+    "d:resourcetype",
+    "d:displayname",
+    "a:calendar-color",
+    "a:calendar-order",
+    KINDS,
+    RIGHTS,
+)
 WRITING = ("all", "write", "write-content", "bind")
 
 
@@ -51,9 +59,9 @@ def discover(dav: Dav) -> Place:
     )
 
 
-def shelves(dav: Dav, homes: list[str], usual: str = "") -> list[Shelf]:
+def calendars(dav: Dav, homes: list[str], usual: str = "") -> list[RemoteCalendar]:
     """The calendars that hold events, the main one first."""
-    entries = (entry for home in homes for entry in dav.properties(home, SHELF, depth=1))
+    entries = (entry for home in homes for entry in dav.properties(home, CALENDAR, depth=1))
     found = {path_of(entry.url): entry for entry in entries if _holds_events(entry)}
 
     def order(entry: Entry) -> tuple[bool, int, str]:
@@ -61,7 +69,7 @@ def shelves(dav: Dav, homes: list[str], usual: str = "") -> list[Shelf]:
         other = not usual or path_of(entry.url) != path_of(usual)
         return other, int(rank) if rank.isdecimal() else 0, entry.text("d:displayname")
 
-    return [_shelf(entry) for entry in sorted(found.values(), key=order)]
+    return [_calendar(entry) for entry in sorted(found.values(), key=order)]
 
 
 def _from(dav: Dav, url: str) -> Place | None:
@@ -94,9 +102,9 @@ def _holds_events(entry: Entry) -> bool:
     return bool(entry.find("d:resourcetype/c:calendar")) and (not kinds or "VEVENT" in kinds)
 
 
-def _shelf(entry: Entry) -> Shelf:
+def _calendar(entry: Entry) -> RemoteCalendar:
     may_write = any(entry.find(f"{RIGHTS}/d:privilege/d:{right}") for right in WRITING)
-    return Shelf(
+    return RemoteCalendar(
         url=entry.url.rstrip("/") + "/",
         name=entry.text("d:displayname") or path_of(entry.url).rpartition("/")[2],
         colour=entry.text("a:calendar-color"),

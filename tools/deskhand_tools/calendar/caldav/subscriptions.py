@@ -5,14 +5,14 @@ and never in the database or a message.
 """
 
 from dataclasses import dataclass
-from importlib.metadata import version
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
+from deskhand_tools import http
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
-from deskhand_tools.calendar.caldav import collections, reconcile, web
-from deskhand_tools.calendar.caldav.collections import Shelf
+from deskhand_tools.calendar.caldav import collections, reconcile
+from deskhand_tools.calendar.caldav.collections import RemoteCalendar
 from deskhand_tools.calendar.caldav.content import Skipped, Version
 from deskhand_tools.calendar.caldav.reconcile import Tally
 from deskhand_tools.calendar.caldav.syncing import LOCK
@@ -55,14 +55,14 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
     url = _checked(url)
     feed = _download(url)
     assert feed
-    title = brief(name or feed.says("X-WR-CALNAME") or web.host(url), collections.NAME_LENGTH)
+    title = brief(name or feed.says("X-WR-CALNAME") or http.host(url), collections.NAME_LENGTH)
     account = _existing(workspace, url, title)
     if account is None:
         with workspace.writing() as ctx:
-            config = {"host": web.host(url)}
+            config = {"host": http.host(url)}
             account = store.add(ctx, AccountKind.SUBSCRIPTION, title, "", config, secret=True)
             collections.add(
-                ctx, account, Shelf(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
+                ctx, account, RemoteCalendar(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
             )
     notes = [AGREEMENT]
     if not SECRETS.of(workspace).store(account.secret_key, url):
@@ -74,13 +74,13 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
         fetched = _store(workspace, account, feed)
     with workspace.writing() as ctx:
         store.record_sync(ctx, account.id)
-    item = Item(account.name, f"from {web.host(url)}")
+    item = Item(account.name, f"from {http.host(url)}")
     return Card("Subscribed", (item,), (*notes, f"{fetched.headline}.", *fetched.notes))
 
 
 def sync(workspace: Workspace, account: Account) -> Card:
     url = _checked(SECRETS.of(workspace).password(account))
-    if web.host(url) != account.config["host"]:
+    if http.host(url) != account.config["host"]:
         raise ToolError(f"This calendar's address is on {account.config['host']}. {COPY_AGAIN}")
     with locks.holding(workspace, LOCK):
         with workspace.reading() as ctx:
@@ -92,31 +92,31 @@ def sync(workspace: Workspace, account: Account) -> Card:
 
 
 def _checked(text: str) -> str:
-    """Public feeds are often still given as http://, and nearly all of them have TLS too."""
-    url = web.address(text)
+    """The address with TLS. Public feeds are often given as http://, and nearly all have TLS."""
+    url = http.address(text)
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https", "webcal", "webcals"):
         raise ToolError("A subscription's address starts with https:// or webcal://.")
-    return url if web.is_private(url) else parts._replace(scheme="https").geturl()
+    return url if http.is_private(url) else parts._replace(scheme="https").geturl()
 
 
 def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
-    """Where no keyring has its address, a subscription is known by its host and name."""
+    """The subscription with that address or, where no keyring has it, with that host and name."""
     with workspace.reading() as ctx:
         accounts = store.list_all(ctx, AccountKind.SUBSCRIPTION)
     for account in accounts:
         kept = SECRETS.of(workspace).get(account.secret_key)
-        alike = (account.name, account.config["host"]) == (title, web.host(url))
+        alike = (account.name, account.config["host"]) == (title, http.host(url))
         if kept == url or (not kept and alike):
             return account
     return None
 
 
 def _download(url: str, etag: str = "") -> Feed | None:
-    """None if the feed still has that ETag."""
+    """The feed, or None if it still has that ETag."""
     if (answer := _body(url, etag)) is None:
         return None
-    name, (data, etag) = web.host(url), answer
+    name, (data, etag) = http.host(url), answer
     if b"BEGIN:VCALENDAR" not in data[:2000].replace(b"\0", b"").upper():
         raise ToolError(f"{name} answered with something that is not a calendar. {COPY_AGAIN}")
     # Otherwise everything after the cut would count as deleted.
@@ -132,7 +132,7 @@ def _download(url: str, etag: str = "") -> Feed | None:
 
 
 def _headers(url: str, etag: str) -> dict[str, str]:
-    agent = f"Deskhand/{version('deskhand')}"
+    agent = http.user_agent()
     if MICROSOFT_PATH in urlsplit(url).path.lower():
         agent = f"{AS_BROWSER} {agent}"
     headers = {"Accept": "text/calendar, */*", "User-Agent": agent}
@@ -140,26 +140,31 @@ def _headers(url: str, etag: str) -> dict[str, str]:
 
 
 def _body(url: str, etag: str) -> tuple[bytes, str] | None:
-    name, session = web.host(url), web.Session()
-    with session:
-        for _ in range(web.MAX_REDIRECTS):
-            response = session.request("GET", url, headers=_headers(url, etag))
-            status, location = response.status_code or 0, response.headers.get("Location")
-            if status not in web.REDIRECTS or not location:
-                break
-            was, url = urlsplit(url).scheme, web.address(urljoin(url, str(location)))
-            if not web.is_private(url) or (urlsplit(url).scheme, was) == ("http", "https"):
-                raise ToolError(f"{name} points to an address without TLS, which was not fetched.")
-        if status == 200:
-            return session.body, str(response.headers.get("ETag", ""))
-        if status == 304 and etag:
-            return None
+    with http.Client() as client:
+        response = http.follow(
+            url, lambda one: client.request("GET", one, headers=_headers(one, etag)), _as_private
+        )
+    name, status = http.host(url), response.status_code
+    if status == 200:
+        return response.content, response.headers.get("ETag", "")
+    if status == 304 and etag:
+        return None
     advice = "Try again later." if status >= 500 or status == 429 else COPY_AGAIN
     raise ToolError(f"{name} did not hand over the calendar (status {status}). {advice}")
 
 
+def _as_private(url: str, target: str) -> str:
+    """The target of a redirect, unless it gives up TLS."""
+    schemes = urlsplit(url).scheme, urlsplit(target).scheme
+    if not http.is_private(target) or schemes == ("https", "http"):
+        raise ToolError(
+            f"{http.host(url)} points to an address without TLS, which was not fetched."
+        )
+    return target
+
+
 def _store(workspace: Workspace, account: Account, feed: Feed) -> Card:
-    """An event that cannot be read keeps its last readable version."""
+    """Update the copy. An event that cannot be read keeps its last readable version."""
     tally, news = Tally(), []
     skipped = [Skipped(f"The feed is damaged. {source.fault}") for source in feed.damaged]
     staying = {one.text.strip() for source in feed.damaged for one in source.all("UID")}

@@ -12,7 +12,6 @@ from sqlalchemy import select
 
 from deskhand_tools.accounts import locks
 from deskhand_tools.accounts.secrets import SECRETS
-from deskhand_tools.accounts.server import CertificateError, UnreachableError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import (
     collections,
@@ -23,8 +22,10 @@ from deskhand_tools.calendar.caldav import (
     uploads,
 )
 from deskhand_tools.calendar.caldav.content import Resource, Skipped, Version, path_of
-from deskhand_tools.calendar.caldav.dav import Dav, SignInError
+from deskhand_tools.calendar.caldav.dav import Dav
 from deskhand_tools.calendar.caldav.reconcile import Tally
+from deskhand_tools.calendar.caldav.session import SignInError
+from deskhand_tools.connections import CertificateError, UnreachableError
 from deskhand_tools.core import activity
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Workspace
@@ -42,13 +43,13 @@ def sync(
     only: Collection[int] | None = None,
     wait: float = locks.WAIT_SECONDS,
 ) -> Card:
-    """`only` names the calendars that an approval has just written to."""
+    """Sync the account, or `only` the calendars that an approval has just written to."""
     password, tally = SECRETS.of(workspace).password(account), Tally()
     with (
         locks.holding(workspace, LOCK, wait),
         Dav(account.config["url"], account.user, password) as dav,
     ):
-        found = discovery.shelves(dav, account.config["homes"], account.config["usual"])
+        found = discovery.calendars(dav, account.config["homes"], account.config["usual"])
         with workspace.writing() as ctx:
             present = collections.align(ctx, account.id, found)
         fetched = []
@@ -109,7 +110,7 @@ def _one_for_each_uid(
 
 
 def _deliver(workspace: Workspace, dav: Dav, calendars: list[int], tally: Tally, log: bool) -> None:
-    """In the order of approval. A write that fails holds up only later ones to its own event."""
+    """Send writes in the order of approval. A failed one holds up only those to its own event."""
     query = select(UploadRow.id, UploadRow.calendar_id, UploadRow.uid, UploadRow.label)
     with workspace.reading() as ctx:
         query = query.where(UploadRow.calendar_id.in_(calendars)).order_by(UploadRow.id)

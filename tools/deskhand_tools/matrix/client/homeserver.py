@@ -4,13 +4,12 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from contextlib import closing
 from datetime import timedelta
 from typing import Any, Self
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, urlsplit
 
-from deskhand_tools.accounts.server import HandshakeError, UnreachableError, is_loopback
-from deskhand_tools.calendar.caldav import web
+from deskhand_tools import http
+from deskhand_tools.connections import HandshakeError, UnreachableError, is_loopback
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client.link import LaterError, RefusedError, RevokedError
 from deskhand_tools.matrix.events import number, text
@@ -32,22 +31,22 @@ ADVICE = "Give the homeserver's address too."
 
 
 class Homeserver:
-    """It uses the calendars' HTTP session, for the same checks of TLS, redirects and size."""
+    """A connection to the client-server API. It follows no redirect."""
 
     def __init__(self, url: str, token: str = "") -> None:
-        self.url, self.token, self.host = private_address(url), token, web.host(url)
-        self._session = web.Session()
+        self.url, self.token, self.host = private_address(url), token, http.host(url)
+        self._client = http.Client()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._session.close()
+        self._client.close()
 
     def call(
         self, method: str, *path: str, body: object = None, query: Mapping[str, str] | None = None
     ) -> Any:
-        """Each piece of the path is escaped. A brief rate limit is waited out."""
+        """The answer as JSON. Each piece of the path is escaped, and a brief pause waited out."""
         url = "/".join((self.url, "_matrix/client/v3", *(quote(one, safe="") for one in path)))
         for _ in range(SHORT_WAITS):
             try:
@@ -62,11 +61,12 @@ class Homeserver:
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         data = None if body is None else json.dumps(body).encode()
-        response = self._session.request(method, url, data=data, params=query, headers=headers)
-        status, answer = response.status_code or 0, _parsed(self._session.body)
+        url = http.with_query(url, query)
+        response = self._client.request(method, url, content=data, headers=headers)
+        status, answer = response.status_code, _parsed(response.content)
         if status == 200 and answer is not None:
             return answer
-        raise self._failure(status, answer, str(response.headers.get("Retry-After", "")))
+        raise self._failure(status, answer, response.headers.get("Retry-After", ""))
 
     def _failure(self, status: int, answer: Any, retry_after: str) -> ToolError:
         code = text(answer, "errcode")
@@ -89,11 +89,11 @@ class Homeserver:
 
 
 def private_address(typed: str) -> str:
-    url = web.address(typed).rstrip("/")
+    url = http.address(typed).rstrip("/")
     parts = urlsplit(url)
-    if not web.is_private(url):
+    if not http.is_private(url):
         raise ToolError(
-            f"Without TLS the password would travel to {web.host(url)} in the clear."
+            f"Without TLS the password would travel to {http.host(url)} in the clear."
             " Use an https address; http is only for a server on this computer."
         )
     if parts.username is not None or parts.query:
@@ -103,35 +103,30 @@ def private_address(typed: str) -> str:
 
 def discover(matrix_id: str) -> str:
     """The homeserver that the id's domain names in .well-known, or else that domain itself."""
-    own = web.address(matrix_id.partition(":")[2]).rstrip("/")
+    own = http.address(matrix_id.partition(":")[2]).rstrip("/")
     try:
         named = _well_known(own)
     except HandshakeError:
-        raise ToolError(f"{web.host(own)} does not answer over https. {ADVICE}") from None
+        raise ToolError(f"{http.host(own)} does not answer over https. {ADVICE}") from None
     except UnreachableError as error:
         raise ToolError(f"No homeserver was found for that id. {error} {ADVICE}") from None
-    if named and is_loopback(web.host(web.address(named))) and not is_loopback(web.host(own)):
-        raise ToolError(f"{web.host(own)} names this computer as its homeserver. {ADVICE}")
+    if named and is_loopback(http.host(http.address(named))) and not is_loopback(http.host(own)):
+        raise ToolError(f"{http.host(own)} names this computer as its homeserver. {ADVICE}")
     return private_address(named or own)
 
 
 def _well_known(domain: str) -> str:
     url = f"{domain}/.well-known/matrix/client"
-    with closing(web.Session()) as session:
-        for _ in range(web.MAX_REDIRECTS):
-            response = session.request("GET", url)
-            if response.status_code not in web.REDIRECTS:
-                found = _parsed(session.body) if response.status_code == 200 else None
-                return text(found, "m.homeserver", "base_url")
-            url = _redirected(url, str(response.headers.get("Location", "")))
-    raise UnreachableError(f"{web.host(domain)} redirects too often.")
+    with http.Client() as client:
+        response = http.follow(url, lambda one: client.request("GET", one), _with_tls)
+    found = _parsed(response.content) if response.status_code == 200 else None
+    return text(found, "m.homeserver", "base_url")
 
 
-def _redirected(url: str, location: str) -> str:
-    """Whoever could change the answer would choose where the password goes."""
-    target = urljoin(url, location) if location.startswith("/") else web.address(location)
+def _with_tls(url: str, target: str) -> str:
+    """The target, if it has TLS. Whoever could change the answer would get the password."""
     if urlsplit(target).scheme != "https":
-        raise UnreachableError(f"{web.host(url)} redirects to an address without TLS.")
+        raise UnreachableError(f"{http.host(url)} redirects to an address without TLS.")
     return target
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from deskhand_tools.errors import ToolError
 from deskhand_tools.wikipedia.articles import Article, Hit, heading, plain
-from deskhand_tools.wikipedia.web import Site
+from deskhand_tools.wikipedia.site import Site
 
 HITS = 10
 BUSY = ("ratelimited", "maxlag", "cirrussearch-too-busy-error")
@@ -41,16 +41,16 @@ class _Answer(BaseModel):
 
 
 @dataclass(frozen=True)
-class Wikipedia:
+class MediaWiki:
     site: Site
 
     def check(self) -> None:
-        """That a wiki answers there. It is told nothing of the user's."""
+        """Raise `ToolError` unless a wiki answers there. It is told nothing of the user's."""
         if "sitename" not in self._query(meta="siteinfo").general:
             raise self.site.unreadable()
 
     def search(self, words: str) -> list[Hit]:
-        """An article that is found by another of its names is listed under both."""
+        """The best hits first. An article found by another of its names is listed under both."""
         found = self._query(list="search", srsearch=words, srlimit=HITS, srprop="redirecttitle")
         return [
             Hit(heading(name), one.title)
