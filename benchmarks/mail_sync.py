@@ -29,12 +29,11 @@ from deskhand_tools.accounts.server import Security, Server
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.features import FEATURES
-from deskhand_tools.mail import account
+from deskhand_tools.mail import MAIL, account
 from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.link import signed_in
 from deskhand_tools.mail.search import searching
 from deskhand_tools.storage.database import Database
-from deskhand_tools.storage.tables.accounts import AccountKind
 
 SIZES = (2_000, 20_000)
 MAILBOXES = ("",) * 7 + ("Gesendet", "Archive", "Projects")  # The inbox has no name.
@@ -130,7 +129,7 @@ def fetch(size: int, port: int, user: str) -> dict[str, float]:
         workspace = TimedWorkspace(database, FEATURES)
         with workspace.writing() as ctx:
             config = {"display_name": "", "imap": server, "smtp": server}
-            store.add(ctx, AccountKind.MAIL, "robin@example.org", user, config, secret=True)
+            store.add(ctx, MAIL, "robin@example.org", user, config, secret=True)
         return measure(workspace, size)
 
 

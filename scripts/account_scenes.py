@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from deskhand.ui.accounts.conflict import ConflictDialog, EmptiedDialog
+from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.core.result import Item
 from deskhand_tools.mail import drafts
-from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
+from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
 
 ADDRESS, OFFICE = "me@harbour.example", "dav.harbour.example"
@@ -38,9 +38,9 @@ def play(studio):
 def _add_accounts(ctx):
     """Gives the mail account's id."""
     common = {"user": "me", "secret_key": "sample", "last_sync": ctx.now - timedelta(minutes=4)}
-    mail = AccountRow(kind=AccountKind.MAIL, name=ADDRESS, config=MAIL, **common)
+    mail = AccountRow(kind="mail", name=ADDRESS, config=MAIL, **common)
     problem = "The server refused the password."
-    office = AccountRow(kind=AccountKind.CALDAV, name=OFFICE, config={}, problem=problem, **common)
+    office = AccountRow(kind="caldav", name=OFFICE, config={}, problem=problem, **common)
     ctx.db.add_all([mail, office])
     ctx.db.flush()
     return mail.id
@@ -62,6 +62,6 @@ def _add_failures(ctx, account_id):
             approved=ctx.now,
             attempts=1,
             fingerprint=draft.fingerprint(),
-            letter=draft.columns(),
+            letter=draft.outgoing().stored() | {"thread": []},
         )
         ctx.db.add(entry)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from deskhand.ui.accounts.connect import ConnectDialog
+from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.launch import fault_dialog
 from deskhand.ui.models.manager import Download
 from deskhand.ui.models.welcome import WelcomeDialog
@@ -14,7 +15,6 @@ from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
-from deskhand_tools.storage.tables.accounts import AccountKind
 from scripts import account_scenes, sample_data
 from tests.support.scripted import use_scripted_model
 
@@ -145,7 +145,7 @@ def dialogs(studio, scratch):
     for name in ("timer", "reminder"):
         studio.click(f"New {name}")
         studio.shoot_dialog(f"new-{name}")
-    for kind in AccountKind:
+    for kind in FORMS:
         ConnectDialog(studio.shell, kind).open()
         studio.shoot_dialog(f"connect-{kind}")
     fields = (

@@ -7,15 +7,14 @@ import pytest
 from deskhand.agent import events
 from deskhand.agent.conversation import Conversation
 from deskhand.settings import Preferences
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
-from deskhand_tools.mail import messages
+from deskhand_tools.mail import MAIL, messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.network.system import NETWORK
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.transfer import backup
 from deskhand_tools.transfer.importing import import_files
@@ -46,7 +45,7 @@ def server(workspace):
     server = SimulatedMail(NETWORK.of(workspace)).install(workspace)
     with workspace.writing() as ctx:
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
-        store.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)
+        store.add(ctx, MAIL, "me@example.org", "", config, secret=False)
     server.add(Held("INBOX", mail("Quokka", "Say zugzwang."), 100))
     server.add(Held("INBOX", mail("Rehearsal", "Bring the fork."), 100))
     sync_all(workspace)
@@ -104,7 +103,7 @@ def test_removed_mail_account_leaves_no_trace(server, workspace, call, toolbox, 
     sending = call("send_email", to="ben@example.org", subject="Xylem", body="Jacuzzi")
     toolbox.approve(sending.id, USER)
     call("archive_mail", message="Quokka")
-    store.remove(workspace, 1)
+    removal.remove(workspace, 1)
     assert (holding(home, *WORDS, "xylem", "jacuzzi"), toolbox.pending()) == ([], [])
 
 
@@ -120,7 +119,7 @@ def test_removed_calendar_account_leaves_no_trace(workspace, call, toolbox, home
         dav.delete("J")
         sync_all(workspace)
         call("delete_events", event="Quokka")
-        store.remove(workspace, 1)
+        removal.remove(workspace, 1)
     assert holding(home, *WORDS, "xylem", "jacuzzi") == []
     assert "Mine" in toolbox.undo(USER).card.text()
 
@@ -132,7 +131,7 @@ def test_removed_matrix_account_leaves_no_trace(workspace, call, toolbox, talk, 
     talk("any messages from Ines?", "read_messages", "", sender="Ines")
     toolbox.approve(call("send_message", to="Ines", text="Zugzwang").id, USER)
     assert holding(home, *WORDS)
-    store.remove(workspace, 1)
+    removal.remove(workspace, 1)
     assert holding(home, *WORDS) == []
 
 

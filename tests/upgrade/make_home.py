@@ -20,10 +20,10 @@ from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import MAIL
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.transfer import backup
 from deskhand_tools.transfer.importing import import_files
 from tests.support.dav_server import DavServer, event
@@ -72,7 +72,7 @@ def fill(services, folder, dav):
 
     with workspace.writing() as ctx:
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
-        store.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)
+        store.add(ctx, MAIL, "me@example.org", "", config, secret=False)
     for text in (mail("Rehearsal", "Bring the tuning fork."), mail("Quokka", "Say zugzwang.")):
         server.add(Held("INBOX", text.encode(), len(text)))
     dav.add_calendar("Work")

@@ -12,6 +12,7 @@ import pytest
 from deskhand.agent import events
 from deskhand.settings import SettingsFile
 from deskhand_tools.accounts import store
+from deskhand_tools.accounts.syncing import sync_account
 from deskhand_tools.calendar.caldav import uploads
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.core import activity
@@ -158,7 +159,7 @@ def test_what_waited_can_be_approved_and_what_was_queued_goes(commit, services):
     assert read(services, messages.get, 3).folder == "archive"
     for account in read(services, store.list_all):
         if account.kind != "caldav":
-            store.handler(account).sync_account(workspace, account.id, eager=True)
+            sync_account(workspace, account.id, eager=True)
     assert sorted(to for (to,), _ in server.sent) == ["ben@example.org", "uma@example.org"]
     if commit == WITH_MATRIX:
         assert sorted(text for _, text in chat.sent) == ["On my way", "Queued too"]

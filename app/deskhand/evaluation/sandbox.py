@@ -17,6 +17,7 @@ from sqlalchemy import update
 from deskhand.evaluation.scenario import Event, Mail, Scenario, World
 from deskhand.settings import Preferences
 from deskhand_tools.accounts import store as accounts
+from deskhand_tools.accounts import syncing
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.calendar.importing import import_ics
@@ -27,7 +28,7 @@ from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.features import FEATURES
-from deskhand_tools.mail import drafts, messages, syncing
+from deskhand_tools.mail import MAIL, drafts, messages
 from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.mime import parsing
 from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
@@ -35,7 +36,6 @@ from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.storage.database import Database
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.contacts import ContactRow
 from deskhand_tools.text.addresses import Party
@@ -152,7 +152,7 @@ def _fill(sandbox: Sandbox, world: World, connected: bool) -> None:
                 row.unread = mail.unread
             return
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
-        account = accounts.add(ctx, AccountKind.MAIL, world.address, "", config, secret=False)
+        account = accounts.add(ctx, MAIL, world.address, "", config, secret=False)
     syncing.sync_account(workspace, account.id)
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import Asked
 from deskhand_models.messages import Message
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.transfer.importing import import_files
@@ -47,7 +47,7 @@ def test_the_next_turn_neither_reads_nor_saves_a_removed_account(ask, message, e
     engine.will_say("She says the gate code is quokka.")
     ask("any messages from Ines?")
     assert holding(services.paths.home, "quokka")
-    store.remove(services.workspace, 1)
+    removal.remove(services.workspace, 1)
 
     engine.requests.clear()
     engine.will_call("set_timer", length="5 minute")
@@ -77,7 +77,7 @@ def test_the_next_turn_neither_reads_nor_saves_erased_mail(ask, engine, services
 
 def test_an_account_removed_elsewhere_during_a_turn_stays_erased(ask, message, engine, services):
     def remove_meanwhile(request, stop):
-        store.remove(services.workspace, 1)
+        removal.remove(services.workspace, 1)
         return Message("assistant", "You are welcome.")
 
     engine.will_say("")

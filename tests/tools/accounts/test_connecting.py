@@ -2,7 +2,8 @@
 
 import pytest
 
-from deskhand_tools.accounts import presets, store
+from deskhand_tools.accounts import presets
+from deskhand_tools.accounts.secrets import NO_KEYRING
 from deskhand_tools.accounts.server import Security, Server, host_and_port
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
@@ -100,7 +101,7 @@ def test_connecting_again_changes_the_account(workspace, imap):
         with SmtpServer() as server:
             card = connect(workspace, imap.port, server.port, allow_plain=True)
     assert [own.smtp.port for own in accounts(workspace)] == [server.port]
-    assert store.NO_KEYRING in card.notes
+    assert NO_KEYRING in card.notes
 
 
 @pytest.mark.parametrize("host", ["mail.example", "127.0.0.1.example", "localhost.example"])

@@ -15,9 +15,10 @@ from keyring.backends import null
 
 from deskhand_tools.accounts.secrets import PasswordNeededError, Secrets
 from deskhand_tools.accounts.store import Account
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.calendar import SUBSCRIPTION
+from deskhand_tools.mail import MAIL
 
-ACCOUNT = Account(4, AccountKind.MAIL, "robin@example.org", "robin", "key", {}, None, "")
+ACCOUNT = Account(4, MAIL, "robin@example.org", "robin", "key", {}, None, "")
 # No service is started on demand, so nothing outlives the test.
 BUS = """<busconfig><type>session</type><listen>unix:dir={}</listen><policy context="default">
 <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
@@ -46,7 +47,7 @@ def test_the_environment_and_a_prompt_stand_in(monkeypatch):
     assert secrets.password(ACCOUNT) == secrets.password(ACCOUNT) == "typed"
     monkeypatch.setenv("DESKHAND_PASSWORD", "shared")
     assert Secrets().password(ACCOUNT) == "shared"
-    assert Secrets().needs_password(replace(ACCOUNT, kind=AccountKind.SUBSCRIPTION))
+    assert Secrets().needs_password(replace(ACCOUNT, kind=SUBSCRIPTION, user=""))
     monkeypatch.setenv("DESKHAND_PASSWORD_4", "own")
     assert Secrets().password(ACCOUNT) == "own"
 

@@ -7,7 +7,7 @@ import pytest
 from deskhand_tools.accounts import store
 from deskhand_tools.calendar import reminders
 from deskhand_tools.calendar.ical import component
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.mail import MAIL
 from tests.tools.calendar.helpers import at, ics, texts
 
 HOST = "UID:choir | ORGANIZER:mailto:ilse@choir.example"
@@ -75,7 +75,7 @@ def test_a_declined_invitation_is_free_marked_and_silent(load, call, read, works
     load(ics(f"{HOST} | {CHOIR} | {answer} | {alarm}", header=header).encode())
     if known_from == "account":
         with workspace.writing() as ctx:
-            store.add(ctx, AccountKind.MAIL, "noor@home.example", "noor", {}, secret=False)
+            store.add(ctx, MAIL, "noor@home.example", "noor", {}, secret=False)
     mine = known_from != "nowhere"
     assert call("find_free_time", when="tomorrow 19:00").card.headline.startswith("Free") == mine
     assert ("declined" in call("list_events", when="tomorrow").card.text()) == mine

@@ -115,7 +115,7 @@ def test_a_database_from_before_matrix_keeps_its_data_and_gains_the_ids_in_its_c
         with workspace.reading() as ctx:
             assert [item.title for item in read_messages(ctx, "Ines").card.items] == ["Ines"]
             (mail,) = entries.list_all(ctx)
-    assert (mail.item().title, mail.state, mail.tool) == ("Sail", "waiting", "send_email")
+    assert (mail.item().title, mail.state, mail.channel.tool) == ("Sail", "waiting", "send_email")
 
 
 @pytest.mark.parametrize(

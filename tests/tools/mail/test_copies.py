@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import func, select, update
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.mail import messages
 from deskhand_tools.mail.files import exporting
@@ -32,7 +32,7 @@ def test_it_is_listed_once_and_stays_when_the_account_goes(desk, both, call):
     assert call("search_mail", query="mat").card.headline == "1 message"
     assert desk.load(MBOX, ".mbox").unchanged == 1
     desk.do(messages.mark_read, desk.messages()[0].id)
-    store.remove(desk.workspace, 1)
+    removal.remove(desk.workspace, 1)
     assert listed(desk) == [("Shared", None)]
     assert not desk.messages()[0].unread
 
@@ -46,7 +46,7 @@ def test_it_stays_when_the_server_expunges_it(desk, both):
 def test_undoing_the_import_leaves_the_fetched_mail(desk, both):
     desk.toolbox.undo(Origin("window"))
     assert listed(desk) == [("Shared", 1)]
-    store.remove(desk.workspace, 1)
+    removal.remove(desk.workspace, 1)
     assert listed(desk) == []
 
 

@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import delivery
 from deskhand_tools.network.backend import Radio
-from deskhand_tools.outbox import entries
+from deskhand_tools.outbox import delivery, entries
 from tests.support.mail_servers import DROP_AFTER, DROP_BEFORE, PASSWORD
 
 STAGES = (b"ehlo", b"AUTH", b"RCPT", b"DATA", b"Subject:", b"\r\n.\r\n", b"quit", b" APPEND ")
@@ -72,7 +71,7 @@ def test_dropped_connections_and_killed_processes_double_no_mail(desk, mail, cal
     desk.sync(eager=True)
 
     arrived = Counter(sent.message["Subject"] for sent in mail.smtp.received)
-    states = {entry.letter.subject: entry.state for entry in desk.read(entries.list_all)}
+    states = {entry.message.subject: entry.state for entry in desk.read(entries.list_all)}
     sent = sorted(subject for subject in states if states[subject] == "sent")
     assert len(states) == len(plan)
     assert set(states.values()) == {"sent", "not sent", "unknown"}

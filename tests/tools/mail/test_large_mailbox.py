@@ -11,10 +11,9 @@ from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.syncing import sync_all, sync_round
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import archive_delete, simulated
+from deskhand_tools.mail import MAIL, archive_delete, simulated
 from deskhand_tools.mail.imap import fetching, reconcile
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage.tables.accounts import AccountKind
 from tests.support import mail_servers
 from tests.support.mail_servers import ADDRESS, letter
 
@@ -114,7 +113,7 @@ def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
     nowhere = {"host": "mail.invalid", "port": 1}
     with desk.workspace.writing() as ctx:
         config = {"display_name": "", "imap": nowhere, "smtp": nowhere}
-        store.add(ctx, AccountKind.MAIL, ADDRESS, "", config, secret=False)
+        store.add(ctx, MAIL, ADDRESS, "", config, secret=False)
     desk.sync()
     found = [(one.subject, one.folder) for one in desk.messages()]
     assert found == [("Note 0", "inbox"), ("Note 1", "archive")]

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.mail.connecting import connect_mail
 from deskhand_tools.mail.imap import downloading, fetching, reconcile
@@ -83,7 +83,7 @@ class World:
     def reconnect(self):
         workspace, (account,) = self.desk.workspace, self.desk.read(store.list_all)
         with killed_at(workspace.database, self.chance.randrange(8)):
-            store.remove(workspace, account.id)
+            removal.remove(workspace, account.id)
             assert self.listed() == sorted(self.imported())
         servers = {"imap": f"{HOST}:{self.mail.imap.port}", "smtp": f"{HOST}:{self.mail.smtp.port}"}
         connect_mail(workspace, ADDRESS, PASSWORD, user=USER, allow_plain=True, **servers)

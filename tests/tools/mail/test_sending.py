@@ -11,7 +11,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import drafts, sending
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.network.backend import Radio
-from deskhand_tools.outbox import entries
+from deskhand_tools.outbox import entries, queue
 from deskhand_tools.text.addresses import Party
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, DROP_BEFORE, letter
 
@@ -171,7 +171,7 @@ def test_an_unknown_outcome_is_resent_only_by_a_new_approval(desk, mail, pending
     assert "may or may not" in desk.sync(eager=True).text()
     assert (len(mail.smtp.received), desk.states()) == (arrived, ["unknown"])
 
-    again = desk.do(sending.retry, 1)
+    again = desk.do(queue.retry, 1)
     assert isinstance(again, Pending)
     assert "could arrive twice" in again.preview.text()
 

@@ -2,19 +2,18 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal
 from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import sending as mail_sending
 from deskhand_tools.matrix import rooms, sending, tools
 from deskhand_tools.matrix.client.link import LaterError, RefusedError
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.network.backend import Radio
-from deskhand_tools.outbox import entries
+from deskhand_tools.outbox import entries, queue
 
 INES = "@ines:example.org"
 
@@ -173,7 +172,7 @@ def test_where_a_retry_might_double_it_the_user_decides(desk, chat, clock, chang
             entries.distrust_waiting(ctx)
     desk.sync()
     assert desk.states() == ["unknown"]
-    pending = desk.do(mail_sending.retry, 1)
+    pending = desk.do(queue.retry, 1)
     assert pending.preview.warnings == (sending.EARLIER["unknown"],)
     desk.approve(pending)
     assert (len(chat.sent), desk.states()) == (1, ["sent"])
@@ -213,7 +212,7 @@ def test_a_refused_message_keeps_its_text_and_needs_a_new_approval(desk, chat):
     with pytest.raises(ToolError, match=r"Not sent\. Not allowed"):
         desk.send("Ines", "Keep me")
     assert "1 message not sent" in desk.sync().text()
-    pending = desk.do(mail_sending.retry, 1)
+    pending = desk.do(queue.retry, 1)
     assert isinstance(pending, Pending)
     desk.approve(pending)
     assert (chat.sent, desk.states()) == ([(INES, "Keep me")], ["sent"])
@@ -222,5 +221,5 @@ def test_a_refused_message_keeps_its_text_and_needs_a_new_approval(desk, chat):
 def test_removing_the_account_forgets_its_rooms_and_outbox(desk, chat):
     chat.receive(INES, "Hello")
     desk.send("Ines", "Hello")
-    store.remove(desk.workspace, chat.account.id)
+    removal.remove(desk.workspace, chat.account.id)
     assert (desk.read(rooms.list_all), desk.states()) == ([], [])

@@ -6,15 +6,15 @@ from contextlib import closing
 import keyring
 import pytest
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import sending as mail_sending
 from deskhand_tools.matrix import history, invitations, rooms, sending
 from deskhand_tools.matrix.client.connection import PER_ROOM, MatrixConnection
 from deskhand_tools.matrix.connecting import connect_matrix
+from deskhand_tools.outbox import queue
 from tests.support import commands, synapse
 from tests.support.synapse import DOMAIN, PASSWORD, Person, Proxy
 
@@ -169,7 +169,7 @@ def test_the_transaction_id_alone_keeps_a_retry_from_doubling(desk, ring, proxy,
         desk.send("Ines", "Only once")
     monkeypatch.setattr(MatrixConnection, "fetch", lambda self: 0)
     SECRETS.override(desk.workspace, Secrets())
-    assert desk.do(mail_sending.retry, 1).card.headline == "Message sent"
+    assert desk.do(queue.retry, 1).card.headline == "Message sent"
     first, second = proxy.paths("PUT", "/send/")
     assert (first, texts(ines)) == (second, ["Only once"])
 
@@ -215,7 +215,7 @@ def test_a_locked_keyring_costs_no_keys_and_removal_leaves_nothing(desk, ring, m
     assert "Unlock the keyring" in desk.sync().problem
     ring.held = held
     assert not desk.sync().problem
-    assert store.remove(desk.workspace, 1).notes == ("Deskhand's device was signed out.",)
+    assert removal.remove(desk.workspace, 1).notes == ("Deskhand's device was signed out.",)
     assert (me.devices(), ring.held, list(home.glob("matrix/*"))) == ([], {}, [])
 
 

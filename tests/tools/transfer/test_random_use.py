@@ -10,14 +10,14 @@ from datetime import date
 
 import pytest
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.syncing import sync_all
+from deskhand_tools.calendar import CALDAV
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import archive_delete, messages
 from deskhand_tools.mail.simulated import Held, SimulatedMail
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.transfer import backup, exporting
 from deskhand_tools.transfer.importing import import_files
 from tests.support.dav_server import PASSWORD, DavServer, event
@@ -136,12 +136,12 @@ class World:
 
     def sync(self):
         kinds = {account.kind for account in self.accounts()}
-        if AccountKind.CALDAV not in kinds:
+        if CALDAV not in kinds:
             self.dav.connect(self.workspace)
-        if AccountKind.MAIL not in kinds:
+        if "mail" not in kinds:
             with self.workspace.writing() as ctx:
                 config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
-                store.add(ctx, AccountKind.MAIL, "me@example.org", "", config, secret=False)
+                store.add(ctx, "mail", "me@example.org", "", config, secret=False)
         assert {report.problem for report in sync_all(self.workspace)} == {""}
         assert self.listed() == sorted(self.own | self.served)
 
@@ -151,9 +151,9 @@ class World:
 
     def remove_accounts(self):
         with self.killed():
-            store.remove(self.workspace, self.accounts()[0].id) if self.accounts() else None
+            removal.remove(self.workspace, self.accounts()[0].id) if self.accounts() else None
         for account in self.accounts():
-            store.remove(self.workspace, account.id)
+            removal.remove(self.workspace, account.id)
         assert self.listed() == sorted(self.own)
 
     def restore(self):

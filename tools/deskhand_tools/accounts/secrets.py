@@ -1,21 +1,18 @@
 """Passwords: in the system keyring, or else in memory until the program ends. Never in a file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from deskhand_tools.core.workspace import Service
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.core.workspace import Service, Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
-
-if TYPE_CHECKING:
-    from deskhand_tools.accounts.store import Account
 
 SERVICE = "Deskhand"
 VARIABLE = "DESKHAND_PASSWORD"
+NO_KEYRING = (
+    "No system keyring is available, so the password is not kept. It is asked for at each start."
+)
 
 
 class PasswordNeededError(ToolError):
@@ -84,11 +81,16 @@ class Secrets:
             keyring.delete_password(SERVICE, key)
 
     def _at_hand(self, account: Account) -> str:
-        shared = "" if account.kind == AccountKind.SUBSCRIPTION else os.environ.get(VARIABLE, "")
+        shared = os.environ.get(VARIABLE, "") if account.signs_in else ""
         return self.get(account.secret_key) or os.environ.get(f"{VARIABLE}_{account.id}", shared)
 
 
 SECRETS = Service(lambda workspace: Secrets())
+
+
+def keep_password(workspace: Workspace, account: Account, password: str) -> tuple[str, ...]:
+    """Store the password, and return any note for the user. Call it outside any transaction."""
+    return () if SECRETS.of(workspace).store(account.secret_key, password) else (NO_KEYRING,)
 
 
 def _read(key: str) -> str | None:

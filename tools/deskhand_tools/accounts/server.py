@@ -1,6 +1,7 @@
 """Where a mail server is, how the way to it is protected, and why it could not be reached."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 from urllib.parse import urlsplit
 
@@ -22,7 +23,9 @@ class Security(StrEnum):
 
 
 class LaterError(ToolError):
-    """The server asked to be tried again later."""
+    """The server asked to be tried again later, perhaps saying how long to `wait`."""
+
+    wait = timedelta()
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.progress import SyncProgress
+from deskhand_tools.accounts.provider import provider_of
 from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import StorageError, ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
 
 BETWEEN_ROUNDS_SECONDS = 0.2  # Long enough for whoever waits for the lock to take it.
 
@@ -66,24 +66,28 @@ def sync_round(
     with locks.holding(workspace, "sync", wait):
         with workspace.reading() as ctx:
             accounts = [one for one in store.list_all(ctx) if one.id in only or not only]
-        # Mail last, since only it can take long.
-        turns = sorted(accounts, key=lambda one: one.kind == AccountKind.MAIL)
+        turns = sorted(accounts, key=lambda one: provider_of(workspace, one.kind).slow)
         reports = {one.id: _sync(workspace, one, eager, progress) for one in turns}
         workspace.database.finish_erasures(asked_for=False)
     return dict(sorted(reports.items()))
+
+
+def sync_account(
+    workspace: Workspace, account_id: int, eager: bool = False, progress: SyncProgress | None = None
+) -> Card:
+    """Give one account one turn. It does all that it can before it raises `ToolError`."""
+    with workspace.reading() as ctx:
+        account = store.get(ctx, account_id)
+    provider = provider_of(workspace, account.kind)
+    return provider.sync(workspace, account, eager, progress or SyncProgress())
 
 
 def _sync(
     workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
 ) -> SyncReport:
     card, problem, needs_password, hint = None, "", False, ""
-    options: dict[str, object] = {}
-    if account.kind in (AccountKind.MAIL, AccountKind.MATRIX):
-        options["eager"] = eager
-    if account.kind == AccountKind.MAIL:
-        options["progress"] = progress
     try:
-        card = store.handler(account).sync_account(workspace, account.id, **options)
+        card = sync_account(workspace, account.id, eager, progress)
     except ToolError as error:
         problem, needs_password = str(error), isinstance(error, PasswordNeededError)
         hint = error.command_hint

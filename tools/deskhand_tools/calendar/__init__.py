@@ -7,10 +7,13 @@ the series gives an occurrence; it names the occurrence wherever that has been m
 
 from deskhand_tools.core.feature import Feature
 
+CALDAV, SUBSCRIPTION = "caldav", "subscription"  # The kinds of its accounts.
+
 FEATURE = Feature(
     "calendar",
     tools=f"{__name__}.tools:TOOLS",
     operations=f"{__name__}.operations:OPERATIONS",
+    account_providers=f"{__name__}.caldav.providers:PROVIDERS",
     importers=f"{__name__}.formats:IMPORTERS",
     exporters=f"{__name__}.exporting:EXPORTERS",
 )

@@ -2,8 +2,10 @@
 
 from sqlalchemy import select
 
+from deskhand_tools.calendar import CALDAV, SUBSCRIPTION
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
+from deskhand_tools.mail import MAIL
+from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow
 
 
@@ -18,11 +20,11 @@ def own_addresses(ctx: Context) -> dict[int, frozenset[str]]:
         AccountRow.id, AccountRow.kind, AccountRow.name, AccountRow.user, AccountRow.config
     )
     for number, kind, name, user, config in connection.execute(query):
-        if kind == AccountKind.MAIL:
+        if kind == MAIL:
             everywhere |= {name, user}
-        elif kind == AccountKind.CALDAV:
+        elif kind == CALDAV:
             everywhere |= {user, *config.get("addresses", ())}
-        elif kind == AccountKind.SUBSCRIPTION:
+        elif kind == SUBSCRIPTION:
             owners[number] = config.get("owner", "")
     calendars = connection.execute(select(CalendarRow.id, CalendarRow.name, CalendarRow.account_id))
     return {

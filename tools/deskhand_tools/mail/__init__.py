@@ -2,10 +2,14 @@
 
 from deskhand_tools.core.feature import Feature
 
+MAIL = "mail"  # The kind of its accounts.
+
 FEATURE = Feature(
     "mail",
     tools=f"{__name__}.tools:TOOLS",
     operations=f"{__name__}.operations:OPERATIONS",
+    account_providers=f"{__name__}.provider:PROVIDERS",
+    channels=f"{__name__}.channel:CHANNELS",
     importers=f"{__name__}.files.formats:IMPORTERS",
     exporters=f"{__name__}.files.exporting:EXPORTERS",
 )

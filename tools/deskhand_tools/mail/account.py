@@ -6,12 +6,13 @@ from deskhand_tools.accounts import store
 from deskhand_tools.accounts.server import Server
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.mail import MAIL
 from deskhand_tools.storage.tables.mail import Folder
 from deskhand_tools.text.addresses import Party
 
 FULL = "The mailbox is full."
 FULL_ADVICE = "Call mailbox_usage to see what to clear, then delete_mail."
+NO_ROOM = "The mailbox is full, so the copy for Sent waits on this computer."
 CLEARING = ("mailbox_usage", "delete_mail")
 
 
@@ -52,18 +53,18 @@ class MailAccount:
 
 
 def list_all(ctx: Context) -> list[MailAccount]:
-    return [_account(entry) for entry in store.list_all(ctx, AccountKind.MAIL)]
+    return [from_stored(entry) for entry in store.list_all(ctx, MAIL)]
 
 
 def get(ctx: Context, account_id: int) -> MailAccount:
-    return _account(store.get(ctx, account_id))
+    return from_stored(store.get(ctx, account_id))
 
 
 def connected(ctx: Context) -> bool:
-    return bool(store.list_all(ctx, AccountKind.MAIL))
+    return bool(store.list_all(ctx, MAIL))
 
 
-def _account(entry: store.Account) -> MailAccount:
+def from_stored(entry: store.Account) -> MailAccount:
     config = entry.config
     quota = config.get("quota")
     return MailAccount(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from deskhand_tools.accounts import presets, store
+from deskhand_tools.accounts.secrets import keep_password
 from deskhand_tools.accounts.server import (
     CertificateError,
     HandshakeError,
@@ -18,11 +19,10 @@ from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import discovery, messages, syncing
+from deskhand_tools.mail import MAIL, discovery, messages, provider
 from deskhand_tools.mail import smtp as smtp_protocol
 from deskhand_tools.mail.imap import protocol as imap_protocol
 from deskhand_tools.mail.search import coverage
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.text.plain import one_line
 
@@ -67,7 +67,7 @@ def connect_mail(
     outgoing = _first_working(smtp_protocol.session, smtps or found[1], user, password)
     servers = {"imap": asdict(incoming), "smtp": asdict(outgoing)}
     account = _store(workspace, address, user, one_line(display_name), servers)
-    notes = (AGREEMENT, *store.keep_password(workspace, account, password))
+    notes = (AGREEMENT, *keep_password(workspace, account, password))
     item = Item(address, f"IMAP {incoming}, SMTP {outgoing}")
     return Card("Mail account connected", (item,), notes)
 
@@ -125,7 +125,7 @@ def _store(
     # Another mailbox may reuse the UIDs of this one.
     moved = earlier and (earlier.config["imap"]["host"], earlier.user) != place
     if earlier and moved:
-        syncing.forget_mail(workspace, earlier.id)
+        provider.forget_mail(workspace, earlier.id)
     with workspace.writing() as ctx:
         if account := _connected(ctx, address):
             if moved:  # What a sync has brought meanwhile.
@@ -134,9 +134,9 @@ def _store(
             name = display_name or account.config["display_name"]
             return store.configure(ctx, account.id, user, display_name=name, **servers)
         config = {"display_name": display_name, **servers}
-        return store.add(ctx, AccountKind.MAIL, address, user, config, secret=True)
+        return store.add(ctx, MAIL, address, user, config, secret=True)
 
 
 def _connected(ctx: Context, address: str) -> store.Account | None:
-    accounts = store.list_all(ctx, AccountKind.MAIL)
+    accounts = store.list_all(ctx, MAIL)
     return next((one for one in accounts if one.name.casefold() == address.casefold()), None)

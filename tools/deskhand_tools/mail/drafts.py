@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -16,15 +16,15 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.mail.messages import Folder, Message
+from deskhand_tools.outbox.channel import SHOWN_BODY, Entry, Outgoing
 from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
-from deskhand_tools.text.addresses import Party, joined, parties
+from deskhand_tools.text.addresses import Party, parties
 from deskhand_tools.text.plain import clipped, one_line, storable
 
 REF = re.compile(rf"{Kind.DRAFT}([0-9]{{1,15}})")
 MAX_RECIPIENTS = 500
 MAX_SUBJECT = 1000
 MAX_THREAD = 20
-SHOWN_BODY = 1500
 
 
 @dataclass(frozen=True)
@@ -58,16 +58,13 @@ class Draft:
         return (*self.to, *self.cc, *self.bcc)
 
     def item(self, length: int = SHOWN_BODY) -> Item:
-        lists = (("to", self.to), ("cc", self.cc), ("bcc", self.bcc))
-        detail = ", ".join(f"{label} {joined(people)}" for label, people in lists if people)
         title, body = self.subject or "(no subject)", clipped(self.body, length)
-        return Item(title, detail or "no recipient yet", body, self.ref, self.foreign)
+        return Item(
+            title, self.outgoing().addressed() or "no recipient yet", body, self.ref, self.foreign
+        )
 
-    def columns(self) -> dict[str, Any]:
-        """Its stored form, which `from_columns` reads."""
-        people = {"to": self.to, "cc": self.cc, "bcc": self.bcc}
-        text = {"subject": self.subject, "body": self.body}
-        return {"people": people, **text, "thread": list(self.thread), "foreign": self.foreign}
+    def outgoing(self) -> Outgoing:
+        return Outgoing(self.to, self.body, self.subject, self.cc, self.bcc, self.foreign)
 
     def fingerprint(self) -> str:
         content = (self.to, self.cc, self.bcc, self.subject, self.body, self.thread)
@@ -106,7 +103,11 @@ def put(ctx: Context, draft: Draft) -> Draft:
         return twin
     else:
         row = DraftRow()
-    changes = draft.columns() | {"account_id": draft.account_id, "updated": ctx.now}
+    changes = draft.outgoing().stored() | {
+        "thread": list(draft.thread),
+        "account_id": draft.account_id,
+        "updated": ctx.now,
+    }
     for name, value in changes.items():
         setattr(row, name, value)
     ctx.db.add(row)
@@ -196,7 +197,12 @@ def cleaned(draft: Draft) -> Draft:
     )
 
 
-def from_columns(columns: dict[str, Any], **more: Any) -> Draft:
+def as_approved(entry: Entry) -> Draft:
+    """The draft as it was when the outbox entry was made from it."""
+    return _from_columns(entry.details, id=entry.draft_id, account_id=entry.account_id)
+
+
+def _from_columns(columns: Mapping[str, Any], **more: Any) -> Draft:
     return Draft(
         to=parties(columns["people"]["to"]),
         cc=parties(columns["people"]["cc"]),
@@ -218,8 +224,8 @@ def _refuse_if_on_its_way(ctx: Context, draft_id: int) -> None:
     under_way = OutboxRow.state.in_((Delivery.WAITING, Delivery.SENDING))
     if entry := ctx.db.scalar(select(OutboxRow.id).filter_by(draft_id=draft_id).where(under_way)):
         raise ToolError(
-            "That draft is approved and waits in the outbox."
-            f" Cancel it there first: deskhand outbox cancel {entry}"
+            "That draft is approved and waits in the outbox. Cancel it there first.",
+            command_hint=f"Use 'deskhand outbox cancel {entry}'.",
         )
 
 
@@ -233,4 +239,4 @@ def _row(ctx: Context, draft: int | str) -> DraftRow:
 
 def _draft(row: DraftRow) -> Draft:
     columns = {column.key: getattr(row, column.key) for column in DraftRow.__table__.columns}
-    return from_columns(columns, id=row.id, account_id=row.account_id, updated=row.updated)
+    return _from_columns(columns, id=row.id, account_id=row.account_id, updated=row.updated)

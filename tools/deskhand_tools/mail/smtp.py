@@ -15,6 +15,7 @@ from deskhand_tools.accounts.server import (
     LaterError,
     Security,
     Server,
+    UnreachableError,
     tls_context,
 )
 from deskhand_tools.errors import ToolError
@@ -31,10 +32,6 @@ CROWDED = re.compile(rb"(?i)too many (?:\w+ )*(?:connections|sessions|logins)")
 TOO_LARGE = re.compile(rb"(?i)\b5\.3\.4\b|\b5\.2\.3\b|message size|too (?:large|big)")
 # Providers also call their limit on mails a day a quota; no deleting helps with that.
 SENDING_LIMIT = re.compile(rb"(?i)\b5\.4\.5\b|daily|sending (?:quota|limit)|rate limit")
-
-
-class UnknownOutcomeError(ToolError):
-    """The server may have the mail."""
 
 
 @contextmanager
@@ -69,7 +66,7 @@ def transmit(
     """Send to every recipient that the server takes.
 
     `commit` is given the refused ones just before the step that cannot be taken back, and may
-    raise to stop it. Only `UnknownOutcomeError` leaves it open whether the mail went.
+    raise to stop it. Only an `UnreachableError` after that leaves it open whether the mail went.
     """
     options = [] if content.isascii() and "".join(recipients).isascii() else ["SMTPUTF8"]
     if options and not client.has_extn("smtputf8"):
@@ -89,7 +86,7 @@ def transmit(
     if 400 <= code < 600:
         raise _refusal(code, text, "the mail")
     if not 200 <= code < 300:
-        raise UnknownOutcomeError("The connection broke just as the server took the mail.")
+        raise UnreachableError("The connection broke just as the server took the mail.")
 
 
 def _open(server: Server) -> smtplib.SMTP:

@@ -5,11 +5,11 @@ from deskhand_tools.contacts import matrix_ids
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
+from deskhand_tools.matrix import MATRIX
 from deskhand_tools.matrix.client import link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover, private_address
 from deskhand_tools.matrix.client.session_store import Vault
 from deskhand_tools.matrix.link import CHAT_LINK
-from deskhand_tools.storage.tables.accounts import AccountKind
 
 AGREEMENT = (
     "Deskhand is now a device of this account. Each sync fetches recent messages into a copy on"
@@ -45,7 +45,7 @@ def _sign_in(
     from deskhand_tools.matrix.client import signing_in
 
     with workspace.reading() as ctx:
-        known = [one for one in store.list_all(ctx, AccountKind.MATRIX) if one.user == user]
+        known = [one for one in store.list_all(ctx, MATRIX) if one.user == user]
     if known:
         in_keyring = signing_in.renew(Vault(workspace, known[0]), server, user, password)
         with workspace.writing() as ctx:
@@ -53,7 +53,7 @@ def _sign_in(
     session = signing_in.log_in(server, user, password)
     with workspace.writing() as ctx:
         config = {"homeserver": server.url}
-        account = store.add(ctx, AccountKind.MATRIX, user, user, config, secret=True)
+        account = store.add(ctx, MATRIX, user, user, config, secret=True)
     return account, Vault(workspace, account).save(session, password)
 
 

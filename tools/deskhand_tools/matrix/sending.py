@@ -1,22 +1,19 @@
 """Proposing a message, and what approval does: it puts exactly that message in the outbox."""
 
 import json
-import uuid
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from functools import partial
 
 from deskhand_tools.accounts import store
 from deskhand_tools.core.approval import Field, Operation, Preview
-from deskhand_tools.core.result import Card, Payload, Proposal, Result
-from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.core.result import Payload, Proposal, Result
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.matrix import people, rooms
-from deskhand_tools.outbox import entries
-from deskhand_tools.outbox.entries import Delivery, Entry, Route
-from deskhand_tools.storage.tables.accounts import AccountKind
-from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.matrix import MATRIX, people, rooms
+from deskhand_tools.matrix.route import Route
+from deskhand_tools.outbox import entries, queue
+from deskhand_tools.outbox.channel import Entry, Outgoing
+from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.text.addresses import Party
 
 # An event holds 65,536 bytes, and encryption adds a third to the text as JSON writes it.
@@ -28,37 +25,24 @@ STRANGER = "This Matrix id is not in your contacts."
 ACCEPTS = "Sending also accepts their invitation to a chat."
 EARLIER = {
     Delivery.SENT: "Your last message to them said the same.",
-    Delivery.UNKNOWN: "An earlier attempt may have been delivered, so this could arrive twice.",
+    Delivery.UNKNOWN: queue.MAY_ARRIVE_TWICE,
 }
 
 
 def propose(ctx: Context, to: str, text: str) -> Result | Proposal:
-    accounts = store.list_all(ctx, AccountKind.MATRIX)
+    accounts = store.list_all(ctx, MATRIX)
     if not accounts:
         raise ToolError(NO_ACCOUNT, command_hint="Or use 'deskhand account add matrix'.")
     matrix_id = people.recipient(ctx, to).matrix_id
     chats = rooms.direct(ctx, matrix_id)
     account_id = chats[0].account_id if chats else accounts[0].id
-    return _propose(ctx, {"account": account_id, "to": matrix_id, "text": text})
+    return propose_from(ctx, account_id, matrix_id, text)
 
 
-def retry(ctx: Context, entry: Entry) -> Result | Proposal:
-    if entry.state == Delivery.SENT:
-        return Result(Card("Already sent", (entry.item(),)))
-    to, text = entry.letter.to[0].address, entry.letter.body
-    return _propose(ctx, {"account": entry.account_id, "to": to, "text": text})
-
-
-def _propose(ctx: Context, payload: Payload) -> Result | Proposal:
-    """One that is approved already is tried again, with no new approval."""
-    earlier = _earlier(ctx, payload)
-    if earlier and earlier.state in entries.UNDER_WAY:
-        if earlier.state == Delivery.SENDING or ctx.now - earlier.approved <= entries.LONGEST_WAIT:
-            return _on_its_way(earlier)
-        row = entries.row_of(ctx, earlier.id)
-        row.state = Delivery.UNKNOWN if earlier.in_doubt else Delivery.NOT_SENT
-        row.problem = entries.TOO_LONG
-    return Proposal("messages.send", payload)
+def propose_from(ctx: Context, account_id: int, matrix_id: str, text: str) -> Result | Proposal:
+    """Ask to send a message. One that is approved already is tried again, with no new approval."""
+    payload = {"account": account_id, "to": matrix_id, "text": text}
+    return queue.resume(ctx, _earlier(ctx, payload)) or Proposal("messages.send", payload)
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:
@@ -73,7 +57,8 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
     if earlier and earlier.state in entries.UNDER_WAY:
         raise ToolError("That message is approved already, and is in the outbox.")
     warnings = {PLAIN: not route.encrypted, STRANGER: not to.name, ACCEPTS: route.accepts}
-    repeated = earlier and (earlier.in_doubt or earlier == _sent_to(ctx, payload)[0])
+    sent_to = entries.addressed_to(ctx, own.id, payload["to"])
+    repeated = earlier and (earlier.in_doubt or earlier == sent_to[0])
     again = (EARLIER[earlier.state],) if earlier and repeated and earlier.state in EARLIER else ()
     return Preview(
         title="Send this message?",
@@ -92,27 +77,14 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
 
 def _apply(ctx: Context, payload: Payload) -> Result:
     to, earlier = people.known_as(ctx, payload["to"]), _earlier(ctx, payload)
-    letter = Draft((Party(to.name, to.matrix_id),), body=payload["text"], foreign=to.foreign)
+    message = Outgoing((Party(to.name, to.matrix_id),), payload["text"], untrusted=to.foreign)
     if earlier and earlier.state in (Delivery.NOT_SENT, Delivery.UNKNOWN):
         entries.cancel(ctx, earlier.id)
     # Under its old id, a server that has the earlier attempt can still tell that it is the same.
     doubted = earlier.message_id if earlier and earlier.in_doubt else ""
     route = replace(_route(ctx, payload), repeats=bool(doubted))
-    row = OutboxRow(
-        account_id=payload["account"],
-        draft_id=0,
-        message_id=doubted or uuid.uuid4().hex,
-        state=Delivery.WAITING,
-        problem="",
-        refused=[],
-        approved=ctx.now,
-        attempts=0,
-        fingerprint=letter.fingerprint(),
-        letter=letter.columns() | {"route": asdict(route)},
-    )
-    ctx.db.add(row)
-    ctx.db.flush()
-    return _on_its_way(entries.get(ctx, row.id))
+    details = {"route": asdict(route)}
+    return queue.add(ctx, payload["account"], message, message_id=doubted, details=details)
 
 
 def _revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload:
@@ -121,31 +93,14 @@ def _revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload
 
 
 def _route(ctx: Context, payload: Payload) -> Route:
-    """With no direct room, an encrypted one is made."""
+    """The route through the direct room. With none, an encrypted one will be made."""
     for room in rooms.direct(ctx, payload["to"], payload["account"]):
         return Route(room.encrypted, room.room_id if room.inviter else "")
     return Route(encrypted=True)
 
 
-def _sent_to(ctx: Context, payload: Payload) -> list[Entry]:
-    """The newest first."""
-    to = OutboxRow.letter[("people", "to", 0, 1)].as_string() == payload["to"]
-    return entries.entries(ctx, OutboxRow.account_id == payload["account"], to)
-
-
 def _earlier(ctx: Context, payload: Payload) -> Entry | None:
-    return next((one for one in _sent_to(ctx, payload) if one.letter.body == payload["text"]), None)
-
-
-def _on_its_way(entry: Entry) -> Result:
-    card = Card("Approved for sending", (entry.item(),))
-    return Result(card, undo=False, then=partial(_deliver, entry.id))
-
-
-def _deliver(entry_id: int, workspace: Workspace) -> Card:
-    from deskhand_tools.matrix import delivery
-
-    return delivery.deliver(workspace, entry_id)
+    return entries.latest_saying(ctx, payload["account"], payload["to"], payload["text"])
 
 
 SEND = Operation("messages.send", _preview, _apply, _revise)

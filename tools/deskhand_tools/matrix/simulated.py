@@ -21,12 +21,11 @@ from deskhand_tools.accounts.server import Server
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.workspace import Workspace
-from deskhand_tools.matrix import apply_sync, events, rooms
+from deskhand_tools.matrix import MATRIX, apply_sync, events, rooms
 from deskhand_tools.matrix.client.link import Commit
 from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.network.system import NETWORK
-from deskhand_tools.outbox.entries import Entry
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.outbox.channel import Entry
 
 HOST = "matrix.invalid"
 
@@ -46,7 +45,7 @@ class SimulatedChat:
         """Add the account, and put this in place of the workspace's real homeservers."""
         with workspace.writing() as ctx:
             config = {"homeserver": f"https://{HOST}"}
-            account = store.add(ctx, AccountKind.MATRIX, matrix_id, matrix_id, config, secret=False)
+            account = store.add(ctx, MATRIX, matrix_id, matrix_id, config, secret=False)
         chat = cls(workspace, account)
         CHAT_LINK.override(workspace, chat)
         return chat
@@ -90,8 +89,8 @@ class SimulatedChat:
             rooms.put(ctx, replace(room, inviter="", joined=2))
 
     def send(self, entry: Entry, commit: Commit) -> None:
-        to = entry.letter.to[0].address
+        to = entry.message.to[0].address
         commit(f"!{to}")
         if entry.message_id not in self._transactions:
             self._transactions.add(entry.message_id)
-            self.sent.append((to, entry.letter.body))
+            self.sent.append((to, entry.message.body))

@@ -8,8 +8,7 @@ from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.tool import Effect, Person, Prose, Verb, tool
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.matrix import history, invitations, people, sending
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.matrix import MATRIX, history, invitations, people, sending
 from deskhand_tools.text.phrasing import count
 
 EXAMPLES = examples.beside(__name__)
@@ -19,7 +18,7 @@ OLD = timedelta(hours=1)
 
 
 def connected(ctx: Context) -> bool:
-    return bool(store.list_all(ctx, AccountKind.MATRIX))
+    return bool(store.list_all(ctx, MATRIX))
 
 
 @tool(
@@ -47,7 +46,7 @@ def read_messages(ctx: Context, sender: Person = "") -> Result:
     Args:
         sender: Who they are from.
     """
-    accounts = store.list_all(ctx, AccountKind.MATRIX)
+    accounts = store.list_all(ctx, MATRIX)
     if not accounts:
         raise ToolError(sending.NO_ACCOUNT, command_hint="Or use 'deskhand account add matrix'.")
     senders = people.senders(ctx, sender)

@@ -12,8 +12,8 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from deskhand_tools.calendar.caldav import api as caldav
 from deskhand_tools.core import approval
+from deskhand_tools.core.feature import declared
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import StorageError, ToolError
 from deskhand_tools.features import FEATURES
@@ -137,7 +137,8 @@ def _disarm(new: Path) -> None:
     with closing(Database(new)) as staged, Workspace(staged, FEATURES).writing() as ctx:
         approval.lapse_waiting(ctx)
         entries.distrust_waiting(ctx)
-        caldav.distrust_waiting(ctx)
+        for provider in declared(FEATURES, "account_providers"):
+            provider.after_restore(ctx)
 
 
 def _replace(new: Path, database: Path, settings: Path, now: datetime, in_use: bool) -> Path | None:

@@ -11,11 +11,10 @@ import typer
 from deskhand.bootstrap import Services
 from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
-from deskhand_tools.accounts import presets, store
+from deskhand_tools.accounts import presets, removal, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
 from deskhand_tools.text.phrasing import Phrasing
 
 NO_ACCOUNTS = "No account is connected. Use 'deskhand account add'."
@@ -153,7 +152,7 @@ def remove(
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
             account_id = store.find(ctx, account).id
-        show(store.remove(services.workspace, account_id).text())
+        show(removal.remove(services.workspace, account_id).text())
 
 
 def sync(password_stdin: PasswordStdin = False) -> None:
@@ -175,9 +174,7 @@ def offer_passwords(services: Services, from_stdin: bool = False) -> None:
     """Let the user give a password that no keyring holds, once it is needed."""
     if from_stdin:
         password = _new_password("", from_stdin)
-        SECRETS.of(services.workspace).ask = lambda account: (
-            "" if account.kind == AccountKind.SUBSCRIPTION else password
-        )
+        SECRETS.of(services.workspace).ask = lambda account: password if account.signs_in else ""
     elif can_ask():
         SECRETS.of(services.workspace).ask = lambda account: _prompt(account.name)
 

@@ -12,9 +12,9 @@ from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Result
-from deskhand_tools.mail import sending
 from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.outbox.entries import Entry
+from deskhand_tools.outbox import queue
+from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.text.phrasing import Phrasing
 from deskhand_tools.text.plain import clipped, one_line
 
@@ -53,8 +53,8 @@ def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
-            tool = outbox.get(ctx, entry_id).tool
-        work = partial(sending.retry, entry_id=entry_id)
+            tool = outbox.get(ctx, entry_id).channel.tool
+        work = partial(queue.retry, entry_id=entry_id)
         outcome = services.toolbox.perform(tool, work, ORIGIN)
         settle(services.toolbox, outcome, ORIGIN, "To send it")
 
@@ -63,17 +63,18 @@ def _as_json(entry: Entry, phrasing: Phrasing) -> dict[str, object]:
     return {
         "id": entry.id,
         "state": entry.state,
-        "to": [party.address for party in entry.letter.recipients],
-        "subject": entry.letter.subject,
+        "to": [party.address for party in entry.message.recipients],
+        "subject": entry.message.subject,
         "approved": f"{phrasing.local(entry.approved):%Y-%m-%dT%H:%M:%S}",
         "problem": entry.problem,
         "refused": entry.refused,
-    } | ({"kind": "message", "text": entry.letter.body} if entry.route else {})
+    } | ({"kind": entry.channel.noun, "text": entry.message.body} if entry.channel.title else {})
 
 
 def _line(entry: Entry, phrasing: Phrasing) -> str:
-    item = entry.letter.item()
-    title = f"Message {clipped(one_line(item.body), 60)!r}" if entry.route else item.title
+    message, channel = entry.message, entry.channel
+    text = f"{channel.noun.capitalize()} {clipped(one_line(message.body), 60)!r}"
+    title = text if channel.title else entry.item().title
     refused = f"Refused: {', '.join(entry.refused)}." if entry.refused else ""
-    what = f"{title}, {item.detail}, approved {phrasing.moment(entry.approved)}."
+    what = f"{title}, {message.addressed()}, approved {phrasing.moment(entry.approved)}."
     return f"{entry.id:>4}  {entry.state:<8}  {what} {entry.problem or refused}".rstrip()

@@ -147,22 +147,22 @@ class BackgroundSync(QObject):
             self._changed.start()  # The change's own receipt would replace the notice.
 
     def _tell(self, conflicts_only: bool = False) -> None:
-        """Each matter once, and one at a time, since a toast replaces the one before."""
-        from deskhand.ui.accounts.attention import Matter, Trouble, matters
-        from deskhand.ui.accounts.issue_actions import settle
+        """Each issue once, and one at a time, since a toast replaces the one before."""
+        from deskhand.ui.accounts.attention import issues
+        from deskhand.ui.accounts.issue import Cause, Issue
 
-        def tell(found: list[Matter]) -> None:
+        def tell(found: list[Issue]) -> None:
             self._told &= set(found)
-            new = [matter for matter in found if matter not in self._told]
-            new = [one for one in new if one.trouble is Trouble.CONFLICT or not conflicts_only]
+            new = [issue for issue in found if issue not in self._told]
+            new = [one for one in new if one.cause is Cause.CONFLICT or not conflicts_only]
             if not new:
                 return
             first = new[0]
-            alike = [matter for matter in new if matter.trouble == first.trouble]
+            alike = [issue for issue in new if issue.cause == first.cause]
             self._told.update(alike)
             more = f" There are {len(alike) - 1:,} more in Settings, Accounts." if alike[1:] else ""
-            action = partial(settle, self.shell, first)
+            action = partial(first.settle, self.shell)
             self.shell.noticed.emit(Notice(first.text + more, first.button, action, failed=True))
             self._pause.start()
 
-        self.shell.read(matters, tell, owner=self)
+        self.shell.read(issues, tell, owner=self)

@@ -5,36 +5,22 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
-from deskhand.ui.accounts.forms import (
-    AccountForm,
-    CalendarForm,
-    MailForm,
-    MatrixForm,
-    SubscriptionForm,
-)
+from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.result import Card
-from deskhand_tools.storage.tables.accounts import AccountKind
 
-FORMS: dict[AccountKind, tuple[str, type[AccountForm]]] = {
-    AccountKind.CALDAV: ("Connect a calendar", CalendarForm),
-    AccountKind.MAIL: ("Connect mail", MailForm),
-    AccountKind.MATRIX: ("Connect Matrix", MatrixForm),
-    AccountKind.SUBSCRIPTION: ("Subscribe to a calendar", SubscriptionForm),
-}
 TESTING = "Testing the connection…"
 
 
 class ConnectDialog(Dialog):
-    def __init__(self, shell: Shell, kind: AccountKind) -> None:
-        title, fields = FORMS[kind]
-        super().__init__(shell.dialog_parent(), title, 580)
-        self.shell, self._kind = shell, kind
-        self.form = fields()
+    def __init__(self, shell: Shell, kind: str) -> None:
+        super().__init__(shell.dialog_parent(), FORMS[kind].title, 580)
+        self.shell = shell
+        self.form = FORMS[kind]()
         self._agree = QCheckBox("Let Deskhand fetch from this account in the background")
         meaning = row(26, Label(self.form.agreement, "caption", wrap=True), spacing=0)
         self._agreement = frame(column(divider(), 8, self._agree, meaning, spacing=4))
@@ -42,14 +28,15 @@ class ConnectDialog(Dialog):
         self._busy = frame(row(Spinner(), Label(TESTING, "muted")))
         self.buttons.insertWidget(0, self._busy)
         self._cancel = self.add_button("Cancel", self.reject)
-        self._instead = self.add_button("Subscribe instead", self._subscribe, "primary")
+        other = FORMS.get(self.form.alternative, self.form)
+        self._instead = self.add_button(f"{other.button} instead", self._switch, "primary")
         self._submit = self.add_button("Connect", self._connect, "primary", default=True)
         self.form.changed.connect(self._update)
         self._agree.toggled.connect(self._update)
         self._set_busy(False)
 
     def fit(self) -> None:
-        """It shrinks too, since providers differ in how many fields they need."""
+        """Fit the height to the fields. It shrinks too, since providers differ in their fields."""
         if (layout := self.layout()) and (inner := self.form.layout()):
             inner.activate()
             layout.activate()
@@ -58,7 +45,7 @@ class ConnectDialog(Dialog):
     def _update(self) -> None:
         possible, idle = self.form.is_possible(), self.form.isEnabled()
         self._agreement.setVisible(possible)
-        self._instead.setVisible(not possible and self._kind == AccountKind.CALDAV)
+        self._instead.setVisible(not possible and bool(self.form.alternative))
         self._submit.setVisible(possible)
         ready = possible and self._agree.isChecked() and self.form.is_complete()
         self._submit.setEnabled(ready and idle)
@@ -71,9 +58,9 @@ class ConnectDialog(Dialog):
         self._cancel.set_label("Hide" if busy else "Cancel")  # A test cannot be called back.
         self._update()
 
-    def _subscribe(self) -> None:
+    def _switch(self) -> None:
         self.reject()
-        ConnectDialog(self.shell, AccountKind.SUBSCRIPTION).open()
+        ConnectDialog(self.shell, self.form.alternative).open()
 
     def _connect(self) -> None:
         shell, focus = self.shell, self.focusWidget()

@@ -6,18 +6,9 @@ from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.kit.dialogs import Dialog, form
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.provider import provider_of
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
-from deskhand_tools.storage.tables.accounts import AccountKind
-
-WHERE_KEPT = (
-    "It is kept in the system's keyring, never in a file. On a computer with no keyring it lasts"
-    " until you quit Deskhand."
-)
-MATRIX_USE = (
-    "It signs Deskhand in, and is not kept. On a computer with no keyring it also unlocks the"
-    " sign-in at each start."
-)
 
 
 class SecretField(LineEdit):
@@ -28,16 +19,12 @@ class SecretField(LineEdit):
 
 class PasswordDialog(Dialog):
     def __init__(self, shell: Shell, account: Account) -> None:
-        # A private feed's address is all that protects it, so it is kept like a password.
-        name = "Address" if account.kind == AccountKind.SUBSCRIPTION else "Password"
+        provider = provider_of(shell.services.workspace, account.kind)
+        name = provider.secret_name
         super().__init__(shell.dialog_parent(), f"{name} for {account.name}", 460)
         self.shell, self._account = shell, account
         self._secret = SecretField(name)
-        self.body.addWidget(
-            Label(
-                MATRIX_USE if account.kind == AccountKind.MATRIX else WHERE_KEPT, "muted", wrap=True
-            )
-        )
+        self.body.addWidget(Label(provider.secret_help, "muted", wrap=True))
         self.body.addLayout(form((name, self._secret)))
         self.add_button("Cancel", self.reject)
         submit = self.add_button("Save and sync", self._save, "primary", default=True)

@@ -1,13 +1,13 @@
 """The Accounts section of Settings: what is connected, how its sync went, and what needs a look."""
 
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.accounts.attention import Matter, Trouble, matters, needs_password, why_password
+from deskhand.ui.accounts.attention import issues, needs_password, why_password
 from deskhand.ui.accounts.connect import ConnectDialog
-from deskhand.ui.accounts.issue_actions import settle
+from deskhand.ui.accounts.forms import FORMS
+from deskhand.ui.accounts.issue import Cause, Issue
 from deskhand.ui.accounts.password import PasswordDialog
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
@@ -18,44 +18,13 @@ from deskhand.ui.kit.text import ElidedLabel, Label
 from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
+from deskhand_tools.accounts.provider import AccountProvider, provider_of
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.accounts import AccountKind
 
-MATTERS_SHOWN = 5
-REMOVING = (
-    "Its copy on this computer and its password are forgotten, and nothing on its server is"
-    " changed. Mail and edits that still wait to go there stay on this computer."
-)
-REMOVING_MATRIX = (
-    "Deskhand's device is signed out. Its keys, its copy of your messages and any that still wait"
-    " in the outbox are erased from this computer. Your other Matrix apps keep your chats."
-)
-
-
-class Look(NamedTuple):
-    icon: str
-    name: str
-    purpose: str
-    button: str
-
-
-KINDS = {
-    AccountKind.CALDAV: Look(
-        "calendar-blank", "Calendar", "iCloud, Fastmail, Nextcloud or any CalDAV server", "Connect"
-    ),
-    AccountKind.MAIL: Look(
-        "envelope-simple", "Mail", "Gmail, iCloud, Fastmail or any IMAP server", "Connect"
-    ),
-    AccountKind.MATRIX: Look(
-        "chat-circle", "Matrix", "Chat messages, in encrypted rooms too", "Connect"
-    ),
-    AccountKind.SUBSCRIPTION: Look(
-        "rss-simple", "Subscription", "A Google, Outlook or public calendar, read-only", "Subscribe"
-    ),
-}
+ISSUES_SHOWN = 5
 
 
 class AccountsSection(Section):
@@ -63,15 +32,15 @@ class AccountsSection(Section):
         super().__init__(shell)
         self._shown: object = None
         self._error = Banner("", "danger", Button("Try again", self.refresh, "flat"))
-        self._matters, self._accounts = column(), column()
-        self._listing = frame(column(self._matters, self._accounts, spacing=16))
+        self._issues, self._accounts = column(), column()
+        self._listing = frame(column(self._issues, self._accounts, spacing=16))
         self._sync = Button("Sync now", shell.sync_requested.emit, icon="arrows-clockwise")
         self._spinner = Spinner()
         every = self.choice("Fetch every", "sync_minutes", [1, 5, 15, 30, 60], minutes)
         detail = "Also at the start, and when the network returns."
         fetch = setting("Fetch every", detail, self._spinner, every, self._sync)
         self._fetching = group("Sync", fetch)
-        adding = group("Add an account", *(self._offer(kind) for kind in KINDS))
+        adding = group("Add an account", *map(self._offer, FORMS))
         self.setLayout(column(self._error, self._listing, self._fetching, adding, spacing=24))
         for part in (self._listing, self._fetching, self._spinner):
             part.hide()
@@ -81,36 +50,44 @@ class AccountsSection(Section):
         super().refresh()
         self.shell.read(_gather, self._show, self._error.show_text)
 
-    def _offer(self, kind: AccountKind) -> QWidget:
-        look = KINDS[kind]
-        button = Button(look.button, lambda: ConnectDialog(self.shell, kind).open())
-        button.setAccessibleName(f"Add {look.name.lower()}")
-        button.setMinimumWidth(104)
-        return _line(look.icon, [Label(look.name), Label(look.purpose, "caption")], [button])
+    def _provider(self, kind: str) -> AccountProvider:
+        return provider_of(self.shell.services.workspace, kind)
 
-    def _show(self, found: tuple[list[Account], list[Matter]]) -> None:
-        accounts, open_matters = found
+    def _offer(self, kind: str) -> QWidget:
+        provider, form = self._provider(kind), FORMS[kind]
+        button = Button(form.button, lambda: ConnectDialog(self.shell, kind).open())
+        button.setAccessibleName(f"Add {provider.title.lower()}")
+        button.setMinimumWidth(104)
+        return _line(
+            provider.icon, [Label(provider.title), Label(form.purpose, "caption")], [button]
+        )
+
+    def _show(self, found: tuple[list[Account], list[Issue]]) -> None:
+        accounts, open_issues = found
         self._error.hide()
         if self._shown == (found, self.shell.settings):  # Rebuilding would lose the focus.
             return
         self._shown = found, self.shell.settings
-        clear(self._matters)
+        clear(self._issues)
         clear(self._accounts)
-        banners = [matter for matter in open_matters if matter.trouble is not Trouble.PASSWORD]
-        for matter in banners[:MATTERS_SHOWN]:
-            button = Button(matter.button, partial(settle, self.shell, matter))
-            button.setAccessibleDescription(matter.text)
-            self._matters.addWidget(Banner(matter.text, "warning", button))
-        if rest := len(banners[MATTERS_SHOWN:]):
-            self._matters.addWidget(Label(f"{rest:,} more will follow these.", "caption"))
+        banners = [issue for issue in open_issues if issue.cause is not Cause.PASSWORD]
+        for issue in banners[:ISSUES_SHOWN]:
+            button = Button(issue.button, partial(issue.settle, self.shell))
+            button.setAccessibleDescription(issue.text)
+            self._issues.addWidget(Banner(issue.text, "warning", button))
+        if rest := len(banners[ISSUES_SHOWN:]):
+            self._issues.addWidget(Label(f"{rest:,} more will follow these.", "caption"))
         self._accounts.addWidget(group("Connected", *map(self._account, accounts)))
         self._listing.setVisible(bool(accounts))
         self._fetching.setVisible(bool(accounts))
 
     def _account(self, account: Account) -> QWidget:
-        look, last = KINDS[account.kind], account.last_sync
+        provider, last = self._provider(account.kind), account.last_sync
         synced = f"synced {self.shell.phrasing.moment(last)}" if last else "not synced yet"
-        words = [ElidedLabel(account.name, "strong"), Label(f"{look.name} · {synced}", "caption")]
+        words = [
+            ElidedLabel(account.name, "strong"),
+            Label(f"{provider.title} · {synced}", "caption"),
+        ]
         ask = partial(self._ask_password, account)
         controls: list[QWidget] = []
         if needs_password(account):
@@ -118,14 +95,12 @@ class AccountsSection(Section):
             controls.append(Button("Enter password", ask, "primary"))
         elif account.problem:
             words.append(_problem(account.problem))
-        # Matrix needs its password only to sign in.
-        signed_in = account.kind == AccountKind.MATRIX and not account.problem
-        if account.secret_key and not (controls or signed_in):
+        if account.secret_key and not controls and (provider.keeps_secret or account.problem):
             controls.append(IconButton("key", f"New password for {account.name}", ask))
         controls.append(
             IconButton("trash", f"Remove {account.name}", partial(self._ask_removal, account))
         )
-        return _line(look.icon, words, controls)
+        return _line(provider.icon, words, controls)
 
     def _show_syncing(self, syncing: bool) -> None:
         self._spinner.setVisible(syncing)
@@ -144,15 +119,15 @@ class AccountsSection(Section):
         def remove() -> None:
             shell.toast(f"Removing {account.name}…")  # It waits for a sync that is under way.
             # A turn that has just read the account would save that text after it was erased.
-            work = partial(store.remove, shell.services.workspace, account.id)
+            work = partial(removal.remove, shell.services.workspace, account.id)
             shell.worker.between_turns(work, removed, shell.fail)
 
-        meaning = REMOVING_MATRIX if account.kind == AccountKind.MATRIX else REMOVING
+        meaning = self._provider(account.kind).removal_warning
         confirm(self, f"Remove {account.name}?", meaning, "Remove", remove)
 
 
-def _gather(ctx: Context) -> tuple[list[Account], list[Matter]]:
-    return store.list_all(ctx), matters(ctx)
+def _gather(ctx: Context) -> tuple[list[Account], list[Issue]]:
+    return store.list_all(ctx), issues(ctx)
 
 
 def _problem(text: str) -> Label:

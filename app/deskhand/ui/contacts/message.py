@@ -13,7 +13,7 @@ from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
 from deskhand_tools.matrix import sending
 from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.outbox.entries import Entry
+from deskhand_tools.outbox.channel import Entry
 
 
 class MessageDialog(Dialog):
@@ -40,12 +40,8 @@ class MessageDialog(Dialog):
         asked = shell.now()
 
         def explain(message: str, entries: list[Entry]) -> None:
-            ours = (
-                one
-                for one in entries
-                if one.route and one.problem and one.letter.to[0].address == to
-            )
-            tried = (one for one in ours if one.approved >= asked or one.letter.body == text)
+            ours = (one for one in entries if one.problem and one.message.to[0].address == to)
+            tried = (one for one in ours if one.approved >= asked or one.message.body == text)
             if entry := next(tried, None):
                 key = f"{OUTBOX_MARK}{entry.id}"
                 shell.noticed.emit(

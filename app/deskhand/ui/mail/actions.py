@@ -11,10 +11,11 @@ from deskhand.ui.mail.letters import outcome
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import drafts, messages, sending
+from deskhand_tools.mail import MAIL, drafts, messages, sending
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.outbox.entries import Entry
+from deskhand_tools.outbox import queue
+from deskhand_tools.outbox.channel import Entry
 
 NO_MAIL_APP = "This computer has no mail app set up. The text is kept in Drafts."
 
@@ -24,17 +25,19 @@ def send(shell: Shell, draft: Draft) -> None:
 
 
 def retry(shell: Shell, entry: Entry) -> None:
-    work = partial(sending.retry, entry_id=entry.id)
-    if not entry.route:
-        _propose(shell, entry.letter, work)
+    work = partial(queue.retry, entry_id=entry.id)
+    if entry.channel.kind == MAIL:
+        _propose(shell, drafts.as_approved(entry), work)
         return
 
     def explain(message: str, entries: list[Entry]) -> None:
-        same = (one for one in entries if one.letter == entry.letter and one.problem)
+        same = (one for one in entries if one.message == entry.message and one.problem)
         shell.fail(next(map(outcome, same), message))
 
     shell.perform(
-        entry.tool, work, on_error=lambda text: shell.read(outbox.list_all, partial(explain, text))
+        entry.channel.tool,
+        work,
+        on_error=lambda text: shell.read(outbox.list_all, partial(explain, text)),
     )
 
 

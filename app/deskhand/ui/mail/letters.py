@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from deskhand.ui.mail.lists import CHAT_SUBJECT, OUTBOX_MARK, names
+from deskhand.ui.mail.lists import OUTBOX_MARK, names, titled
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
@@ -11,8 +11,10 @@ from deskhand_tools.mail import account, drafts, messages
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import people, searching
+from deskhand_tools.network.offline import WIFI_OFF
 from deskhand_tools.outbox import entries
-from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.outbox.channel import Entry, Outgoing
+from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.text.addresses import joined
 
 
@@ -79,7 +81,7 @@ def letter(ctx: Context, key: str) -> Letter:
         raise NotFoundError("That draft is in the outbox.")
     send = (Verb.SEND,) if account.connected(ctx) else ()
     date = ctx.phrasing.moment(draft.updated) if draft.updated else ""
-    shown = _of_draft(key, draft, date, (*send, Verb.EDIT, Verb.HAND_OVER, Verb.DELETE))
+    shown = _of_draft(key, draft.outgoing(), date, (*send, Verb.EDIT, Verb.HAND_OVER, Verb.DELETE))
     if entry and entry.state in (Delivery.NOT_SENT, Delivery.UNKNOWN):
         return replace(shown, notice=(OUTCOMES[entry.state][0], outcome(entry)))
     return shown
@@ -101,7 +103,7 @@ def locate(ctx: Context, ref: str) -> tuple[str, str]:
 def draft_to_write(ctx: Context, key: str, verb: Verb) -> Draft:
     """What the composer starts from for an edit, a reply or a forward."""
     if key.startswith(OUTBOX_MARK):
-        approved = entries.get(ctx, int(key[1:])).letter
+        approved = drafts.as_approved(entries.get(ctx, int(key[1:])))
         stored = (draft for draft in drafts.list_all(ctx) if draft.id == approved.id)
         return next(stored, replace(approved, id=0))
     if key.startswith(Kind.DRAFT):
@@ -155,15 +157,15 @@ def _of_entry(ctx: Context, key: str) -> Letter:
     if entry.state == Delivery.CLOSED:
         raise NotFoundError("That mail has left the outbox.")
     role, _, verbs = OUTCOMES[entry.state]
-    verbs += (Verb.WIFI,) if entry.problem == entries.WIFI_OFF else ()
-    shown = _of_draft(key, entry.letter, ctx.phrasing.moment(entry.approved), verbs)
-    if entry.route:  # It has no draft to edit, but its approval can be edited.
+    verbs += (Verb.WIFI,) if entry.problem == WIFI_OFF else ()
+    shown = _of_draft(key, titled(entry), ctx.phrasing.moment(entry.approved), verbs)
+    if not entry.draft_id:  # It has no draft to edit, but its approval can be edited.
         kept = tuple(verb for verb in verbs if verb is not Verb.EDIT)
-        shown = replace(shown, subject=CHAT_SUBJECT, verbs=kept)
+        shown = replace(shown, verbs=kept)
     return replace(shown, notice=("warning" if entry.refused else role, outcome(entry)))
 
 
-def _of_draft(key: str, draft: Draft, date: str, verbs: tuple[Verb, ...]) -> Letter:
+def _of_draft(key: str, draft: Outgoing, date: str, verbs: tuple[Verb, ...]) -> Letter:
     lists = (("To", draft.to), ("Cc", draft.cc), ("Bcc", draft.bcc))
     lines = tuple(f"{label} {joined(people)}" for label, people in lists if people)
     who = names(draft.recipients) or "No recipient"

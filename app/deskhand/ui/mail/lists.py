@@ -9,18 +9,17 @@ from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import account, drafts
-from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import coverage, searching
 from deskhand_tools.mail.search.searching import Filter
 from deskhand_tools.outbox import entries
-from deskhand_tools.outbox.entries import Delivery, Entry
+from deskhand_tools.outbox.channel import Entry, Outgoing
+from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.text import matching
 from deskhand_tools.text.addresses import Party, joined
 from deskhand_tools.text.phrasing import MONTHS, count
 
 OUTBOX_MARK = "o"
-CHAT_SUBJECT = "Matrix message"
 STATES = {
     Delivery.WAITING: ("Waiting", "accent_text"),
     Delivery.SENDING: ("Sending", "accent_text"),
@@ -51,6 +50,11 @@ def names(people: Iterable[Party]) -> str:
     return ", ".join(party.name or party.address for party in people)
 
 
+def titled(entry: Entry) -> Outgoing:
+    """The entry's message, with its channel's title for a subject if it has none."""
+    return replace(entry.message, subject=entry.message.subject or entry.channel.title)
+
+
 def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) -> Listing:
     if text:
         page = searching.search(ctx, text, limit, offset)
@@ -67,24 +71,23 @@ def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) 
 
 def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
     """The drafts, except those on their way, which are in the outbox."""
-    leaving = {e.letter.id for e in entries.list_all(ctx) if e.state in entries.UNDER_WAY}
+    leaving = {e.draft_id for e in entries.list_all(ctx) if e.state in entries.UNDER_WAY}
     rows = [
-        _draft_row(draft.ref, draft, _short_date(ctx, draft.updated))
+        _draft_row(draft.ref, draft.outgoing(), _short_date(ctx, draft.updated))
         for draft in drafts.list_all(ctx)
-        if draft.id not in leaving and _mentions(draft, text)
+        if draft.id not in leaving and _mentions(draft.outgoing(), text)
     ]
     return Listing(rows, count(len(rows), "draft"))
 
 
 def _outbox(ctx: Context, text: str, offset: int, limit: int) -> Listing:
-    found = [entry for entry in entries.list_all(ctx) if _mentions(entry.letter, text)]
-    noun = "message" if any(entry.route for entry in found) else "email"
+    found = [entry for entry in entries.list_all(ctx) if _mentions(entry.message, text)]
+    noun = "message" if any(entry.channel.title for entry in found) else "email"
     return Listing(list(map(_outbox_row, found)), count(len(found), noun))
 
 
 def _outbox_row(entry: Entry) -> Row:
-    letter = replace(entry.letter, subject=CHAT_SUBJECT) if entry.route else entry.letter
-    return _draft_row(f"{OUTBOX_MARK}{entry.id}", letter, *STATES[entry.state])
+    return _draft_row(f"{OUTBOX_MARK}{entry.id}", titled(entry), *STATES[entry.state])
 
 
 def _message_row(ctx: Context, message: Message) -> Row:
@@ -94,12 +97,12 @@ def _message_row(ctx: Context, message: Message) -> Row:
     return Row(message.ref, who, message.title, message.snippet, date, unread=message.unread)
 
 
-def _draft_row(key: str, draft: Draft, aside: str, tone: str = "muted") -> Row:
+def _draft_row(key: str, draft: Outgoing, aside: str, tone: str = "muted") -> Row:
     who = names(draft.recipients) or "No recipient"
     return Row(key, who, draft.subject or "(no subject)", draft.body[:200], aside, tone)
 
 
-def _mentions(draft: Draft, text: str) -> bool:
+def _mentions(draft: Outgoing, text: str) -> bool:
     if not text:
         return True
     whole = " ".join(matching.words(f"{joined(draft.recipients)} {draft.subject} {draft.body}"))

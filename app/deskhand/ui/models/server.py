@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from deskhand.inference.remote import Connected, Server
-from deskhand.ui.accounts.password import WHERE_KEPT, SecretField
+from deskhand.ui.accounts.password import SecretField
 from deskhand.ui.kit.controls import Button, LineEdit
 from deskhand.ui.kit.dialogs import Dialog, confirm, form
 from deskhand.ui.kit.layout import clear, column
@@ -16,6 +16,7 @@ from deskhand.ui.models.manager import ModelStatus
 from deskhand.ui.shell import Shell
 from deskhand_models.errors import ServerError
 from deskhand_models.server.address import Address
+from deskhand_tools.accounts.provider import WHERE_KEPT
 
 KINDS = "Another computer can run the model, with llama-server, vLLM or Ollama."
 UNTYPED = "Your requests and the results of tools, such as events and mail, go to that computer."

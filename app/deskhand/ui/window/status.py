@@ -176,9 +176,9 @@ def _matters(ctx: Context) -> list[str]:
     """Conflicts and the like, which stand until the user decides."""
     if not list_all(ctx):
         return []
-    from deskhand.ui.accounts.attention import of_calendars
+    from deskhand.ui.accounts.forms.calendar import CalendarForm
 
-    return [matter.text for matter in of_calendars(ctx)]
+    return [issue.text for issue in CalendarForm.issues(ctx)]
 
 
 def _set_button(button: Button, text: str, icon: str, tone: str, hint: str) -> None:

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from deskhand.cli.main import run
+from deskhand_tools.accounts.syncing import sync_account
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.calendar.changes import editing
@@ -51,7 +52,7 @@ class Desk:
         return self.toolbox.undo(BUTTON, change_id)
 
     def sync(self, account_id=1):
-        return api.sync_account(self.workspace, account_id)
+        return sync_account(self.workspace, account_id)
 
     def ref(self, uid):
         return f"e{self.read(lambda ctx: ctx.db.scalar(select(EventRow.id).filter_by(uid=uid)))}"

@@ -11,7 +11,7 @@ import pytest
 
 from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.caldav import receipts
 from deskhand_tools.calendar.changes import editing, writes
@@ -237,7 +237,7 @@ def test_no_other_path_reaches_the_server(dav, desk, call, tmp_path, workspace):
     with workspace.writing() as ctx:
         writes.store(ctx, [writes.Edit(work, "x", None, event("x", "Past the gate"))])
     desk.sync()
-    store.remove(workspace, 1)
+    removal.remove(workspace, 1)
     assert (dav.writes, dav.titles(), desk.titles()) == ([], ["Audit", "Briefing"], ["New"])
 
 

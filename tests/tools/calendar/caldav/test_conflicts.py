@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand_tools.accounts import store
+from deskhand_tools.accounts import removal
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import ToolError
@@ -203,6 +203,6 @@ def test_what_waited_in_a_restored_backup_asks_again(dav, desk, workspace):
 def test_removing_the_account_keeps_what_the_server_never_got(dav, desk, workspace):
     dav.online = False
     desk.approve(desk.change("a", title="Unsent"))
-    store.remove(workspace, 1)
+    removal.remove(workspace, 1)
     assert (desk.titles(), list(desk.calendars())) == (["Unsent"], ["Work (kept)"])
     assert dav.writes == []

@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 
 from deskhand_tools import http
 from deskhand_tools.accounts import presets, store
-from deskhand_tools.calendar import calendars
+from deskhand_tools.accounts.secrets import keep_password
+from deskhand_tools.calendar import CALDAV, calendars
 from deskhand_tools.calendar.caldav import collections, discovery, syncing
 from deskhand_tools.calendar.caldav.dav import Dav
 from deskhand_tools.calendar.caldav.discovery import Place
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
 
 AGREEMENT = (
     "Each sync fetches these calendars into a copy on this computer."
@@ -32,7 +32,7 @@ def connect(workspace: Workspace, url: str, user: str, password: str, allow_plai
     with workspace.writing() as ctx:
         account = _store(ctx, url, user, place)
         collections.align(ctx, account.id, found)
-    notes, problem = [AGREEMENT, *store.keep_password(workspace, account, password)], ""
+    notes, problem = [AGREEMENT, *keep_password(workspace, account, password)], ""
     try:
         fetched = syncing.sync(workspace, account)
         notes += [f"{fetched.headline}.", *fetched.notes]
@@ -64,13 +64,13 @@ def _checked(text: str, allow_plain: bool) -> str:
 
 def _store(ctx: Context, url: str, user: str, place: Place) -> store.Account:
     config = {"url": url, "host": http.host(url), **asdict(place)}
-    for account in store.list_all(ctx, AccountKind.CALDAV):
+    for account in store.list_all(ctx, CALDAV):
         homes = account.config["homes"]
         if account.user.casefold() == user.casefold() and set(homes) & set(place.homes):
             config["homes"] = list(dict.fromkeys((*homes, *place.homes)))
             return store.configure(ctx, account.id, user, **config)
     name = f"{user} on {http.host(url)}"
-    return store.add(ctx, AccountKind.CALDAV, name, user, config, secret=True)
+    return store.add(ctx, CALDAV, name, user, config, secret=True)
 
 
 def _where(ctx: Context, account_id: int) -> tuple[str, ...]:

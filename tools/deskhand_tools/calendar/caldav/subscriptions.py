@@ -11,6 +11,7 @@ from deskhand_tools import http
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
+from deskhand_tools.calendar import SUBSCRIPTION
 from deskhand_tools.calendar.caldav import collections, reconcile
 from deskhand_tools.calendar.caldav.collections import RemoteCalendar
 from deskhand_tools.calendar.caldav.content import Skipped, Version
@@ -23,7 +24,6 @@ from deskhand_tools.core.importer import Report
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.accounts import AccountKind
 
 AGREEMENT = "Each sync fetches it again. It is read-only here: change it where it comes from."
 COPY_AGAIN = "Copy the calendar's private .ics address again from your provider."
@@ -60,7 +60,7 @@ def subscribe(workspace: Workspace, url: str, name: str) -> Card:
     if account is None:
         with workspace.writing() as ctx:
             config = {"host": http.host(url)}
-            account = store.add(ctx, AccountKind.SUBSCRIPTION, title, "", config, secret=True)
+            account = store.add(ctx, SUBSCRIPTION, title, "", config, secret=True)
             collections.add(
                 ctx, account, RemoteCalendar(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
             )
@@ -103,7 +103,7 @@ def _checked(text: str) -> str:
 def _existing(workspace: Workspace, url: str, title: str) -> Account | None:
     """The subscription with that address or, where no keyring has it, with that host and name."""
     with workspace.reading() as ctx:
-        accounts = store.list_all(ctx, AccountKind.SUBSCRIPTION)
+        accounts = store.list_all(ctx, SUBSCRIPTION)
     for account in accounts:
         kept = SECRETS.of(workspace).get(account.secret_key)
         alike = (account.name, account.config["host"]) == (title, http.host(url))

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import cards, rows
+from deskhand_tools.calendar import CALDAV, SUBSCRIPTION, cards, rows
 from deskhand_tools.calendar.recurrence.plan import DAWN, DUSK, FLAWS_KEY
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.accounts import AccountKind, AccountRow
+from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.sync import UnreadRow
 from deskhand_tools.text.phrasing import count, length
@@ -62,7 +62,7 @@ def summary(found: list[Unread]) -> str:
 
 
 def _age(ctx: Context) -> tuple[str, ...]:
-    kinds = (AccountKind.CALDAV, AccountKind.SUBSCRIPTION)
+    kinds = (CALDAV, SUBSCRIPTION)
     times = list(ctx.db.scalars(select(AccountRow.last_sync).where(AccountRow.kind.in_(kinds))))
     if not times:
         return ()

@@ -135,9 +135,9 @@ def _carry_on(workspace: Workspace, account_id: int, card: Card) -> Card:
         notes = save_sent.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
-        entries = outbox.entries(ctx, OutboxRow.account_id == account_id, *stopped)
+        entries = outbox.where(ctx, OutboxRow.account_id == account_id, *stopped)
     card = replace(card, notes=(*card.notes, *notes))
     if not entries:
         return card
-    advice = f"Now call send_email with draft {entries[0].letter.ref}."
+    advice = f"Now call send_email with draft {entries[0].item().ref}."
     return replace(card, suggested_tools=("send_email",), advice=advice)

@@ -1,38 +1,20 @@
-"""After sending: clearing the draft, and filing a copy in Sent. No failure here sends anything."""
-
-from dataclasses import replace
+"""Filing a copy of sent mail in Sent. No failure here sends anything."""
 
 from imapclient import IMAPClient
-from sqlalchemy import delete
 
 from deskhand_tools.accounts import store
-from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import account, drafts
-from deskhand_tools.mail.account import FullError
+from deskhand_tools.mail import account
+from deskhand_tools.mail.account import NO_ROOM, FullError
 from deskhand_tools.mail.imap import folders, protocol
 from deskhand_tools.mail.link import signed_in
-from deskhand_tools.mail.mime import composing
 from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.outbox.entries import Delivery, Entry
-from deskhand_tools.storage.tables.mail import DraftRow, Folder, OutboxRow
+from deskhand_tools.outbox.channel import Entry
+from deskhand_tools.outbox.entries import Delivery
+from deskhand_tools.storage.tables.mail import Folder, OutboxRow
 
-NO_ROOM = "The mailbox is full, so the copy for Sent waits on this computer."
 LATER = "The copy for the Sent folder will be filed at the next sync."
-
-
-def mark_sent(ctx: Context, entry_id: int) -> None:
-    """The draft goes, unless it was edited since. Refused addresses get a draft of their own."""
-    row, entry = outbox.row_of(ctx, entry_id), outbox.get(ctx, entry_id)
-    row.state, row.problem, letter = Delivery.SENT, "", entry.letter
-    if drafts.exists(ctx, letter.id) and drafts.get(ctx, letter.id) == letter:
-        ctx.db.execute(delete(DraftRow).filter_by(id=letter.id))
-    if entry.refused:
-        to, cc, bcc = (
-            tuple(party for party in named if composing.wire_address(party.address) in row.refused)
-            for named in (letter.to, letter.cc, letter.bcc)
-        )
-        drafts.put(ctx, replace(letter, id=0, to=to, cc=cc, bcc=bcc))
 
 
 def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
@@ -44,7 +26,7 @@ def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
         own = account.get(ctx, account_id)
         open_ended = OutboxRow.state.in_((Delivery.SENT, Delivery.UNKNOWN))
         ours = OutboxRow.account_id == own.id
-        entries = outbox.entries(ctx, ours, open_ended, OutboxRow.content.is_not(None))
+        entries = outbox.where(ctx, ours, open_ended, OutboxRow.content.is_not(None))
     if not entries:
         return ()
     try:
@@ -75,5 +57,5 @@ def _file(workspace: Workspace, client: IMAPClient, entry: Entry) -> None:
             )
     with workspace.writing() as ctx:
         if entry.state == Delivery.UNKNOWN:
-            mark_sent(ctx, entry.id)
+            outbox.mark_sent(ctx, entry.id)
         outbox.row_of(ctx, entry.id).content = None

@@ -7,7 +7,7 @@ from datetime import timedelta
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.accounts import AccountKind
+from deskhand_tools.mail import MAIL
 from deskhand_tools.storage.tables.mail import Folder
 from deskhand_tools.text.phrasing import count
 
@@ -45,7 +45,7 @@ def save(ctx: Context, account_id: int, coverage: Coverage | None) -> None:
 def notes(ctx: Context, folders: Collection[Folder] = EVERY_FOLDER) -> tuple[str, ...]:
     """What an answer about those folders does not know. No note holds a server's own words."""
     found: list[str] = []
-    for account in store.list_all(ctx, AccountKind.MAIL):
+    for account in store.list_all(ctx, MAIL):
         found += gaps(account, folders)
         last = account.last_sync
         if last and (account.problem or ctx.now - last > OLD):
@@ -58,7 +58,7 @@ def unsearched(ctx: Context) -> tuple[str, ...]:
     left_out = (
         f"Not searched: {count(coverage.left_out, 'message')} in folders of {account.name} that"
         " are not fetched, such as its drafts."
-        for account in store.list_all(ctx, AccountKind.MAIL)
+        for account in store.list_all(ctx, MAIL)
         if (coverage := of(account)) and coverage.left_out
     )
     return (*notes(ctx), *left_out)

@@ -16,7 +16,8 @@ from deskhand_tools.matrix.client.keys import Keys
 from deskhand_tools.matrix.client.link import Commit, RefusedError
 from deskhand_tools.matrix.events import Event, listed, part, text
 from deskhand_tools.matrix.rooms import Room
-from deskhand_tools.outbox.entries import Entry
+from deskhand_tools.matrix.route import Route
+from deskhand_tools.outbox.channel import Entry
 
 PER_ROOM = 50
 PER_PAGE = 100
@@ -75,10 +76,10 @@ class MatrixConnection:
             self._mark_direct(room_id, partner)
 
     def send(self, entry: Entry, commit: Commit) -> None:
-        to = entry.letter.to[0].address
+        to = entry.message.to[0].address
         room = self._room_for(entry, to)
         # With no mentions named, "@room" in the text alerts nobody.
-        content: Event = {"msgtype": "m.text", "body": entry.letter.body, "m.mentions": {}}
+        content: Event = {"msgtype": "m.text", "body": entry.message.body, "m.mentions": {}}
         if room.encrypted:
             self.keys.reach(to)
             content = self.keys.encrypt(room.room_id, to, content)
@@ -121,8 +122,7 @@ class MatrixConnection:
                     return
 
     def _room_for(self, entry: Entry, to: str) -> Room:
-        assert entry.route
-        route = entry.route
+        route = Route.of(entry)
         with self.workspace.reading() as ctx:
             pinned = [rooms.get(ctx, self.account.id, route.room)] if route.room else []
             known = pinned or rooms.direct(ctx, to, self.account.id)

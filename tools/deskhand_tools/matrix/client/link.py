@@ -6,9 +6,10 @@ from datetime import timedelta
 from importlib.util import find_spec
 from typing import Protocol
 
+from deskhand_tools.accounts import server
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
-from deskhand_tools.outbox.entries import Entry
+from deskhand_tools.outbox.channel import Entry
 
 NOT_INSTALLED = (
     "Matrix needs an optional part of Deskhand. In Deskhand's folder and Python environment,"
@@ -27,7 +28,7 @@ class RefusedError(ToolError):
         self.code = code
 
 
-class LaterError(RefusedError):
+class LaterError(RefusedError, server.LaterError):
     """The server cannot do it now."""
 
     def __init__(self, message: str, wait: timedelta = timedelta()) -> None:

@@ -1,19 +1,11 @@
 """Connected accounts. Passwords are never stored here."""
 
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
 
 from deskhand_tools.storage.tables.base import Base
-
-
-class AccountKind(StrEnum):
-    CALDAV = "caldav"
-    SUBSCRIPTION = "subscription"
-    MAIL = "mail"
-    MATRIX = "matrix"
 
 
 class AccountRow(Base):
