@@ -24,7 +24,7 @@ class Address:
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        """With no scheme it is http, and with no path /v1, as servers at home have it."""
+        """Read a typed address. With no scheme it is http, and with no path /v1."""
         text = text.strip()
         if "@" in text or "?" in text:
             raise ServerError(HOLDS_SECRET)
@@ -59,14 +59,14 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
-        """Servers print 0.0.0.0 as their address, and that too leads to this computer."""
+        """Whether it is this computer. That includes 0.0.0.0, which servers print."""
         if ip := _ip(self.host):
             return ip.is_loopback or ip.is_unspecified
         return self.host.rstrip(".") == "localhost"
 
     @property
     def is_nearby(self) -> bool:
-        """On this computer or its own network, where no proxy leads."""
+        """Whether it is on this computer or its own network, where no proxy leads."""
         if ip := _ip(self.host):
             return not ip.is_global  # Unlike `is_private`, this takes in a VPN's 100.64.0.0/10.
         name = self.host.rstrip(".")

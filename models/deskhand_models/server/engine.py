@@ -36,7 +36,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class ServerEngine:
-    """Holds no connection between replies. `silence` is the longest wait for a word, in seconds.
+    """Gets replies from a server. `silence` is the longest wait for a word, in seconds.
 
     Attributes:
         model: Under the name that was given, or else the one that the server lists.
@@ -97,7 +97,7 @@ class ServerEngine:
         return size <= room or len(request.messages) <= 1
 
     def generate(self, request: Request, stop: Event) -> Iterator[Output]:
-        """After a `ContextFullError`, `fits` turns down requests of that size."""
+        """Stream a reply. After a `ContextFullError`, `fits` turns down requests of that size."""
         try:
             reply = yield from self._reply(request, stop)
             if reply is None and request.thinking:  # It used up its output on reasoning.
@@ -116,7 +116,7 @@ class ServerEngine:
         """There is nothing to give back."""
 
     def _look_for_ollama(self, stop: Event) -> None:
-        """Ollama cuts a prompt that is too long in silence, so its context's size matters."""
+        """Learn whether it is Ollama, and its context's size: it cuts a long prompt in silence."""
         api = f"{self._address.root}/api"
         self._is_ollama = bool(self._get(f"{api}/version", wire.OllamaVersion, stop))
         loaded = self._get(f"{api}/ps", wire.OllamaLoaded, stop) if self._is_ollama else None
@@ -125,7 +125,7 @@ class ServerEngine:
                 self.model = served_model(self.model.name, entry.context_length)
 
     def _get(self, url: str, shape: type[Answer], stop: Event) -> Answer | None:
-        """None if the server has nothing of that shape there."""
+        """The answer at a URL, or None if the server has nothing of that shape there."""
         wait = min(LISTING_SECONDS, self._silence)
         try:
             return shape.model_validate_json(
@@ -135,7 +135,7 @@ class ServerEngine:
             return None
 
     def _reply(self, request: Request, stop: Event) -> Generator[Delta, None, Reply | None]:
-        """None if the output limit left nothing of use."""
+        """Stream one attempt. It returns None if the output limit left nothing of use."""
         body, assembly = self._body(request), Assembly(writing.allowed_tools(request))
         try:
             yield from self._stream(body, assembly, stop)
@@ -166,7 +166,7 @@ class ServerEngine:
         return len(json.dumps([body["messages"], body.get("tools")], ensure_ascii=False).encode())
 
     def _stream(self, body: dict[str, Any], assembly: Assembly, stop: Event) -> Iterator[Delta]:
-        """Ends without an error only once the server has said that the reply is whole."""
+        """The reply's pieces. It raises unless the server has said that the reply is whole."""
         total = max(REPLY_SECONDS, self._silence)
         url = f"{self._address.url}/chat/completions"
         pieces = self._transport.exchange(url, body, stop, self._silence, total)
@@ -211,12 +211,12 @@ def _is_name(text: str) -> bool:
 
 
 def _preference(entry: wire.Listed) -> tuple[bool, bool]:
-    """Of several: BotPsy, or else the first that is not for embeddings."""
+    """A sort key that puts BotPsy first, and models for embeddings last."""
     return "botpsy" not in entry.id.lower(), "embed" in entry.id.lower()
 
 
 def _constrained(message: Message, request: Request) -> Message:
-    """No server can be trusted to have held the reply to the constraint."""
+    """The message without what the constraint forbids. Servers may not have enforced it."""
     constraint = request.constraint
     if constraint is None:
         return message

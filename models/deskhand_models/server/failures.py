@@ -28,7 +28,7 @@ class NoRoomForReplyError(ContextFullError):
 
 
 class Failures:
-    """The key is known here only to be kept out of what the server is quoted as saying."""
+    """Makes the errors of one server. It has the key only to keep it out of what it quotes."""
 
     def __init__(self, address: Address, key: str) -> None:
         self.subject = f"The model server at {address}"
@@ -60,7 +60,7 @@ class Failures:
             return self.of_report(text, status)
 
     def of_report(self, report: Any, status: int = 0) -> ModelError:
-        """An error inside a stream has no status, but most servers put one in its `code`."""
+        """The error for a server's report. One in a stream has no status, but often a `code`."""
         while isinstance(report, dict) and report.get("error"):
             report = report["error"]
         fields = report if isinstance(report, dict) else {"message": report}
@@ -96,7 +96,7 @@ class Failures:
         return ServerError(f"{self.subject} refused the request ({said}).")
 
     def _key_refused(self, status: int) -> ServerKeyError:
-        """Its words are left out: some servers quote part of the key."""
+        """The error without the server's words, since some servers quote part of the key."""
         trouble = "refused the key" if self._key else "needs a key"
         return ServerKeyError(
             f"{self.subject} {trouble} (HTTP {status})."
@@ -110,7 +110,7 @@ class Failures:
 
 
 def _cause(error: BaseException) -> str:
-    """The library wraps the system's error twice. Its own words may quote a header."""
+    """The system's error in plain words. The library's own words may quote a header."""
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):

@@ -46,7 +46,8 @@ class _Draft:
 
 
 class Assembly:
-    """
+    """A reply as far as it has come.
+
     Attributes:
         begun: Whether anything of a reply has come.
         finish: Why the reply ended. Empty until the server has said so.
@@ -75,7 +76,6 @@ class Assembly:
         self.begun = True
         deltas: list[Delta] = []
         if change := choice.delta or choice.message:
-            # Some versions of vLLM send the reasoning under both names.
             reasoning, text = change.reasoning_content or change.reasoning or "", change.text()
             self._reasoning += reasoning
             self._content += text
@@ -96,7 +96,7 @@ class Assembly:
         return self._parser.flush()
 
     def message(self) -> Message:
-        """Cut short, the last call is left out even if it looks whole: servers close it for us."""
+        """The reply. If it was cut short, its last call is left out: servers close it for us."""
         written = self._read_content()
         reasoning = restore(self._reasoning).strip() or written.reasoning
         if self._drafts:
@@ -130,7 +130,7 @@ class Assembly:
         return next(reversed(same or among), None)
 
     def _read_content(self) -> Message:
-        """A server with no parser leaves reasoning and calls in the content.
+        """The content, with the reasoning and calls that a server with no parser leaves in it.
 
         If its template opened the reasoning, only the closing tag shows what the start was.
         """

@@ -33,7 +33,7 @@ class StatusError(Exception):
 
 
 class Transport:
-    """Follows no redirect, so neither the key nor a request can be led to another host."""
+    """Sends requests. It follows no redirect, so neither they nor the key reach another host."""
 
     def __init__(self, address: Address, key: str) -> None:
         if not (key.isascii() and key.isprintable()):
@@ -50,14 +50,14 @@ class Transport:
         """The answer in pieces as they come. With no body it is a GET. The limits are seconds."""
         if stop.is_set():
             raise StoppedError
-        line, deadline = _Line(), time.monotonic() + total
-        Thread(target=self._run, args=(line, url, body, silence), daemon=True).start()
+        shared, deadline = _Exchange(), time.monotonic() + total
+        Thread(target=self._run, args=(shared, url, body, silence), daemon=True).start()
         try:
             while not stop.is_set():
                 if time.monotonic() > deadline:
                     raise self.failures.timed_out()
                 try:
-                    piece = line.pieces.get(timeout=POLL_SECONDS)
+                    piece = shared.pieces.get(timeout=POLL_SECONDS)
                 except Empty:
                     continue
                 if piece is None:
@@ -67,9 +67,11 @@ class Transport:
                 yield piece
             raise StoppedError
         finally:
-            line.hang_up()
+            shared.hang_up()
 
-    def _run(self, line: "_Line", url: str, body: dict[str, Any] | None, silence: float) -> None:
+    def _run(
+        self, shared: "_Exchange", url: str, body: dict[str, Any] | None, silence: float
+    ) -> None:
         answering = False
         try:
             with (
@@ -78,17 +80,17 @@ class Transport:
                     "GET" if body is None else "POST",
                     url,
                     json=body,
-                    extensions={"trace": line.trace},
+                    extensions={"trace": shared.trace},
                 ) as response,
             ):
                 answering = True
-                self._relay(response, line)
+                self._relay(response, shared)
         except (StatusError, ModelError) as error:
-            line.pieces.put(error)
+            shared.pieces.put(error)
         except Exception as error:  # Whatever it is, the other thread must hear of it.
-            line.pieces.put(self.failures.of_connection(error, answering))
+            shared.pieces.put(self.failures.of_connection(error, answering))
         else:
-            line.pieces.put(None)
+            shared.pieces.put(None)
 
     def _client(self, silence: float) -> httpx2.Client:
         return httpx2.Client(
@@ -99,7 +101,7 @@ class Transport:
             follow_redirects=False,
         )
 
-    def _relay(self, response: httpx2.Response, line: "_Line") -> None:
+    def _relay(self, response: httpx2.Response, shared: "_Exchange") -> None:
         if not response.is_success:
             start = next(iter(response.iter_bytes(MAX_ERROR_BYTES)), b"")
             raise StatusError(response.status_code, start)
@@ -109,10 +111,10 @@ class Transport:
             if size > MAX_MEGABYTES * 1_000_000:
                 subject = self.failures.subject
                 raise ServerError(f"{subject} sent more than the limit of {MAX_MEGABYTES} MB.")
-            line.pieces.put(piece)
+            shared.pieces.put(piece)
 
 
-class _Line:
+class _Exchange:
     """What the two threads share. `pieces` ends with None, or with an error."""
 
     def __init__(self) -> None:

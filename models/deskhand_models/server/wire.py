@@ -1,15 +1,15 @@
 """What servers send: server-sent events or one JSON document, and the shapes inside them."""
 
 import codecs
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 DONE = b"[DONE]"
-_LINE_END = re.compile(rb"\r\n|\n|\r(?!\Z)")  # A last \r may be half of \r\n.
+_EVENT_STREAM = {"Content-Type": "text/event-stream; charset=utf-8-sig"}
 
 
 class Function(BaseModel):
@@ -30,7 +30,10 @@ class ContentPart(BaseModel):
 
 
 class Change(BaseModel):
-    """A streamed `delta`, or a whole `message`."""
+    """A streamed `delta`, or a whole `message`.
+
+    The reasoning is `reasoning_content` from llama-server, and `reasoning` from vLLM and Ollama.
+    """
 
     content: str | list[ContentPart] | None = None
     reasoning_content: str | None = None
@@ -88,32 +91,19 @@ class OllamaLoaded(BaseModel):
 def documents(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """The data of each event, or the whole answer if it was not streamed.
 
-    The first line tells which, as servers behind a proxy often give the wrong content type.
+    The first character tells which, as servers behind a proxy often give the wrong content type.
     """
-    lines = _lines(pieces)
-    first = next((line for line in lines if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
-    if first.lstrip().startswith((b"{", b"<")):
-        yield b"\n".join((first, *lines))
-        return
-    data: list[bytes] = []
-    failed = False
-    for line in chain((first,), lines, (b"",)):
-        field, _, value = line.partition(b":")
-        failed |= (field, value.strip()) == (b"event", b"error")
-        if field == b"data":
-            data.append(value.strip())
-        elif not line:
-            if document := b"\n".join(data).strip():
-                yield b'{"error": %s}' % document if failed else document
-            data, failed = [], False
-
-
-def _lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    rest = bytearray()
+    pieces, start = iter(pieces), b""
     for piece in pieces:
-        rest += piece
-        if b"\n" in piece or b"\r" in piece:
-            *whole, last = _LINE_END.split(bytes(rest))
-            yield from whole
-            rest = bytearray(last)
-    yield bytes(rest).removesuffix(b"\r")
+        start = (start + piece).lstrip()
+        if not codecs.BOM_UTF8.startswith(start):
+            break
+    if start.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"<")):
+        yield b"".join((start, *pieces)).removeprefix(codecs.BOM_UTF8).strip()
+        return
+    # The blank line ends an event that was cut off, which would otherwise be dropped unseen.
+    content, request = chain((start,), pieces, (b"\n\n",)), httpx2.Request("POST", "")
+    response = httpx2.Response(200, headers=_EVENT_STREAM, content=content, request=request)
+    for event in httpx2.EventSource(response, max_event_size=None):  # The transport has a limit.
+        if document := event.data.strip().encode():
+            yield b'{"error": %s}' % document if event.event == "error" else document

@@ -60,7 +60,7 @@ def _tool_fields(tools: list[ToolSpec], constraint: Constraint) -> dict[str, Any
 
 
 def _entries(messages: Sequence[Message]) -> Chat:
-    """Ids are made by position, so that a conversation's start stays in the server's cache."""
+    """The messages. Call ids go by position, so that their start stays in the server's cache."""
     ids = (f"call{number:05}" for number in count(1))  # Some templates demand nine characters.
     unanswered: deque[str] = deque()
     asked = max((at for at, it in enumerate(messages) if it.role == "user"), default=-1)

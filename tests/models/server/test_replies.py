@@ -42,13 +42,10 @@ def test_reasoning_and_prose_are_passed_on_as_they_come(outputs):
     ]
 
 
-@pytest.mark.parametrize(
-    "names", [["reasoning_content"], ["reasoning"], ["reasoning", "reasoning_content"]]
-)
-def test_vllm_of_every_age(reply, names):
+def test_vllm_sends_the_name_and_then_the_arguments(reply):
     answer = stream(
         delta(role="assistant", content="", tool_calls=[]),
-        delta(content=None, **dict.fromkeys(names, "Steep it.")),
+        delta(content=None, reasoning="Steep it."),
         fragment("set_timer", index=0, id="chatcmpl-tool-1f", type="function"),
         fragment(arguments=FOUR[:9], index=0, id=None),
         fragment(arguments=FOUR[9:], index=0, id=None),
