@@ -8,7 +8,7 @@ import typer
 
 from deskhand.agent import events as e
 from deskhand.bootstrap import Services
-from deskhand.cli import transcript
+from deskhand.cli import completion, transcript
 from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
 from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
 from deskhand.visible import reveal
@@ -26,7 +26,9 @@ ActionId = Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand pend
 
 
 def call(
-    tool: Annotated[str, typer.Argument(help="From 'deskhand tools'.")],
+    tool: Annotated[
+        str, typer.Argument(help="From 'deskhand tools'.", autocompletion=completion.tools)
+    ],
     values: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...")] = None,
     as_json: AsJson = False,
 ) -> None:

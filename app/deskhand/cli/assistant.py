@@ -15,11 +15,11 @@ from deskhand.agent.prefill import reading_ahead
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
 from deskhand.cli.accounts.manage import offer_passwords
+from deskhand.cli.completion import ModelOption
 from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json
 from deskhand_models.messages import Preparing
 
-ModelOption = Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")]
 ServerOption = Annotated[str, typer.Option(help="The URL of an OpenAI-compatible server.")]
 NoDownload = Annotated[bool, typer.Option("--no-download", help="Never fetch a model.")]
 

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from deskhand import crash_report, logs
+from deskhand.cli.completion import COMPLETE_VARIABLE, ModelOption, register_shells
 from deskhand.cli.output import notice
 from deskhand.paths import Paths
 from deskhand_models.errors import ModelError, StoppedError
@@ -53,7 +54,6 @@ COMMANDS = {
     "completion": ("completion:completion", "Print the completion script for a shell."),
 }
 INTERRUPTED = 130
-COMPLETE_VARIABLE = "_DESKHAND_COMPLETE"
 # More objects than the imports of any quick command make, so that none stops to collect them.
 OBJECTS_PER_COLLECTION = 300_000
 LONG_RUNNING = {"chat", "eval", "bench"}  # Their memory must stay flat, so they collect as usual.
@@ -66,18 +66,16 @@ class LazyCommands(TyperGroup):
         super().__init__(**options)
         for name, (_, summary) in COMMANDS.items():
             self.commands[name] = TyperCommand(name, short_help=summary)
-        _prepare_completion(self)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
             self.commands[args[0]] = load(args[0])
-            _prepare_completion(self)
         return super().resolve_command(ctx, args)
 
 
 def start(
     context: typer.Context,
-    model: Annotated[str, typer.Option(help="A catalog name, or the path of a GGUF file.")] = "",
+    model: ModelOption = "",
     server: Annotated[str, typer.Option(help="The URL of an OpenAI-compatible server.")] = "",
     hidden: Annotated[bool, typer.Option("--hidden", help="Start in the tray.")] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -107,6 +105,8 @@ def load(name: str) -> Any:
 
 
 def build() -> typer.Typer:
+    if os.environ.get(COMPLETE_VARIABLE):
+        register_shells()
     app = _new_app()
     app.callback(cls=LazyCommands, invoke_without_command=True)(start)
     return app
@@ -155,11 +155,6 @@ def main() -> None:
 
 def _new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-
-def _prepare_completion(commands: TyperGroup) -> None:
-    if os.environ.get(COMPLETE_VARIABLE):
-        import_module("deskhand.cli.completion").prepare(commands)
 
 
 def _fail(message: str, status: int = 1) -> int:

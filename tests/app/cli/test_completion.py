@@ -86,14 +86,14 @@ def test_every_listed_command_loads(name):
     assert load(name).name == name
 
 
-def test_help_lists_every_command_and_loads_none():
+def test_help_lists_every_command_and_loads_no_other():
     code = (
         "import sys; from deskhand.cli.main import run; run(['--help']);"
         "print(sorted(name for name in sys.modules if name.startswith('deskhand.cli.')))"
     )
     lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert set(COMMANDS) <= {line.split()[0] for line in lines if line}
-    assert lines[-1] == "['deskhand.cli.main', 'deskhand.cli.output']"
+    assert lines[-1] == "['deskhand.cli.completion', 'deskhand.cli.main', 'deskhand.cli.output']"
 
 
 def test_a_mistyped_command_gets_a_suggestion(capsys):

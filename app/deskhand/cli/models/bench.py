@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from deskhand.bootstrap import Services
-from deskhand.cli.assistant import ModelOption, NoDownload
+from deskhand.cli.assistant import NoDownload
+from deskhand.cli.completion import ModelOption
 from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand_models.errors import ModelError

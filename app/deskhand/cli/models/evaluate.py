@@ -12,6 +12,7 @@ import typer
 
 from deskhand.agent.assistant import Help
 from deskhand.bootstrap import Services
+from deskhand.cli import completion
 from deskhand.cli.assistant import NoDownload
 from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
@@ -31,7 +32,11 @@ def evaluate(
         list[Path] | None, typer.Argument(help="Scenario files or folders. Default: those shipped.")
     ] = None,
     model: Annotated[
-        list[str] | None, typer.Option(help="A catalog name or a GGUF file. Repeat to compare.")
+        list[str] | None,
+        typer.Option(
+            help="A catalog name or a GGUF file. Repeat to compare.",
+            autocompletion=completion.models,
+        ),
     ] = None,
     help_level: Annotated[
         list[Help] | None, typer.Option(help="How much help the model gets. Repeat to compare.")

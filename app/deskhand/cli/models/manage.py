@@ -1,18 +1,17 @@
 """The `model` commands, and getting a model when a request needs one."""
 
 import threading
-from typing import Annotated
 
 import typer
 
 from deskhand.bootstrap import Services
+from deskhand.cli.completion import ModelArgument
 from deskhand.cli.output import confirm, notice, progress_bar, show
 from deskhand.inference.models import Models
 from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError
 
 app = typer.Typer(help="List, fetch, choose and remove models.", rich_markup_mode=None)
-Name = Annotated[str, typer.Argument(help="A catalog name, or the path of a GGUF file.")]
 
 
 @app.command("list")
@@ -27,7 +26,7 @@ def list_models() -> None:
 
 
 @app.command()
-def get(name: Name) -> None:
+def get(name: ModelArgument) -> None:
     """Download a model. Stop it at any time; it resumes."""
     models = Services().models
     model = models.library.resolve(name)
@@ -36,7 +35,7 @@ def get(name: Name) -> None:
 
 
 @app.command()
-def use(name: Name = DEFAULT) -> None:
+def use(name: ModelArgument = DEFAULT) -> None:
     """Use a model from now on, fetching it if need be. With no name, BotPsy."""
     models = Services().models
     _fetch(models, models.library.resolve(name))
@@ -45,7 +44,7 @@ def use(name: Name = DEFAULT) -> None:
 
 
 @app.command()
-def remove(name: Name) -> None:
+def remove(name: ModelArgument) -> None:
     """Delete a downloaded model."""
     library = Services().models.library
     model = library.resolve(name)
