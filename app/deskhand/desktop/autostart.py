@@ -19,7 +19,7 @@ class Autostart(Protocol):
     def is_on(self) -> bool: ...
 
     def switch(self, on: bool) -> None:
-        """Raises `OSError`."""
+        """Turn starting at login on or off. Raises `OSError`."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ def command() -> list[str]:
 
 
 def desktop_entry(*arguments: str, icon: str = APP_ID) -> str:
-    """TryExec makes the desktop pass over the entry once Deskhand has been uninstalled."""
+    """A .desktop file's text. With TryExec, the desktop passes it over after an uninstall."""
     words = [*command(), *arguments]
     keys = {"TryExec": words[0], "Exec": " ".join(map(_quote, words)), "Icon": icon}
     lines = "".join(f"{key}={_escape(value)}\n" for key, value in keys.items())
@@ -23,7 +23,7 @@ def desktop_entry(*arguments: str, icon: str = APP_ID) -> str:
 
 
 def install_desktop_entry(icon: Path) -> None:
-    """Wayland's portals serve only an app that has one. An installed entry is left alone."""
+    """Add a .desktop file unless one is installed. Wayland's portals serve no app without."""
     own = os.environ.get("XDG_DATA_HOME") or str(Path.home() / ".local/share")
     shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
     entries = [Path(folder, "applications", f"{APP_ID}.desktop") for folder in (own, *shared)]
@@ -33,7 +33,7 @@ def install_desktop_entry(icon: Path) -> None:
 
 
 def _without_console(name: str) -> str:
-    """On Windows, the executable has a twin that opens no console."""
+    """The executable's twin that opens no console, on Windows."""
     twin = Path(sys.executable).with_name(name)
     return str(twin) if twin.exists() else sys.executable
 

@@ -13,7 +13,7 @@ OTHER_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
 
 def local_path(location: str) -> Path:
-    """Absolute, since the running app has another working folder. It need not exist."""
+    """A path or file URL as an absolute path: the running app has another working folder."""
     if url := FILE_URL.fullmatch(location):
         return _from_url(url["host"] or "localhost", url["path"])
     if not location:

@@ -14,12 +14,12 @@ log = logging.getLogger(__name__)
 
 
 def through_dbus(icon: Path, title: str, text: str) -> None:
-    """For Linux, which may have no tray. On a thread, because the server can be slow or absent."""
+    """Notify on Linux, which may have no tray. On a thread: the server can be slow or absent."""
     threading.Thread(target=_send, args=(icon, title, text), daemon=True).start()
 
 
 def through_tray(tray: QSystemTrayIcon, title: str, text: str) -> None:
-    """For Windows and macOS, where the tray icon lends the identity that notifications need."""
+    """Notify on Windows and macOS, where the tray icon lends the identity that this needs."""
     tray.showMessage(title, text, tray.icon())
 
 

@@ -36,7 +36,7 @@ class Arrivals(QObject):
 
 
 class DesktopApp(QApplication):
-    """macOS names the files to open in events. A filter for those would slow every other event."""
+    """Takes the events in which macOS names files to open. A filter would slow all others."""
 
     def __init__(self) -> None:
         # Cocoa reports the process's arguments as files too. Qt drops those that it was given.

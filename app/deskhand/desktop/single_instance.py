@@ -1,8 +1,7 @@
 """One running app per data folder, and a way for later launches to reach it.
 
-A launch sends a word on one line, and may add a second line of percent-encoded paths. The app
-answers files and questions with one line. Earlier versions read the word alone, pass over one
-that they do not know, and hang up.
+A launch sends one line: a word, then any percent-encoded paths. The app answers files and
+questions with one line.
 """
 
 import hashlib
@@ -23,13 +22,17 @@ ANSWER_MS = 30_000  # An app that has just begun to listen may still be upgradin
 MAX_MESSAGE = 16_000_000
 MAX_SOCKET_PATH = 80  # Unix allows about 104 bytes, and Qt first binds a somewhat longer name.
 NOT_TAKEN = (
-    "The running Deskhand did not take the files: it is busy, or an older version."
+    "The running Deskhand did not take the files: it is busy."
     " Drop them on its window, or quit it and try again."
 )
 
 
 class Instance(QObject):
-    """`answers` holds the words that are questions, each with what gives its one-line answer."""
+    """The app's claim on a data folder, and its listener for later launches.
+
+    Attributes:
+        answers: The words that are questions, each with what gives its one-line answer.
+    """
 
     told = Signal(str)
     handed = Signal(object)
@@ -79,30 +82,27 @@ class Instance(QObject):
 
     def _read(self, socket: QLocalSocket) -> None:
         while socket.canReadLine():
-            line = _read_line(socket)
-            if socket.property("has_spoken"):
-                self.handed.emit([Path(os.fsdecode(unquote_to_bytes(x))) for x in line.split()])
-                _write_line(socket, "taken")
-            elif answer := self.answers.get(line):
+            word, *paths = _read_line(socket).split(" ")
+            if answer := self.answers.get(word):
                 _write_line(socket, answer())
             else:
-                socket.setProperty("has_spoken", True)
-                self.told.emit(line)
+                self.told.emit(word)
+            if paths:
+                self.handed.emit([Path(os.fsdecode(unquote_to_bytes(path))) for path in paths])
+                _write_line(socket, "taken")
         if socket.bytesAvailable() > MAX_MESSAGE:
             socket.abort()
 
 
 def tell(home: Path, word: str, files: Sequence[Path] = ()) -> bool:
-    """False if no app is listening. Raises `ToolError` if one is, and leaves the files."""
-    lines = [word]
-    if files:
-        lines.append(" ".join(quote_from_bytes(os.fsencode(file)) for file in files))
-    if len(lines[-1]) > MAX_MESSAGE:
+    """Send a word and files. False if no app listens; `ToolError` if it leaves the files."""
+    line = " ".join((word, *(quote_from_bytes(os.fsencode(file)) for file in files)))
+    if len(line) > MAX_MESSAGE:
         raise ToolError("Those are too many files to open at once. Open their folder instead.")
     if not (socket := _connect(home)):
         return False
     _let_it_take_the_focus()
-    socket.write("".join(f"{line}\n" for line in lines).encode())
+    _write_line(socket, line)
     socket.waitForBytesWritten(1000)
     taken = not files or _answer(socket, ANSWER_MS) is not None
     socket.disconnectFromServer()
@@ -112,11 +112,13 @@ def tell(home: Path, word: str, files: Sequence[Path] = ()) -> bool:
 
 
 def is_running(home: Path) -> bool:
-    return tell(home, "hidden")  # Every version knows this word, and does nothing at it.
+    if socket := _connect(home):
+        socket.disconnectFromServer()
+    return socket is not None
 
 
 def ask(home: Path, word: str) -> str | None:
-    """None if no app is listening, or it has no answer."""
+    """The running app's answer, or None if no app listens or it has no answer."""
     if not (socket := _connect(home)):
         return None
     _write_line(socket, word)

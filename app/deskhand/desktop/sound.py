@@ -13,7 +13,7 @@ PLAYERS = ("afplay", "pw-play", "paplay", "aplay")
 
 
 def sound_file(name: str) -> Path:
-    """An unknown name gives the chime: a mistyped setting must not silence an alarm."""
+    """A sound's file, or the chime's: a mistyped setting must not silence an alarm."""
     known = name if name in SOUNDS else "chime"
     return Path(str(files("deskhand_resources"))) / "sounds" / f"{known}.wav"
 

@@ -58,7 +58,7 @@ def test_the_running_app_speaks_for_its_shortcut(services, check):
     instance.answers[QUESTION] = lambda: "Ctrl+Alt+Space is taken."
     assert check("shortcut").state == State.WARNING
     instance.release()
-    assert set(words) == {"hidden"}
+    assert words == []
 
 
 def test_a_bus_without_the_portal_has_no_shortcuts(session_bus, qapp):

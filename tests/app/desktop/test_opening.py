@@ -83,23 +83,22 @@ def test_the_running_app_is_raised_and_handed_the_files(home, launch, tmp_path):
     assert heard[2:] == ["open"]
 
 
-def test_an_older_app_is_raised_and_the_user_is_told(home, launch, qapp):
-    server, words = QLocalServer(), []
+def test_the_user_is_told_if_the_app_does_not_take_the_files(home, launch, qapp):
+    server = QLocalServer()
 
-    def accept_as_the_first_release_did():
+    def hang_up():
         socket = server.nextPendingConnection()
         if socket.canReadLine() or socket.waitForReadyRead(5000):
-            words.append(socket.readLine(64).data())
+            socket.readAll()
         socket.deleteLater()
 
     home.mkdir()
-    server.newConnection.connect(accept_as_the_first_release_did)
+    server.newConnection.connect(hang_up)
     assert server.listen(single_instance._address(home))
     status, errors = launch("open", "club.ics")
     server.close()
-    assert words == [b"open\n"]
     assert (status, errors.count("\n")) == (1, 1)
-    assert "older version" in errors
+    assert "did not take the files" in errors
 
 
 def test_files_wait_for_the_window_and_come_together(qtbot):

@@ -42,7 +42,7 @@ ADVICE = {
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is about the internet and `radio` about Wi-Fi: a cable is online with Wi-Fi off.
+    """The internet's `state` and Wi-Fi's `radio`. With a cable, it is online with Wi-Fi off.
 
     Attributes:
         joined: Connected to a Wi-Fi network.
@@ -85,13 +85,13 @@ class Status:
 
 
 class Network(Protocol):
-    """Both calls may wait on the system for a few seconds: keep them off the window's thread."""
+    """A system's network. Its calls may take seconds: keep them off the window's thread."""
 
     def status(self) -> Status:
-        """Never raises: what cannot be found out is unknown."""
+        """The status now. It never raises: what cannot be found out is unknown."""
 
     def set_wifi(self, on: bool) -> None:
-        """Raises `ToolError` if the radio cannot be switched."""
+        """Switch the radio, or raise `ToolError`."""
 
 
 def offline_state(radio: Radio) -> State:

@@ -23,7 +23,7 @@ PORTAL = 2
 
 
 class NetworkManager:
-    """`fallback` answers where NetworkManager does not run or manages no device."""
+    """Asks NetworkManager, or `fallback` where that does not run or manages no device."""
 
     def __init__(self, fallback: Network, bus: str = "SYSTEM") -> None:
         self._fallback = fallback

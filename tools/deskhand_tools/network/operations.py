@@ -17,7 +17,7 @@ POLL_SECONDS = 0.25
 
 
 def status_card(status: Status, headline: str = "") -> Card:
-    """Whoever runs a network chooses its name, so that is other people's text."""
+    """The status as a card. A network's name is other people's text."""
     item = Item(f"Wi-Fi: {status.wifi()}", untrusted=bool(status.name))
     state = f"{status.headline()}." if headline else ""
     notes = " ".join(filter(None, (state, status.advice())))
@@ -38,7 +38,7 @@ def _apply(ctx: Context, payload: Payload) -> Result:
 
 
 def _switch(on: bool, workspace: Workspace) -> Card:
-    """Waits briefly, because whatever asked for Wi-Fi is about to use it."""
+    """Switch the radio and wait briefly, because whatever asked for Wi-Fi is about to use it."""
     NETWORK.of(workspace).set_wifi(on)
     deadline = time.monotonic() + (CONNECT_SECONDS if on else RADIO_SECONDS)
     while (

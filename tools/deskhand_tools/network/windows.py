@@ -64,7 +64,7 @@ class WindowsNetwork:
         hint = (c_uint32 * 3)()
         try:
             _check(self._load("iphlpapi").GetNetworkConnectivityHint(hint))
-        except (AttributeError, OSError):  # It came with Windows 10, version 2004.
+        except OSError:
             return self._fallback.status().state
         return LEVELS.get(hint[0]) or self._fallback.status().state
 

@@ -1,4 +1,8 @@
-"""HTML mail as the text that a reader would see. Nothing in it is loaded or run."""
+"""HTML mail as the text that a reader would see. Nothing in it is loaded or run.
+
+inscriptis 2.7 is not used: it shows text that is `hidden`, `visibility: hidden` or in a template,
+and silently drops whatever is nested 300 levels deep.
+"""
 
 import re
 from collections.abc import Mapping

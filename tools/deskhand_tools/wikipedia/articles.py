@@ -9,7 +9,8 @@ MAX_TITLE = 120
 
 @dataclass(frozen=True)
 class Hit:
-    """
+    """An article that a search found.
+
     Attributes:
         key: What the source needs to read it.
         has_words: The article holds every word of the search, and not only a similar title.
@@ -22,7 +23,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Article:
-    """`details` are rows such as "Height: 300 m". An `ambiguous` page only lists meanings."""
+    """A page's text. `details` are rows like "Height: 300 m"; `ambiguous` ones list meanings."""
 
     title: str
     link: str
@@ -33,10 +34,10 @@ class Article:
 
 class Encyclopedia(Protocol):
     def search(self, words: str) -> list[Hit]:
-        """The best first."""
+        """The articles that match, the best first."""
 
     def read(self, hit: Hit) -> Article | None:
-        """Nothing, if the article has gone."""
+        """The article, or None if it has gone."""
 
 
 def plain(text: str) -> str:

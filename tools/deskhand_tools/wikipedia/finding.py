@@ -27,7 +27,7 @@ def find(source: Encyclopedia, subject: str, name: str) -> tuple[Article, bool]:
 
 
 def _searches(subject: str) -> Iterator[str]:
-    """Sources want every word to match, so a subject with one too many is tried in parts."""
+    """The subject and then its parts, since sources want every word to match."""
     yield subject
     words = subject.split()
     yield " ".join(word for word in words if matching.keywords(word)) or subject
@@ -46,7 +46,7 @@ def _names(subject: str) -> list[str]:
 
 
 def _ranked(hits: list[Hit], subject: str, is_whole: bool) -> list[Hit]:
-    """Titles that the subject spells out come first. A part of it finds only those."""
+    """The hits, first those whose title the subject spells out. A part of it finds only those."""
     wanted, names = _stems(subject), _stems(" ".join(_names(subject)))
 
     def is_named(hit: Hit) -> bool:
@@ -69,7 +69,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _which(subject: str, page: Hit, hits: list[Hit]) -> QuestionError:
-    """The titles are other people's text, so they go in the choices, which no model reads."""
+    """Ask which is meant. Titles are others' text, so they go in choices, which no model reads."""
     word = _stems(QUALIFIER.sub("", page.title))
     meanings = (hit.title for hit in hits if word < _stems(hit.title))
     titles = [title for title in dict.fromkeys(meanings) if "(disambiguation)" not in title]

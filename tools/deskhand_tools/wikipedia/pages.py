@@ -19,7 +19,7 @@ MAX_DETAILS = 80
 
 
 def read(content: bytes, title: str, link: str) -> Article | None:
-    """`title` serves if the page has none. The parser stops at 256 levels of nesting."""
+    """The article, under `title` if it has none. The parser stops at 256 levels of nesting."""
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
     try:
         page = etree.fromstring(content, parser)

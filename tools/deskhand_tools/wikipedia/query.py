@@ -100,7 +100,7 @@ def _opening(words: list[str]) -> int:
 
 
 def _is_ending(before: str, word: str, is_question: bool) -> bool:
-    """Such as "born", or "capital" after a name but not in "venture capital"."""
+    """Whether the last word only asks: "born", or "capital" after a name, not after "venture"."""
     if word in ASPECTS:
         return not before.islower() or before.endswith("'s")
     return is_question and (word in VERBS or word in ("is", "was", "are", "were", "in"))

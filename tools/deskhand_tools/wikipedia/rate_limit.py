@@ -23,13 +23,13 @@ HOW_TO_RAISE = "To raise the limit, give Wikipedia a contact address in Settings
 
 @dataclass(frozen=True)
 class RateLimit:
-    """The times of the last minute's requests are in a file, which every process shares."""
+    """Counts the last minute's requests in a file, which every process shares."""
 
     source: Source
     folder: Path
 
     def count_request(self) -> None:
-        """Raises `ToolError` in place of a request that would go over the limit."""
+        """Count one request, or raise `ToolError` if it would go over the limit."""
         limit = WITH_CONTACT if self.source.contact else WITHOUT_CONTACT
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / f"{FILE}.lock"):

@@ -20,7 +20,7 @@ class ShortcutError(Exception):
 
 @dataclass(frozen=True)
 class Chord:
-    """In Qt's names, where on macOS Ctrl is Command and Meta is Control."""
+    """A key and its modifiers in Qt's names: on macOS, Ctrl is Command and Meta is Control."""
 
     modifiers: tuple[str, ...]
     key: str
@@ -47,7 +47,7 @@ class Chord:
 
 
 class Hotkey(QObject):
-    """Used as it is where there is no backend. `problem` is empty while all is well."""
+    """A global shortcut, with no backend of its own. `problem` is empty while all is well."""
 
     pressed = Signal()
     problem_changed = Signal(str)

@@ -44,7 +44,7 @@ class PortalHotkey(Hotkey):
         threading.Thread(target=self._listen, args=(chord, self._stop), daemon=True).start()
 
     def check(self, chord: Chord) -> None:
-        """Binding would bring up the desktop's dialog, so this only looks for the portal."""
+        """Only look for the portal, since binding would bring up the desktop's dialog."""
         try:
             with open_dbus_connection() as connection:
                 question = Properties(SHORTCUTS).get("version")
@@ -75,7 +75,9 @@ class _Session:
         self._send(message_bus.AddMatch(MatchRule(type="signal", sender=BUS, path_namespace=PATH)))
 
     def bind(self, chord: Chord) -> None:
-        with suppress(DBusErrorResponse):  # Older portals work out the app's id by themselves.
+        # The registry is optional, and refuses sandboxed apps. Its documentation asks for this:
+        # https://flatpak.github.io/xdg-desktop-portal/docs/api-reference
+        with suppress(DBusErrorResponse):
             self._send(new_method_call(REGISTRY, "Register", "sa{sv}", (APP_ID, {})))
         options = {"handle_token": ("s", "create"), "session_handle_token": ("s", APP_ID)}
         session = self._request("CreateSession", "a{sv}", options)["session_handle"][1]

@@ -58,7 +58,7 @@ class X11Hotkey(Hotkey):
         self._display, self._notifier, self._held = None, None, False
 
     def _grab_key(self, code: int, mask: int) -> bool:
-        """A refusal comes later, as an error that would otherwise end the process."""
+        """Grab the key, and catch the later refusal that would otherwise end the process."""
         x, refusals = _xlib(), []
 
         def refused(_display: int, error: int) -> int:

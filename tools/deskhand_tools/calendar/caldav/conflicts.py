@@ -53,7 +53,7 @@ def conflicts(ctx: Context) -> list[Conflict]:
 def resolve_conflict(
     ctx: Context, conflict_id: int, keep: Literal["mine", "theirs"]
 ) -> Result | Proposal:
-    """Work for `Toolbox.perform`. Keeping mine writes to the server, so it is only proposed."""
+    """Keep one version. Keeping mine writes to the server, so it is only proposed."""
     row = held(ctx, conflict_id)
     conflict = _conflict(ctx, row)
     if keep == "theirs":
@@ -82,7 +82,7 @@ def overwriting(row: UploadRow) -> Edit:
 
 
 def requeue(ctx: Context, row: UploadRow) -> None:
-    """After approval: let it replace the version that the user was shown, and only that."""
+    """Queue an approved write again, to replace only the version that the user was shown."""
     from deskhand_tools.calendar.caldav import content
 
     if row.theirs is None:

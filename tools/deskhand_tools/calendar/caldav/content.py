@@ -70,7 +70,7 @@ def skipped(text: str, why: object) -> Skipped:
 
 
 def read(resource: Resource) -> Version | None:
-    """None for what is no event, such as a to-do. An event that is unusable raises `ToolError`."""
+    """The event in a resource, or None for a to-do or such. An unusable one raises `ToolError`."""
     item = _incoming(resource.text)
     if not (item.source.named("VEVENT") or item.source.fault):
         return None
@@ -86,7 +86,7 @@ def readable(resource: Resource | None) -> Version | None:
 
 
 def digest(text: str) -> str:
-    """The same for texts that differ only in order, folding, quoting and bookkeeping."""
+    """A hash that ignores order, folding, quoting and bookkeeping."""
     try:
         return _digest(_incoming(text).calendar())
     except ToolError:
@@ -103,7 +103,7 @@ def look_alike(one: str, other: str) -> bool:
 
 
 def for_server(text: str, replaced: Resource | None) -> str:
-    """With its zones spelt out, and no SEQUENCE below the server's, which an undo would give."""
+    """The text to upload: with its zones, and no SEQUENCE below the server's, as after an undo."""
     item = component.parse(exporting.standalone(text))
     theirs = _events(replaced.text if replaced else None)
     reached = {_slot(old): to_index.revision(old)[0] for old in theirs}
@@ -125,7 +125,7 @@ def people(text: str | None) -> list[Attendee]:
 
 
 def path_of(url: str) -> str:
-    """For comparing URLs, which a server may escape in one answer and not in the next."""
+    """A URL's unescaped path. A server may escape it in one answer and not in the next."""
     return unquote(urlsplit(url).path).rstrip("/")
 
 

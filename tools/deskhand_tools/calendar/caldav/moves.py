@@ -26,7 +26,7 @@ CANNOT_MOVE = (501, 502)
 
 
 def new_href(ctx: Context, row: UploadRow) -> str:
-    """The same at each attempt, and free of whatever characters the UID has."""
+    """A new event's URL: the same at each attempt, and free of the UID's characters."""
     name = sha256(row.uid.encode()).hexdigest()[:32]
     return f"{ctx.db.get_one(CalendarRow, row.calendar_id).url}{name}.ics"
 
@@ -56,7 +56,7 @@ def is_kept_elsewhere(ctx: Context, row: UploadRow) -> bool:
 
 
 def record(ctx: Context, row: UploadRow, target: UploadRow, moved: Resource) -> None:
-    """The base follows the event, so an edit that the server had meanwhile is still noticed."""
+    """Record a move. The base follows the event, so an edit made meanwhile is still noticed."""
     old = ctx.db.get(RemoteRow, (row.calendar_id, row.uid))
     digest, key = old.digest if old else "", {"calendar_id": target.calendar_id, "uid": row.uid}
     ctx.db.execute(delete(RemoteRow).filter_by(calendar_id=row.calendar_id, uid=row.uid))

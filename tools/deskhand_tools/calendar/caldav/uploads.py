@@ -90,6 +90,6 @@ def unsent(ctx: Context, account_id: int, states: Iterable[str] = tuple(UploadSt
 
 
 def distrust_waiting(ctx: Context) -> None:
-    """For a restored backup: what waited then may have been sent, and taken back, since."""
+    """Put a restored backup's waiting writes in doubt: they may have been sent and undone."""
     waiting = update(UploadRow).filter_by(state=UploadState.WAITING)
     ctx.db.execute(waiting.values(state=UploadState.DOUBTED))

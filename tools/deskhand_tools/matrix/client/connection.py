@@ -49,7 +49,7 @@ class MatrixConnection:
     device: str
 
     def fetch(self) -> int:
-        """It marks nothing as read, and does not show the account as online."""
+        """Update the copy, without marking anything read or showing the account as online."""
         new = 0
         for _ in range(MAX_ROUNDS):
             with self.workspace.reading() as ctx:
@@ -171,7 +171,7 @@ class MatrixConnection:
         return Room(self.account.id, room_id, encrypted=True)
 
     def _mark_direct(self, room_id: str, partner: str) -> None:
-        """So that the user's other apps list it under People. Nothing here depends on it."""
+        """Mark the room as direct, so that the user's other apps list it under People."""
         path = ("user", self.account.user, "account_data", "m.direct")
         with suppress(RefusedError):
             try:

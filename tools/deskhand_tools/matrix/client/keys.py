@@ -91,7 +91,7 @@ class Keys:
             raise LaterError(f"No device of {matrix_id} can take a key until it is next online.")
 
     def encrypt(self, room_id: str, matrix_id: str, content: Event) -> Event:
-        """After `reach`. Each message has a key of its own, given to these two people alone."""
+        """Encrypt a message, after `reach`, under a key that only these two people get."""
         self._olm.create_outbound_group_session(room_id)
         shares = self._olm.share_group_session_parallel(room_id, [matrix_id, self._user], True)
         for _, share in shares:
@@ -110,7 +110,7 @@ class Keys:
             olm.handle_response(nio.KeysUploadResponse(0, olm.account.max_one_time_keys))
 
     def _mend_channels(self) -> None:
-        """A device whose key could not be read is offered a new channel for its later ones."""
+        """Offer a new channel to each device whose key could not be read."""
         broken: dict[str, list[str]] = {}
         for device in self._olm.wedged_devices:
             broken.setdefault(device.user_id, []).append(device.id)

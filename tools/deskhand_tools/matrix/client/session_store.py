@@ -33,7 +33,7 @@ class LockedError(LaterError):
 
 @dataclass(frozen=True)
 class Session:
-    """`passphrase` encrypts the keys in the key store."""
+    """A signed-in device. `passphrase` encrypts the keys in the key store."""
 
     device: str
     token: str = field(repr=False)
@@ -41,7 +41,7 @@ class Session:
 
 
 class Vault:
-    """Use it only while holding the "matrix" lock, and outside any transaction."""
+    """Keeps an account's session. Use it under the "matrix" lock, outside any transaction."""
 
     def __init__(self, workspace: Workspace, account: Account) -> None:
         self._secrets, self._account = SECRETS.of(workspace), account
@@ -50,7 +50,7 @@ class Vault:
         self._device, self._sealed = self.folder / "device", self.folder / "sealed"
 
     def load(self, password: str = "") -> Session | None:
-        """None if this computer has no device for the account, as after a restore elsewhere."""
+        """The session, or None if this computer has none, as after a restore elsewhere."""
         if not (self._device.exists() and (self.folder / KEY_STORE).exists()):
             return None
         if self._sealed.exists():
@@ -63,7 +63,7 @@ class Vault:
         )
 
     def save(self, session: Session, password: str) -> bool:
-        """Whether the keyring has it. If so, the password is forgotten; if not, it is in memory."""
+        """Store it, and say whether in the keyring. If not, the password stays in memory."""
         self.folder.parent.mkdir(mode=0o700, exist_ok=True)
         self.folder.mkdir(mode=0o700, exist_ok=True)
         _write(self._device, session.device.encode())
@@ -84,7 +84,7 @@ class Vault:
             shutil.rmtree(self.folder)
 
     def _key(self) -> str:
-        """Named for the device, since a restored copy of the account may share the keyring."""
+        """The keyring entry's name. It has the device's, as a restored copy may share a keyring."""
         return f"{self._account.secret_key}-{self._device.read_text('utf-8', 'replace')}"
 
     def _unsealed(self, password: str) -> Session:
@@ -100,7 +100,7 @@ class Vault:
 
 
 def _seal(secret: str, password: str) -> bytes:
-    """Matrix's own format for exported keys. scrypt has done the stretching, so one round does."""
+    """Encrypt in Matrix's format for exported keys. After scrypt, one round is enough."""
     from nio.crypto import key_export
 
     salt = os.urandom(SALT_BYTES)

@@ -28,7 +28,7 @@ DEVICE_NAME = "Deskhand"
 
 @contextmanager
 def connection(workspace: Workspace, account: Account) -> Iterator[MatrixConnection]:
-    """The lock keeps the key store to one thread of one process."""
+    """A signed-in connection, under the lock that keeps the key store to one thread."""
     with locks.holding(workspace, "matrix"), Homeserver(account.config["homeserver"]) as server:
         vault = Vault(workspace, account)
         session = _current(workspace, account, vault, server)
@@ -116,7 +116,7 @@ def _check(server: Homeserver, session: Session) -> None:
 
 
 def _device_exists(server: Homeserver, session: Session) -> bool:
-    """Other people's apps refuse the keys of a device that they have seen go."""
+    """Whether the server still has the device. Other apps refuse the keys of one that went."""
     try:
         _check(server, session)
     except RevokedError as error:
