@@ -11,9 +11,7 @@ Shell = Literal["bash", "zsh", "fish", "powershell"]
 ZSH_FIRST_USE = 'if [[ $funcstack[1] == _deskhand ]]; then _deskhand_completion "$@"; fi'
 
 
-def completion(
-    shell: Annotated[Shell, typer.Argument(help="The shell to complete in.")],
-) -> None:
+def completion(shell: Annotated[Shell, typer.Argument(help="The shell to complete in.")]) -> None:
     """Print the completion script for a shell. Load it from the shell's start-up file.
 
     \b

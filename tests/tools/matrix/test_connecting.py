@@ -8,7 +8,7 @@ import pytest
 from deskhand_tools import http
 from deskhand_tools.accounts import store as book
 from deskhand_tools.accounts.secrets import SECRETS, Secrets
-from deskhand_tools.accounts.server import UnreachableError
+from deskhand_tools.connections import UnreachableError
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client import homeserver, link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from deskhand_tools.accounts import removal
-from deskhand_tools.accounts.server import UnreachableError
+from deskhand_tools.connections import UnreachableError
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.activity import Origin

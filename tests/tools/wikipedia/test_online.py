@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from deskhand_tools.accounts.server import UnreachableError
+from deskhand_tools.connections import UnreachableError
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending

@@ -6,11 +6,6 @@ from enum import StrEnum
 from urllib.parse import urlsplit
 
 from deskhand_tools import connections
-from deskhand_tools.connections import CertificateError as CertificateError
-from deskhand_tools.connections import HandshakeError as HandshakeError
-from deskhand_tools.connections import UnreachableError as UnreachableError
-from deskhand_tools.connections import is_loopback as is_loopback
-from deskhand_tools.connections import tls_context as tls_context
 from deskhand_tools.errors import ToolError
 
 TIMEOUT_SECONDS = 30.0
@@ -35,7 +30,7 @@ class Server:
     security: Security = Security.TLS
 
     def __post_init__(self) -> None:
-        if self.security == Security.PLAIN and not is_loopback(self.host):
+        if self.security == Security.PLAIN and not connections.is_loopback(self.host):
             raise ToolError(
                 f"Without TLS the password would travel to {self.host} in the clear."
                 " --no-tls is only for a server on this computer."

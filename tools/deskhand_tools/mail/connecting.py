@@ -7,14 +7,8 @@ from typing import Any
 
 from deskhand_tools.accounts import presets, store
 from deskhand_tools.accounts.secrets import keep_password
-from deskhand_tools.accounts.server import (
-    CertificateError,
-    HandshakeError,
-    Security,
-    Server,
-    UnreachableError,
-    host_and_port,
-)
+from deskhand_tools.accounts.server import Security, Server, host_and_port
+from deskhand_tools.connections import CertificateError, HandshakeError, UnreachableError
 from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context, Workspace

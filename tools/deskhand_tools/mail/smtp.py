@@ -9,15 +9,8 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from deskhand_tools.accounts.server import (
-    TIMEOUT_SECONDS,
-    HandshakeError,
-    LaterError,
-    Security,
-    Server,
-    UnreachableError,
-    tls_context,
-)
+from deskhand_tools.accounts.server import TIMEOUT_SECONDS, LaterError, Security, Server
+from deskhand_tools.connections import HandshakeError, UnreachableError, tls_context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail.account import FullError
 

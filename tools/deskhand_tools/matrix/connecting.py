@@ -8,7 +8,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix import MATRIX
 from deskhand_tools.matrix.client import link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover, private_address
-from deskhand_tools.matrix.client.session_store import Vault
+from deskhand_tools.matrix.client.session_store import SessionStore
 from deskhand_tools.matrix.link import CHAT_LINK
 
 AGREEMENT = (
@@ -47,14 +47,14 @@ def _sign_in(
     with workspace.reading() as ctx:
         known = [one for one in store.list_all(ctx, MATRIX) if one.user == user]
     if known:
-        in_keyring = signing_in.renew(Vault(workspace, known[0]), server, user, password)
+        in_keyring = signing_in.renew(SessionStore(workspace, known[0]), server, user, password)
         with workspace.writing() as ctx:
             return store.configure(ctx, known[0].id, homeserver=server.url), in_keyring
     session = signing_in.log_in(server, user, password)
     with workspace.writing() as ctx:
         config = {"homeserver": server.url}
         account = store.add(ctx, MATRIX, user, user, config, secret=True)
-    return account, Vault(workspace, account).save(session, password)
+    return account, SessionStore(workspace, account).save(session, password)
 
 
 def _first_fetch(workspace: Workspace, account: store.Account) -> tuple[str, ...]:

@@ -56,9 +56,9 @@ class MatrixProvider(SendingProvider):
     def disconnect(self, workspace: Workspace, account: Account) -> str:
         """Sign Deskhand's device out, and erase its keys."""
         from deskhand_tools.matrix.client.homeserver import Homeserver
-        from deskhand_tools.matrix.client.session_store import Vault
+        from deskhand_tools.matrix.client.session_store import SessionStore
 
-        sessions, note = Vault(workspace, account), "Deskhand's device was signed out."
+        sessions, note = SessionStore(workspace, account), "Deskhand's device was signed out."
         with locks.holding(workspace, "matrix"):
             try:
                 session = sessions.load()

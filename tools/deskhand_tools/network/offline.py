@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from deskhand_tools.accounts.server import CertificateError, HandshakeError, UnreachableError
+from deskhand_tools.connections import CertificateError, HandshakeError, UnreachableError
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network.backend import Radio, State

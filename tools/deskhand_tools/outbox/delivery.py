@@ -12,7 +12,8 @@ from typing import Any
 
 from deskhand_tools.accounts import locks
 from deskhand_tools.accounts.secrets import PasswordNeededError
-from deskhand_tools.accounts.server import LaterError, UnreachableError
+from deskhand_tools.accounts.server import LaterError
+from deskhand_tools.connections import UnreachableError
 from deskhand_tools.core import activity
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.toolbox import Toolbox

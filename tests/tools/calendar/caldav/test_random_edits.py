@@ -13,8 +13,8 @@ from itertools import count
 
 import pytest
 
-from deskhand_tools.accounts.server import UnreachableError
 from deskhand_tools.calendar.caldav import api
+from deskhand_tools.connections import UnreachableError
 from tests.support.dav_server import DROP, READS, event, first_event
 
 STEPS = 60

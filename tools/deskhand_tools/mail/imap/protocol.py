@@ -8,13 +8,8 @@ from datetime import datetime
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from deskhand_tools.accounts.server import (
-    TIMEOUT_SECONDS,
-    HandshakeError,
-    Security,
-    Server,
-    tls_context,
-)
+from deskhand_tools.accounts.server import TIMEOUT_SECONDS, Security, Server
+from deskhand_tools.connections import HandshakeError, tls_context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail.account import FullError
 from deskhand_tools.storage.tables.mail import Folder

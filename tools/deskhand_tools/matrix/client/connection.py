@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from deskhand_tools.accounts import store
-from deskhand_tools.accounts.server import UnreachableError
+from deskhand_tools.connections import UnreachableError
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix import apply_sync, events, rooms

@@ -40,7 +40,7 @@ class Session:
     passphrase: str = field(repr=False)
 
 
-class Vault:
+class SessionStore:
     """Keeps an account's session. Use it under the "matrix" lock, outside any transaction."""
 
     def __init__(self, workspace: Workspace, account: Account) -> None:
@@ -74,7 +74,7 @@ class Vault:
         else:
             _write(self._sealed, _seal(secret, password))
             self._secrets.store(self._account.secret_key, password)
-        (self.folder / KEY_STORE).touch(mode=0o600)  # Last, so that half a vault counts as none.
+        (self.folder / KEY_STORE).touch(mode=0o600)  # Last, so that half a store counts as none.
         return in_keyring
 
     def erase(self) -> None:

@@ -17,7 +17,7 @@ from deskhand_tools.matrix.client.link import RefusedError, RevokedError
 from deskhand_tools.matrix.client.session_store import (
     LockedError,
     Session,
-    Vault,
+    SessionStore,
     WrongPasswordError,
 )
 from deskhand_tools.matrix.events import listed, text
@@ -30,19 +30,19 @@ DEVICE_NAME = "Deskhand"
 def connection(workspace: Workspace, account: Account) -> Iterator[MatrixConnection]:
     """A signed-in connection, under the lock that keeps the key store to one thread."""
     with locks.holding(workspace, "matrix"), Homeserver(account.config["homeserver"]) as server:
-        vault = Vault(workspace, account)
-        session = _current(workspace, account, vault, server)
-        with closing(Keys(server, account.user, session, vault.folder)) as keys:
+        sessions = SessionStore(workspace, account)
+        session = _current(workspace, account, sessions, server)
+        with closing(Keys(server, account.user, session, sessions.folder)) as keys:
             yield MatrixConnection(workspace, account, server, keys, session.device)
 
 
-def renew(vault: Vault, server: Homeserver, user: str, password: str) -> bool:
+def renew(sessions: SessionStore, server: Homeserver, user: str, password: str) -> bool:
     """Sign in again, as the same device if it is still usable. Whether the keyring has it now."""
     try:
-        old = vault.load(password)
+        old = sessions.load(password)
     except (LockedError, WrongPasswordError):
         old = None
-    usable = old and _device_exists(server, old) and _opens(server, user, old, vault)
+    usable = old and _device_exists(server, old) and _opens(server, user, old, sessions)
     session = log_in(server, user, password, old.device if old and usable else "")
     if old and usable and session.device == old.device:
         session = replace(session, passphrase=old.passphrase)
@@ -50,8 +50,8 @@ def renew(vault: Vault, server: Homeserver, user: str, password: str) -> bool:
         if old:
             with suppress(ToolError), Homeserver(server.url, old.token) as former:
                 former.call("POST", "logout", body={})
-        vault.erase()
-    return vault.save(session, password)
+        sessions.erase()
+    return sessions.save(session, password)
 
 
 def log_in(server: Homeserver, user: str, password: str, device: str = "") -> Session:
@@ -89,9 +89,11 @@ def log_in(server: Homeserver, user: str, password: str, device: str = "") -> Se
     return Session(device, token, secrets.token_urlsafe(32))
 
 
-def _current(workspace: Workspace, account: Account, vault: Vault, server: Homeserver) -> Session:
+def _current(
+    workspace: Workspace, account: Account, sessions: SessionStore, server: Homeserver
+) -> Session:
     with suppress(WrongPasswordError, RevokedError):
-        if session := vault.load():
+        if session := sessions.load():
             _check(server, session)
             return session
     try:
@@ -99,13 +101,13 @@ def _current(workspace: Workspace, account: Account, vault: Vault, server: Homes
     except PasswordNeededError:
         raise SignedOutError(account) from None
     try:
-        renew(vault, server, account.user, password)
+        renew(sessions, server, account.user, password)
     except WrongPasswordError:
         SECRETS.of(workspace).delete(
             account.secret_key
         )  # Offered at each sync, it could lock them out.
         raise
-    session = vault.load(password)
+    session = sessions.load(password)
     assert session
     return session
 
@@ -124,9 +126,9 @@ def _device_exists(server: Homeserver, session: Session) -> bool:
     return True
 
 
-def _opens(server: Homeserver, user: str, session: Session, vault: Vault) -> bool:
+def _opens(server: Homeserver, user: str, session: Session, sessions: SessionStore) -> bool:
     try:
-        Keys(server, user, session, vault.folder).close()
+        Keys(server, user, session, sessions.folder).close()
     except DamagedError:
         return False
     return True

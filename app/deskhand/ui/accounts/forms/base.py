@@ -15,7 +15,7 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand_tools.accounts import presets
-from deskhand_tools.accounts.server import is_loopback
+from deskhand_tools.connections import is_loopback
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 
