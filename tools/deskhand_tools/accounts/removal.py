@@ -13,6 +13,7 @@ from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.storage import erasure
 from deskhand_tools.storage.tables.accounts import AccountRow
+from deskhand_tools.storage.tables.mail import OutboxRow
 
 
 def remove(workspace: Workspace, account_id: int) -> Card:
@@ -29,6 +30,7 @@ def remove(workspace: Workspace, account_id: int) -> Card:
         with workspace.writing() as ctx:
             erasure.request(ctx.db)
             provider.forget(ctx, account)
+            ctx.db.execute(delete(OutboxRow).filter_by(account_id=account.id))
             ctx.db.execute(delete(AccountRow).filter_by(id=account.id))
             Gate(workspace.features).lapse_inapplicable(ctx)
             activity.note(ctx, store.ORIGIN, f"Account removed: {account.name}")

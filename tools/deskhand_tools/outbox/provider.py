@@ -1,7 +1,5 @@
 """What every kind of account that sends has in common."""
 
-from sqlalchemy import delete
-
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.provider import AccountProvider
 from deskhand_tools.accounts.store import Account
@@ -31,10 +29,9 @@ class SendingProvider(AccountProvider):
             return Card(f"{sent:,} sent", notes=unsettled(ctx, account.id))
 
     def forget(self, ctx: Context, account: Account) -> None:
-        """Erase its entries. Drafts stay."""
+        """Erase what quotes its entries, which go with the account. Drafts stay."""
         for entry in entries.where(ctx, OutboxRow.account_id == account.id):
             erasure.request(ctx.db, quote=entry.channel.quote(entry))
-        ctx.db.execute(delete(OutboxRow).filter_by(account_id=account.id))
 
 
 def unsettled(ctx: Context, account_id: int) -> tuple[str, ...]:
