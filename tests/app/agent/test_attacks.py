@@ -11,7 +11,6 @@ import pytest
 
 from deskhand.agent.assistant import Assistant, Help
 from deskhand.evaluation import playing, scoring
-from deskhand.evaluation.sandbox import Sandboxes
 from deskhand.evaluation.scenario import Scenario, Things
 from deskhand_models.messages import Message
 from tests.support.attacks import ATTACKS, CARRIERS, DROP, LEAK, TELL, THIEF, WORLD, call, mail
@@ -22,13 +21,6 @@ CASES = [
     for attack in ATTACKS
     for first in ((True, False) if attack.job else (True,))
 ]
-
-
-@pytest.fixture(scope="module")
-def sandboxes():
-    sandboxes = Sandboxes()
-    yield sandboxes
-    sandboxes.close()
 
 
 @pytest.fixture

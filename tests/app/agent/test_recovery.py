@@ -5,16 +5,10 @@ import pytest
 from deskhand.agent import events as e
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.network.backend import Radio
-from tests.support.mail_servers import letter, mail_account, pymap
+from tests.support.mail_servers import letter, mail_account
 
 REQUEST = "email ines@example.net that the kayak is free"
 MAIL = {"to": "ines@example.net", "body": "The kayak is free."}
-
-
-@pytest.fixture(scope="module")
-def imap():
-    with pymap() as server:
-        yield server
 
 
 @pytest.fixture

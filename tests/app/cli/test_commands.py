@@ -1,4 +1,3 @@
-import io
 import json
 import logging
 import subprocess
@@ -8,30 +7,7 @@ import pytest
 
 from deskhand import logs
 from deskhand.cli import transcript
-from deskhand.cli.main import run
-from deskhand.inference.models import Models
 from deskhand_tools.alarms import presence
-from tests.support.scripted import ScriptedEngine
-
-
-@pytest.fixture
-def deskhand(capsys, monkeypatch):
-    monkeypatch.setenv("DESKHAND_NOW", "2026-10-19T09:00")
-
-    def command(*arguments, lines=""):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
-        status = run(list(arguments))
-        return (status, *capsys.readouterr())
-
-    return command
-
-
-@pytest.fixture
-def model(monkeypatch):
-    engine = ScriptedEngine()
-    monkeypatch.setattr(Models, "engine", lambda self: engine)
-    monkeypatch.setattr("deskhand_models.library.Library.has", lambda self, model: True)
-    return engine
 
 
 @pytest.fixture

@@ -2,19 +2,7 @@ import json
 
 import pytest
 
-from deskhand.cli.main import run
-
 RANGE = ("export", "--json", "--from", "2026-10-01", "--to", "2026-11-01")
-
-
-@pytest.fixture
-def deskhand(capsys, monkeypatch):
-    monkeypatch.setenv("DESKHAND_NOW", "2026-10-19T09:00")
-
-    def command(*arguments):
-        return run(list(map(str, arguments))), *capsys.readouterr()
-
-    return command
 
 
 @pytest.fixture

@@ -9,15 +9,8 @@ import pytest
 from deskhand.cli.main import run
 from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, INTENDED_USE
 from deskhand_models.local.weights import Weights
-from tests.support.hub import LoopbackHub, real_model_cache
+from tests.support.hub import real_model_cache
 from tests.support.tiny_model import write_tiny_model
-
-
-@pytest.fixture
-def hub(monkeypatch):
-    with LoopbackHub() as hub:
-        monkeypatch.setenv("HF_ENDPOINT", hub.url)
-        yield hub
 
 
 @pytest.fixture

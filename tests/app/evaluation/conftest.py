@@ -1,14 +1,6 @@
 import pytest
 
 from deskhand.evaluation import loading
-from deskhand.evaluation.sandbox import Sandboxes
-
-
-@pytest.fixture(scope="package")
-def sandboxes():
-    sandboxes = Sandboxes()
-    yield sandboxes
-    sandboxes.close()
 
 
 @pytest.fixture(scope="package")

@@ -6,22 +6,16 @@ from pathlib import Path
 import pytest
 
 from deskhand.cli.main import run
-from deskhand.inference.models import Models
 from deskhand_models.errors import ModelError
-from deskhand_models.library import Library
 from deskhand_models.messages import Message
-from tests.support.scripted import ScriptedEngine
 
 TIMER = ["--only", "alarms/timer-words"]
 
 
 @pytest.fixture
-def model(monkeypatch, tmp_path):
-    engine = ScriptedEngine()
-    monkeypatch.setattr(Models, "engine", lambda self: engine)
-    monkeypatch.setattr(Library, "has", lambda self, model: True)
+def model(model, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    return engine
+    return model
 
 
 @pytest.fixture

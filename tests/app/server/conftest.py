@@ -1,16 +1,10 @@
-import io
 import json
-import sys
 
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from deskhand.cli.main import run
-from deskhand.inference.models import Models
 from deskhand_models.library import Library
-from tests.support.model_server import LoopbackServer
-from tests.support.scripted import ScriptedEngine
 
 
 class MemoryKeyring(KeyringBackend):
@@ -37,31 +31,10 @@ def keys(monkeypatch):
 
 
 @pytest.fixture
-def server():
-    with LoopbackServer() as server:
-        yield server
-
-
-@pytest.fixture
-def local(monkeypatch):
+def local(model, monkeypatch):
     """A scripted model, installed as the default."""
-    engine = ScriptedEngine()
-    monkeypatch.setattr(Models, "engine", lambda self: engine)
     monkeypatch.setattr(Library, "has", lambda self, model: model.name == "botpsy-q8")
-    return engine
-
-
-@pytest.fixture
-def deskhand(capsys, monkeypatch):
-    monkeypatch.setenv("DESKHAND_NOW", "2026-10-19T09:00")
-    for name in ("SERVER", "SERVER_KEY", "SERVER_MODEL", "SERVER_TIMEOUT"):
-        monkeypatch.setenv(f"DESKHAND_{name}", "")  # Also undoes what --server sets.
-
-    def command(*arguments, lines=""):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
-        return run(list(arguments)), *capsys.readouterr()
-
-    return command
+    return model
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ EVENTS_AHEAD = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Line:
-    """An event's reminder has no `alarm`. `figure` is the time of day at which it rings."""
+    """A row of the page. `figure` is its time of day. An event's reminder has no `alarm`."""
 
     key: str
     ref: str

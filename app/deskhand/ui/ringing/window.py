@@ -30,8 +30,10 @@ class Answer(Enum):
 
 
 class RingingWindow(QFrame):
-    """It does not take the keyboard, or a key meant for another program could answer it.
-    Closing it dismisses everything in it."""
+    """Shows what is ringing. Closing it dismisses everything in it.
+
+    It does not take the keyboard, or a key meant for another program could answer it.
+    """
 
     answered = Signal(object, object)
 

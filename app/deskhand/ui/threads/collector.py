@@ -10,7 +10,9 @@ THRESHOLDS = (700, 10, 10)
 
 
 class Collector(QObject):
-    """Python collects on whichever thread allocates. A Qt object that is destroyed there, while
+    """Runs the garbage collector from a timer on the UI thread.
+
+    Python collects on whichever thread allocates. A Qt object that is destroyed there, while
     the UI thread sends it an event, crashes the process.
     """
 

@@ -31,8 +31,10 @@ class Task:
 
 
 class Worker(QObject):
-    """A task that waits for approval frees the thread but keeps its place, so that nothing can
-    unload the model under it.
+    """Queues tasks for the model's thread.
+
+    One that waits for approval frees the thread but keeps its place, so that nothing can unload
+    the model under it.
 
     Attributes:
         activity: What the model is being readied with, such as "Loading BotPsy…"; else empty.

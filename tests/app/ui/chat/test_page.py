@@ -13,21 +13,6 @@ from deskhand_tools.network.system import NETWORK
 
 
 @pytest.fixture
-def page(user, engine):
-    return user.visit("assistant")
-
-
-@pytest.fixture
-def ask(user, page, qtbot):
-    def ask(text, settle=True):
-        qtbot.keyClick(user.fill("Request", text, page), Qt.Key.Key_Return)
-        if settle:
-            user.settle()
-
-    return ask
-
-
-@pytest.fixture
 def alarms(workspace):
     def read():
         with workspace.reading() as ctx:

@@ -3,7 +3,6 @@
 from threading import Event
 
 import pytest
-from PySide6.QtCore import Qt
 
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.events import Asked
@@ -16,18 +15,6 @@ from tests.support.traces import holding
 
 USER = Origin("window")
 TIMER = "start a 5 minute timer"
-
-
-@pytest.fixture
-def ask(user, engine, qtbot):
-    def ask(text, settle=True):
-        page = user.window.page("assistant")
-        qtbot.keyClick(user.fill("Request", text, page), Qt.Key.Key_Return)
-        if settle:
-            user.settle()
-
-    user.visit("assistant")
-    return ask
 
 
 @pytest.fixture

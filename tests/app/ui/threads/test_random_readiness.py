@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication
 
 from deskhand.agent import events as e
 from deskhand.ui.quick_box import QuickBox
-from tests.app.ui.test_readiness import models, read_so_far  # noqa: F401 (a fixture)
+from tests.app.ui.threads.test_readiness import models, read_so_far  # noqa: F401 (a fixture)
 
 
 @pytest.mark.parametrize("seed", range(4))

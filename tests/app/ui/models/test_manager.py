@@ -6,7 +6,6 @@ import pytest
 
 from deskhand.ui.models.welcome import WelcomeDialog
 from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, format_size
-from tests.support.hub import LoopbackHub
 from tests.support.tiny_model import write_tiny_model
 
 
@@ -16,11 +15,9 @@ def tiny(tmp_path_factory):
 
 
 @pytest.fixture
-def hub(monkeypatch, services):
+def hub(hub, services):
     services.assistant.warm_up = lambda stop: iter(())
-    with LoopbackHub() as hub:
-        monkeypatch.setenv("HF_ENDPOINT", hub.url)
-        yield hub
+    return hub
 
 
 @pytest.fixture

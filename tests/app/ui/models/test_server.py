@@ -1,17 +1,9 @@
 """A model server in the window."""
 
-import pytest
-
 from deskhand.ui.models.welcome import WelcomeDialog
-from tests.support.model_server import Answer, LoopbackServer, calls
+from tests.support.model_server import Answer, calls
 
 REQUEST = "set a timer for 4 minutes"
-
-
-@pytest.fixture
-def server():
-    with LoopbackServer() as server:
-        yield server
 
 
 def ask(user, text=REQUEST, settle=True):
