@@ -2,7 +2,14 @@
 
 
 class ModelError(Exception):
-    """A model could not be fetched, loaded or run."""
+    """A model could not be fetched, loaded or run. `command_hint` is for the command line alone."""
+
+    def __init__(self, message: str = "", *, command_hint: str = "") -> None:
+        super().__init__(message)
+        self.command_hint = command_hint
+
+    def for_command_line(self) -> str:
+        return f"{self} {self.command_hint}".strip()
 
 
 class ContextFullError(ModelError):

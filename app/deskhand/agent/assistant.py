@@ -73,9 +73,7 @@ class Assistant:
                 yield from self._locally(conversation, text, stop)
         except StoppedError:
             yield e.Stopped()
-        except ModelError as error:
-            yield e.Failed(str(error))
-        except ExpectedError as error:
+        except (ExpectedError, ModelError) as error:
             yield e.Failed(str(error), error.command_hint)
 
     def _locally(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:

@@ -117,10 +117,8 @@ def run(arguments: list[str]) -> int:
         status = build()(
             arguments, prog_name="deskhand", complete_var=COMPLETE_VARIABLE, standalone_mode=False
         )
-    except ExpectedError as error:
+    except (ExpectedError, ModelError) as error:
         return _fail(error.for_command_line())
-    except ModelError as error:
-        return _fail(str(error))
     except (KeyboardInterrupt, StoppedError, typer.Abort):
         return _fail("Stopped.", INTERRUPTED)
     except BrokenPipeError:

@@ -99,8 +99,8 @@ class Failures:
         """The error without the server's words, since some servers quote part of the key."""
         trouble = "refused the key" if self._key else "needs a key"
         return ServerKeyError(
-            f"{self.subject} {trouble} (HTTP {status})."
-            " Connect it with the right key; scripts can set DESKHAND_SERVER_KEY."
+            f"{self.subject} {trouble} (HTTP {status}). Connect it with the right key.",
+            command_hint="Scripts can set DESKHAND_SERVER_KEY.",
         )
 
     def _quoted(self, words: str) -> str:

@@ -58,7 +58,7 @@ def status(as_json: AsJson = False) -> None:
             stop = threading.Event()
             models.remote.open(stop).check(stop)
     except ModelError as error:
-        problem = str(error)
+        problem = error.for_command_line()
     server = models.remote.server()
     if as_json:
         stand_in = models.stand_in()
@@ -100,7 +100,8 @@ def _connect(remote: Remote, address: Address, key: str, name: str) -> Connected
         if key:
             raise
         if not can_ask():
-            raise ServerKeyError(f"{error} To store a key, use --key-stdin.") from None
+            error.command_hint += " To store a key, use --key-stdin."
+            raise
     key = typer.prompt(f"API key for {address}", hide_input=True, err=True)
     return remote.connect(address, key, name, threading.Event())
 
