@@ -8,6 +8,7 @@ import pytest
 from deskhand_tools.alarms import presence
 from deskhand_tools.alarms.ringing import Ringer
 from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.fields import EventFields
 from deskhand_tools.core.activity import Origin
 
 WINDOW = Origin("window")
@@ -177,7 +178,7 @@ def test_events_reminder_rings_and_can_be_snoozed(call, at, ringer):
 @pytest.mark.parametrize("from_server", [False, True])
 def test_no_reminder_from_before_the_event_was_here(at, toolbox, workspace, from_server):
     start = datetime(2026, 10, 15, 9, 8)
-    fields = editing.EventFields(
+    fields = EventFields(
         "Walk", start, start, rrule="FREQ=DAILY", reminders=(timedelta(minutes=10),)
     )
     at("10-19T09:00")

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import text
 
+from deskhand_tools.calendar import exporting
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Workspace
@@ -52,3 +53,8 @@ def fresh_toolbox():
             yield Toolbox(Workspace(database, FEATURES, Clock(at("2026-10-19 09:00"), BERLIN)))
         finally:
             database.close()
+
+
+def exported_ics(ctx):
+    """The exported calendars, joined into one file."""
+    return b"".join(content for _, content in exporting.ics_files(ctx))

@@ -4,9 +4,10 @@ from datetime import date, timedelta
 import pytest
 
 from deskhand_tools.calendar import calendars, reminders
-from deskhand_tools.calendar.changes import editing
-from deskhand_tools.calendar.changes.editing import Attendee, EventFields, Scope
+from deskhand_tools.calendar.changes import deleting, editing
+from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import NotFoundError, ToolError
@@ -47,7 +48,7 @@ def starts(shown):
 
 def test_a_moved_series_carries_its_days_count_and_exceptions(add, drag, edit, perform, shown):
     add("FREQ=WEEKLY;BYDAY=TU,TH;COUNT=5")
-    perform(editing.delete, "e1-20261022")
+    perform(deleting.delete, "e1-20261022")
     edit("e1-20261027", title="Renamed")
     drag("e1-20261029", "2026-10-31 18:00", Scope.ONE)
     drag("e1-20261103", "2026-11-04 11:00", Scope.ALL)
@@ -88,8 +89,8 @@ def test_a_rule_that_cannot_be_shifted_is_left_alone(add, drag, read):
 @pytest.mark.parametrize("ending", ["COUNT=5", "UNTIL=20261117"])
 def test_a_split_shares_out_the_occurrences_and_exceptions(add, drag, perform, starts, ending):
     add(f"FREQ=WEEKLY;{ending}")
-    perform(editing.delete, "e1-20261020")
-    perform(editing.delete, "e1-20261110")
+    perform(deleting.delete, "e1-20261020")
+    perform(deleting.delete, "e1-20261110")
     result = drag("e1-20261103", "2026-11-04 14:00", Scope.FOLLOWING)
     assert starts() == ["10-27 09:00", "11-04 14:00", "11-18 14:00"]
     assert result.card.items[0].ref == "e2-20261104"
@@ -97,9 +98,9 @@ def test_a_split_shares_out_the_occurrences_and_exceptions(add, drag, perform, s
 
 def test_deleting_the_last_occurrences_deletes_the_item(add, perform, read, starts):
     add("FREQ=DAILY")
-    perform(editing.delete, "e1-20261021", Scope.FOLLOWING)
+    perform(deleting.delete, "e1-20261021", Scope.FOLLOWING)
     assert starts() == ["10-20 09:00"]
-    perform(editing.delete, "e1-20261020")
+    perform(deleting.delete, "e1-20261020")
     assert read(texts) == []
     with pytest.raises(NotFoundError):
         read(agenda.get, "e1")
@@ -115,7 +116,7 @@ def test_renaming_a_series_spares_an_occurrence_with_its_own_name(add, edit, sho
 
 def test_a_series_can_become_all_day_and_then_single(add, perform, edit, shown):
     add("FREQ=DAILY;UNTIL=20261022")
-    perform(editing.delete, "e1-20261021")
+    perform(deleting.delete, "e1-20261021")
     perform(editing.move, "e1-20261020", date(2026, 10, 20), date(2026, 10, 21), Scope.ALL)
     assert shown() == ["10-20..10-21 A", "10-22..10-23 A"]
     edit("e1-20261022", Scope.ALL, rrule="")

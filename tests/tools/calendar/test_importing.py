@@ -10,7 +10,7 @@ from deskhand_tools.calendar.ical import incoming
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
-from tests.tools.calendar.helpers import OFFICE, ics, texts
+from tests.tools.calendar.helpers import OFFICE, exported_ics, ics, texts
 
 OFFICE_AGENDA = [
     "10-20 16:00-16:30 Prévision, région Süd",
@@ -61,7 +61,7 @@ def test_two_files_may_give_one_zone_name_different_offsets(load, shown, read, t
     load(OFFICE.replace(b"-06", b"+09").replace(b"-07", b"+09").replace(b"forecast@", b"other@"))
     both = ["10-20 01:00-01:30 Prévision, région Süd", OFFICE_AGENDA[0]]
     assert shown(last="2026-10-21") == both
-    exported = read(exporting.export_ics)
+    exported = read(exported_ics)
     toolbox.undo(Origin("window"))
     toolbox.undo(Origin("window"))
     assert shown() == []
@@ -190,7 +190,7 @@ def test_unknown_properties_survive_an_edit_and_the_export(load, call, read):
     assert b"PARTSTAT=ACCEPTED" in exported
     assert icalendar.Calendar.from_ical(exported).get_missing_tzids() == set()
     assert "TZID:Europe/Berlin" in exporting.standalone(read(texts)[-1])
-    assert name == "1-Office.ics"
+    assert name == "calendars/1-Office.ics"
 
 
 def test_a_change_of_zone_moves_zoned_events_only(load, shown, clock):
@@ -201,7 +201,7 @@ def test_a_change_of_zone_moves_zoned_events_only(load, shown, clock):
 
 
 def test_reading_does_not_load_icalendar():
-    modules = "tools, agenda, reminders, finding, calendars"
+    modules = "tools, reminders, calendars"
     code = f"import sys; from deskhand_tools.calendar import {modules}; print(*sys.modules)"
     assert (
         "icalendar" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

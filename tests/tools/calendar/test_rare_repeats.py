@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from deskhand_tools.calendar import reminders
-from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.changes import deleting, editing
 from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.clock import Clock
@@ -76,7 +76,7 @@ def test_an_edit_changes_the_occurrences_in_its_scope_and_no_others(
         covered = {Scope.ONE: [one], Scope.FOLLOWING: own[own.index(one) :], Scope.ALL: own}[scope]
         days = timedelta(days=1 if action == "move" else 0)
         if action == "delete":
-            perform(editing.delete, one.ref, scope)
+            perform(deleting.delete, one.ref, scope)
         elif action == "move":
             perform(editing.move, one.ref, one.start + days, one.end + days, scope)
         else:

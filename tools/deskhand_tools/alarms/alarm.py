@@ -19,7 +19,7 @@ class AlarmKind(StrEnum):
 
 @dataclass(frozen=True)
 class Alarm:
-    """All times are in the user's zone.
+    """An alarm, timer or reminder, with all times in the user's zone.
 
     Attributes:
         time: When it rings next or, if it is off or over, when it would or did.
@@ -60,7 +60,7 @@ class Alarm:
         return min(times, key=datetime.timestamp, default=None)
 
     def left(self, now: datetime) -> timedelta:
-        """Elapsed time, which a clock change does not alter."""
+        """The time until it rings. It is elapsed time, so a clock change does not alter it."""
         return max((self.rings_at or now).astimezone(UTC) - now.astimezone(UTC), timedelta())
 
     def item(self, ctx: Context, with_kind: bool = False) -> Item:

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 from deskhand_tools import when
 from deskhand_tools.alarms import finding, ring_times, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
-from deskhand_tools.calendar import reminders
+from deskhand_tools.calendar import cards, reminders
 from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.queries import finding as event_finding
 from deskhand_tools.calendar.queries.agenda import Occurrence
@@ -56,12 +57,12 @@ class Anchor:
 
 
 def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> Anchor | None:
-    """None if the phrase is not relative to an event."""
+    """The moment that a phrase gives relative to an event; None if it is no such phrase."""
     relative = when.read_relative(phrase) if phrase and not ring_times.length_in(phrase) else None
     if relative is None or (named_only and not relative.subject):
         return None
     found = _named(ctx, relative.subject) if relative.subject else _implied(ctx, text)
-    if not found and ring_times.reading_of(ctx, phrase):  # "After lunch", with no lunch booked.
+    if not found and when.try_read(phrase, ctx.setting):  # "After lunch", with no lunch booked.
         return None
     if not found:
         named = f"matches {relative.subject!r}" if relative.subject else "is named"
@@ -72,13 +73,13 @@ def anchor(ctx: Context, phrase: str, text: str, named_only: bool = False) -> An
         edge = "the end of" if relative.from_end else "the start of"
         clock = "" if relative.clock is None else f" at {relative.clock:%H:%M}"
         lead = "on the day of" if clock and not relative.offset else f"{distance} {edge}"
-        choices = [(_line(ctx, event), f"{lead} {event.ref}{clock}") for event in found]
+        choices = [(cards.label(ctx, event), f"{lead} {event.ref}{clock}") for event in found]
         raise QuestionError("Which event do you mean?", "when", choices[: finding.MAX_CHOICES])
     return _anchored(ctx, found[0], relative)
 
 
 def ring_near(ctx: Context, near: Anchor, kind: AlarmKind, label: str) -> Result:
-    """An alarm or reminder of its own, which stays put if the event moves."""
+    """Set a separate alarm or reminder, which stays put if the event moves."""
     title, foreign = near.event.title[: store.MAX_LABEL], near.event.foreign and not label
     result = store.create(ctx, kind, near.at, label or title, zone=near.zone, foreign=foreign)
     note = f"The event is on {ctx.phrasing.moment(near.event.start)}. If it moves, this stays."
@@ -86,7 +87,7 @@ def ring_near(ctx: Context, near: Anchor, kind: AlarmKind, label: str) -> Result
 
 
 def remind(ctx: Context, near: Anchor, text: str) -> Result | Proposal:
-    """The event's own reminder shows only its title, so a text that says more stays apart."""
+    """Add the event's own reminder, or a separate one if the text says more than its title."""
     event = near.event
     known = f"{event.title} {event.location} {near.subject}"
     says_more = not _covers(known, text)
@@ -111,7 +112,7 @@ def with_reminder(ctx: Context, pool: Sequence[Alarm], wanted: finding.Wanted) -
         return None
     found = list({event.series_ref: event for _, event in reversed(rings)}.values())[::-1]
     if len(found) > 1:
-        choices = [(_line(ctx, event), event.ref) for event in found[: finding.MAX_CHOICES]]
+        choices = [(cards.label(ctx, event), event.ref) for event in found[: finding.MAX_CHOICES]]
         raise QuestionError("Which event's reminder do you mean?", "alarm", choices)
     return found[0] if found else None
 
@@ -133,7 +134,7 @@ def move_reminder(ctx: Context, event: Occurrence, phrase: str) -> Result | Prop
 
 
 def cancel_reminder(ctx: Context, event: Occurrence, wanted: finding.Wanted) -> Result | Proposal:
-    """A clock time picks one of several reminders, and a day one occurrence of a series."""
+    """Remove an event's reminders. A clock time picks one of them, and a day one occurrence."""
     row = _item(event, ctx.phrasing.moment(event.start))
     card = Card("Reminder cancelled", (row,), ("The event stays.",))
     outcome = _set_leads(ctx, event, _others(ctx, event, wanted), card, not wanted.window)
@@ -183,10 +184,6 @@ def item(ctx: Context, at: datetime, event: Occurrence) -> Item:
 
 def _item(event: Occurrence, detail: str) -> Item:
     return Item(event.title, detail, ref=event.ref, untrusted=event.foreign)
-
-
-def _line(ctx: Context, event: Occurrence) -> str:
-    return f"{event.title}, {ctx.phrasing.moment(event.start)}"
 
 
 def _anchored(ctx: Context, event: Occurrence, relative: when.Relative) -> Anchor:
@@ -241,7 +238,7 @@ def _set_leads(
     ctx: Context, event: Occurrence, leads: Iterable[timedelta], card: Card, series: bool
 ) -> Result | Proposal:
     fields = replace(editing.fields_of(ctx, event.ref), reminders=tuple(sorted(leads)))
-    scope = editing.Scope.ALL if series else editing.Scope.ONE
+    scope = Scope.ALL if series else Scope.ONE
     outcome = editing.change(ctx, event.ref, fields, scope)
     notes = (*card.notes, editing.SCOPE_NOTES[scope]) if event.repeats else card.notes
     return Result(replace(card, notes=notes)) if isinstance(outcome, Result) else outcome

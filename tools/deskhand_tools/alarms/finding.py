@@ -71,7 +71,7 @@ def describe(ctx: Context, pool: Sequence[Alarm], words: str, phrase: str = "") 
     # In a sentence, "7", "morning" or "weekday" is too weak to be found as a time.
     labelled = matching.best(label, ((one, one.label) for one in pool))
     for guess in (label, f"every {label}") if label and not labelled else ():
-        if ring_times.reading_of(ctx, guess):
+        if when.try_read(guess, ctx.setting):
             phrases, label = [*phrases, guess], ""
             break
     kinds = {KINDS[word] for word in said if word in KINDS}
@@ -83,7 +83,7 @@ def describe(ctx: Context, pool: Sequence[Alarm], words: str, phrase: str = "") 
 
 
 def matches(ctx: Context, pool: Sequence[Alarm], wanted: Wanted) -> list[Alarm]:
-    """People call a reminder an alarm, so a label or a clock time counts for more than the kind."""
+    """The alarms that fit. Label and time outweigh kind, as people call a reminder an alarm."""
     found = [alarm for alarm in pool if _fits_time(ctx, alarm, wanted)]
     if wanted.label:
         found = matching.best(wanted.label, ((alarm, alarm.label) for alarm in found))

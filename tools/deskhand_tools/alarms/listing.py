@@ -37,7 +37,7 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
 def _entry(
     ctx: Context, alarm: Alarm, wanted: finding.Wanted, with_kind: bool
 ) -> tuple[datetime | None, Item]:
-    """Asked about a day, a repeat shows its ring on that day."""
+    """An alarm's next ring and row. Asked about a day, a repeat shows its ring on that day."""
     if wanted.window and alarm.next and alarm.repeat:
         at = next(iter(finding.rings_within(ctx, alarm, wanted.window)), alarm.next)
         alarm = replace(alarm, time=at, next=at)

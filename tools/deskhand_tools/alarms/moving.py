@@ -24,14 +24,14 @@ DAY_PARTS = ("BYDAY", "BYMONTHDAY", "BYMONTH", "BYSETPOS", "BYYEARDAY", "BYWEEKN
 
 
 def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = None) -> Result:
-    """With a `day`, an alarm that rings on several days a week moves on that day alone."""
+    """Give an alarm a new time. With `day`, one that rings on several moves on that day alone."""
     if alarm.kind is AlarmKind.TIMER and (bare := re.fullmatch(r"(?:to )?(\d+)", phrase)):
         phrase = f"{bare[1]} minutes"  # Nobody moves a timer to "20" o'clock.
     if alarm.kind is AlarmKind.TIMER and (amount := amount_in(phrase, stopwatch=True)):
         return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):
         return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
-    read = ring_times.reading_of(ctx, phrase, ring_times.lean_for(alarm.label))
+    read = when.try_read(phrase, ctx.setting, ring_times.lean_for(alarm.label))
     if read and read.repeat:
         return _repeated(ctx, alarm, phrase, read)
     rings = finding.rings_within(ctx, alarm, day) if day else []
@@ -50,7 +50,7 @@ def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = N
 
 
 def one_ring(ctx: Context, alarm: Alarm, old: datetime, new: datetime) -> Result:
-    """The repeat skips that ring, and a single alarm takes its place."""
+    """Move one ring of a repeat: it is skipped, and a single alarm takes its place."""
     single = store.create(ctx, alarm.kind, new, alarm.label).card
     skipped = store.skip(ctx, alarm.id, (old, old + timedelta(seconds=1))).card
     headline = f"{alarm.kind.capitalize()} changed for that day only"

@@ -9,7 +9,7 @@ DELETE = "alarms.delete"
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:
-    """From what is stored, since the time of the next ring changes with the clock."""
+    """List the alarms by their stored times, since the next ring changes with the clock."""
     found = [rows.one(ctx, ref) for ref in payload["refs"]]
     title = f"Cancel {store.counted([stored.alarm() for stored in found])}"
     basis = repr([(one.row.start, one.row.zone, one.row.repeat) for one in found])

@@ -15,7 +15,7 @@ WAIT_SECONDS = 1.0
 
 @contextmanager
 def hold(home: Path) -> Iterator[bool]:
-    """Gives False if another window holds it already."""
+    """Hold the lock that shows a running window. Gives False if another holds it already."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = _lock(home)
     with suppress(Timeout):

@@ -30,18 +30,11 @@ def lean_for(label: str) -> Lean:
 
 
 def length_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
-    """Only on a stopwatch is "6:30" a length, or else after "in"."""
+    """The length that the phrase is, if any. "6:30" is one only on a stopwatch or after "in"."""
     if ":" in phrase and not (stopwatch or phrase.lower().startswith("in ")):
         return None
     try:
         return when.read_length(phrase)
-    except PhraseError:
-        return None
-
-
-def reading_of(ctx: Context, phrase: str, lean: Lean = Lean.EVENT) -> When | None:
-    try:
-        return when.read(phrase, ctx.setting, lean)
     except PhraseError:
         return None
 
@@ -55,7 +48,7 @@ def resolve(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> Timing:
 
 
 def resolve_each(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> list[Timing]:
-    """One for each time of day, so that each can be moved or cancelled by itself."""
+    """A timing for each time of day named, so that each can be moved or cancelled by itself."""
     if not phrase:
         raise QuestionError(f"When should the {kind} ring?", "when")
     if (length := length_in(phrase)) and length < DAY:
@@ -66,7 +59,7 @@ def resolve_each(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> list
 
 
 def _timing(ctx: Context, read: When, kind: AlarmKind) -> Timing:
-    """An alarm needs a time on the clock. A reminder makes do with a day or a part of one."""
+    """When to ring. An alarm needs a clock time; a reminder can do with a day or part of one."""
     if read.start is None:
         if read.length is None:
             raise _what_time(kind)
@@ -77,7 +70,7 @@ def _timing(ctx: Context, read: When, kind: AlarmKind) -> Timing:
 
 
 def _spans(read: When) -> bool:
-    """ "Around seven" is vague, but unlike "in the morning" it has no stretch to choose from."""
+    """Whether it gives a stretch to choose from, as "in the morning" does and "around 7" not."""
     return bool(read.end or read.hours or read.repeat)
 
 
@@ -99,7 +92,7 @@ def _chosen(ctx: Context, read: When, kind: AlarmKind) -> Timing:
 
 
 def _each_day(ctx: Context, read: When) -> Timing:
-    """ "Monday to Thursday at six" is an alarm on each of those days."""
+    """The daily repeat that "Monday to Thursday at six" means."""
     first, last = read.hours or (None, None)
     start, end = read.start, read.end
     days = isinstance(start, date) and not isinstance(start, datetime) and not read.repeat
@@ -110,7 +103,7 @@ def _each_day(ctx: Context, read: When) -> Timing:
 
 
 def first_ahead(ctx: Context, at: datetime, repeat: str | None) -> datetime:
-    """A repeat that would begin in the past begins at its next turn, so that none is lost."""
+    """The start itself or, for a repeat that would begin in the past, its next turn."""
     zone = at.tzinfo if isinstance(at.tzinfo, ZoneInfo) else ctx.zone
     if not repeat or at.astimezone(UTC) > ctx.now:
         return at

@@ -79,7 +79,7 @@ class Ringer:
         self._unsaved: dict[tuple[str, str], tuple[Ring, RingState, datetime]] = {}
 
     def due(self) -> Due:
-        """Cheap enough for every second. After a `StorageError` nothing is lost: ask again."""
+        """Claim what rings now. Cheap enough for every second, and safe to retry after an error."""
         zoned, version = self._workspace.clock.now(), self._workspace.database.version()
         now, due = zoned.astimezone(UTC), Due()
         unchanged = self._quiet and self._quiet[:2] == (version, str(zoned.tzinfo))
@@ -99,7 +99,7 @@ class Ringer:
         return due
 
     def snooze(self, ring: Ring, minutes: int | None = None) -> datetime:
-        """By default for as long as the settings say. Returns when it rings again."""
+        """Put a ring off, by default as long as the settings say. Returns when it rings again."""
         now, usual = self._workspace.clock.now(), self._workspace.preferences().snooze_minutes
         until = now.astimezone(UTC) + timedelta(minutes=minutes or usual)
         self._answer(ring, RingState.SNOOZED, until)
@@ -109,7 +109,7 @@ class Ringer:
         self._answer(ring, RingState.DISMISSED, self._workspace.clock.now())
 
     def is_ringing(self, ring: Ring) -> bool:
-        """False once it is answered, changed or cancelled, by whatever means."""
+        """Whether the ring is still neither answered, changed nor cancelled."""
         if unsaved := self._unsaved.get((ring.ref, ring.turn)):
             return unsaved[1] is RingState.RINGING
         with self._workspace.reading() as ctx:
@@ -241,7 +241,7 @@ def _record(ctx: Context, ring: Ring, state: RingState, at: datetime) -> None:
 
 
 def _forget_old(ctx: Context, alarm_ref: str) -> None:
-    """By number as well as age, so that a clock set far ahead cannot wipe the record."""
+    """Delete old rings, by number as well as age, so that a clock set ahead cannot wipe all."""
     own = RingRow.source == alarm_ref if alarm_ref else RingRow.source.startswith(Kind.EVENT.value)
     kept = KEPT_FOR_AN_ALARM if alarm_ref else KEPT_FOR_EVENTS
     query = select(RingRow.due).where(own).order_by(RingRow.due.desc()).offset(kept).limit(1)

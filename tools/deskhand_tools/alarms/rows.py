@@ -38,7 +38,7 @@ class Stored:
         return Schedule(datetime.fromisoformat(row.start), zone, row.repeat, frozenset(row.skipped))
 
     def key(self, turn: datetime) -> str:
-        """Setting an alarm anew gives it new turns, and undoing that brings back the old."""
+        """The name of a turn's claim. It changes when the alarm is set anew, and back on undo."""
         return f"{name(turn)} {self._setting}"
 
     def coming(self) -> Iterator[datetime]:
@@ -56,7 +56,7 @@ class Stored:
         return None if taken else turn
 
     def own_claims(self) -> list[RingRow]:
-        """Those that still mean something, the latest first."""
+        """The claims made since it was last set, the latest first; none if it is off."""
         own = (claim for claim in self.claims if claim.turn.endswith(self._setting))
         return sorted(own, key=lambda claim: claim.due, reverse=True) if self.row.enabled else []
 
@@ -99,7 +99,7 @@ def current(ctx: Context) -> list[Stored]:
 
 
 def one(ctx: Context, alarm: int | str) -> Stored:
-    """By id or ref."""
+    """The alarm with that id or ref."""
     match = REF.fullmatch(alarm if isinstance(alarm, str) else f"{Kind.ALARM}{alarm}")
     found = _load(ctx, AlarmRow.id == int(match[1])) if match else []
     if not found:

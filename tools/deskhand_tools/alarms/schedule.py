@@ -12,13 +12,13 @@ from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar.recurrence import rule
+from deskhand_tools.calendar.recurrence.plan import CLOCK_CHANGE
 from deskhand_tools.errors import ToolError
 
 MAX_COUNT = 10_000
 YEARS = range(1970, 3000)
 # Longer than the gap between leap days, so a rule with no turn in it has none at all.
 HORIZON = timedelta(days=366 * 12)
-CLOCK_CHANGE = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Schedule:
         return rule.joined(parts) or None
 
     def turns(self, floor: datetime, ceiling: datetime | None = None) -> Iterator[datetime]:
-        """From a reading on, skipped ones included."""
+        """The turns from a clock reading on, skipped ones included."""
         if not self.repeat:
             return iter((self.start,) if self.start >= floor else ())
         parts, floor = rule.parts_of(self.repeat), max(floor, self.start)
@@ -83,7 +83,7 @@ def name(turn: datetime) -> str:
 
 
 def checked(start: datetime, zone: ZoneInfo, repeat: str | None) -> Schedule:
-    """With the rule in its plain form, and starting at the rule's first turn."""
+    """A valid schedule, with the rule in its plain form and starting at its first turn."""
     if start.year not in YEARS:
         raise ToolError(f"An alarm cannot be set for the year {start.year}. Give a nearer time.")
     if not repeat or not repeat.strip():

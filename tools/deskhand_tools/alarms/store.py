@@ -25,7 +25,7 @@ RECENTLY = timedelta(hours=1)
 
 
 def list_all(ctx: Context) -> list[Alarm]:
-    """The soonest first, then those that are off. Timers and reminders go once they are over."""
+    """The alarms, soonest first, then those that are off. Past timers and reminders go."""
     alarms = [
         alarm
         for alarm in (stored.alarm() for stored in rows.current(ctx))
@@ -37,7 +37,7 @@ def list_all(ctx: Context) -> list[Alarm]:
 
 
 def just_rang(ctx: Context) -> list[Alarm]:
-    """Those that rang in the last hour, the latest first."""
+    """The alarms that rang in the last hour, the latest first."""
     alarms = (stored.alarm() for stored in rows.current(ctx))
     ago = [(ctx.now.timestamp() - one.rang.timestamp(), one) for one in alarms if one.rang]
     return [one for gap, one in sorted(ago, key=lambda p: p[0]) if gap < RECENTLY.total_seconds()]
@@ -56,7 +56,7 @@ def create(
     zone: ZoneInfo | None = None,
     foreign: bool = False,
 ) -> Result:
-    """Asking twice for the very same alarm sets it once."""
+    """Set an alarm or reminder, unless the very same one is set already."""
     row = new_row(ctx, kind, at, label, repeat, zone)
     row.imported = foreign
     for stored in rows.current(ctx):
@@ -104,7 +104,7 @@ def rename(ctx: Context, alarm: int | str, label: str) -> Result:
 
 
 def switch(ctx: Context, alarm: int | str, on: bool) -> Result:
-    """Switched on, a timer starts again and an alarm whose time has passed takes the next."""
+    """Switch it on or off. A timer starts again, and a time that has passed takes the next day."""
     stored = rows.one(ctx, alarm)
     row, before = stored.row, stored.alarm()
     if bool(before.next) if on else not row.enabled:
@@ -168,7 +168,7 @@ def delete(ctx: Context, alarms: Iterable[int | str]) -> Result:
 
 
 def counted(alarms: Sequence[Alarm]) -> str:
-    """Such as "timer" or "3 reminders"."""
+    """The words for these alarms, such as "timer" or "3 reminders"."""
     kinds = {alarm.kind for alarm in alarms}
     noun = kinds.pop().value if len(kinds) == 1 else "alarm"
     return noun if len(alarms) == 1 else phrasing.count(len(alarms), noun)

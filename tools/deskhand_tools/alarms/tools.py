@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from deskhand_tools import when
 from deskhand_tools.alarms import events, finding, listing, moving, ring_times, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.alarms.operations import DELETE
@@ -45,7 +46,7 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
         label: What it is for.
     """
     span = ring_times.length_in(length, stopwatch=True)
-    if span is None and not length.isdigit() and (read := ring_times.reading_of(ctx, length)):
+    if span is None and not length.isdigit() and (read := when.try_read(length, ctx.setting)):
         end = read.end if read.has_time and read.end else read.start  # "Until half past".
         if read.has_time and isinstance(end, datetime) and not (read.repeat or read.length):
             span = end.astimezone(UTC) - ctx.now.astimezone(UTC)

@@ -30,7 +30,7 @@ class Calendar:
 
 
 def every(ctx: Context) -> list[Calendar]:
-    """In the order they were added. There is none until something needs one."""
+    """The calendars in the order they were added. There is none until something needs one."""
     return [_calendar(row) for row in ctx.db.scalars(select(CalendarRow).order_by(CalendarRow.id))]
 
 

@@ -25,7 +25,7 @@ def item(ctx: Context, one: Occurrence, *more: str) -> Item:
 
 
 def full_item(ctx: Context, details: Details, *more: str, body: bool = False) -> Item:
-    """With its own zone, repeat and reminders; with `body`, also its people and notes."""
+    """An event's row with its zone, repeat and reminders; with `body`, also people and notes."""
     one = details.occurrence
     repeat = repeat_words(details, details.zone or ctx.zone)
     leads = (f"reminder {lead(ctx, one, before)}" for before in details.reminders)
@@ -89,7 +89,7 @@ def more(total: int, advice: str = "") -> tuple[str, ...]:
 
 
 def brief(text: str, most: int = MAX_TEXT) -> str:
-    """On one line, so that an event's text cannot pass for another row of the card."""
+    """The text cut short and on one line, so that it cannot pass for another row of the card."""
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
 

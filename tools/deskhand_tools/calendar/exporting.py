@@ -24,8 +24,13 @@ def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
     for number, calendar in enumerate(calendars.every(ctx), 1):
         words = re.findall(r"[^\W_]+", calendar.name[:50])
         name = "-".join((str(number), *words))
-        for suffix, texts in list(split_into_files(_texts(ctx, calendar))) or [("", [])]:
-            yield f"calendars/{name}{suffix}.ics", _file(calendar, texts)
+        header = component.wrap([])
+        header.put_text("X-WR-CALNAME", calendar.name)
+        header.put(line("X-APPLE-CALENDAR-COLOR", calendar.colour))
+        query = select(EventRow.text).filter_by(calendar_id=calendar.id).order_by(EventRow.id)
+        for suffix, texts in list(split_into_files(ctx.db.scalars(query))) or [("", [])]:
+            text = _joined(header, map(component.parse, texts))
+            yield f"calendars/{name}{suffix}.ics", text.encode()
 
 
 def standalone(text: str) -> str:
@@ -33,24 +38,6 @@ def standalone(text: str) -> str:
     item = component.parse(text)
     item.children = [*_zones(item).values(), *_others(item)]
     return item.dump()
-
-
-def export_ics(ctx: Context, calendar: calendars.Calendar | None = None) -> bytes:
-    """One calendar with its name and colour or, by default, the events of all."""
-    return _file(calendar, _texts(ctx, calendar))
-
-
-def _texts(ctx: Context, calendar: calendars.Calendar | None) -> Iterable[str]:
-    query = select(EventRow.text).order_by(EventRow.id)
-    return ctx.db.scalars(query.filter_by(calendar_id=calendar.id) if calendar else query)
-
-
-def _file(calendar: calendars.Calendar | None, texts: Iterable[str]) -> bytes:
-    header = component.wrap([])
-    if calendar:
-        header.put_text("X-WR-CALNAME", calendar.name)
-        header.put(line("X-APPLE-CALENDAR-COLOR", calendar.colour))
-    return _joined(header, map(component.parse, texts)).encode()
 
 
 def _joined(header: Component, items: Iterable[Component]) -> str:

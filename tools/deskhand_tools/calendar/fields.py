@@ -121,7 +121,7 @@ def _is_skipped(moment: date) -> TypeGuard[datetime]:
 
 
 def _comparable(moment: date) -> datetime:
-    """Python subtracts two times of one zone on the wall clock, even across a clock change."""
+    """A naive time, in UTC if zoned: within one zone, Python subtracts on the wall clock."""
     if isinstance(moment, datetime) and moment.tzinfo:
         return wall_clock(moment.astimezone(UTC))
     return wall_clock(moment)

@@ -68,7 +68,7 @@ def _preview(ctx: Context, batch: Batch, fields: list[Field]) -> Preview:
 
 
 def _undoing(batch: Batch) -> Proposal:
-    """Taking it back changes the account again, so that asks too."""
+    """The proposal that takes a batch back. It changes the account again, so it asks too."""
     items = tuple(replace(one, body="", ref="") for one in batch.card.items)
     edits = tuple(edit.reversed() for edit in reversed(batch.edits))
     if batch.card.headline == UNDONE:

@@ -129,11 +129,11 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def stored(ctx: Context, *conditions: ColumnElement[bool]) -> list[Stored]:
-    shelves = select(CalendarRow.id, CalendarRow.name, CalendarRow.colour, CalendarRow.read_only)
+    columns = select(CalendarRow.id, CalendarRow.name, CalendarRow.colour, CalendarRow.read_only)
     connection = ctx.db.connection()
     ctx.db.flush()
     own = own_addresses(ctx)
-    calendars = {row[0]: (*row, own[row[0]]) for row in connection.execute(shelves)}
+    calendars = {row[0]: (*row, own[row[0]]) for row in connection.execute(columns)}
     query = select(EventRow.id, EventRow.plan, EventRow.foreign, EventRow.calendar_id)
     return [
         Stored(number, load(plan), foreign, *calendars[calendar_id])
@@ -142,7 +142,7 @@ def stored(ctx: Context, *conditions: ColumnElement[bool]) -> list[Stored]:
 
 
 def near(start: datetime, end: datetime) -> ColumnElement[bool]:
-    """Holds for every item that happens or rings in the range, and for few others."""
+    """A condition met by every item that happens or rings in the range, and by few others."""
     low, high = int(in_utc(start).timestamp()), int(in_utc(end).timestamp())
     brief = EventRow.lasting.is_(False) & EventRow.first.between(low - BRIEF_SECONDS, high)
     lasting = EventRow.lasting.is_(True) & (EventRow.first <= high)
@@ -150,7 +150,7 @@ def near(start: datetime, end: datetime) -> ColumnElement[bool]:
 
 
 def locate(ctx: Context, ref: str) -> tuple[Stored, Instance]:
-    """A series' own ref gives its current occurrence."""
+    """The item and occurrence that a ref names. A series' own ref gives its current one."""
     parts = REF.fullmatch(ref.strip())
     items = stored(ctx, EventRow.id == int(parts[1])) if parts else []
     if not parts or not items:

@@ -158,7 +158,7 @@ class Layout:
 
 
 def _rank(name: str, group: str) -> tuple[bool, int, str]:
-    """The first email is the one that mail goes to, wherever its column stands."""
+    """The sort key that puts first the email that mail goes to, wherever its column stands."""
     return group.startswith(("secondary", "other")), int(re.sub(r"\D", "", group) or 1), name
 
 

@@ -67,7 +67,7 @@ def digits(phone: str) -> str:
 
 
 def is_phone(text: str) -> bool:
-    """Any dash, space or width will do, since numbers are pasted from pages and other scripts."""
+    """Whether it is a phone number, with any dash, space or width that pasting brings."""
     shape = r"\+?[\d\s().\-\u2010-\u2015\u2212\u30fc·•/*#,;]+(?:(?:x|ext\.?)\s*\d+)?"
     plain = fold(text).strip().replace("(+", "(", 1)
     return len(text) < 60 and len(digits(text)) >= 3 and bool(re.fullmatch(shape, plain))

@@ -107,7 +107,7 @@ def _rows(text: str, delimiter: str, header: Row, report: Report) -> Iterator[Ro
 
 
 def _clean(cell: str) -> str:
-    """Spreadsheets guard a phone number as '+49 or as ="0301", and write 12 as 12.0."""
+    """The cell without what spreadsheets add: '+49 and ="0301" for phones, 12.0 for 12."""
     cell = cell.strip().strip("\ufeff\u200b\u202a\u202c")
     if re.fullmatch(r"\d+\.0", cell):
         return cell.removesuffix(".0")

@@ -104,7 +104,7 @@ class _Known:
 
 
 def _marks(contact: Contact) -> list[tuple[str, str]]:
-    """A name alone does not tell two people apart, and a family can share a number."""
+    """Pairs of the name and each email, number or id: neither alone tells people apart."""
     reach = [*map(str.casefold, contact.emails), *(digits(p)[-9:] for p in contact.phones)]
     return [(contact.name.casefold(), value) for value in (*(reach or [""]), *contact.matrix_ids)]
 
@@ -124,7 +124,7 @@ def _revision(lines: list[Line]) -> str:
 
 
 def _named(lines: list[Line]) -> list[Line]:
-    """Other programs refuse a card without FN."""
+    """The card with an FN, without which other programs refuse it."""
     if vcard.first(lines, "FN"):
         return lines
     name = vcard.line("FN", cards.read(lines).name)

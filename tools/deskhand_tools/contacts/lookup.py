@@ -32,14 +32,14 @@ GENERIC = frozenset(
 
 @dataclass(frozen=True)
 class Found:
-    """`sure` is false for a guess, such as a near spelling: enough to show, not to write to."""
+    """The contacts found. `sure` is false for a guess: enough to show, not to write to."""
 
     contacts: list[Contact]
     sure: bool = True
 
 
 def look_up(contacts: Sequence[Contact], text: str) -> Found:
-    """Every word must fit, so that "Sam Ortiz" never finds another Sam."""
+    """The contacts that every word fits, so that "Sam Ortiz" never finds another Sam."""
     text = text.strip()
     if "@" in text:
         by_email = [c for c in contacts if text.casefold() in map(str.casefold, c.emails)]
@@ -97,7 +97,7 @@ def _near(
 
 
 def _with_number(contacts: Sequence[Contact], number: str) -> list[Contact]:
-    """One number is written with and without its country code or leading zero."""
+    """The contacts with that number, give or take its country code or leading zero."""
     tail = number.lstrip("0")[-9:]
     return [c for c in contacts if tail and any(digits(p).endswith(tail) for p in c.phones)]
 

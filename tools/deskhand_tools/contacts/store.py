@@ -23,7 +23,7 @@ PRONOUNS = frozenset({"he", "her", "him", "his", "it", "she", "that", "their", "
 
 
 def list_all(ctx: Context) -> list[Contact]:
-    """In the order of their names."""
+    """The contacts in the order of their names."""
     rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
     contacts = (_contact(*row) for row in rows)
     return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
@@ -36,7 +36,7 @@ def version(ctx: Context) -> int:
 
 
 def get(ctx: Context, contact: int | str) -> Contact:
-    """By id or ref."""
+    """The contact with that id or ref."""
     row = _row(ctx, contact)
     return _contact(row.id, row.imported, row.details)
 
@@ -54,7 +54,7 @@ def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[
 
 
 def find(ctx: Context, words: str) -> list[Contact]:
-    """By ref, name, nickname, relation, organisation, email or number; "her" is the latest."""
+    """The contacts by ref, name, relation, organisation, email or number; "her" is the latest."""
     return search(ctx, words).contacts
 
 
@@ -122,7 +122,7 @@ def search(ctx: Context, words: str) -> lookup.Found:
 
 
 def _checked(contact: Contact, before: Contact) -> Contact:
-    """Only new values are judged, so that an odd imported one never blocks an edit."""
+    """The contact tidied and checked. Old values pass, so an odd import blocks no edit."""
     contact = replace(
         contact,
         name=" ".join(contact.name.split()),

@@ -26,7 +26,7 @@ class Line:
 
     @property
     def name(self) -> str:
-        """Empty if the text is no property."""
+        """The property's name; empty if the text is no property."""
         return self._parsed.name.replace("_", "-")
 
     @property
@@ -82,7 +82,7 @@ def first(lines: Iterable[Line], name: str) -> str:
 
 
 def modernise(lines: list[Line], warnings: list[str]) -> list[Line]:
-    """Version 2.1 becomes 3.0, which has one way to fold, encode and escape. VERSION leads."""
+    """The card with VERSION first, and 2.1 turned into 3.0, which has one way to encode."""
     version = first(lines, "VERSION")
     modern = [Line(f"VERSION:{version if version in ('3.0', '4.0') else '3.0'}")]
     for entry in lines:

@@ -20,7 +20,7 @@ READER_WAIT_SECONDS = 2.0
 
 
 class Database:
-    """Safe to share between threads, and to open from several processes at once."""
+    """The SQLite file. Safe to share between threads, and to open from several processes."""
 
     def __init__(self, path: Path, wait_seconds: float = WAIT_SECONDS) -> None:
         self.path = path
@@ -57,7 +57,7 @@ class Database:
 
     @contextmanager
     def writing(self, wait_seconds: float | None = None) -> Iterator[Session]:
-        """All or nothing, and on disk when the block ends."""
+        """A transaction that is all or nothing, and on disk when the block ends."""
         require_content(self.path)
         wait = self._wait_seconds if wait_seconds is None else wait_seconds
         with explained(self.path), Session(self._engine, expire_on_commit=False) as db:

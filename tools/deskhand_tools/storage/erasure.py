@@ -142,7 +142,7 @@ def _can_return(connection: sqlite3.Connection, ref: str) -> bool:
 
 
 def _not_kept(connection: sqlite3.Connection, subjects: set[str]) -> set[str]:
-    """Those that no other mail has, since a line with such a subject may be about that one."""
+    """The subjects that no other mail has, since a line with one may be about that mail."""
     if not subjects:
         return subjects
     length = redaction.QUOTE_LENGTH
@@ -165,7 +165,7 @@ def _redact(connection: sqlite3.Connection, erased: Erased) -> None:
 
 
 def _redact_log(connection: sqlite3.Connection, erased: Erased) -> None:
-    """A line that can still be undone in place keeps its words, which then name something else."""
+    """Redact the log's lines, except those that can still be undone and so name other things."""
     lines = (
         "SELECT id, summary FROM changes WHERE state NOT IN ('done', 'undone') OR inverse NOTNULL"
         " OR NOT EXISTS (SELECT 1 FROM images WHERE change_id = changes.id"
@@ -178,7 +178,7 @@ def _redact_log(connection: sqlite3.Connection, erased: Erased) -> None:
 
 
 def _drop_sent_copies(connection: sqlite3.Connection, erased: Erased) -> None:
-    """Mail that was sent from here is also in the outbox, and in its draft's undo images."""
+    """Delete the copies of erased sent mail in the outbox and in its draft's undo images."""
     copies = {
         "outbox": "SELECT rowid, json_extract(letter, '$.subject') FROM outbox"
         " WHERE state IN ('sent', 'closed')",
@@ -192,7 +192,7 @@ def _drop_sent_copies(connection: sqlite3.Connection, erased: Erased) -> None:
 
 
 def _merge_indexes(connection: sqlite3.Connection) -> None:
-    """FTS5 deletes a word by writing it again, and drops both only when it merges them."""
+    """Optimise the FTS5 indexes, which keep a deleted word until they are merged."""
     indexes = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts5%'"
     for (name,) in connection.execute(indexes).fetchall():
         connection.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")

@@ -32,7 +32,7 @@ DOUBLED_MAIL = """
 
 
 def install(connection: sqlite3.Connection) -> None:
-    """The triggers are temporary, so they follow the code's schema and no migration holds them."""
+    """Create the triggers. They are temporary, so they follow the schema without migrations."""
     connection.execute("CREATE TEMP TABLE recording (change_id INTEGER)")
     connection.execute("CREATE TEMP TABLE swapping (change_id INTEGER)")
     for table in _tables().values():
@@ -53,7 +53,7 @@ def install(connection: sqlite3.Connection) -> None:
 
 @contextmanager
 def recording(db: Session, change_id: int) -> Iterator[None]:
-    """On an error, the rollback ends the recording too."""
+    """Keep images of the block's writes. On an error, the rollback ends the recording too."""
     db.execute(text("INSERT INTO recording VALUES (:id)"), {"id": change_id})
     yield
     db.flush()

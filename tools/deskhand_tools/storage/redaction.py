@@ -77,7 +77,7 @@ def _redacted(value: Any, erased: Erased, key: str = "") -> Any:
 
 
 def _redacted_turns(parts: list[Any], erased: Erased, key: str) -> Iterator[Any]:
-    """A reply retells what its turn has read, so it goes with it."""
+    """The parts redacted, with each reply to a redacted part too, since it retells that."""
     has_read = False
     for part in parts:
         match part:

@@ -45,7 +45,7 @@ def sweep(home: Path) -> None:
 
 
 def _remove(note: Path) -> None:
-    """The note stays while the folder may still be there, as on a drive that is unplugged."""
+    """Remove a folder and its note. The note stays if the folder may, as on an unplugged drive."""
     path = Path(os.fsdecode(note.read_bytes()))
     if path.name == note.stem:
         shutil.rmtree(path, ignore_errors=True)

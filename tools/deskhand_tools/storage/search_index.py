@@ -6,7 +6,7 @@ from deskhand_tools.text import folding
 
 
 def install(connection: sqlite3.Connection) -> None:
-    """Every connection that adds or changes a message needs it."""
+    """Register the function, which every connection that writes a message needs."""
     connection.create_function("indexed_words", 1, indexed_words, deterministic=True)
 
 

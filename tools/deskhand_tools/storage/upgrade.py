@@ -23,7 +23,7 @@ def revisions() -> list[str]:
 
 
 def create(path: Path, connect: Connect) -> None:
-    """A new database. It appears whole, so an empty file can only be a damaged one."""
+    """Make a new database. It appears whole, so an empty file can only be a damaged one."""
     with _alone(path), scratch.folder(path.parent) as folder:
         if path.exists():
             return
@@ -124,7 +124,7 @@ def _keep_copy(source: sqlite3.Connection, path: Path, revision: str, connect: C
 
 
 def _alone(path: Path) -> AbstractContextManager[object]:
-    """Two launches can meet here. The second waits, then finds nothing left to do."""
+    """The lock for creating or upgrading. A second launch waits, then finds nothing to do."""
     from filelock import FileLock
 
     return FileLock(path.with_name("upgrade.lock"), mode=0o600)

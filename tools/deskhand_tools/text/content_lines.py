@@ -119,7 +119,7 @@ def _numbered(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _unfolded(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
-    """Also joins the two kinds of long value in vCard 2.1, which go on without an indent."""
+    """The lines with folds joined, and vCard 2.1's long values, which have no indent."""
     start, pieces, head = 0, list[bytes](), b""
     for number, raw in lines:
         is_indented = raw[:1] in (b" ", b"\t")

@@ -68,7 +68,7 @@ def _is_form_of(word: str, other: str) -> bool:
 
 
 def _is_inside(word: str, other: str) -> bool:
-    """Some scripts put no spaces between words, or join articles and endings to them."""
+    """Whether a word is inside another, as in scripts without spaces or with joined articles."""
     return not word.isascii() and word in other and (len(word) > 1 or folding.is_unspaced(word))
 
 

@@ -54,7 +54,7 @@ def count(number: int, noun: str) -> str:
 
 
 def length(span: timedelta) -> str:
-    """Such as "1 hour 30 minutes"."""
+    """A length in words, such as "1 hour 30 minutes"."""
     rest, parts = round(abs(span.total_seconds())), []
     for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         number, rest = divmod(rest, seconds)

@@ -32,14 +32,14 @@ BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError)
 
 @dataclass(frozen=True)
 class Restored:
-    """`kept` holds what was replaced. `reset` names the settings that were not usable."""
+    """The outcome: `kept` holds what was replaced, and `reset` names unusable settings."""
 
     kept: Path | None
     reset: list[str]
 
 
 def create(database: Path, settings: Path, target: Path) -> None:
-    """Safe while the app writes. The target appears only once it is whole."""
+    """Write a backup, safely even while the app writes. It appears only once it is whole."""
     if target.exists():
         raise ToolError(f"{target} exists already. Choose another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -95,7 +95,7 @@ def restore(
 
 
 def _unpack(source: Path, folder: Path) -> None:
-    """A bare database is taken too, such as the copy that is made before an upgrade."""
+    """Unpack a backup, or copy a bare database such as the one kept before an upgrade."""
     (folder / DATABASE).touch(mode=0o600)
     with source.open("rb") as file:
         if file.read(16) == b"SQLite format 3\0":
@@ -133,7 +133,7 @@ def _prepare(source: Path, new: Path) -> None:
 
 
 def _disarm(new: Path) -> None:
-    """What was waiting at the time of the backup may have been carried out since."""
+    """Stop what was waiting at the time of the backup, as it may have been carried out since."""
     with closing(Database(new)) as staged, Workspace(staged, FEATURES).writing() as ctx:
         approval.lapse_waiting(ctx)
         entries.distrust_waiting(ctx)
@@ -164,7 +164,7 @@ def _replace(new: Path, database: Path, settings: Path, now: datetime, in_use: b
 
 
 def _overwrite(new: Path, database: Path) -> None:
-    """One transaction, which a running app sees as it sees any other."""
+    """Copy over the live database in one transaction, which a running app sees as any other."""
 
     def give_up_if_locked(status: int, remaining: int, total: int) -> None:
         if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):

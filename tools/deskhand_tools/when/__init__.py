@@ -15,6 +15,7 @@ from deskhand_tools.when.parse import (
     read_length,
     read_period,
     read_relative,
+    try_read,
 )
 from deskhand_tools.when.values import Kind, Lean, ParseContext, PhraseError, Relative, Span, When
 
@@ -36,4 +37,5 @@ __all__ = [
     "read_length",
     "read_period",
     "read_relative",
+    "try_read",
 ]

@@ -28,7 +28,7 @@ _RARE = {
 
 
 def describe_repeat(rrule: str, zone: tzinfo | None = None) -> str:
-    """Such as "every other Tuesday until 30 Jun 2027".
+    """The rule in words, such as "every other Tuesday until 30 Jun 2027".
 
     An UNTIL in UTC is shown as a day in `zone`, by default the system's.
     """

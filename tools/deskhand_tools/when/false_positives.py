@@ -60,7 +60,7 @@ _ADVERBS = frozenset(
 
 
 @dataclass(frozen=True)
-class _Scene:
+class _Surroundings:
     """A part with its surroundings."""
 
     core: list[Token]  # Without the prepositions that it starts with.
@@ -92,15 +92,15 @@ def is_convincing(
         return so_far is not None or (bool(part.count) and _stands_alone(tokens, end))
     if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
         return False
-    scene = _scene(sentence, parser, at, end, so_far)
+    around = _surroundings(sentence, parser, at, end, so_far)
     if part.clocks and is_number(tokens[end - 1]):
-        return scene.complete
-    if all(is_number(t) or t.word in (*_JOINERS, "of", "/") for t in scene.core):
+        return around.complete
+    if all(is_number(t) or t.word in (*_JOINERS, "of", "/") for t in around.core):
         if part.clock or part.end_clock or part.after or part.before:
-            return _is_hour(scene, tokens[:at])
+            return _is_hour(around, tokens[:at])
         leads = ("in", "during", "on", "from", "until", "by", "")  # Not "the class of 2019".
-        return scene.complete and (not part.days or scene.joins or scene.lead in leads)
-    return not _runs_on(scene, part) and _is_meant(scene, part)
+        return around.complete and (not part.days or around.joins or around.lead in leads)
+    return not _runs_on(around, part) and _is_meant(around, part)
 
 
 def _shares_repeat(parser: Parser, end: int, so_far: Parts | None) -> bool:
@@ -117,17 +117,17 @@ def _parts_after(parser: Parser, end: int) -> list[Parts]:
     return list(parser.match("part", end + is_led).values())
 
 
-def _runs_on(scene: _Scene, part: Parts) -> bool:
+def _runs_on(around: _Surroundings, part: Parts) -> bool:
     """Whether the last word belongs to the next: "8 June 30 min", "Friday next door"."""
-    last, following = scene.core[-1], canonical(scene.next_text.lower())
-    if part.days and part.days[0].size == "dates" and "and" in (t.word for t in scene.core):
-        return not scene.ends_clause  # "And" may start another request.
-    if len(scene.core) == 2 and scene.core[0].word in WEEKDAYS and last.word == "#int":
-        return not scene.complete  # "Monday 15 people".
+    last, following = around.core[-1], canonical(around.next_text.lower())
+    if part.days and part.days[0].size == "dates" and "and" in (t.word for t in around.core):
+        return not around.ends_clause  # "And" may start another request.
+    if len(around.core) == 2 and around.core[0].word in WEEKDAYS and last.word == "#int":
+        return not around.complete  # "Monday 15 people".
     if part.days and last.word == "#int":
         return following in ("minute", "hour", "am", "pm")
-    if last.word in ("next", "last", "coming", "gone") and scene.core[0].word in WEEKDAYS:
-        return not (scene.ends_clause or following in _FUNCTION_WORDS)
+    if last.word in ("next", "last", "coming", "gone") and around.core[0].word in WEEKDAYS:
+        return not (around.ends_clause or following in _FUNCTION_WORDS)
     return bool(part.day_part) and last.word == "am" and following == "i"
 
 
@@ -141,7 +141,7 @@ def _stands_alone(tokens: list[Token], end: int) -> bool:
 
 
 def _names_zone(tokens: list[Token]) -> bool:
-    """A bare city is where an event is, not its zone."""
+    """Whether the words name a zone. A bare city is where an event is, not its zone."""
     marks = {"time", "timezone", "#zone", *ABBREVIATIONS} - {"central", "mountain"}
     return any(token.word in marks for token in tokens)
 
@@ -155,7 +155,9 @@ def _is_glued(tokens: list[Token], at: int, end: int) -> bool:
     return after and tokens[end].text[0].isalnum() and tokens[end].word not in ABBREVIATIONS
 
 
-def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | None) -> _Scene:
+def _surroundings(
+    sentence: str, parser: Parser, at: int, end: int, so_far: Parts | None
+) -> _Surroundings:
     tokens = parser.tokens
     while at < end - 1 and tokens[at].word in _PREPOSITIONS:
         at += 1
@@ -165,7 +167,7 @@ def _scene(sentence: str, parser: Parser, at: int, end: int, so_far: Parts | Non
         for stop, part in parser.match("part", end).items()
     )
     precedes_time = precedes_time or _is_time_next(parser, at, end)
-    return _Scene(
+    return _Surroundings(
         core=tokens[at:end],
         lead=tokens[at - 1].word if at else "",
         next_text=sentence[following.start : following.end] if following else "",
@@ -205,121 +207,125 @@ def _is_hours_on_day(parser: Parser, at: int, end: int) -> bool:
     return is_led and any(part.days or part.repeats for part in _parts_after(parser, end))
 
 
-def _is_hour(scene: _Scene, earlier: list[Token]) -> bool:
+def _is_hour(around: _Surroundings, earlier: list[Token]) -> bool:
     """Whether bare numbers are a clock time or a range of them."""
-    core, lead = scene.core, scene.lead
+    core, lead = around.core, around.lead
     long = any(token.word == "#int" and len(token.text) > 2 for token in core)
     if long and any(token.word == "#int" and int(token.text) % 5 for token in core):
-        return lead == "at" and scene.complete and len(core) == 1
-    if lead == "at" and not scene.complete:  # "At 7 call Mum", but not "at 7 Elm Road".
-        word = scene.next_text
+        return lead == "at" and around.complete and len(core) == 1
+    if lead == "at" and not around.complete:  # "At 7 call Mum", but not "at 7 Elm Road".
+        word = around.next_text
         verb_like = word.isalpha() and word.islower() and not word.endswith("s")
         return verb_like and not long and core[0].word != "one"
-    if not scene.complete:
+    if not around.complete:
         return False
     if lead in ("at", "to", "for", "by", "around", "until", "after", "before") or not lead:
         return True
-    if scene.joins or [token.word for token in earlier[-2:]] in (["make", "it"], ["make", "that"]):
+    if around.joins or [token.word for token in earlier[-2:]] in (["make", "it"], ["make", "that"]):
         return True
     if [token.word for token in earlier[-2:]] in (["i", "meant"], ["i", "mean"]):
         return True
     if len(core) > 1:
         spelled = all(token.text.isalpha() for token in core)
-        return lead == "from" or scene.precedes_time or spelled
+        return lead == "from" or around.precedes_time or spelled
     padded = long and core[0].text[0] == "0"
-    return padded or (lead in ("from", "about", "starting") and scene.precedes_time)
+    return padded or (lead in ("from", "about", "starting") and around.precedes_time)
 
 
-def _is_meant(scene: _Scene, part: Parts) -> bool:
-    core = [token for token in scene.core if token.word != "the"] or scene.core
+def _is_meant(around: _Surroundings, part: Parts) -> bool:
+    core = [token for token in around.core if token.word != "the"] or around.core
     first, single = core[0], len(core) == 1
-    introduced = scene.lead in _PREPOSITIONS
-    beside = scene.joins or scene.precedes_time
-    described = scene.lead in _DETERMINERS or scene.core[0].word == "the"
+    introduced = around.lead in _PREPOSITIONS
+    beside = around.joins or around.precedes_time
+    described = around.lead in _DETERMINERS or around.core[0].word == "the"
     if part.days and all(is_ordinal(token) or is_number(token) for token in core):
-        in_figures = first.word == "#nth" and (described or not scene.lead)
-        return scene.complete and (beside or introduced or in_figures)
+        in_figures = first.word == "#nth" and (described or not around.lead)
+        return around.complete and (beside or introduced or in_figures)
     if part.length or part.run:
-        return _is_length(scene)
+        return _is_length(around)
     if single and first.word == "#slash":
-        dated = scene.lead == "on" or (introduced and scene.next_text[:1].isdigit())
-        return dated or (scene.complete and (introduced or beside or not scene.lead))
+        dated = around.lead == "on" or (introduced and around.next_text[:1].isdigit())
+        return dated or (around.complete and (introduced or beside or not around.lead))
     if single and first.word in MONTHS:
-        return _is_month(scene, first)
+        return _is_month(around, first)
     if single and first.word in _ADVERBS:
-        return not described and (beside or scene.complete or scene.next_text.lower() in _VERBS)
+        return not described and (beside or around.complete or around.next_text.lower() in _VERBS)
     if single and first.text in _EVERYDAY_WORDS:
-        return not described and (beside or (scene.complete and (introduced or scene.ends_clause)))
+        return not described and (
+            beside or (around.complete and (introduced or around.ends_clause))
+        )
     if first.word in ("early", "late") and part.day_part and core[-1].word in _DAY_NAMES:
         return False  # "Leave early tomorrow" says nothing of the morning.
     if part.day_part and not part.days and not part.repeats:
-        preposition = introduced and scene.lead not in ("for", "of", "to") and scene.complete
-        narrowed = first.word in ("early", "mid", "late") and scene.complete and not described
-        return scene.joins or preposition or narrowed or (scene.precedes_time and not described)
-    return _is_not_a_name(scene, core, part)
+        preposition = introduced and around.lead not in ("for", "of", "to") and around.complete
+        narrowed = first.word in ("early", "mid", "late") and around.complete and not described
+        return around.joins or preposition or narrowed or (around.precedes_time and not described)
+    return _is_not_a_name(around, core, part)
 
 
-def _is_month(scene: _Scene, month: Token) -> bool:
-    """Some months are also people: "a letter from April", but "from April to June"."""
-    if not (scene.lead or scene.next_text) or (scene.joins and scene.lead in ("until", "through")):
+def _is_month(around: _Surroundings, month: Token) -> bool:
+    """Whether a month's name is no person's: "from April to June", not "a letter from April"."""
+    if not (around.lead or around.next_text) or (
+        around.joins and around.lead in ("until", "through")
+    ):
         return True
     if month.text not in _EVERYDAY_WORDS:
-        return scene.complete and (scene.lead in _PREPOSITIONS or scene.joins)
-    in_range = (scene.lead == "from" and scene.precedes_time) or scene.ends_range
-    return scene.complete and (in_range or scene.lead in _BEFORE_MONTHS)
+        return around.complete and (around.lead in _PREPOSITIONS or around.joins)
+    in_range = (around.lead == "from" and around.precedes_time) or around.ends_range
+    return around.complete and (in_range or around.lead in _BEFORE_MONTHS)
 
 
-def _is_not_a_name(scene: _Scene, core: list[Token], part: Parts) -> bool:
+def _is_not_a_name(around: _Surroundings, core: list[Token], part: Parts) -> bool:
     """Rule out "Christmas party", "the week", "now tell me" and "these 5 may help"."""
     names = [token.word for token in core]
-    introduced = scene.lead in _PREPOSITIONS
+    introduced = around.lead in _PREPOSITIONS
     if names in (["now"], ["immediately"], ["asap"], ["this", "time"]):
-        return scene.precedes_time or (scene.ends_clause and names != ["this", "time"])
+        return around.precedes_time or (around.ends_clause and names != ["this", "time"])
     if names in (["week"], ["month"], ["year"], ["quarter"], ["weekend"]):
-        return scene.complete and ((introduced and scene.lead != "of") or names == ["weekend"])
+        return around.complete and ((introduced and around.lead != "of") or names == ["weekend"])
     if names[-1] == "may" and is_number(core[0]):
-        return scene.capitalised or not _is_modal(scene)
-    if len(core) > 1 and _has_false_month(scene, core):
+        return around.capitalised or not _is_modal(around)
+    if len(core) > 1 and _has_false_month(around, core):
         return False
     if names[0] == "may" and names[-1] == "one":
-        return scene.complete or introduced
+        return around.complete or introduced
     if names[0] in ("christmas", "easter", "halloween", "thanksgiving", "valentines", "new"):
-        return scene.complete and scene.lead not in _DETERMINERS
+        return around.complete and around.lead not in _DETERMINERS
     return True
 
 
-def _is_modal(scene: _Scene) -> bool:
+def _is_modal(around: _Surroundings) -> bool:
     """Whether the "may" after a number is the verb: "at 5 may be late"."""
-    if scene.ends_clause or scene.precedes_time or scene.lead == "on":
+    if around.ends_clause or around.precedes_time or around.lead == "on":
         return False
-    if scene.next_text[:1].isdigit():
+    if around.next_text[:1].isdigit():
         return False
-    if scene.lead == "at" or scene.next_text.lower() in _AFTER_MODALS:
+    if around.lead == "at" or around.next_text.lower() in _AFTER_MODALS:
         return True
-    return not (scene.complete or scene.lead in _PREPOSITIONS)
+    return not (around.complete or around.lead in _PREPOSITIONS)
 
 
-def _has_false_month(scene: _Scene, core: list[Token]) -> bool:
+def _has_false_month(around: _Surroundings, core: list[Token]) -> bool:
     """Whether a date's month is a verb or a person: "at 6 march home", "at 3 June arrives"."""
     first, month = core[:2]
     if first.text == "march":  # "We march 12 miles".
-        return scene.lead in _SUBJECTS and is_number(month) and not scene.complete
+        return around.lead in _SUBJECTS and is_number(month) and not around.complete
     if not (is_number(first) and month.text in _EVERYDAY_WORDS and month.word in MONTHS):
         return False
-    if scene.lead != "at" or scene.ends_clause or scene.precedes_time:
+    if around.lead != "at" or around.ends_clause or around.precedes_time:
         return False
-    return not scene.complete or (month.text == "march" and scene.next_text in _DIRECTIONS)
+    return not around.complete or (month.text == "march" and around.next_text in _DIRECTIONS)
 
 
-def _is_length(scene: _Scene) -> bool:
-    names = [token.word for token in scene.core if token.word not in LENGTH_ADJECTIVES]
+def _is_length(around: _Surroundings) -> bool:
+    names = [token.word for token in around.core if token.word not in LENGTH_ADJECTIVES]
     if names[0] in ("a", "another") and len(names) == 2 and names[1] != "hour":
-        return scene.lead in ("for", "by") and scene.complete  # Not "a second opinion".
-    return scene.next_text.lower() != "old"
+        return around.lead in ("for", "by") and around.complete  # Not "a second opinion".
+    return around.next_text.lower() != "old"
 
 
 def with_bare_possessives(tokens: list[Token]) -> list[Token]:
-    """In "cancel fridays lunch" the time is "friday": a phrase with the "s" would repeat."""
+    """The tokens with the "fridays" of "cancel fridays lunch" as a possessive, not a repeat."""
     padded = ["", *(token.word for token in tokens), ""]
     return [
         token._replace(word=token.word[:-1], end=token.end - 1, possessive=True)

@@ -17,7 +17,7 @@ _REGION = re.compile(r"(?:[@;]rg=|-rg-)([a-z]{2})[a-z\d]{1,4}\b", re.IGNORECASE)
 
 
 def day_first(environ: Mapping[str, str]) -> bool:
-    """Goes by the locale's name, so the locale need not be installed."""
+    """Whether the locale writes the day first. It goes by the name, so none need be installed."""
     named = (environ.get(variable) for variable in ("LC_ALL", "LC_TIME", "LANG"))
     name = next(filter(None, named), None) or _system_locale()
     found = _NAME.fullmatch(name)
@@ -32,7 +32,7 @@ def day_first(environ: Mapping[str, str]) -> bool:
 
 
 def _system_locale() -> str:
-    """Programs started from the desktop get no locale variables on Windows and macOS."""
+    """The system's locale. Windows and macOS set no variables for programs on the desktop."""
     name = ""
     if sys.platform == "win32":
         import ctypes

@@ -64,7 +64,7 @@ def _move(
 
 
 def _counts_from_item(tokens: list[Token]) -> bool:
-    """As "the following Monday" and "the next morning" do, unlike "next Monday"."""
+    """Whether it counts from the item, as "the following Monday" does and "next Monday" not."""
     return bool(_FROM_ITEM.search(" ".join(token.word for token in tokens)))
 
 
@@ -118,7 +118,7 @@ def _keeping_length(new: date | datetime, start: date | datetime, end: date | da
 
 
 def _destination(parts: Parts, start: date | datetime, c: Context) -> Parts:
-    """In "from 3 to 4", said of an item at 3, the second half is where it goes."""
+    """The second half of "from 3 to 4" if the item is at 3; else the parts as they are."""
     days = named_days(parts, c)
     if not (parts.end_clock or parts.end_days) or not (days or parts.clock):
         return parts
@@ -166,7 +166,7 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
 
 
 def _new_day(days: Days, old: date, c: Context) -> date:
-    """In a week the item keeps its weekday, and in a month its number."""
+    """The item's day in `days`. In a week it keeps its weekday, and in a month its number."""
     stretch = days.pick(c.today)
     if days.size == "week":
         return weekday_from(stretch.first, old.weekday())

@@ -28,6 +28,14 @@ def read(phrase: str, setting: ParseContext, lean: Lean = Lean.EVENT) -> When:
         return resolve(parts_of(phrase, parser_for(phrase, context)), context)
 
 
+def try_read(phrase: str, setting: ParseContext, lean: Lean = Lean.EVENT) -> When | None:
+    """As `read`, with None for a phrase that cannot be read."""
+    try:
+        return read(phrase, setting, lean)
+    except PhraseError:
+        return None
+
+
 def read_each(phrase: str, setting: ParseContext, lean: Lean = Lean.EVENT) -> list[When]:
     """As `read`, with one reading for each time in "daily at 8am and 9:30pm", soonest first."""
     context = Context(setting, lean)

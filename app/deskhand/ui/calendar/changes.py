@@ -16,6 +16,7 @@ from deskhand.ui.calendar.grids import gestures
 from deskhand.ui.calendar.grids.gestures import Times
 from deskhand.ui.calendar.periods import minute_of, wall
 from deskhand.ui.shell import Shell
+from deskhand_tools.calendar.changes import deleting
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.core.result import Proposal, Result
@@ -111,6 +112,5 @@ def _move(ctx: Context, ref: str, times: Times, scope: Scope) -> Result | Propos
 
 
 def _delete(ctx: Context, ref: str, scope: Scope) -> Result | Proposal:
-    from deskhand_tools.calendar.changes import editing
 
-    return editing.delete(ctx, ref, scope)
+    return deleting.delete(ctx, ref, scope)

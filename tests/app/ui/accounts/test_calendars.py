@@ -8,6 +8,7 @@ from deskhand.ui.accounts import background
 from deskhand_tools.accounts import store
 from deskhand_tools.calendar.caldav import api
 from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.storage.tables.calendar import EventRow
 from tests.support.dav_server import PASSWORD, USER, DavServer, event, first_event
 
@@ -48,7 +49,7 @@ def comparing(user, shell, dav, monkeypatch):
     def rename(ctx):
         ref = f"e{ctx.db.scalar(select(EventRow.id).filter_by(uid='a'))}"
         fields = replace(editing.fields_of(ctx, ref), title="<b>Audit</b> here")
-        return editing.change(ctx, ref, fields, editing.Scope.ALL)
+        return editing.change(ctx, ref, fields, Scope.ALL)
 
     shell.perform("change_event", rename)
     user.approve()

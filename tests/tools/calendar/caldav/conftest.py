@@ -9,7 +9,7 @@ from deskhand.cli.main import run
 from deskhand_tools.accounts.syncing import sync_account
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.caldav import api
-from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.changes import deleting, editing
 from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
@@ -43,7 +43,7 @@ class Desk:
         return self.do(editing.change, self.ref(uid), fields, Scope.ALL)
 
     def delete(self, uid):
-        return self.do(editing.delete, self.ref(uid), Scope.ALL)
+        return self.do(deleting.delete, self.ref(uid), Scope.ALL)
 
     def approve(self, pending):
         return self.toolbox.approve(pending.id, BUTTON)

@@ -1,7 +1,7 @@
 """Working out which events a request to delete covers."""
 
 from deskhand_tools.calendar import rows
-from deskhand_tools.calendar.changes.deleting import Doomed, delete, delete_many
+from deskhand_tools.calendar.changes.deleting import Targets, delete, delete_many
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.queries import agenda, finding
 from deskhand_tools.calendar.queries.agenda import GENERIC, Occurrence
@@ -41,7 +41,7 @@ def clear(ctx: Context, event: str, when: str, scope: str) -> Result | Proposal:
 
 
 def _clear_period(ctx: Context, found: list[Occurrence], period: Period) -> Result | Proposal:
-    """A holiday that runs through the afternoon is not part of clearing that afternoon."""
+    """Delete what starts in the period. A holiday that runs through it is kept."""
     windows = period.windows()
     inside = [
         one
@@ -57,13 +57,13 @@ def _clear_period(ctx: Context, found: list[Occurrence], period: Period) -> Resu
 
 
 def _clear_upcoming(ctx: Context) -> Result | Proposal:
-    now, doomed = rows.in_utc(ctx.now), []
+    now, targets = rows.in_utc(ctx.now), []
     for item in rows.stored(ctx, rows.near(now, DUSK)):
         if instance := next(item.plan.instances(ctx.zone, now), None):
-            doomed.append((item, instance))
-    if not doomed:
+            targets.append((item, instance))
+    if not targets:
         raise NotFoundError("There are no upcoming events to delete.")
-    return _delete(ctx, doomed, Scope.FOLLOWING, ("Past events are kept.",), ask=True)
+    return _delete(ctx, targets, Scope.FOLLOWING, ("Past events are kept.",), ask=True)
 
 
 def _clear_matches(ctx: Context, name: str) -> Result | Proposal:
@@ -75,20 +75,20 @@ def _clear_matches(ctx: Context, name: str) -> Result | Proposal:
         )
     past = len(found) - len(coming)
     notes = (f"Kept {count(past, 'past event')}.",) if past else ()
-    doomed = [rows.locate(ctx, one.ref) for one in coming]
+    targets = [rows.locate(ctx, one.ref) for one in coming]
     # Words that fit only one changed occurrence, or only in part, do not settle a deletion.
     doubtful = any(finding.names_someone_else(ctx, name, one) for one in coming) or any(
         item.plan.master and instance.entry.title != item.plan.master.title
-        for item, instance in doomed
+        for item, instance in targets
     )
-    return _delete(ctx, doomed, Scope.ALL, notes, ask=doubtful)
+    return _delete(ctx, targets, Scope.ALL, notes, ask=doubtful)
 
 
 def _delete(
-    ctx: Context, doomed: Doomed, scope: Scope, notes: tuple[str, ...], ask: bool = False
+    ctx: Context, targets: Targets, scope: Scope, notes: tuple[str, ...], ask: bool = False
 ) -> Result | Proposal:
-    """If all of them are read-only, the write itself refuses and names the calendar."""
-    allowed = [(item, instance) for item, instance in doomed if not item.read_only] or doomed
-    if kept := len(doomed) - len(allowed):
+    """Delete all but the read-only. If all are, the write refuses and names the calendar."""
+    allowed = [(item, instance) for item, instance in targets if not item.read_only] or targets
+    if kept := len(targets) - len(allowed):
         notes += (f"Kept {count(kept, 'event')} in read-only calendars.",)
     return delete_many(ctx, allowed, scope, notes, ask)

@@ -20,7 +20,7 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.text.phrasing import count
 
-Doomed = Sequence[tuple[Stored, Instance]]
+Targets = Sequence[tuple[Stored, Instance]]
 
 EXTENTS = {
     Scope.ONE: "only this occurrence of the series",
@@ -34,13 +34,13 @@ def delete(ctx: Context, ref: str, scope: Scope = Scope.ONE) -> Result | Proposa
 
 
 def delete_many(
-    ctx: Context, doomed: Doomed, scope: Scope, notes: tuple[str, ...] = (), ask: bool = False
+    ctx: Context, targets: Targets, scope: Scope, notes: tuple[str, ...] = (), ask: bool = False
 ) -> Result | Proposal:
     slots: dict[int | str, tuple[Stored, list[datetime]]] = {}
-    for item, instance in doomed:
+    for item, instance in targets:
         slots.setdefault(item.id, (item, []))[1].append(instance.slot)
     edits = tuple(_without(ctx, item, gone, scope) for item, gone in slots.values())
-    listed = sorted((item.occurrence(one, ctx.zone) for item, one in doomed), key=agenda.order)
+    listed = sorted((item.occurrence(one, ctx.zone) for item, one in targets), key=agenda.order)
     items = tuple(_row(ctx, one, scope) for one in listed[: cards.MAX_ITEMS])
     many = count(len(listed), "event")
     headline = "Event deleted" if len(listed) == 1 else f"{many} deleted"
@@ -74,6 +74,6 @@ def _without(ctx: Context, item: Stored, slots: list[datetime], scope: Scope) ->
 
 
 def _row(ctx: Context, one: Occurrence, scope: Scope) -> Item:
-    """A skipped occurrence keeps its ref, so that "and Monday's too" can follow."""
+    """A deleted event's row. A skipped occurrence keeps its ref, for "and Monday's too"."""
     row = cards.item(ctx, one, EXTENTS[scope] if one.repeats else "")
     return replace(row, ref=one.ref if one.repeats and scope is Scope.ONE else "")

@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import select
 
 from deskhand_tools.calendar import calendars, cards, rows
-from deskhand_tools.calendar.changes import writes
-from deskhand_tools.calendar.changes.deleting import delete, opened
+from deskhand_tools.calendar.changes.deleting import opened
+from deskhand_tools.calendar.changes.receipt import receipt
 from deskhand_tools.calendar.changes.writes import Batch, Edit, commit
 from deskhand_tools.calendar.fields import (
     EventFields,
@@ -22,31 +22,17 @@ from deskhand_tools.calendar.fields import (
     wall_clock,
 )
 from deskhand_tools.calendar.ical.write_fields import PLAIN_FIELDS
-from deskhand_tools.calendar.identity import own_addresses
 from deskhand_tools.calendar.queries import agenda
-from deskhand_tools.calendar.queries.agenda import Attendee, Details, Occurrence
-from deskhand_tools.calendar.recurrence import month_ends, plan, rule
-from deskhand_tools.calendar.recurrence.series import Series, first_time
-from deskhand_tools.core.result import Card, Item, Proposal, Result
+from deskhand_tools.calendar.queries.agenda import Details
+from deskhand_tools.calendar.recurrence import month_ends, rule
+from deskhand_tools.calendar.recurrence.rescheduling import first_time, reschedule
+from deskhand_tools.calendar.recurrence.series import Series
+from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.text.phrasing import count
 
-__all__ = [
-    "Attendee",
-    "EventFields",
-    "Scope",
-    "add_reminder",
-    "change",
-    "create",
-    "delete",
-    "fields_of",
-    "move",
-]
-
-CLASH_DAYS = timedelta(days=60)
-MAX_CLASHES = 3
 ALONE = "Someone else organises this, so it moves for you alone. The others keep the old time."
 SCOPE_NOTES = {
     Scope.ONE: "Only this occurrence; the rest of the series stays as it is.",
@@ -61,14 +47,14 @@ def fields_of(ctx: Context, ref: str) -> EventFields:
 
 
 def create(ctx: Context, fields: EventFields, notes: tuple[str, ...] = ()) -> Result | Proposal:
-    """A series starts on the first day from `fields.start` on that its rule gives."""
+    """Add an event. A series starts on the first day that its rule gives from `fields.start`."""
     fields.check()
     fields, notes = _clamped(fields, notes)
     fields = _on_rule(fields)
     series = Series.new(fields, ctx.zone)
     calendar_id = fields.calendar_id or calendars.default(ctx).id
     edit = Edit(calendar_id, series.uid, None, _surviving(ctx, series))
-    card = _receipt(ctx, "Event added", edit, wall_clock(fields.start), notes)
+    card = receipt(ctx, "Event added", edit, wall_clock(fields.start), notes)
     return commit(ctx, Batch((edit,), card, "Add this event?", "Add event"))
 
 
@@ -79,7 +65,7 @@ def change(
     scope: Scope = Scope.ONE,
     notes: tuple[str, ...] = (),
 ) -> Result | Proposal:
-    """A new rule covers the following occurrences at least, and a new calendar all of them."""
+    """Change an event. A new rule covers at least what follows, and a new calendar all."""
     item, instance = rows.locate(ctx, ref)
     before = agenda.details(ctx, ref)
     old, slot = EventFields.of(before), instance.slot
@@ -110,7 +96,7 @@ def change(
     if (lost := exceptions - len(series.plan.overrides)) > 0:
         notes += (f"The new repeat has no place for {count(lost, 'changed occurrence')}.",)
     edit = replace(edit, after=_surviving(ctx, series))
-    card = _receipt(ctx, "Event changed", edit, slot, notes, before)
+    card = receipt(ctx, "Event changed", edit, slot, notes, before)
     return commit(ctx, Batch((*edits, edit), card, "Change this event?", "Change event"))
 
 
@@ -132,13 +118,9 @@ def with_times(ctx: Context, details: Details, start: date, end: date) -> EventF
     """The event's fields at another time. It keeps its zone, unless the time names a third one."""
     elsewhere = isinstance(start, datetime) and start.tzinfo not in (ctx.zone, UTC, None)
     if not elsewhere and not details.occurrence.all_day:
-        start, end = (on_own_clock(_local(ctx, edge), details.zone) for edge in (start, end))
+        local = (on_own_clock(edge, ctx.zone) for edge in (start, end))
+        start, end = (on_own_clock(edge, details.zone) for edge in local)
     return replace(EventFields.of(details), start=start, end=end)
-
-
-def _local(ctx: Context, moment: date) -> date:
-    aware = isinstance(moment, datetime) and moment.tzinfo
-    return moment.astimezone(ctx.zone) if aware and isinstance(moment, datetime) else moment
 
 
 def _settled(ctx: Context, old: EventFields, new: EventFields) -> EventFields:
@@ -211,64 +193,10 @@ def _rewrite(
     if old.rrule and not new.rrule:
         series.keep_only(slot)
     series.set_fields(values, slot)
-    return series.reschedule(slot, old, new) if moved or new.rrule != old.rrule else slot
+    return reschedule(series, slot, old, new) if moved or new.rrule != old.rrule else slot
 
 
 def _surviving(ctx: Context, series: Series) -> str:
     if text := series.text(ctx.now):
         return text
     raise ToolError("That repeat ends before it starts. Give a later end.")
-
-
-def _receipt(
-    ctx: Context,
-    headline: str,
-    edit: Edit,
-    slot: datetime,
-    notes: tuple[str, ...],
-    before: Details | None = None,
-) -> Card:
-    """Drawn from the text that is to be stored, so that it shows what the calendar will."""
-    columns = writes.derive(edit.after or "")
-    shelf = calendars.get(ctx, edit.calendar_id)
-    identity = (edit.foreign, shelf.id, shelf.name, shelf.colour, shelf.read_only)
-    item = rows.Stored(
-        writes.NEW_ID, plan.load(columns["plan"]), *identity, own_addresses(ctx)[shelf.id]
-    )
-    instance = item.plan.at(slot, ctx.zone) or item.current(ctx.now, ctx.zone)
-    assert instance is not None
-    details = agenda.details_of(item, instance, columns["extras"], ctx.zone)
-    one, was = details.occurrence, before.occurrence if before else None
-    moved = was is None or (was.begins, was.ends) != (one.begins, one.ends)
-    clashes = _clashes(ctx, item, one, was) if moved else []
-    said = [f"clashes with {cards.label(ctx, other)}" for other in clashes[:MAX_CLASHES]]
-    where = f"in {shelf.name}" if len(calendars.every(ctx)) > 1 else ""
-    unseen = (details.notes, details.attendees) != (
-        (before.notes, before.attendees) if before else ("", ())
-    )
-    row = cards.full_item(ctx, details, where, *said, body=unseen)
-    if was and moved:
-        notes = (f"It was {cards.span(ctx, was)}.", *notes)
-    if moved and agenda.is_over(ctx, one):
-        notes += ("That is in the past.",)
-    if not shelf.shown:
-        notes += ("Its calendar is hidden.",)
-    foreign = row.untrusted or any(other.foreign for other in clashes[:MAX_CLASHES])
-    return Card(headline, (Item(row.title, row.detail, row.body, row.ref, foreign),), notes)
-
-
-def _clashes(
-    ctx: Context, item: rows.Stored, one: Occurrence, was: Occurrence | None
-) -> list[Occurrence]:
-    """With the occurrence itself or, for a new series, with any of its first two months."""
-    own = [one]
-    if was is None and one.repeats:
-        instances = item.plan.instances(ctx.zone, one.begins, one.begins + CLASH_DAYS)
-        own = [item.occurrence(instance, ctx.zone) for instance in instances]
-    others = agenda.between(ctx, one.begins, own[-1].ends, hidden=True)
-    others = [other for other in others if not was or other.series_ref != was.series_ref]
-    # Its own series counts as it is about to be, not as it is stored.
-    siblings = item.plan.instances(ctx.zone, one.begins, one.ends) if was else ()
-    others += {item.occurrence(instance, ctx.zone) for instance in siblings} - {one}
-    found = {other.series_ref: other for mine in own[::-1] for other in cards.clashes(mine, others)}
-    return sorted(found.values(), key=agenda.order)

@@ -21,7 +21,7 @@ AND = re.compile(r"(?i)\s+and\s+(?:again\s+)?")
 
 
 def read(ctx: Context, words: str, start: date) -> tuple[timedelta, ...]:
-    """One reminder, or several as in "a day before and 10 minutes before"."""
+    """How long before the start each reminder rings: "a day before and 10 minutes before"."""
     if len(words) > MAX_WORDS:
         raise ToolError(f"Keep remind under {MAX_WORDS} characters.")
     if isinstance(start, datetime):
@@ -31,7 +31,7 @@ def read(ctx: Context, words: str, start: date) -> tuple[timedelta, ...]:
 
 
 def _joined(ctx: Context, words: str, start: date) -> list[timedelta]:
-    """An "and" parts two reminders, unless it is inside one: "an hour and a half"."""
+    """The leads in words parted by "and", which may also be inside one: "an hour and a half"."""
     for end in (None, *reversed(list(AND.finditer(words)))):
         lead = _lead(ctx, words[: end.start()] if end else words, start)
         if lead is not None:
@@ -74,12 +74,9 @@ def _length(words: str, relative: when.Relative | None, timed: bool) -> timedelt
 def _moment(ctx: Context, words: str, day: date) -> datetime | None:
     """A time of its own, as in "at 8am", which is on the event's day unless it names another."""
     midnight = replace(ctx.setting, now=datetime.combine(day, time(), ctx.zone))
-    try:
-        said = when.read(words, ctx.setting)
-        at = (said if said.has_day else when.read(words, midnight)).start
-    except when.PhraseError:
-        return None
-    if at is None or said.repeat:
+    said = when.try_read(words, ctx.setting)
+    said = when.try_read(words, midnight) if said and not said.has_day else said
+    if not said or said.repeat or (at := said.start) is None:
         return None
     if isinstance(at, datetime):
         return at.astimezone(ctx.zone)

@@ -1,7 +1,6 @@
 """Turning the words of a request to add or change an event into fields."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from email.utils import getaddresses
@@ -82,7 +81,7 @@ def _read(ctx: Context, phrase: str) -> phrases.When:
 
 
 def _daily(ctx: Context, said: phrases.When) -> phrases.When:
-    """Several days with their hours are a series, which leaves the nights free."""
+    """Turn several days with their hours into a daily series, which leaves the nights free."""
     (low, high), zone = said.hours or (None, None), said.zone or ctx.zone
     if not (said.start and said.end and low is not None):
         return said
@@ -103,8 +102,7 @@ def _beside_event(ctx: Context, phrase: str, own: Occurrence | None) -> phrases.
     try:
         other = finding.find_one(ctx, subject, about="")
     except NotFoundError:
-        with suppress(phrases.PhraseError):  # "After lunch" needs no lunch in the calendar.
-            phrases.read(phrase, ctx.setting)
+        if phrases.try_read(phrase, ctx.setting):  # "After lunch" needs no lunch in the calendar.
             return None
         raise
     usual = timedelta(minutes=ctx.preferences.event_minutes)
@@ -171,13 +169,10 @@ def _retimed(ctx: Context, details: Details, phrase: str) -> EventFields:
 
 
 def _new_repeat(ctx: Context, details: Details, phrase: str) -> EventFields | None:
-    """The event keeps its day and time where the phrase gives none, and a series its last day."""
+    """The fields with the phrase's repeat, if any. Day, time and end stay unless it has them."""
     one = details.occurrence
-    try:
-        said = phrases.read(phrase, ctx.setting)
-    except phrases.PhraseError:
-        return None
-    if not said.repeat:
+    said = phrases.try_read(phrase, ctx.setting)
+    if not (said and said.repeat):
         return None
     if not (one.repeats and "BYDAY" in said.repeat):
         morning = agenda.moment_of(ctx, wall_clock(one.start).date())
@@ -236,7 +231,7 @@ def _twin(ctx: Context, fields: EventFields) -> Details | None:
 
 
 def _complete(ctx: Context, twin: Details, fields: EventFields) -> Result | Proposal:
-    """Asked for again, an event gains what is new in the request."""
+    """Add what is new in the request to an event that was asked for again."""
     old = EventFields.of(twin)
     new = replace(
         old,

@@ -186,7 +186,7 @@ def _cut_off(stack: list[Component], depth: int, lacks_end: bool = False) -> Non
 
 
 def _stray(component: Component, raw: str) -> None:
-    """Some programs write the line breaks of a description as they are."""
+    """Keep a line that is no property. It may be the rest of a description, left unescaped."""
     last = component.lines[-1] if component.lines else None
     is_prose = last and last.name.startswith(PROSE) and len(last.value) < MAX_LOOSE_TEXT
     if last and is_prose and not DAMAGED.match(raw):

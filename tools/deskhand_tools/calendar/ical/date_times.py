@@ -99,14 +99,15 @@ def read_duration(value: str, name: str) -> timedelta:
 
 
 def write(name: str, moment: date) -> Line:
-    """A date is all-day, and a naive time is floating."""
+    """The line for a date, which is all-day, or for a time, which floats if it is naive."""
     if not isinstance(moment, datetime):
         return line(name, digits(moment), VALUE="DATE")
     if moment.tzinfo is None:
         return line(name, digits(moment))
     key = moment.tzinfo.key if isinstance(moment.tzinfo, ZoneInfo) else None
+    first_offset = moment.replace(fold=0).utcoffset()
     # A TZID cannot name the second of two doubled times.
-    if key in (None, "UTC") or (moment.fold and moment.utcoffset() != _first_offset(moment)):
+    if key in (None, "UTC") or moment.utcoffset() != first_offset:
         return line(name, digits(moment.astimezone(UTC)) + "Z")
     return line(name, digits(moment), TZID=str(key))
 
@@ -124,10 +125,6 @@ def database_name(tzid: str) -> str:
     return next((_names()[tail] for tail in tails if tail in _names()), "")
 
 
-def _first_offset(moment: datetime) -> timedelta | None:
-    return moment.replace(fold=0).utcoffset()
-
-
 @cache
 def _names() -> dict[str, str]:
     known = available_timezones() - {"localtime", "Factory"}
@@ -136,7 +133,7 @@ def _names() -> dict[str, str]:
 
 
 def _guess(tzid: str) -> str:
-    """Names such as "GMT+0530" and "(UTC+01:00) Amsterdam, Berlin" say enough by themselves."""
+    """The zone key for a name like "GMT+0530" or "(UTC+01:00) Amsterdam, Berlin", or empty."""
     if (found := OFFSET_NAME.fullmatch(tzid.casefold())) and int(found[2]) < 15:
         offset = int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60)
         return custom_key(tzid, [("1900-01-01", offset, offset, "", "", [])])

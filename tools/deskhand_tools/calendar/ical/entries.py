@@ -26,7 +26,7 @@ ALL_TIME = (seconds(EARLIEST), seconds(LATEST))
 
 
 def read(event: Component, zones: Zones, flaws: list[Flaw], master: Entry | None = None) -> Entry:
-    """Raises `ToolError` if its start is not known. Any other bad line is added to `flaws`."""
+    """The entry for a VEVENT. A bad start raises `ToolError`; other bad lines go to `flaws`."""
     if event.fault:
         raise ToolError(event.fault)
     cancelled = is_cancelled(event)
@@ -109,7 +109,7 @@ def attendees(event: Component) -> list[Attendee]:
 
 
 def address_of(source: Line) -> str:
-    """iCloud names its own users by an internal URL, with the address in a parameter."""
+    """A person's email address. iCloud puts it in a parameter, beside an internal URL."""
     address = attendee(source).address
     return address if "@" in address else source.params.get("EMAIL", "")
 

@@ -40,7 +40,7 @@ class Incoming:
         return _method(self.source) in MESSAGES
 
     def calendar(self) -> Component:
-        """Zones that the zone database knows are left out here, and added again on export."""
+        """The item as it is stored: without zones of the zone database, which export adds."""
         used = component.zones_used(self.events)
         own = sorted(tzid for tzid in used & self.zones.defined.keys() if _is_custom(tzid))
         return component.wrap([*(self.zones.defined[tzid] for tzid in own), *self.events])
@@ -81,7 +81,7 @@ def read_items(sources: list[Component], report: Report, apart: bool = True) -> 
 
 
 def content(event: Component) -> str:
-    """Without DTSTAMP, which many programs set to the time of the export."""
+    """The event's text for comparing, without DTSTAMP, which may be the time of the export."""
     lines = sorted(f"{one.head}:{one.value}" for one in event.lines if one.name != "DTSTAMP")
     return "\n".join((*lines, *(child.dump() for child in event.children)))
 
@@ -121,7 +121,7 @@ def _events(source: Component, report: Report) -> Iterator[Component]:
 
 
 def _uid(event: Component, known: Incoming | None, report: Report) -> str:
-    """Its own, unless it has none or shares it with an event of which it is no new version."""
+    """The event's UID, made anew if it has none or shares it with a different event."""
     uid, rival = event.text("UID"), None
     if known and not event.first("RECURRENCE-ID"):
         rival = next((one for one in known.events if not one.first("RECURRENCE-ID")), None)

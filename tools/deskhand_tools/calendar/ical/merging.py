@@ -53,7 +53,7 @@ def _master(calendar: Component) -> Component | None:
 
 
 def _completed(later: Component | None, earlier: Component | None) -> Component | None:
-    """A cancellation that names no time keeps the details of what it cancels."""
+    """A copy of the later master. A cancellation without a time keeps the earlier details."""
     if not (later and earlier and entries.is_cancelled(later)) or later.first("DTSTART"):
         return later.copy() if later else None
     whole = earlier.copy()
@@ -82,7 +82,7 @@ def _stands(
 
 
 def _list_added(master: Component, plan: Plan, slots: list[datetime]) -> None:
-    """Other programs show an override only in a slot that the master gives."""
+    """Add an RDATE for each override without a slot, or other programs would not show it."""
     assert plan.master
     start = plan.master.start
     zone = zone_of(plan.master.zone) if plan.master.zone else None

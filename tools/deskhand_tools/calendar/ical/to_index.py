@@ -68,7 +68,7 @@ def read(calendar: Component, zones: Zones | None = None) -> Parsed:
 
 
 def revision(event: Component) -> tuple[int, str, str]:
-    """Greater for a later version of the same entry (RFC 5546, 2.1.5).
+    """A key that is greater for a later version of the same entry (RFC 5546, 2.1.5).
 
     LAST-MODIFIED goes before DTSTAMP, which an export sets to the time of the export.
     """
@@ -118,7 +118,7 @@ def _extent(source: Line) -> str:
 
 
 def _with_ranges(plan: Plan, overrides: dict[datetime, Component]) -> Plan:
-    """Cancelling a range also cancels the occurrences in it that had been changed before."""
+    """The plan with its ranges. A cancelled one also cancels older overrides inside it."""
     ranges = sorted(
         slot
         for slot, event in overrides.items()

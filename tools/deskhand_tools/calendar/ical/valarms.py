@@ -31,7 +31,7 @@ def alarms_of(event: Component, faults: list[str]) -> tuple[Alarm, ...]:
 
 
 def rings_of(component: Component) -> list[Alarm]:
-    """Empty for a reminder that is not this computer's to ring, or that cannot be read."""
+    """The rings of one VALARM; none if it is unreadable or not this computer's to ring."""
     with suppress(ToolError):
         return _read(component)
     return []

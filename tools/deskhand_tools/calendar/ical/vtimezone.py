@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from icalendar.prop import vUTCOffset
+
 from deskhand_tools.calendar.ical.component import Component, line, text_line
 from deskhand_tools.calendar.ical.date_times import digits
 from deskhand_tools.calendar.recurrence.rule import DAY_NAMES
@@ -109,14 +111,8 @@ def _changes(zone: ZoneInfo) -> Iterator[tuple[datetime, Change]]:
 def _observance(change: Change, onset: datetime) -> Component:
     lines = [
         line("DTSTART", digits(onset)),
-        line("TZOFFSETFROM", _offset(change.before)),
-        line("TZOFFSETTO", _offset(change.after)),
+        line("TZOFFSETFROM", vUTCOffset(change.before).to_ical()),
+        line("TZOFFSETTO", vUTCOffset(change.after).to_ical()),
         text_line("TZNAME", change.name),
     ]
     return Component("DAYLIGHT" if change.is_summer else "STANDARD", lines)
-
-
-def _offset(offset: timedelta) -> str:
-    minutes, seconds = divmod(int(abs(offset).total_seconds()), 60)
-    text = f"{'-' if offset < NONE else '+'}{minutes // 60:02}{minutes % 60:02}"
-    return f"{text}{seconds:02}" if seconds else text

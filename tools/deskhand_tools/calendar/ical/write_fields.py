@@ -80,7 +80,7 @@ def drop_unread(event: Component, *names: str) -> None:
 
 
 def rule_line(name: str, text: str, start: date, until: datetime | None = None) -> Line:
-    """UNTIL is written in the form that RFC 5545 ties to the start's. `until` is on its clock."""
+    """The line for a rule, with UNTIL in the form of `start`, on whose clock `until` is."""
     parts = rule.parts_of(text)
     if until is None and "UNTIL" in parts:
         until = _until(parts["UNTIL"], start)
@@ -110,7 +110,7 @@ def _until(value: str, start: date) -> datetime:
 
 
 def _set_attendees(event: Component, people: Iterable[Attendee]) -> None:
-    """Those who stay keep their line, with their answer to the invitation."""
+    """Write the attendees. Those who stay keep their line, with their answer."""
     kept = {entries.attendee(source): source for source in event.all("ATTENDEE")}
     event.drop("ATTENDEE")
     event.lines += [kept.get(person) or _attendee(person) for person in dict.fromkeys(people)]

@@ -124,7 +124,7 @@ def mentions(ctx: Context, words: str) -> bool:
 
 
 def get(ctx: Context, ref: str) -> Occurrence:
-    """Raises `NotFoundError` if the event or the occurrence is gone."""
+    """The occurrence with that ref. Raises `NotFoundError` if it is gone."""
     item, instance = rows.locate(ctx, ref)
     return item.occurrence(instance, ctx.zone)
 

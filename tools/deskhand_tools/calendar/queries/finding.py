@@ -23,7 +23,7 @@ POSSESSIVE = re.compile(r"['’]s\b")
 
 
 def find_one(ctx: Context, words: str, when: str = "", about: str = "event") -> Occurrence:
-    """By ref, or by words that may hold a day or time. `about` is the parameter to ask for."""
+    """The event that a ref or words name, or a question about the parameter `about`."""
     if rows.REF.fullmatch(words.strip()):
         return _by_ref(ctx, words.strip(), when)
     name, period = split(ctx, words, when)
@@ -97,7 +97,7 @@ def in_period(ctx: Context, name: str, period: Period, notes: bool = False) -> l
 
 
 def means_all(words: str) -> bool:
-    """As in "all my yoga classes", but not "the all-hands"."""
+    """Whether the words are like "all my yoga classes", and not like "the all-hands"."""
     return bool(ALL.search(words))
 
 
@@ -118,7 +118,7 @@ def next_ones(ctx: Context) -> list[Occurrence]:
 
 
 def _on_a_later_such_day(ctx: Context, name: str, words: str) -> list[Occurrence]:
-    """ "On the 10th" and "on Friday" need not be the very next one."""
+    """The matches for "on the 10th" or "on Friday" that are not on the very next one."""
     if not matching.keywords(name, GENERIC) or PINNED.search(words):
         return []
     said = matching.words(words)
@@ -149,7 +149,7 @@ def _by_ref(ctx: Context, ref: str, when: str) -> Occurrence:
 
 
 def _unnamed(ctx: Context, name: str) -> list[Occurrence]:
-    """For "it", "my next meeting" and "the appointment"."""
+    """The events that "it", "my next meeting" or "the appointment" may mean."""
     if "next" in matching.words(name):
         return [one for one in next_ones(ctx) if not one.all_day][:1]
     if latest := recent(ctx):
@@ -163,7 +163,7 @@ def _unnamed(ctx: Context, name: str) -> list[Occurrence]:
 def _preferred(
     ctx: Context, name: str, found: list[Occurrence], period: Period
 ) -> list[Occurrence]:
-    """A bare "Friday's" goes on about the series in hand, and a "meeting" is no all-day event."""
+    """Narrow a vague name: "Friday's" to the series in hand, a "meeting" to timed events."""
     if not matching.keywords(name):
         series, dash, _ = _recent_ref(ctx).partition("-")
         going_on = dash and not period.is_moment
@@ -183,7 +183,7 @@ def _at_that_hour(ctx: Context, found: list[Occurrence], moment: datetime) -> li
 
 
 def _is_title(ctx: Context, words: str) -> bool:
-    """An event may be named "Friday drinks", whatever day it is on."""
+    """Whether the words are a title, like "Friday drinks", whatever day the event is on."""
     wanted = set(matching.keywords(words))
     return len(wanted) > 1 and any(
         wanted <= set(matching.words(entry.title))
@@ -193,7 +193,7 @@ def _is_title(ctx: Context, words: str) -> bool:
 
 
 def names_someone_else(ctx: Context, name: str, one: Occurrence) -> bool:
-    """Half of "lunch with Bo" fits "Lunch with Ada", which is no reason to change that."""
+    """Whether the name is "with" other people than the event is: "lunch with Bo", not Ada."""
     _, _, company = " ".join(["", *matching.words(name)]).partition(" with ")
     if not matching.keywords(company, GENERIC) or "with" not in matching.words(one.title):
         return False

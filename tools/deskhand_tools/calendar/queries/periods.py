@@ -17,7 +17,7 @@ COMING = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Period:
-    """`start` and `end` are in the user's zone. A single moment has no length."""
+    """A stretch of time in the user's zone. A single moment has no length."""
 
     start: datetime
     end: datetime
@@ -67,7 +67,7 @@ class Period:
         return ctx.phrasing.span(days[0], days[-1] + DAY)
 
     def during(self, ctx: Context) -> str:
-        """As it follows a noun: "on Fri 23 Oct", or "from Mon 26 Oct to Sun 1 Nov"."""
+        """The period after a noun: "on Fri 23 Oct", or "from Mon 26 Oct to Sun 1 Nov"."""
         return f"{'from' if len(list(self.days())) > 1 else 'on'} {self.describe(ctx)}"
 
 

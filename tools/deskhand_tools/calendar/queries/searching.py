@@ -81,7 +81,7 @@ class Search:
         return dict(sorted(found.items()))
 
     def finds_any(self) -> bool:
-        """Stops at the first entry that fits."""
+        """Whether any entry fits. It stops at the first."""
         fits = cache(lambda gist: bool(self._top([gist])))
         hopeful = (number for number, gist in self._gists() if fits(gist))
         return any(fits(gist) for number in hopeful for gist, _, _ in self._entries([number]))

@@ -89,7 +89,7 @@ def _rules(event: Component, name: str, master: Entry, flaws: list[Flaw]) -> lis
 
 
 def _repeat(master: Entry, text: str, excluding: bool = False) -> Repeat:
-    """DTSTART counts towards an RRULE's COUNT, but towards an EXRULE's only if that gives it."""
+    """A rule with its last time. DTSTART counts towards an EXRULE's COUNT only if it gives it."""
     pattern, parts = rule.parse(text), rule.parts_of(text)
     if master.all_day and (pattern.frequency in rule.STEP_SECONDS or "BYHOUR" in parts):
         raise ToolError("It lasts all day, yet repeats within a day.")

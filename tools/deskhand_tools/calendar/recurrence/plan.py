@@ -266,7 +266,7 @@ class Plan:
         return sorted((one for one in near if one.touches(start, end)), key=lambda one: one[:3])
 
     def dump(self) -> str:
-        """As JSON. What few plans have comes last, by name, and only if it is there."""
+        """The plan as JSON. What few plans have comes last, by name, and only if it is there."""
         parts = [self.master, self.rrule, self.until, sorted(self.added), sorted(self.skipped)]
         rare = {name: getattr(self, name) for name in ("also", "unless", "ranges", FLAWS_KEY)}
         given = {name: value for name, value in rare.items() if value}
@@ -310,7 +310,7 @@ def load(dumped: str) -> Plan:
 
 @lru_cache(maxsize=256)
 def _span(seconds: int) -> timedelta:
-    """Making a timedelta is slow, and a calendar has few different lengths."""
+    """A cached timedelta: making one is slow, and a calendar has few different lengths."""
     return timedelta(seconds=seconds)
 
 

@@ -17,7 +17,7 @@ def is_compound(plan: Plan) -> bool:
 
 
 def end_before(master: Component, plan: Plan, model: date, high: datetime) -> None:
-    """`model` has the form and zone of the series' times."""
+    """End every RRULE before `high`. `model` has the form and zone of the series' times."""
     master.drop("RRULE")
     for text, until in plan.rules:
         parts = {name: value for name, value in rule.parts_of(text).items() if name != "COUNT"}

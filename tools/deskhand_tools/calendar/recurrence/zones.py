@@ -37,7 +37,7 @@ def zone_of(key: str) -> ZoneInfo:
 
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:
-    """A skipped time is read with the offset before the gap, and a doubled one as the first."""
+    """A wall time in UTC. A skipped or doubled one has the offset from before the change."""
     # Several times quicker than `replace` and `astimezone`, and an agenda calls it most.
     return UTC_EPOCH + (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET))
 

@@ -56,7 +56,7 @@ def eml(ctx: Context, ref: str) -> bytes:
 
 
 def _file_name(number: str, subject: str) -> str:
-    """Only letters and digits of the subject, so that it can never name another folder."""
+    """A name with only the subject's letters and digits, so that it names no other folder."""
     words = re.findall(r"[^\W_]+", subject[:50])
     return "-".join((number, *words))
 

@@ -23,7 +23,7 @@ DRAFT_ARCHIVED = "it is in the archive, since a draft here cannot hold its {}"
 
 
 def import_eml(ctx: Context, path: Path, progress: Progress) -> Report:
-    """One message in a file of its own, which may be in a Maildir."""
+    """Import one message in a file of its own, which may be in a Maildir."""
     size = _checked_size(path, structure.MAX_BYTES)
     report = _import_one(ctx, path, path.read_bytes())
     progress(size, size)
@@ -31,7 +31,7 @@ def import_eml(ctx: Context, path: Path, progress: Progress) -> Report:
 
 
 def import_emlx(ctx: Context, path: Path, progress: Progress) -> Report:
-    """Apple Mail's file: a line with the message's length, the message, and a list of flags."""
+    """Import Apple Mail's file: a line with the length, the message, and a list of flags."""
     size = _checked_size(path, structure.MAX_BYTES)
     length, _, rest = path.read_bytes().partition(b"\n")
     if not length.strip().isdigit() or len(length) > 20:
@@ -50,7 +50,7 @@ def import_emlx(ctx: Context, path: Path, progress: Progress) -> Report:
 
 
 def import_mbox(ctx: Context, path: Path, progress: Progress) -> Report:
-    """A file of many messages, read one at a time."""
+    """Import a file of many messages, one at a time."""
     size, report, done = _checked_size(path, MAX_MBOX_BYTES), Report("message"), 0
     # Latin-1 keeps every byte as it is, while lines may end in any of the three ways.
     with path.open(encoding="latin-1", newline="") as file:
@@ -124,7 +124,7 @@ def _add(
 
 
 def _refile(ctx: Context, fingerprint: str, folder: Folder | None) -> None:
-    """Of the folders in which one import finds a mail, give it the most telling.
+    """Move a mail that one import finds in several folders to the first in `PRECEDENCE`.
 
     Mail from an earlier import stays where it is, since the user may have put it there.
     """

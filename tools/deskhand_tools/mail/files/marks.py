@@ -64,7 +64,7 @@ MAILDIR_FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")
 
 @dataclass(frozen=True)
 class Marks:
-    """`folder` is None where nothing says which it is."""
+    """A message's folder and flags. `folder` is None where nothing says which it is."""
 
     folder: Folder | None = None
     read: bool = False
@@ -73,7 +73,7 @@ class Marks:
 
 
 def in_headers(message: Message) -> Marks:
-    """From Thunderbird's, Gmail's and Outlook's headers, and the Status of other mbox writers."""
+    """The marks in Thunderbird's, Gmail's and Outlook's headers, and in an mbox's Status."""
     status, more = (_hexadecimal(message, f"x-mozilla-status{n}") for n in ("", "2"))
     marks = Marks(
         read="R" in message.get("status", "") or bool(status & MOZILLA_READ),

@@ -60,7 +60,7 @@ def _multipart(part: Message) -> Contents:
 
 
 def _best_version(versions: list[str]) -> list[str]:
-    """The first, which is the plainest, if it says what the last says; else the last.
+    """The alternatives to show: the plainest if it says what the last says, else the last.
 
     The last is the most faithful (RFC 2046 5.1.4). But it may be mostly pictures, so a first
     version that says much more is shown after it.

@@ -26,7 +26,7 @@ def unsent(draft: Draft, date: datetime) -> bytes:
 
 
 def wire_address(address: str) -> str:
-    """With its domain in ASCII, which every server takes."""
+    """The address with its domain in ASCII, which every server takes."""
     local, _, domain = address.rpartition("@")
     try:
         return f"{local}@{domain.encode('idna').decode()}"
@@ -35,7 +35,7 @@ def wire_address(address: str) -> str:
 
 
 def _compose(draft: Draft, date: datetime, more: dict[str, str]) -> bytes:
-    """Headers are folded here: the email package can unquote a long name's comma as it folds."""
+    """The draft's bytes. We fold the headers, as the email package can unquote a name's comma."""
     draft = cleaned(draft)
     headers = {
         "Date": format_datetime(date),

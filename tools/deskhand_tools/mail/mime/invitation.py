@@ -49,7 +49,7 @@ def _line(name: str, parameters: Mapping[str, str], value: str, method: str) -> 
 
 
 def _time(name: str, value: str, zone: str) -> str:
-    """On the sender's clock, with its zone: the text is stored, and the reader may travel."""
+    """The time in words, in the sender's zone: the text is stored, and the reader may travel."""
     with suppress(ValueError, OverflowError):
         moment, timed = datetime.fromisoformat(value), "T" in value
         if name == "DTEND" and not timed:

@@ -21,7 +21,7 @@ IDENTIFYING_BYTES = 20_000
 
 @dataclass(frozen=True)
 class Parsed:
-    """`thread` holds the Message-IDs that it follows; `people` is by header, as "reply_to"."""
+    """A message, read. `thread` has the Message-IDs that it follows; `people` is by header."""
 
     fingerprint: str
     message_id: str
@@ -66,7 +66,7 @@ def parse(content: bytes) -> Parsed:
 
 
 def fingerprint(message: Message) -> str:
-    """The same for two copies of a message, whatever their line ends and status headers.
+    """A hash that two copies of a message share, whatever their line ends and status headers.
 
     With a Message-ID, only the start of the content counts, so that a large mail that was fetched
     in part matches the whole. It is stored: a change to it needs a migration.
@@ -94,7 +94,7 @@ def _message_id(message: Message) -> str:
 
 
 def _parties(message: Message, name: str) -> tuple[Party, ...]:
-    """Names are decoded after the split, since one may hold a comma or look like an address."""
+    """The people in a header. Names are decoded after the split, as one may hold a comma."""
     value = ", ".join(message.get_all(name, []))[: structure.MAX_HEADER]
     found = (
         Party(structure.decode_words(who), one_line(address)) for who, address in split_list(value)
@@ -108,7 +108,7 @@ def _thread(message: Message) -> tuple[str, ...]:
 
 
 def _date(message: Message) -> datetime | None:
-    """The sender's own, or else when it was received."""
+    """The date that the sender gave, or else when it was received."""
     for value in (message.get("date", ""), message.get("received", "").rpartition(";")[2]):
         for read in (parsedate_to_datetime, datetime.fromisoformat):
             with suppress(ValueError, OverflowError, IndexError):

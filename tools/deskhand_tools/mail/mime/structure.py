@@ -35,12 +35,12 @@ KNOWN_FIELD = re.compile(
 
 
 class UnreadableError(ToolError):
-    """Its message is the reason, as the end of a sentence."""
+    """Bytes that cannot be read as mail. The message is the reason, as the end of a sentence."""
 
 
 class _Verbatim(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        """Unfolded, with bytes outside ASCII read as text instead of lost."""
+        """The value unfolded, with bytes outside ASCII read as text instead of lost."""
         value = value[: MAX_CONTENT_HEADER if name.lower().startswith("content-") else MAX_HEADER]
         if not value.isascii():
             value = text(value.encode("utf-8", "surrogateescape"), None)

@@ -17,7 +17,7 @@ EVERY_FOLDER = tuple(Folder)
 
 @dataclass
 class Coverage:
-    """As of the last sync.
+    """What the local copy of an account lacked at the last sync.
 
     Attributes:
         waiting: How many messages are still to be fetched, by `Folder`.
@@ -33,7 +33,7 @@ class Coverage:
 
 
 def of(account: Account) -> Coverage | None:
-    """None until a sync has looked at every folder."""
+    """The account's coverage; None until a sync has looked at every folder."""
     stored = account.config.get("coverage")
     return Coverage(**stored) if stored else None
 

@@ -126,7 +126,7 @@ def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[M
 
 
 def to_answer(ctx: Context, words: str) -> Message:
-    """Only one sender's mail may fit, since an answer must not go to the wrong person."""
+    """The message to reply to. It asks if several senders fit, so as not to write to another."""
     found, exact = matches(ctx, words)
     if wants_newest(words) and exact:
         return found[0]
@@ -169,7 +169,7 @@ def _fitting(words: str, candidates: list[Draft]) -> list[Draft]:
 
 
 def _refs(ctx: Context, words: str) -> list[str]:
-    """Those that the words give outright, or that they point to in the conversation."""
+    """The refs that the words give outright, or that they point to in the conversation."""
     terms = [term.lower() for term in _terms(words)]
     if terms and all(map(messages.REF.fullmatch, terms)):
         return list(dict.fromkeys(terms))
@@ -189,7 +189,7 @@ def _terms(words: str) -> list[str]:
 def _with_sender(
     ctx: Context, said: list[str], wanted: Filter, terms: list[str]
 ) -> tuple[Filter, list[str]]:
-    """A word may be what the user calls a sender, such as "mum", which is nowhere in the mail."""
+    """Move a term that names a sender into the filter: "mum" is nowhere in her mail."""
     for term in terms:
         after_from = ("from", matching.words(term)[0]) in pairwise(said)
         if not (after_from or not searching.page(ctx, Filter([term]), 0).total or len(terms) == 1):

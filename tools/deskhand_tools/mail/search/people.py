@@ -28,7 +28,7 @@ ONESELF = ("me", "myself")
 
 
 def recipients(ctx: Context, text: str, about: str = "to") -> tuple[Party, ...]:
-    """Those named, parted by commas or "and". No address is ever guessed."""
+    """The people named, parted by commas or "and". No address is ever guessed."""
     if len(text) > MAX_TYPED or any(len(name) > MAX_NAME for name in _pieces(text)):
         raise QuestionError("That is too long for a list of recipients. Who is it for?", about)
     if any(lookup.is_called(contact, text) for contact in store.find(ctx, text[:MAX_NAME])):
@@ -71,7 +71,7 @@ def senders(ctx: Context, text: str, guess: bool = True) -> list[Party]:
 
 
 def own_addresses(ctx: Context) -> set[str]:
-    """Those of the accounts, and those that the mail in Sent is from, in lower case."""
+    """The addresses of the accounts and of the mail in Sent, in lower case."""
     from deskhand_tools.mail import account
 
     sent_from = searching.senders(ctx, MessageRow.folder == Folder.SENT)
@@ -162,7 +162,7 @@ def _recent_sender(ctx: Context) -> Party | None:
 
 
 def _look_up(known: Sequence[Party], text: str) -> tuple[list[Party], bool]:
-    """By the address book's rules. Each address comes once."""
+    """The people who fit by the address book's rules, each once, and whether that is sure."""
     known = _shortlist(known, text)
     cards = [Contact(party.name, (party.address,), id=index) for index, party in enumerate(known)]
     found = lookup.look_up(cards, text)
@@ -171,7 +171,7 @@ def _look_up(known: Sequence[Party], text: str) -> tuple[list[Party], bool]:
 
 
 def _shortlist(known: Sequence[Party], text: str) -> list[Party]:
-    """Those with one of the words, and the nearest others: the rules are too slow for thousands."""
+    """The people with one of the words, and the nearest others: a look-up of all is too slow."""
     said = set(matching.keywords(text, lookup.GENERIC) or matching.words(text))
     relations = {lookup.RELATIONS.get(word) for word in said}
     said |= {word for word, relation in lookup.RELATIONS.items() if relation in relations}

@@ -36,7 +36,7 @@ PROCLITICS = {
 
 @dataclass(frozen=True)
 class Filter:
-    """Every part that is given must hold. `end` is exclusive; `partial` terms may start a word."""
+    """What mail must all fit. `end` is exclusive; `partial` terms may start a word."""
 
     terms: Sequence[str] = ()
     senders: Collection[Party] | None = None
@@ -54,7 +54,7 @@ class Page:
 
 
 def page(ctx: Context, wanted: Filter | None = None, limit: int = 50, offset: int = 0) -> Page:
-    """The newest first."""
+    """Some of the messages that fit, the newest first, and how many there are."""
     conditions = _conditions(wanted or Filter())
     query = select(MessageRow).where(*conditions)
     newest = query.order_by(MessageRow.date.desc(), MessageRow.id.desc())
@@ -69,7 +69,7 @@ def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
 
 
 def ids(ctx: Context, wanted: Filter) -> list[int]:
-    """Of all that fit, the newest first."""
+    """The ids of all messages that fit, the newest first."""
     query = select(MessageRow.id).where(*_conditions(wanted))
     return list(ctx.db.scalars(query.order_by(MessageRow.date.desc(), MessageRow.id.desc())))
 
@@ -87,7 +87,7 @@ def sender_has(word: str) -> ColumnElement[bool]:
 
 
 def among(column: SQLColumnExpression[str], values: Collection[str]) -> ColumnElement[bool]:
-    """As IN, for more values than SQLite takes parameters."""
+    """An IN condition for more values than SQLite takes parameters."""
     each = func.json_each(json.dumps(list(values))).table_valued("value")
     return column.in_(select(each.c.value))
 
@@ -112,7 +112,7 @@ def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
 
 
 def _contains(term: str, partial: bool) -> ColumnElement[bool]:
-    """English words are found in any form. In other scripts a word may go on, as endings vary."""
+    """The condition for a term: English in any form, other scripts with any ending."""
     words = folding.terms(term)
     if len(words) == 1 and words[0].isascii():
         phrase = _phrase(words[0])
@@ -125,7 +125,7 @@ def _contains(term: str, partial: bool) -> ColumnElement[bool]:
 
 
 def _phrase(text: str) -> str:
-    """In quotes, so that no word is taken for query syntax."""
+    """The text as an FTS phrase, in quotes so that no word is taken for query syntax."""
     return f'"{indexed_words(text[:MAX_TERM_LENGTH])}"'
 
 

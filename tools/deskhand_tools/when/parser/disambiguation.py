@@ -31,7 +31,7 @@ def _word(parser: Parser, at: int) -> str:
 
 
 def _takes_day_of_date(parser: Parser, end: int, part: Parts) -> bool:
-    """A number before a month is its day, unless the month has one: "9 to 5 Nov 3"."""
+    """Whether it takes the day of a following month that has none, unlike "9 to 5 Nov 3"."""
     if not (part.clock or part.end_clock or part.after or part.before):
         return False
     if _word(parser, end - 2) == "at" or not is_number(parser.tokens[end - 1]):
@@ -53,51 +53,51 @@ def _starts_time(parser: Parser, at: int) -> bool:
 
 
 def _takes_minutes(parser: Parser, at: int, end: int, part: Parts) -> bool:
-    """The ten of "ten to six tomorrow morning" is no hour."""
+    """Whether it takes the ten of "ten to six tomorrow morning" for an hour."""
     if not (part.clock and part.clock.like_minutes) or _word(parser, at - 1) == "from":
         return False
     return _word(parser, end) in ("to", "until") and max(parser.match("clock", at), default=0) > end
 
 
 def _takes_month(parser: Parser, at: int, part: Parts) -> bool:
-    """The month of "1 Nov - 3" is not the third's."""
+    """Whether it takes the month of "1 Nov - 3" for the third's."""
     if not (at and part.days and _word(parser, at + 1) == "-") or _word(parser, at - 2) == "at":
         return False
     return at + 1 in parser.match("date", at - 1)
 
 
 def _takes_hour(parser: Parser, at: int, part: Parts) -> bool:
-    """The 7 of "at 7 until 10 Nov" starts no run of days."""
+    """Whether it takes the 7 of "at 7 until 10 Nov" for the start of a run of days."""
     is_hour = _word(parser, at - 1) == "at" and is_number(parser.tokens[at])
     return is_hour and (bool(part.tally) or any(days.size == "dates" for days in part.days))
 
 
 def _takes_start_of_range(parser: Parser, end: int, part: Parts) -> bool:
-    """The 6 of "until Friday 6-7pm" is not when it all ends."""
+    """Whether it takes the 6 of "until Friday 6-7pm" for when it all ends."""
     if not (part.end_days and part.end_clock) or _word(parser, end) not in _RANGE_WORDS:
         return False
     return bool(parser.match("clock", end + 1))
 
 
 def _takes_first_weekday(parser: Parser, end: int, part: Parts) -> bool:
-    """The Monday of "6 weeks on Monday and Thursday" belongs to its list."""
+    """Whether it takes the Monday of "6 weeks on Monday and Thursday" from its list."""
     return bool(part.counted and parser.match("several_days", end - 1))
 
 
 def _takes_count(parser: Parser, at: int, end: int, part: Parts) -> bool:
-    """The three of "three weekends" is no hour, unless it follows "at"."""
+    """Whether it takes the three of "three weekends" for an hour, with no "at" before it."""
     is_bare = end == at + 1 and _word(parser, at - 1) != "at"
     return bool(is_bare and part.clock and any(p.tally for p in parser.match("part", at).values()))
 
 
 def _takes_first_hour(parser: Parser, at: int, end: int, part: Parts) -> bool:
-    """The 14 of "Monday 14-16" is no date."""
+    """Whether it takes the 14 of "Monday 14-16" for a date."""
     is_numbered = end in parser.match("weekday_and_number", at)
     is_range = _word(parser, end) in _RANGE_WORDS and parser.match("clock", end + 1)
     return bool(is_numbered and is_range and int(parser.tokens[end - 1].text) <= 24)
 
 
 def _leaves_its_period(parser: Parser, end: int, part: Parts) -> bool:
-    """ "Every last Friday" is not monthly if "of the quarter" follows."""
+    """Whether it reads "every last Friday" as monthly although "of the quarter" follows."""
     is_placed = part.repeat and part.repeat.positions
     return bool(is_placed and _word(parser, end) == "of" and parser.match("period", end + 1))

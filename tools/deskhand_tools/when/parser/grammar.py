@@ -80,6 +80,11 @@ def alias(symbol: str, *patterns: str) -> None:
     rule(symbol, *patterns)(lambda c, **named: next(iter(named.values())))
 
 
+def build(symbol: str, make: Callable[..., object], *patterns: str, **fixed: object) -> None:
+    """Let each pattern mean `make`, called with its named elements and with `fixed`."""
+    rule(symbol, *patterns)(lambda c, **named: make(**named, **fixed))
+
+
 def _element(text: str) -> _Element:
     optional = text.endswith("?")
     text = text.removesuffix("?")

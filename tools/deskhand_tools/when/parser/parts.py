@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from deskhand_tools.when.parser.grammar import Context, alias, rule, table
+from deskhand_tools.when.parser.grammar import Context, alias, build, rule, table
 from deskhand_tools.when.resolve.date_ranges import DAY, Days, on
 from deskhand_tools.when.resolve.local_time import likely, place
 from deskhand_tools.when.rules.clocks import (
@@ -126,10 +126,8 @@ def exactly(moment: datetime) -> Parts:
     return Parts(days=(on(moment.date()),), clock=clock_of(moment))
 
 
-@rule("point", "<clock>")
-@rule("part", "<clock> sharp|precisely|exactly?", "<clock> on the dot", "<clock> or so")
-def _clock(c: Context, clock: Clock) -> Parts:
-    return Parts(clock=clock)
+build("part", Parts, "<clock> sharp|precisely|exactly?", "<clock> on the dot", "<clock> or so")
+build("point", Parts, "<clock>")
 
 
 @rule("part", "at <clock> <day:date>")
@@ -138,9 +136,7 @@ def _clock_and_date(c: Context, clock: Clock, day: Days) -> Parts:
     return Parts(days=(day,), clock=clock)
 
 
-@rule("part", "<repeat>")
-def _repeat(c: Context, repeat: Repeat) -> Parts:
-    return Parts(repeat=repeat)
+build("part", Parts, "<repeat>")
 
 
 @rule("point", "<days:day>", "<days:period>")
@@ -257,14 +253,8 @@ def _numbered_day(c: Context, day: Days, clock: Clock, end: Clock | None = None)
 
 alias("part", "<instant>", "<day_with_part>")
 alias("point", "<instant>", "<day_with_part>")
-
-
 table("part", {"in|during the night time?": Parts(day_part=SMALL_HOURS)})
-
-
-@rule("part", "in|during? the? <part:day_part>", "in|during? the? <part:day_parts>")
-def _day_part(c: Context, part: DayPart) -> Parts:
-    return Parts(day_part=part)
+build("part", Parts, "in|during? the? <day_part>", "in|during? the? <day_part:day_parts>")
 
 
 @rule("part", "<every> <part:plain_part>")
@@ -279,9 +269,7 @@ def _length(c: Context, length: Length) -> Parts | None:
     return Parts(length=length) if length.seconds else Parts(run=length)
 
 
-@rule("part", "in? <zone:zone_label>", "<zone:place>")
-def _zone(c: Context, zone: ZoneInfo) -> Parts:
-    return Parts(zone=zone)
+build("part", Parts, "in? <zone:zone_label>", "<zone:place>")
 
 
 @rule("part", "<text:#time> (sign:+|-) <offset:#int>")
@@ -297,9 +285,7 @@ def _every_holiday(c: Context, days: Days) -> Parts:
     return Parts(days=(days,), repeat=Repeat("YEARLY"))
 
 
-@rule("part", "<weekdays:plural_list>")
-def _plural_days(c: Context, weekdays: Numbers) -> Parts:
-    return Parts(weekdays=weekdays, plural=True)
+build("part", Parts, "<weekdays:plural_list>", plural=True)
 
 
 @rule("part", "<weekdays:several_days>")
@@ -312,9 +298,7 @@ def _weekday_parts(c: Context, part: DayPart, weekday: int | None = None) -> Par
     return Parts(weekdays=WORKDAYS if weekday is None else (weekday,), plural=True, day_part=part)
 
 
-@rule("part", "<excepted>")
-def _excepted(c: Context, excepted: Numbers) -> Parts:
-    return Parts(excepted=excepted)
+build("part", Parts, "<excepted>")
 
 
 @rule("part", "<number> times|occurrences|sessions")

@@ -116,7 +116,7 @@ def _may_be_dotted_date(parser: Parser) -> bool:
 
 
 def settled(parts: Parts) -> Parts:
-    """In "Monday to Friday at 9" the time is not the end's alone."""
+    """The parts with the time of "Monday to Friday at 9" as each day's, not only the end's."""
     has_start = parts.days or parts.starting or parts.repeats
     if has_start and parts.end_days and not parts.clock and not parts.day_part:
         timed = replace(parts, clock=parts.end_clock, day_part=parts.end_part)

@@ -139,7 +139,7 @@ def _plain_ranges(tokens: list[Token]) -> list[Token]:
 
 
 def _joins_figures(tokens: list[Token], at: int) -> bool:
-    """The tilde of "3 ~ 5pm" or "3~5pm", but not that of "June 3 ~5pm"."""
+    """Whether a tilde makes a range, as in "3 ~ 5pm" or "3~5pm", but not in "June 3 ~5pm"."""
     if not 0 < at < len(tokens) - 1:
         return False
     before, mark, after = tokens[at - 1 : at + 2]

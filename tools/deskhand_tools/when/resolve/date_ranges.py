@@ -17,7 +17,7 @@ SATURDAY = 5
 Size = Literal["day", "dates", "days", "week", "month", "year"]
 
 
-class Stretch(NamedTuple):
+class DateRange(NamedTuple):
     first: date
     after: date  # The day after the last.
 
@@ -29,27 +29,27 @@ class Stretch(NamedTuple):
         return self.first <= day < self.after
 
 
-def one_day(day: date) -> Stretch:
-    return Stretch(day, day + DAY)
+def one_day(day: date) -> DateRange:
+    return DateRange(day, day + DAY)
 
 
-def week_of(day: date, week_start: int) -> Stretch:
+def week_of(day: date, week_start: int) -> DateRange:
     first = day - DAY * ((day.weekday() - week_start) % 7)
-    return Stretch(first, first + WEEK)
+    return DateRange(first, first + WEEK)
 
 
-def months_from(year: int, month: int, count: int = 1) -> Stretch:
-    """`month` may lie outside 1 to 12."""
+def months_from(year: int, month: int, count: int = 1) -> DateRange:
+    """So many whole months from the first of `month`, which may lie outside 1 to 12."""
     january = date(year, 1, 1)
-    return Stretch(Length(month - 1).after(january), Length(month - 1 + count).after(january))
+    return DateRange(Length(month - 1).after(january), Length(month - 1 + count).after(january))
 
 
 def weekday_from(day: date, weekday: int) -> date:
     return day + DAY * ((weekday - day.weekday()) % 7)
 
 
-def nth_weekday(stretch: Stretch, weekday: int, nth: int) -> date:
-    """Counting from the end if `nth` is negative. Raises ValueError if there is none."""
+def nth_weekday(stretch: DateRange, weekday: int, nth: int) -> date:
+    """The nth such weekday, from the end if negative. Raises ValueError if there is none."""
     origin = stretch.first - WEEK if nth > 0 else stretch.after
     day = weekday_from(origin, weekday) + WEEK * nth
     if not stretch.holds(day):
@@ -65,7 +65,7 @@ def spoken(day: date) -> str:
 class Days:
     """What words such as "Friday" or "next month" may mean."""
 
-    near: Callable[[date], list[Stretch]]  # The meanings around a day, in order.
+    near: Callable[[date], list[DateRange]]  # The meanings around a day, in order.
     size: Size = "day"
     pinned: bool = False  # There is only one meaning.
     weekday: int | None = None  # Set if the words are just a weekday,
@@ -73,7 +73,7 @@ class Days:
     on_both: bool = False  # The words are just those two: "Friday the 13th".
     place: Repeat | None = None  # Its place in its month, if it is named by that: "last Friday".
 
-    def pick(self, origin: date, back: bool = False) -> Stretch:
+    def pick(self, origin: date, back: bool = False) -> DateRange:
         """The first meaning that is not over on `origin`, or the last that has begun."""
         meanings = self.near(origin)
         if not meanings:
@@ -82,12 +82,12 @@ class Days:
             return next((s for s in reversed(meanings) if s.first <= origin), meanings[0])
         return next((s for s in meanings if s.after > origin), meanings[-1])
 
-    def narrowed(self, part: Callable[[Stretch], Stretch], size: Size = "day") -> "Days":
+    def narrowed(self, part: Callable[[DateRange], DateRange], size: Size = "day") -> "Days":
         """A part of each meaning; `part` raises ValueError where there is none."""
         return Days(lambda origin: _existing(part, self.near(origin)), size, self.pinned)
 
 
-def _existing(make: Callable[..., Stretch], keys: Iterable[object]) -> list[Stretch]:
+def _existing(make: Callable[..., DateRange], keys: Iterable[object]) -> list[DateRange]:
     made = []
     for key in keys:
         with suppress(ValueError):
@@ -95,7 +95,7 @@ def _existing(make: Callable[..., Stretch], keys: Iterable[object]) -> list[Stre
     return made
 
 
-def pinned(stretch: Stretch, size: Size = "day") -> Days:
+def pinned(stretch: DateRange, size: Size = "day") -> Days:
     return Days(lambda origin: [stretch], size, pinned=True)
 
 
@@ -103,7 +103,7 @@ def on(day: date) -> Days:
     return pinned(one_day(day))
 
 
-def yearly(make: Callable[[int], Stretch], size: Size = "day", year: int | None = None) -> Days:
+def yearly(make: Callable[[int], DateRange], size: Size = "day", year: int | None = None) -> Days:
     if year is not None:
         return Days(lambda origin: _existing(make, [year]), size, pinned=True)
     # Eight years reach the nearest 29 February, even across a century.
@@ -115,7 +115,7 @@ def dated(month: int, day: int, year: int | None = None) -> Days:
 
 
 def every_weekday(weekday: int) -> Days:
-    def near(origin: date) -> list[Stretch]:
+    def near(origin: date) -> list[DateRange]:
         coming = weekday_from(origin, weekday)
         return [one_day(coming - WEEK), one_day(coming)]
 
@@ -132,15 +132,15 @@ def every_monthday(day: int) -> Days:
 
 
 def every_weekday_on(weekday: int, monthday: int) -> Days:
-    """Such as each Friday the 13th. Two years on either side hold at least one."""
+    """The days such as each Friday the 13th. Two years on either side hold at least one."""
 
-    def day(month: Stretch) -> Stretch:
+    def day(month: DateRange) -> DateRange:
         found = month.first.replace(day=monthday)
         if found.weekday() != weekday:
             raise ValueError(found)
         return one_day(found)
 
-    def months(origin: date) -> list[Stretch]:
+    def months(origin: date) -> list[DateRange]:
         return [months_from(origin.year, origin.month + n) for n in range(-24, 25)]
 
     return replace(Days(months).narrowed(day), on_both=True)

@@ -25,7 +25,7 @@ def likely(clock: Clock, part: DayPart | None, lean: Lean) -> timedelta:
 def likely_range(
     start: Clock, end: Clock, part: DayPart | None, lean: Lean
 ) -> tuple[timedelta, timedelta]:
-    """Each end of a range settles the other: "7-8pm", "11 to 1", "10pm to 2"."""
+    """The readings of a range, whose ends settle each other: "7-8pm", "11 to 1", "10pm to 2"."""
     second = timedelta(seconds=1)
     if start.open and not end.open and not part:
         first = start.reading_from(end.offset - HALF_DAY) % DAY
@@ -42,7 +42,7 @@ def time_of(offset: timedelta) -> time:
 
 
 def place(day: date, offset: timedelta, zone: tzinfo | None, fold: int = 0) -> datetime:
-    """A skipped time moves on by the length of the gap; a doubled one is the first."""
+    """The moment of a time on a day. A skipped time moves on; a doubled one goes by `fold`."""
     wall = (datetime.combine(day, time(), zone) + offset).replace(fold=fold)
     return wall.astimezone(UTC).astimezone(zone)
 

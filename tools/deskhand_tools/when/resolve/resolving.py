@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from deskhand_tools.when.parser.grammar import Context
 from deskhand_tools.when.parser.parts import Parts
-from deskhand_tools.when.resolve.date_ranges import DAY, Days, Stretch, agreed, on, one_day
+from deskhand_tools.when.resolve.date_ranges import DAY, DateRange, Days, agreed, on, one_day
 from deskhand_tools.when.resolve.local_time import (
     clock_change,
     likely,
@@ -132,7 +132,7 @@ def hours_of(limits: Window) -> tuple[time | None, time | None] | None:
     )
 
 
-def day_range(days: Days, end: Days | None, c: Context) -> Stretch:
+def day_range(days: Days, end: Days | None, c: Context) -> DateRange:
     """From the first of `days` to the last of `end`."""
     first = days.pick(c.today, c.back)
     if end is None:
@@ -147,7 +147,7 @@ def day_range(days: Days, end: Days | None, c: Context) -> Stretch:
     last = end.pick(first.after if same_weekday else first.first)
     if last.after <= first.first:
         raise PhraseError(_BACKWARDS)
-    return Stretch(first.first, last.after)
+    return DateRange(first.first, last.after)
 
 
 def _period(parts: Parts, days: Days, c: Context) -> When:
@@ -289,7 +289,7 @@ def _part_of_day(parts: Parts, days: Days | None, c: Context) -> When:
 
 
 def _still_ahead(start: datetime, end: datetime, c: Context) -> datetime:
-    """Nothing can ring in the past: "tonight", said at 21:13, starts at 22:00."""
+    """The start, or the next full hour if it has passed: "tonight" at 21:13 starts at 22:00."""
     now = c.setting.now
     if start > now:
         return start

@@ -223,7 +223,7 @@ def _first(repeat: Repeat, single: Parts, origin: date, placed: bool, c: Context
 
 
 def _occurrence(single: Parts, day: date, c: Context) -> When:
-    """A time that a clock change skips is kept as said, since the later occurrences copy it."""
+    """The occurrence on a day. A skipped time is kept as said, since the later ones copy it."""
     single = replace(single, days=(on(day),))
     low, high = window(single, c.lean)
     if not (single.clock and low is not None and single.clock.fold is None):

@@ -100,7 +100,7 @@ def narrowed(c: Context, third: str, part: DayPart) -> DayPart:
 
 
 def _face(hour: int, minute: int = 0, second: int = 0, padded: bool = False) -> Clock | None:
-    """A leading zero or an hour past 12 shows the 24-hour clock."""
+    """The clock for these figures. A leading zero or an hour past 12 shows the 24-hour clock."""
     offset = timedelta(hours=hour, minutes=minute, seconds=second)
     if minute > 59 or second > 59 or offset > 24 * HOUR:
         return None

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from deskhand_tools.when.parser.grammar import Context, rule, table
+from deskhand_tools.when.parser.grammar import Context, build, rule, table
 from deskhand_tools.when.parser.parts import Parts
 from deskhand_tools.when.resolve.date_ranges import DAY
 from deskhand_tools.when.rules.clocks import HALF_DAY, HOUR, Clock, DayPart
-from deskhand_tools.when.rules.repeats import WEEKEND, WORKDAYS, Numbers
+from deskhand_tools.when.rules.repeats import WEEKEND, WORKDAYS
 from deskhand_tools.when.values import AmbiguityError, PhraseError
 
 _SECOND = timedelta(seconds=1)
@@ -21,9 +21,13 @@ def _how_often(c: Context, number: int) -> int | None:
     return number or None
 
 
-@rule("part", "<how_often> a|per|every day", "<how_often> daily")
-def _times_a_day(c: Context, how_often: int) -> Parts:
-    return Parts(daily=True, times_a_day=how_often)
+build(
+    "part",
+    Parts,
+    "<times_a_day:how_often> a|per|every day",
+    "<times_a_day:how_often> daily",
+    daily=True,
+)
 
 
 @rule("clocks", "<first:time_of_day> ,? and again? at? <last:time_of_day>")
@@ -39,9 +43,7 @@ def _more_clocks(c: Context, first: Clock, rest: tuple[Clock, ...]) -> tuple[Clo
     return (first, *rest)
 
 
-@rule("part", "<clocks>")
-def _clocks(c: Context, clocks: tuple[Clock, ...]) -> Parts:
-    return Parts(clocks=clocks)
+build("part", Parts, "<clocks>")
 
 
 def settled_clocks(clocks: tuple[Clock, ...], first: timedelta) -> list[Clock]:
@@ -60,9 +62,7 @@ def settled_clocks(clocks: tuple[Clock, ...], first: timedelta) -> list[Clock]:
     return [Clock(at if at == DAY else at % DAY) for at in dict.fromkeys(offsets)]
 
 
-@rule("tallied", "<weekdays:plural_days>")
-def _tallied_days(c: Context, weekdays: Numbers) -> Parts:
-    return Parts(weekdays=weekdays, plural=True)
+build("tallied", Parts, "<weekdays:plural_days>", plural=True)
 
 
 @rule("tallied", "<part:day_parts>", "<weekday> <part:day_parts>")

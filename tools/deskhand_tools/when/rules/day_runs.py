@@ -40,7 +40,7 @@ def _weeks_on(c: Context, length: Length, weekday: Days) -> Parts | None:
 
 
 def run_or_day(parts: Parts, is_point: bool) -> Parts:
-    """A repeat takes the run; a time of day, or whatever `is_point`, takes the counted day."""
+    """Choose the run for a repeat, and the counted day for a time of day or if `is_point`."""
     if not parts.counted or parts.repeats:
         return parts
     if parts.doubted and not (is_point or parts.clock or parts.day_part):

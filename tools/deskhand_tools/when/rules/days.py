@@ -8,8 +8,8 @@ from deskhand_tools.when.parser.vocabulary import MONTHS, WEEKDAYS
 from deskhand_tools.when.resolve.date_ranges import (
     DAY,
     WEEK,
+    DateRange,
     Days,
-    Stretch,
     agreed,
     every_month,
     every_monthday,
@@ -101,7 +101,7 @@ def _stepped_date(c: Context, step: int, days: Days) -> Days | None:
 
 @rule("named_day", "this? <weekday> ,? <days:date>", "this? <weekday> ,? <days:doubtful_date>")
 def _weekday_and_date(c: Context, weekday: int, days: Days) -> Days:
-    def near(origin: date) -> list[Stretch]:  # Late, so that a wrong weekday is named as such.
+    def near(origin: date) -> list[DateRange]:  # Late, so that a wrong weekday is named as such.
         both = agreed([days, every_weekday(weekday)], c.today, c.back) or days
         return both.near(origin)
 
@@ -151,7 +151,7 @@ def _nth_day_of_any(c: Context, position: int, size: str) -> Days:
 
 @rule("day", "the? <position> <workday> of|in? <period:container>")
 def _nth_working_day(c: Context, position: int, workday: bool, period: Days) -> Days:
-    def nth(stretch: Stretch) -> Stretch:
+    def nth(stretch: DateRange) -> DateRange:
         day = working_days_from(stretch.first - DAY if position > 0 else stretch.after, position)
         if not stretch.holds(day):
             raise ValueError(position)
@@ -164,7 +164,7 @@ def _nth_working_day(c: Context, position: int, workday: bool, period: Days) -> 
 @rule("day", "the? <position> day of|in <period:container>", "the? <position> of <period>")
 @rule("day", "day <position:number> of <period:container>")
 def _nth_day(c: Context, position: int, period: Days) -> Days:
-    def nth(stretch: Stretch) -> Stretch:
+    def nth(stretch: DateRange) -> DateRange:
         day = (stretch.first - DAY if position > 0 else stretch.after) + DAY * position
         if not stretch.holds(day):
             raise ValueError(position)
@@ -184,7 +184,7 @@ def _nth_day(c: Context, position: int, period: Days) -> Days:
 @rule("day", "the (edge:end) of <period:bare_period>", "<period:bare_period> -? (edge:end)")
 @rule("day", "<period:end_in_short>")
 def _edge(c: Context, period: Days, edge: str = "end") -> Days:
-    def day(stretch: Stretch) -> Stretch:
+    def day(stretch: DateRange) -> DateRange:
         if period.size == "week":  # People mean the working week.
             friday = weekday_from(stretch.first, 4)
             if edge != "end":

@@ -4,8 +4,8 @@ from deskhand_tools.when.parser.grammar import Context, rule, table
 from deskhand_tools.when.resolve.date_ranges import (
     DAY,
     SATURDAY,
+    DateRange,
     Days,
-    Stretch,
     months_from,
     nth_weekday,
     pinned,
@@ -21,10 +21,10 @@ table("half_side", {"first|former|front": 1, "second|last|latter|later|back": 2}
 @rule("period", "<period:named_month> (size:week) <position:number>")
 @rule("period", "<period:named_month> <position> (size:week|weekend)")
 def _nth_week(c: Context, position: int, size: str, period: Days) -> Days:
-    def nth(stretch: Stretch) -> Stretch:
+    def nth(stretch: DateRange) -> DateRange:
         if size == "weekend":
             saturday = nth_weekday(stretch, SATURDAY, position)
-            return Stretch(saturday, saturday + 2 * DAY)
+            return DateRange(saturday, saturday + 2 * DAY)
         # As in ISO 8601, a week belongs to the month that holds its Thursday.
         return week_of(nth_weekday(stretch, 3, position), c.setting.week_start)
 
@@ -38,7 +38,7 @@ def _nth_week(c: Context, position: int, size: str, period: Days) -> Days:
 def _third(c: Context, third: str, period: Days) -> Days:
     third = "late" if third in ("later", "latter") else third
 
-    def part(stretch: Stretch) -> Stretch:
+    def part(stretch: DateRange) -> DateRange:
         days = (stretch.after - stretch.first).days
         if period.size == "week":
             low, high = {"early": (0, 3), "late": (3, 7)}.get(third, (1, 4))
@@ -49,7 +49,7 @@ def _third(c: Context, third: str, period: Days) -> Days:
             low, high = 9, 20  # The 10th to the 20th.
         if low >= high:
             raise ValueError(third)
-        return Stretch(stretch.first + DAY * low, stretch.first + DAY * high)
+        return DateRange(stretch.first + DAY * low, stretch.first + DAY * high)
 
     return period.narrowed(part, "days")
 
@@ -57,14 +57,14 @@ def _third(c: Context, third: str, period: Days) -> Days:
 @rule("period", "(first:early|mid) -? to? -? (last:mid|late) <period:whole_container>")
 def _two_thirds(c: Context, first: str, last: str, period: Days) -> Days:
     start = _third(c, first, period).pick(c.today, c.back).first
-    return pinned(Stretch(start, _third(c, last, period).pick(start).after), "days")
+    return pinned(DateRange(start, _third(c, last, period).pick(start).after), "days")
 
 
 @rule("period", "later in the <period:bare_period>")
 def _later_in(c: Context, period: Days) -> Days:
     """What is left of its second half: on Monday, "later in the week" is not Tuesday."""
     half = (_half(c, 2, period) or period).pick(c.today)
-    return pinned(Stretch(max(half.first, c.today), half.after), "days")
+    return pinned(DateRange(max(half.first, c.today), half.after), "days")
 
 
 @rule("period", "the? rest|remainder of <period:whole_period>", "later in? <period:whole_period>")
@@ -74,24 +74,25 @@ def _rest(c: Context, period: Days) -> Days:
     whole = period.pick(c.today)
     if not whole.holds(c.today):
         return _third(c, "late", period)
-    return pinned(Stretch(c.today, whole.after), "days")
+    return pinned(DateRange(c.today, whole.after), "days")
 
 
+@rule("period", "<period:bare_period> to date", "<period:whole_period> so far")
 @rule("period", "earlier in? <period:whole_period>")
 def _so_far(c: Context, period: Days) -> Days:
     whole = period.pick(c.today, back=True)
     if not whole.holds(c.today):
         return _third(c, "early", period)
-    return pinned(Stretch(whole.first, c.today + DAY), "days")
+    return pinned(DateRange(whole.first, c.today + DAY), "days")
 
 
 @rule("period", "the? (side:first|last) <length> of|in <period:whole_container>")
 @rule("period", "the? (side:first|last) <length:unit> of|in <period:whole_container>")
 def _first_or_last(c: Context, side: str, length: Length, period: Days) -> Days | None:
-    def part(whole: Stretch) -> Stretch:
+    def part(whole: DateRange) -> DateRange:
         if side == "first":
-            return Stretch(whole.first, min(whole.after, length.after(whole.first)))
-        return Stretch(max(whole.first, (-length).after(whole.after)), whole.after)
+            return DateRange(whole.first, min(whole.after, length.after(whole.first)))
+        return DateRange(max(whole.first, (-length).after(whole.after)), whole.after)
 
     return period.narrowed(part, "days") if length.delta > DAY and not length.seconds else None
 
@@ -99,25 +100,20 @@ def _first_or_last(c: Context, side: str, length: Length, period: Days) -> Days 
 @rule("period", "the? <side:half_side> half of? <period:whole_container>")
 @rule("period", "the? <side:ordinal> half of <period:whole_container>")
 def _half(c: Context, side: int, period: Days) -> Days | None:
-    def half(whole: Stretch) -> Stretch:
+    def half(whole: DateRange) -> DateRange:
         middle = whole.first + DAY * ((whole.after - whole.first).days // 2)
         if period.size == "year":
             middle = whole.first.replace(month=7)
-        return Stretch(whole.first, middle) if side == 1 else Stretch(middle, whole.after)
+        return DateRange(whole.first, middle) if side == 1 else DateRange(middle, whole.after)
 
     return period.narrowed(half, "days") if side in (1, 2) else None
-
-
-@rule("period", "<period:bare_period> to date", "<period:whole_period> so far")
-def _to_date(c: Context, period: Days) -> Days:
-    return _so_far(c, period)
 
 
 @rule("period", "the? <position> (size:month|quarter) of|in <period:whole_container>")
 def _nth_months(c: Context, position: int, size: str, period: Days) -> Days:
     count = 1 if size == "month" else 3
 
-    def nth(whole: Stretch) -> Stretch:
+    def nth(whole: DateRange) -> DateRange:
         edge, steps = (whole.first, position - 1) if position > 0 else (whole.after, position)
         months = months_from(edge.year, edge.month + count * steps, count)
         if not (whole.holds(months.first) and whole.holds(months.last)):

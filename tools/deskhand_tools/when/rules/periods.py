@@ -10,8 +10,8 @@ from deskhand_tools.when.resolve.date_ranges import (
     DAY,
     SATURDAY,
     WEEK,
+    DateRange,
     Days,
-    Stretch,
     every_monthday,
     months_from,
     pinned,
@@ -49,7 +49,7 @@ def _stepped(c: Context, size: str, step: int = 0) -> Days:
         saturday = weekday_from(c.today - DAY, SATURDAY) + WEEK * step
         if c.back and not step and saturday > c.today:
             saturday -= WEEK
-        return pinned(Stretch(saturday, saturday + 2 * DAY), "days")
+        return pinned(DateRange(saturday, saturday + 2 * DAY), "days")
     if size == "month":
         return pinned(months_from(year, month + step), "month")
     if size == "quarter":
@@ -121,7 +121,7 @@ def _numbered_weeks(
     weeks = _numbered_week(c, first, year)
     more = WEEK * (last - first)
     return (
-        weeks.narrowed(lambda week: Stretch(week.first, week.after + more), "days")
+        weeks.narrowed(lambda week: DateRange(week.first, week.after + more), "days")
         if first < last <= 53
         else None
     )
@@ -147,12 +147,12 @@ def _half_year(c: Context, number: int, year: int) -> Days | None:
 @rule("period", "the? week commencing <day>", "week / c <day>")
 @rule("period", "<day:holiday> (size:weekend)")
 def _around_day(c: Context, day: Days, size: str = "week", begins: str = "") -> Days:
-    def around(stretch: Stretch) -> Stretch:
+    def around(stretch: DateRange) -> DateRange:
         if size == "weekend":
             saturday = weekday_from(stretch.first - 3 * DAY, SATURDAY)  # The nearest.
             if stretch.first.weekday() == 0:  # A Monday holiday makes it a long one.
-                return Stretch(saturday, stretch.after)
-            return Stretch(saturday, saturday + 2 * DAY)
+                return DateRange(saturday, stretch.after)
+            return DateRange(saturday, saturday + 2 * DAY)
         return week_of(stretch.first, stretch.first.weekday() if begins else c.setting.week_start)
 
     return day.narrowed(around, "week" if size == "week" else "days")
@@ -160,18 +160,18 @@ def _around_day(c: Context, day: Days, size: str = "week", begins: str = "") -> 
 
 @rule("period", "the? week ending on? <day>")
 def _week_ending(c: Context, day: Days) -> Days:
-    return day.narrowed(lambda last: Stretch(last.after - WEEK, last.after), "days")
+    return day.narrowed(lambda last: DateRange(last.after - WEEK, last.after), "days")
 
 
 @rule("period", "the <unit> ahead")
 def _ahead(c: Context, unit: Length) -> Days | None:
-    return None if unit.seconds else pinned(Stretch(c.today, unit.after(c.today)), "days")
+    return None if unit.seconds else pinned(DateRange(c.today, unit.after(c.today)), "days")
 
 
 @rule("period", "<step> work|working|business week", "the work|working week", "<step>? workweek")
 def _working_week(c: Context, step: int = 0) -> Days:
     monday = weekday_from(week_of(c.today + WEEK * step, c.setting.week_start).first, 0)
-    return pinned(Stretch(monday, monday + 5 * DAY), "days")
+    return pinned(DateRange(monday, monday + 5 * DAY), "days")
 
 
 @rule("reach", "<step> <length>")
@@ -210,7 +210,7 @@ alias("reach_from_now", "in|within|over|during <reach>")
 @rule("period", "<step> fortnight")
 def _fortnight(c: Context, step: int) -> Days:
     first = week_of(c.today + WEEK * (step if step >= 0 else -2), c.setting.week_start).first
-    return pinned(Stretch(first, first + 2 * WEEK), "days")
+    return pinned(DateRange(first, first + 2 * WEEK), "days")
 
 
 @rule(
@@ -224,7 +224,9 @@ def _days_of_month(
     if first >= last:
         return None
     return yearly(
-        lambda year: Stretch(date(year, month, first), date(year, month, last) + DAY), "dates", year
+        lambda year: DateRange(date(year, month, first), date(year, month, last) + DAY),
+        "dates",
+        year,
     )
 
 
@@ -236,7 +238,7 @@ def _working_days(
         return None
     near = c.today if within else working_days_from(c.today, step)
     first, last = sorted((near, working_days_from(c.today, number * step)))
-    return pinned(Stretch(first, last + DAY), "days")
+    return pinned(DateRange(first, last + DAY), "days")
 
 
 @rule("period", "the (size:week|weekend) <way> <day>")
@@ -244,9 +246,9 @@ def _beside_day(c: Context, size: str, way: int, day: Days) -> Days:
     anchor = day.pick(c.today, c.back).first
     if size == "week":
         first = anchor + DAY if way > 0 else anchor - WEEK
-        return pinned(Stretch(first, first + WEEK), "days")
+        return pinned(DateRange(first, first + WEEK), "days")
     saturday = weekday_from(anchor + DAY if way > 0 else anchor - WEEK - DAY, SATURDAY)
-    return pinned(Stretch(saturday, saturday + 2 * DAY), "days")
+    return pinned(DateRange(saturday, saturday + 2 * DAY), "days")
 
 
 @rule("period", "<number> weekends <way:from_today>", "in <number> weekends time?")
@@ -287,7 +289,7 @@ def _from_weekday_and_number(
     end = last.pick(c.today, c.back)
     start = every_monthday(first).pick(end.first - DAY, back=True).first
     is_date = start.weekday() == weekday and last.weekday is None
-    return pinned(Stretch(start, end.after), "dates") if is_date else None
+    return pinned(DateRange(start, end.after), "dates") if is_date else None
 
 
 @rule("period", "<month> <first:monthday> and <last:monthday> <year:in_year>?")
@@ -301,4 +303,4 @@ def _two_dates(
 @rule("period", "<first:days_away> and <last:days_away>")
 def _two_days(c: Context, first: int, last: int) -> Days | None:
     start = c.today + DAY * first
-    return pinned(Stretch(start, start + 2 * DAY), "dates") if last == first + 1 else None
+    return pinned(DateRange(start, start + 2 * DAY), "dates") if last == first + 1 else None

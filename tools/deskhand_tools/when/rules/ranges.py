@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import datetime
 
-from deskhand_tools.when.parser.grammar import Context, alias, rule
+from deskhand_tools.when.parser.grammar import Context, alias, build, rule
 from deskhand_tools.when.parser.parts import Parts, exactly
-from deskhand_tools.when.resolve.date_ranges import DAY, Days, Stretch, months_from, on, pinned
+from deskhand_tools.when.resolve.date_ranges import DAY, DateRange, Days, months_from, on, pinned
 from deskhand_tools.when.resolve.local_time import likely, likely_range
 from deskhand_tools.when.rules.clocks import NIGHT, WHOLE_DAY, Clock, DayPart
 from deskhand_tools.when.rules.lengths import Length
@@ -38,9 +38,7 @@ def _unannounced_start(c: Context, clock: Clock, word: str) -> Clock | None:
     return None if clock.like_minutes and (word == "to" or c.rings) else clock
 
 
-@rule("part", "<clock:range_start> <end:time_of_day>")
-def _clock_range(c: Context, clock: Clock, end: Clock) -> Parts:
-    return Parts(clock=clock, end_clock=end)
+build("part", Parts, "<clock:range_start> <end_clock:time_of_day>")
 
 
 @rule("part", "<clock:range_start> <end:clock> ,? on? <day> <part:plain_part>")
@@ -60,7 +58,7 @@ def _following(c: Context, reach: Length) -> Parts:
     """The "next 3 days" start tomorrow, but what is "in the next 3 days" may be today."""
     if reach.seconds or reach.delta < DAY:
         return _reach(c, reach)
-    return Parts(days=(pinned(Stretch(c.today + DAY, reach.after(c.today) + DAY), "days"),))
+    return Parts(days=(pinned(DateRange(c.today + DAY, reach.after(c.today) + DAY), "days"),))
 
 
 @rule("part", "<reach:reach_from_now>")
@@ -69,7 +67,7 @@ def _reach(c: Context, reach: Length) -> Parts:
         first, last = sorted((c.setting.now, reach.after(c.setting.now)), key=datetime.timestamp)
         return replace(exactly(first) + _as_end(exactly(last)), loose=True)
     first_day, last_day = sorted((c.today, reach.after(c.today)))
-    return Parts(days=(pinned(Stretch(first_day, last_day + DAY), "days"),))
+    return Parts(days=(pinned(DateRange(first_day, last_day + DAY), "days"),))
 
 
 @rule(
@@ -165,6 +163,4 @@ def _onwards(c: Context, point: Parts) -> Parts | None:
     return replace(point, onwards=True)
 
 
-@rule("part", "from now on|onwards", "going forward", "from here on")
-def _from_now_on(c: Context) -> Parts:
-    return Parts(onwards=True)
+build("part", Parts, "from now on|onwards", "going forward", "from here on", onwards=True)

@@ -28,7 +28,7 @@ from deskhand.ui.listing.editor import Editor, TextBox
 from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.changes import editing
+from deskhand_tools.calendar.changes import deleting, editing
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.ical.write_fields import ADDRESS
 from deskhand_tools.calendar.queries.agenda import Attendee, Occurrence
@@ -218,7 +218,7 @@ class EventEditor(Editor):
 
     def _delete(self, event: Occurrence) -> None:
         def delete(scope: Scope) -> None:
-            self._perform("delete_event", partial(editing.delete, ref=event.ref, scope=scope))
+            self._perform("delete_event", partial(deleting.delete, ref=event.ref, scope=scope))
 
         with_scope(self.shell, event, "Delete", delete)
 
