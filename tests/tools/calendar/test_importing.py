@@ -201,8 +201,9 @@ def test_a_change_of_zone_moves_zoned_events_only(load, shown, clock):
 
 
 def test_reading_does_not_load_icalendar():
-    modules = "tools, reminders, calendars"
-    code = f"import sys; from deskhand_tools.calendar import {modules}; print(*sys.modules)"
+    modules = ("tools", "queries.agenda", "queries.finding", "reminders", "calendars")
+    code = "".join(f"import deskhand_tools.calendar.{name}; " for name in modules)
+    code += "import sys; print(*sys.modules)"
     assert (
         "icalendar" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )

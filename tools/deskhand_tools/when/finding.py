@@ -88,7 +88,7 @@ class _Finder:
         return (distance, Kind.RELATIVE) if distance > shift else (shift, Kind.SHIFT)
 
     def _only_seems_to_shift(self, at: int, end: int) -> bool:
-        """Whether it is only a dash, "set up 30 minutes", or the "up" of "get me up at 7"."""
+        """Whether it is only a dash, "set up 30 minutes", or "get me up an hour before"."""
         word, before = self._tokens[at].word, self._tokens[at - 1].word if at else ""
         if word == "-" or (word in ("up", "out") and before in ("set", "work", "block", "free")):
             return True

@@ -19,7 +19,7 @@ from deskhand_tools.text.addresses import Party
 from deskhand_tools.text.html_text import to_text
 from tests.support.mail_servers import letter
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 CLUB = (SAMPLES / "club.mbox").read_bytes()
 NOW = datetime(2026, 10, 19, tzinfo=UTC)
 SEPARATOR = b"From - Mon Oct 19 09:00:00 2026\n"
