@@ -4,14 +4,28 @@ from datetime import timedelta
 
 from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
 from deskhand_tools.calendar.caldav import api
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item
 from deskhand_tools.mail import drafts
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+from deskhand_tools.storage.tables.sync import UnreadRow
+from deskhand_tools.transfer.importing import import_files
 
 ADDRESS, OFFICE = "me@harbour.example", "dav.harbour.example"
 SERVER = {"host": "127.0.0.1", "port": 1}
 MAIL = {"display_name": "", "imap": SERVER, "smtp": SERVER}
+DECLINED = f"""BEGIN:VCALENDAR
+X-WR-CALNAME:Work
+BEGIN:VEVENT
+UID:declined
+SUMMARY:Sales forecast
+DTSTART:20270310T143000Z
+DURATION:PT1H
+ATTENDEE;PARTSTAT=DECLINED:mailto:{ADDRESS}
+END:VEVENT
+END:VCALENDAR
+"""
 
 
 def play(studio):
@@ -33,6 +47,32 @@ def play(studio):
     studio.shoot_dialog("accounts-conflict")
     EmptiedDialog(studio.shell, api.Stopped(1, "Work", OFFICE, 14, missing=False)).open()
     studio.shoot_dialog("accounts-emptied")
+    _first_sync(studio)
+    _declined_and_unread(studio)
+
+
+def _first_sync(studio):
+    studio.visit("mail", "inbox")
+    studio.shell.syncing.emit(True)
+    studio.shell.fetching.emit(2_400, 38_150)
+    studio.shoot("mail-fetching")
+    studio.shell.fetching.emit(0, 0)
+    studio.shell.syncing.emit(False)
+
+
+def _declined_and_unread(studio):
+    invitation = studio.shell.services.paths.home / "Work.ics"
+    invitation.write_text(DECLINED, encoding="utf-8")
+    import_files(studio.shell.toolbox, [invitation], Origin("window"))
+    with studio.shell.services.workspace.writing() as ctx:
+        now, reason = int(ctx.now.timestamp()), "'Offsite': Its time zone is unknown."
+        ctx.db.add(UnreadRow(calendar_id=1, reason=reason, first=now, last=now + 3600))
+    studio.visit("calendar")
+    for view in ("Month", "Agenda", "Week"):
+        studio.click(view)
+        studio.shoot(f"declined-{view.lower()}")
+    studio.visit("assistant")
+    studio.shoot("declined-today")
 
 
 def _add_accounts(ctx):
