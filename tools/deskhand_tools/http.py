@@ -4,6 +4,7 @@ It verifies TLS, reads no .netrc, follows no redirect by itself, and bounds each
 quotes a path, which may be a secret, or anything that a server sent.
 """
 
+import ssl
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -90,10 +91,15 @@ class Client:
     def _pool(self, url: httpx2.URL) -> httpx2.Client:
         proxy = "" if self._address else _proxy(url)
         if (url.scheme, proxy) not in self._pools:
+            # Loading the authorities is slow, so plain HTTP gets a context that trusts none.
+            has_tls = url.scheme == "https"
+            trust = (
+                connections.tls_context() if has_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            )
             try:
                 self._pools[url.scheme, proxy] = httpx2.Client(
                     headers=self._headers,
-                    verify=connections.tls_context() if url.scheme == "https" else True,
+                    verify=trust,
                     proxy=proxy or None,
                     trust_env=False,
                 )

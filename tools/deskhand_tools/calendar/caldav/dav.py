@@ -1,19 +1,19 @@
 """Reading and writing calendars on a CalDAV server, through the caldav library.
 
-Its event objects fetch batches and delete. For the rest its client is used, because the objects
-lose something that `tests/tools/calendar/caldav/test_library.py` shows: `save` the condition of a
-weak ETag, `load` an event that is not UTF-8, and its reading of properties a link's host.
+Its client is used where its objects would lose something, as `test_library.py` shows: `save` the
+condition of a weak ETag, `load` an event that is not UTF-8, and `propfind` a link's host.
+`multiget` compares each event with a tidied copy, in time that grows with its length squared.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from caldav.calendarobjectresource import Event
-from caldav.collection import Calendar
 from caldav.davclient import DAVClient
+from caldav.elements import cdav, dav
 from caldav.lib.error import DAVError
 from caldav.lib.url import URL
 
@@ -65,9 +65,9 @@ class Dav:
         self._session = Session(url, user, password)
         self.url, self.host = url, self._session.host
         # An attachment can pass lxml's limit on a text; ours is on the whole answer.
-        self._client: Any = DAVClient(url, headers=XML, huge_tree=True, enable_rfc6764=False)
-        self._client.session.close()
-        self._client.session = self._session
+        client: Any = DAVClient(url, headers=XML, huge_tree=True, enable_rfc6764=False)
+        client.session.close()
+        client.session, self._client = self._session, client
 
     def __enter__(self) -> Self:
         return self
@@ -165,32 +165,30 @@ class Dav:
         return {"If-Match": current.etag} if current else {"If-None-Match": "*"}
 
     def _delete(self, href: str, etag: str, reply: bool) -> None:
+        event = Event(self._client)
+        event.url = URL(href)  # The constructor would refuse another of the provider's hosts.
         if not reply:
             self._client.headers["Schedule-Reply"] = "F"
         try:
-            self._at(Event, href).delete(if_match=etag)
+            event.delete(if_match=etag)
         finally:
             self._client.headers.pop("Schedule-Reply", None)
 
     def _several(self, url: str, hrefs: list[str]) -> dict[str, Resource]:
         """The events of one multiget, by path, with the text that the server sent."""
+        wanted = dav.Prop() + dav.GetEtag() + cdav.CalendarData()
+        named = [dav.Href(value=urlsplit(href).path) for href in hrefs]
+        query = cdav.CalendarMultiGet() + wanted + named
         try:
             with self._reading():
-                events = self._at(Calendar, url).multiget(map(URL, hrefs))
+                results = self._client.report(url, str(query), depth=1).parse_calendar_query()
         except AnswerError:  # One control character in one event spoils the XML of all.
             return {}
-        found = (
-            Resource(str(one.url), (one.etag or "").strip(), one.raw_data.decode().strip())
-            for one in events
-            if one.raw_data
-        )
-        return {path_of(resource.href): resource for resource in found if resource.text}
-
-    def _at(self, kind: type[Event | Calendar], url: str) -> Any:
-        """The library's object for a URL. Its constructor would refuse a provider's other host."""
-        made = kind(self._client)
-        made.url = URL(url)
-        return made
+        return {
+            one.href.strip(): Resource(one.href, (one.etag or "").strip(), text)
+            for one in results
+            if (text := (one.calendar_data or "").strip())
+        }
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
