@@ -19,6 +19,7 @@ MINUTE = 60
 WITHOUT_CONTACT = 10
 WITH_CONTACT = 200
 HOW_TO_RAISE = "To raise the limit, give Wikipedia a contact address in Settings, under Facts."
+HINT = "Or use 'deskhand facts connect wikipedia --contact ADDRESS'."
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,8 @@ class RateLimit:
             if len(recent) >= limit:
                 # A look-up is a search and a read, so it needs room for two.
                 wait = math.ceil(recent[1 - limit] + MINUTE - now)
-                raise ToolError(
-                    f"{self.source.host} allows {limit} requests a minute."
-                    f" Try again in {wait} seconds. {advice(self.source)}".strip()
-                )
+                allowed = f"{self.source.host} allows {limit} requests a minute."
+                raise too_many(self.source, f"{allowed} Try again in {wait} seconds.")
             (self.folder / FILE).write_text("\n".join(map(str, (*recent, now))), "ascii")
 
     def _times(self) -> list[float]:
@@ -50,6 +49,8 @@ class RateLimit:
         return []
 
 
-def advice(source: Source) -> str:
-    """How to be allowed more requests, if there is a way."""
-    return HOW_TO_RAISE if source.kind == "wikipedia" and not source.contact else ""
+def too_many(source: Source, message: str) -> ToolError:
+    """An error with the message, and how to be allowed more requests if there is a way."""
+    if source.kind == "wikipedia" and not source.contact:
+        return ToolError(f"{message} {HOW_TO_RAISE}", command_hint=HINT)
+    return ToolError(message)

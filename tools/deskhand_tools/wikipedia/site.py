@@ -10,7 +10,7 @@ import httpx2
 
 from deskhand_tools import connections, http
 from deskhand_tools.errors import ToolError
-from deskhand_tools.wikipedia.rate_limit import RateLimit, advice
+from deskhand_tools.wikipedia.rate_limit import RateLimit, too_many
 from deskhand_tools.wikipedia.source import Source, is_home
 
 # Wikipedia's longest articles are about 3 MB as HTML.
@@ -28,7 +28,7 @@ class Site:
     """
 
     def __init__(self, source: Source, home: Path | None = None) -> None:
-        self._advice = advice(source)
+        self._source = source
         self._limit = RateLimit(source, home) if home and source.kind == "wikipedia" else None
         self.url, self.host = source.url, source.host
         self._deadline = time.monotonic() + LIMITS.total
@@ -52,8 +52,9 @@ class Site:
 
     def busy(self, wait: str = "") -> ToolError:
         when = f"in {int(wait)} seconds" if wait.isdecimal() and len(wait) < 6 else "later"
-        text = f"{self.host} is getting too many requests. Try again {when}. {self._advice}"
-        return ToolError(text.strip())
+        return too_many(
+            self._source, f"{self.host} is getting too many requests. Try again {when}."
+        )
 
     def _send(self, url: str) -> httpx2.Response:
         if self._limit:

@@ -3,7 +3,7 @@
 import pytest
 
 from deskhand_tools.accounts import removal
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import api, uploads
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import DROP, event, first_event
@@ -193,7 +193,7 @@ def test_what_waited_in_a_restored_backup_asks_again(dav, desk, workspace):
     dav.online = False
     desk.approve(desk.add("Lunch"))
     with workspace.writing() as ctx:
-        api.distrust_waiting(ctx)
+        uploads.distrust_waiting(ctx)
     dav.online = True
     desk.sync()
     assert dav.writes == []
