@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from deskhand_tools import http
-from deskhand_tools.accounts import store as book
+from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.connections import UnreachableError
 from deskhand_tools.errors import ToolError
@@ -88,7 +88,7 @@ def test_a_failed_sign_in_says_why_and_stores_nothing(desk, server, user, answer
     server.answers["/login"] = answer
     with pytest.raises(ToolError, match=problem):
         connect_matrix(desk.workspace, user, "secret", server.url)
-    assert (desk.read(book.list_all), server.paths("GET", "elsewhere")) == ([], [])
+    assert (desk.read(store.list_all), server.paths("GET", "elsewhere")) == ([], [])
 
 
 def test_without_the_extra_it_says_how_to_install_it(desk, server, monkeypatch):
@@ -127,11 +127,11 @@ def test_a_silent_server_times_out(monkeypatch):
 
 def test_damaged_keys_are_reported_and_connecting_again_mends_them(desk, server):
     connect_matrix(desk.workspace, ME, "secret", server.url)
-    (store,) = desk.workspace.database.path.parent.glob("matrix/*/keys.db")
-    store.write_bytes(b"Not a database" * 100)
+    (keys,) = desk.workspace.database.path.parent.glob("matrix/*/keys.db")
+    keys.write_bytes(b"Not a database" * 100)
     assert "Connect the account again" in desk.sync().problem
     connect_matrix(desk.workspace, ME, "secret", server.url)
-    assert (desk.sync().problem, len(desk.read(book.list_all))) == ("", 1)
+    assert (desk.sync().problem, len(desk.read(store.list_all))) == ("", 1)
 
 
 def test_an_expired_token_is_renewed_for_the_same_device(desk, server):
@@ -148,5 +148,5 @@ def test_an_expired_token_is_renewed_for_the_same_device(desk, server):
 def test_an_account_that_cannot_be_signed_out_is_removed_and_says_so(desk, server):
     connect_matrix(desk.workspace, ME, "secret", server.url)
     SECRETS.override(desk.workspace, Secrets())
-    assert "still signed in" in book.remove(desk.workspace, 1).text()
+    assert "still signed in" in removal.remove(desk.workspace, 1).text()
     assert list(desk.workspace.database.path.parent.glob("matrix/*")) == []
