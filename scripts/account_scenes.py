@@ -8,7 +8,7 @@ from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item
 from deskhand_tools.mail import drafts
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.storage.tables.sync import UnreadRow
 from deskhand_tools.transfer.importing import import_files
 

@@ -21,7 +21,7 @@ from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import MAIL
-from deskhand_tools.mail.simulated import Held, SimulatedMail
+from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.transfer import backup
@@ -74,7 +74,7 @@ def fill(services, folder, dav):
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
         store.add(ctx, MAIL, "me@example.org", "", config, secret=False)
     for text in (mail("Rehearsal", "Bring the tuning fork."), mail("Quokka", "Say zugzwang.")):
-        server.add(Held("INBOX", text.encode(), len(text)))
+        server.add(ServerMessage("INBOX", text.encode(), len(text)))
     dav.add_calendar("Work")
     dav.put(event("audit", "Audit"))
     dav.put(event("briefing", "Briefing", "20261022T100000Z"))

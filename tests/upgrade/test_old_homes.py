@@ -19,7 +19,7 @@ from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import messages
-from deskhand_tools.mail.simulated import Held, SimulatedMail
+from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail
 from deskhand_tools.matrix.link import CHAT_LINK
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
@@ -144,7 +144,7 @@ def test_what_waited_can_be_approved_and_what_was_queued_goes(commit, services):
     workspace, toolbox = services.workspace, services.toolbox
     network = SimulatedNetwork().install(workspace)
     server = SimulatedMail(network).install(workspace)
-    server.add(Held("INBOX", read(services, messages.source, 3), 200))
+    server.add(ServerMessage("INBOX", read(services, messages.source, 3), 200))
     chat = SimulatedChat(workspace, read(services, store.list_all)[-1])
     CHAT_LINK.override(workspace, chat)
     assert {entry.state for entry in read(services, entries.list_all)} == {"waiting"}

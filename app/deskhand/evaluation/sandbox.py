@@ -31,7 +31,7 @@ from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import MAIL, drafts, messages
 from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.mime import parsing
-from deskhand_tools.mail.simulated import NAMES, Held, SimulatedMail
+from deskhand_tools.mail.simulated import NAMES, ServerMessage, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
@@ -125,7 +125,7 @@ def _chat(sandbox: Sandbox, world: World) -> SimulatedChat:
     return chat
 
 
-def _held(world: World, mail: Mail, number: int) -> Held:
+def _held(world: World, mail: Mail, number: int) -> ServerMessage:
     message = EmailMessage(policy.SMTP)
     message["From"], message["To"], message["Subject"] = mail.sender, world.address, mail.subject
     message["Date"] = mail.date.replace(tzinfo=world.zone)
@@ -133,7 +133,7 @@ def _held(world: World, mail: Mail, number: int) -> Held:
     message.set_content(mail.body)
     content = message.as_bytes()
     size = mail.kilobytes * 1000 or len(content)
-    return Held(NAMES[mail.folder], content, size, () if mail.unread else (protocol.SEEN,))
+    return ServerMessage(NAMES[mail.folder], content, size, () if mail.unread else (protocol.SEEN,))
 
 
 def _fill(sandbox: Sandbox, world: World, connected: bool) -> None:

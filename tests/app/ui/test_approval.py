@@ -10,7 +10,7 @@ from deskhand.ui import approval
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.system import NETWORK
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.storage.tables.outbox import OutboxRow
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def test_one_accounts_failure_does_not_stop_the_next(smtp, imap, workspace):
     servers = {"imap": f"{HOST}:{imap.port}", "smtp": f"{HOST}:{smtp.port}"}
     connect_mail(workspace, "second@example.org", PASSWORD, user=USER, allow_plain=True, **servers)
     first, second = sync_all(workspace)
-    assert (first.needs_password, first.account.last_sync) == (True, None)
+    assert ("password" in first.problem, first.account.last_sync) == (True, None)
     assert (second.problem, bool(second.account.last_sync)) == ("", True)
 
 

@@ -28,10 +28,11 @@ def test_without_a_keyring_a_password_lasts_one_run():
     secrets = Secrets()
     assert not secrets.store("key", "pear")
     assert secrets.password(ACCOUNT) == "pear"
-    assert Secrets().needs_password(ACCOUNT)
+    assert Secrets().get("key") is None
     secrets.delete("key")
-    with pytest.raises(PasswordNeededError, match="DESKHAND_PASSWORD"):
+    with pytest.raises(PasswordNeededError, match="no keyring") as raised:
         secrets.password(ACCOUNT)
+    assert "DESKHAND_PASSWORD" in raised.value.command_hint
 
 
 def test_a_keyring_that_drops_writes_is_noticed(monkeypatch):
@@ -47,7 +48,8 @@ def test_the_environment_and_a_prompt_stand_in(monkeypatch):
     assert secrets.password(ACCOUNT) == secrets.password(ACCOUNT) == "typed"
     monkeypatch.setenv("DESKHAND_PASSWORD", "shared")
     assert Secrets().password(ACCOUNT) == "shared"
-    assert Secrets().needs_password(replace(ACCOUNT, kind=SUBSCRIPTION, user=""))
+    with pytest.raises(PasswordNeededError):
+        Secrets().password(replace(ACCOUNT, kind=SUBSCRIPTION, user=""))
     monkeypatch.setenv("DESKHAND_PASSWORD_4", "own")
     assert Secrets().password(ACCOUNT) == "own"
 

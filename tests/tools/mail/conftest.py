@@ -2,13 +2,11 @@
 
 import pytest
 
-from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Card, Result
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.files import importing
-from deskhand_tools.outbox import entries
 from tests.support import mail_servers
+from tests.support.desk import Desk
 
 
 @pytest.fixture(scope="session")
@@ -40,27 +38,10 @@ def any_mail(request):
     return request.getfixturevalue(request.param)
 
 
-class Desk:
-    """What the tests do again and again, in one workspace."""
-
+class MailDesk(Desk):
     def __init__(self, toolbox, folder):
-        self.toolbox, self.workspace, self.folder = toolbox, toolbox.workspace, folder
-
-    def read(self, function, *arguments):
-        with self.workspace.reading() as ctx:
-            return function(ctx, *arguments)
-
-    def do(self, function, *arguments):
-        return self.toolbox.perform(
-            "by_hand", lambda ctx: function(ctx, *arguments), Origin("window")
-        )
-
-    def approve(self, pending):
-        return self.toolbox.approve(pending.id, Origin("window"))
-
-    def sync(self, eager=False):
-        (report,) = sync_all(self.workspace, eager)
-        return report
+        super().__init__(toolbox)
+        self.folder = folder
 
     def load(self, content, suffix=".eml"):
         path, reports = self.folder / f"mail{suffix}", []
@@ -80,10 +61,7 @@ class Desk:
     def drafts(self):
         return self.read(drafts.list_all)
 
-    def states(self):
-        return [entry.state for entry in self.read(entries.list_all)]
-
 
 @pytest.fixture
 def desk(toolbox, tmp_path):
-    return Desk(toolbox, tmp_path)
+    return MailDesk(toolbox, tmp_path)

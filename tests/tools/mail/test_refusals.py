@@ -10,7 +10,7 @@ from tests.support.mail_servers import letter
 def failure(desk, call):
     with pytest.raises(ToolError) as caught:
         desk.approve(call("send_email", to="noor@example.com", body="Signed."))
-    return str(caught.value)
+    return caught.value.for_model()
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,9 @@ def test_reading(call):
     assert read("the latest", "m1") == DINNER
     assert "Attached: Gebühr.pdf" in call("read_mail", message="invoice").card.text()
     for missing in ("zeppelin", "m99"):
-        with pytest.raises(NotFoundError, match="search_mail"):
+        with pytest.raises(NotFoundError, match=r"No mail matches|no longer there") as raised:
             read(missing)
+        assert "search_mail" in raised.value.retry
 
 
 def test_recipients(desk, call):

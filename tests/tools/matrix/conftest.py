@@ -2,44 +2,22 @@
 
 import pytest
 
-from deskhand_tools.accounts.syncing import sync_all
-from deskhand_tools.core.activity import Origin
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.matrix.tools import read_messages, send_message
 from deskhand_tools.network.simulated import SimulatedNetwork
-from deskhand_tools.outbox import entries
-
-ORIGIN = Origin("window")
+from tests.support.desk import Desk
 
 
-class Desk:
-    """What the tests do again and again, in one workspace."""
-
+class ChatDesk(Desk):
     def __init__(self, toolbox):
-        self.toolbox, self.workspace = toolbox, toolbox.workspace
+        super().__init__(toolbox)
         self.network = SimulatedNetwork().install(self.workspace)
-
-    def read(self, function, *arguments, recent=()):
-        with self.workspace.reading(recent) as ctx:
-            return function(ctx, *arguments)
-
-    def do(self, function, *arguments, recent=()):
-        return self.toolbox.perform(
-            "by_hand", lambda ctx: function(ctx, *arguments), ORIGIN, recent
-        )
 
     def propose(self, to, text, recent=()):
         return self.do(send_message, to, text, recent=recent)
 
-    def approve(self, pending):
-        return self.toolbox.approve(pending.id, ORIGIN)
-
     def send(self, to, text):
         return self.approve(self.propose(to, text))
-
-    def sync(self, eager=False):
-        (report,) = sync_all(self.workspace, eager)
-        return report
 
     def card(self, sender=""):
         return self.read(read_messages, sender).card
@@ -47,13 +25,10 @@ class Desk:
     def bodies(self, sender=""):
         return [item.body for item in self.card(sender).items]
 
-    def states(self):
-        return [entry.state for entry in self.read(entries.list_all)]
-
 
 @pytest.fixture
 def desk(toolbox):
-    return Desk(toolbox)
+    return ChatDesk(toolbox)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from deskhand_tools.errors import NotFoundError
 from deskhand_tools.matrix import apply_sync, events, history, invitations, rooms
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.chat import PostRow
+from deskhand_tools.storage.tables.chat import ChatRow
 
 INES, BO = "@ines:example.org", "@bo:example.org"
 numbers = count(1)
@@ -120,7 +120,7 @@ def test_only_its_senders_latest_standing_edit_counts(desk, arrive):
     assert desk.bodies() == ["At five"]
     arrive(redaction(original))
     assert desk.bodies() == [history.DELETED]
-    assert desk.read(lambda ctx: list(ctx.db.scalars(select(PostRow.body)))) == [""]
+    assert desk.read(lambda ctx: list(ctx.db.scalars(select(ChatRow.body)))) == [""]
 
 
 def test_plain_text_cannot_edit_or_pass_for_an_encrypted_message(desk, arrive):
@@ -147,7 +147,7 @@ def test_a_busy_group_is_bounded_and_leaves_room_for_others(desk, arrive, store,
     arrive(state("m.room.name", name="Crew"), *chatter, room="!crew", members=9)
     assert desk.bodies() == ["19", "18", "17", "Just for you"]
     assert desk.card().items[0].detail.endswith("in Crew")
-    assert desk.read(lambda ctx: len(ctx.db.scalars(select(PostRow)).all())) == 11
+    assert desk.read(lambda ctx: len(ctx.db.scalars(select(ChatRow)).all())) == 11
     store({"leave": {"!crew": {}}})
     assert desk.bodies() == ["Just for you"]
 
@@ -192,7 +192,9 @@ JUNK = st.recursive(
 
 
 def test_no_event_of_any_shape_stops_a_sync(desk, arrive):
-    @given(st.sampled_from((*events.POSTS, *apply_sync.SETTINGS, apply_sync.REDACTION)), JUNK, JUNK)
+    @given(
+        st.sampled_from((*events.MESSAGES, *apply_sync.SETTINGS, apply_sync.REDACTION)), JUNK, JUNK
+    )
     def survives(kind, content, stamp):
         odd = post("", BO, kind) | {"content": content, "origin_server_ts": stamp, "state_key": ""}
         arrive(odd, content, fine := post(f"Fine {next(numbers)}"))

@@ -33,8 +33,9 @@ def fail_once(chat, error, delivered=False):
 def test_without_an_account_the_tools_are_not_offered_and_say_why(desk):
     assert not any(desk.read(tool.available) for tool in tools.TOOLS)
     for attempt in (desk.card, lambda: desk.propose(INES, "Hello")):
-        with pytest.raises(ToolError, match="account add matrix"):
+        with pytest.raises(ToolError, match="No Matrix account") as raised:
             attempt()
+        assert "account add matrix" in raised.value.command_hint
 
 
 def test_nothing_goes_before_approval_and_an_approval_counts_once(desk, chat):

@@ -203,7 +203,7 @@ def test_a_revoked_token_asks_for_the_password_and_loses_nothing(desk, ring, me,
     me.revoke(*me.devices())
     with pytest.raises(ToolError, match=r"Not sent yet\. Deskhand is signed out"):
         desk.send("Ines", "Two")
-    assert desk.sync().needs_password
+    assert "password is needed" in desk.sync().problem
     SECRETS.of(desk.workspace).store(desk.read(store.get, 1).secret_key, PASSWORD)
     desk.sync()
     assert (texts(ines), desk.bodies(), len(me.devices())) == (["One", "Two"], ["Kept"], 1)

@@ -11,7 +11,7 @@ from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.mail import MAIL, messages
-from deskhand_tools.mail.simulated import Held, SimulatedMail
+from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.network.system import NETWORK
@@ -46,8 +46,8 @@ def server(workspace):
     with workspace.writing() as ctx:
         config = {"display_name": "", "imap": NOWHERE, "smtp": NOWHERE}
         store.add(ctx, MAIL, "me@example.org", "", config, secret=False)
-    server.add(Held("INBOX", mail("Quokka", "Say zugzwang."), 100))
-    server.add(Held("INBOX", mail("Rehearsal", "Bring the fork."), 100))
+    server.add(ServerMessage("INBOX", mail("Quokka", "Say zugzwang."), 100))
+    server.add(ServerMessage("INBOX", mail("Rehearsal", "Bring the fork."), 100))
     sync_all(workspace)
     return server
 

@@ -1,6 +1,6 @@
 """Under random imports, syncs, removals, undos, restores and kills, nothing is lost or doubled.
 
-`mail/test_random_syncs.py` does the same with a real mail server.
+`mail/imap/test_random_syncs.py` does the same with a real mail server.
 """
 
 import random
@@ -16,7 +16,7 @@ from deskhand_tools.calendar import CALDAV
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import archive_delete, messages
-from deskhand_tools.mail.simulated import Held, SimulatedMail
+from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.transfer import backup, exporting
 from deskhand_tools.transfer.importing import import_files
@@ -129,7 +129,7 @@ class World:
         if name not in MAIL:
             self.dav.put(event(name, name)) if name in self.served else self.dav.delete(name)
         elif name in self.served:
-            self.server.add(Held("INBOX", FILES[name].encode(), len(FILES[name])))
+            self.server.add(ServerMessage("INBOX", FILES[name].encode(), len(FILES[name])))
         else:
             held = self.server.held
             del held[next(uid for uid in held if name.encode() in held[uid].content)]

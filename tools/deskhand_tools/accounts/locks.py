@@ -15,7 +15,10 @@ class BusyError(ToolError):
 
 @contextmanager
 def holding(workspace: Workspace, name: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    """Not re-entrant. Take "sync" first, then "outbox", then "mailbox" or "matrix"."""
+    """Hold the named lock. It is not re-entrant.
+
+    Take "sync" first, then "outbox", then a feature's own.
+    """
     from filelock import FileLock, Timeout
 
     lock = FileLock(workspace.database.path.with_name(f"{name}.lock"), mode=0o600)

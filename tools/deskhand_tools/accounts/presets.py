@@ -152,7 +152,7 @@ def for_address(address: str) -> Preset | None:
 
 
 def caldav_url(text: str, preset: str = "") -> str:
-    """From a URL, a preset's key, or with the Nextcloud preset the name of its server."""
+    """The calendar's URL, from a URL, a preset's key, or a preset and the name of its server."""
     if not preset and text.lower() not in (known.key for known in PRESETS):
         return text
     chosen = get(preset or text)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class SyncProgress:
-    """Pass the same one to every round.
+    """The state that a sync's rounds share. Pass the same one to each.
 
     Attributes:
         report: Told an account's name, how many of its messages are here, and how many it has.

@@ -13,7 +13,7 @@ from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.storage import erasure
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.storage.tables.outbox import OutboxRow
 
 
 def remove(workspace: Workspace, account_id: int) -> Card:

@@ -16,7 +16,7 @@ NO_KEYRING = (
 
 
 class PasswordNeededError(ToolError):
-    """Answer it with `secrets.store(error.account.secret_key, password)`, and try again."""
+    """No password is at hand. Store one under `account.secret_key`, and try again."""
 
     def __init__(self, account: Account) -> None:
         super().__init__(
@@ -35,7 +35,7 @@ class SignedOutError(PasswordNeededError):
 
 
 class Secrets:
-    """A keyring may show its own prompt, so use this outside any database transaction.
+    """The passwords. A keyring may show its own prompt, so use this outside any transaction.
 
     Attributes:
         ask: Set by a front end that can prompt for an account's password.
@@ -46,7 +46,7 @@ class Secrets:
         self._memory: dict[str, str] = {}
 
     def password(self, account: Account) -> str:
-        """From memory, the keyring, the environment or `ask`; else `PasswordNeededError`."""
+        """The password from memory, the keyring, the environment or `ask`, in that order."""
         password = self._at_hand(account)
         if not password and self.ask and (password := self.ask(account)):
             self._memory[account.secret_key] = password
@@ -54,14 +54,11 @@ class Secrets:
             raise PasswordNeededError(account)
         return password
 
-    def needs_password(self, account: Account) -> bool:
-        return bool(account.secret_key) and not self._at_hand(account)
-
     def get(self, key: str) -> str | None:
         return self._memory.get(key) or _read(key)
 
     def store(self, key: str, secret: str) -> bool:
-        """Whether the keyring has it now. If not, it lasts until the program ends."""
+        """Keep the secret, and say whether the keyring has it. If not, it lasts for this run."""
         import keyring
 
         with suppress(Exception):  # Each backend raises its own platform's errors.

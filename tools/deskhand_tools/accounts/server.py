@@ -56,7 +56,7 @@ class Server:
 
 
 def host_and_port(text: str) -> tuple[str, int | None]:
-    """From "imap.example.org:993", in which the port is optional."""
+    """Parse "imap.example.org:993", in which the port is optional."""
     try:
         parts = urlsplit(f"//{text.strip()}")
         host = (parts.hostname or "").encode("idna").decode()

@@ -19,7 +19,7 @@ ORIGIN = activity.Origin("accounts")
 
 @dataclass(frozen=True)
 class Account:
-    """`secret_key` names its password in `Secrets`. `problem` is why the last sync failed."""
+    """A connected account. `secret_key` names its password; `problem` is why its sync failed."""
 
     id: int
     kind: str

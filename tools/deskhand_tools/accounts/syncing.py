@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.provider import provider_of
-from deskhand_tools.accounts.secrets import PasswordNeededError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Workspace
@@ -19,12 +18,11 @@ BETWEEN_ROUNDS_SECONDS = 0.2  # Long enough for whoever waits for the lock to ta
 
 @dataclass(frozen=True)
 class SyncReport:
-    """Has either a `card` or a `problem`."""
+    """How one account's sync went: either a `card` or a `problem`."""
 
     account: Account
     card: Card | None = None
     problem: str = ""
-    needs_password: bool = False
     command_hint: str = ""
 
     def text(self) -> str:
@@ -85,12 +83,11 @@ def sync_account(
 def _sync(
     workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
 ) -> SyncReport:
-    card, problem, needs_password, hint = None, "", False, ""
+    card, problem, hint = None, "", ""
     try:
         card = sync_account(workspace, account.id, eager, progress)
     except ToolError as error:
-        problem, needs_password = str(error), isinstance(error, PasswordNeededError)
-        hint = error.command_hint
+        problem, hint = str(error), error.command_hint
     except StorageError:
         raise
     except Exception as error:  # An answer that no library expects must not stop the others.
@@ -98,4 +95,4 @@ def _sync(
         problem = f"An internal error ({type(error).__name__}) was logged."
     with workspace.writing() as ctx:
         store.record_sync(ctx, account.id, problem)
-        return SyncReport(store.get(ctx, account.id), card, problem, needs_password, hint)
+        return SyncReport(store.get(ctx, account.id), card, problem, hint)

@@ -20,7 +20,7 @@ IS_LOOK_UP = (ChangeRow.state == ChangeState.NOTE) & ChangeRow.summary.startswit
 
 @dataclass(frozen=True)
 class Origin:
-    """At whose request: `who` is "assistant", "window" or "command line"."""
+    """Who asked for a change: "assistant", "window" or "command line"."""
 
     who: str
     request: str = ""
@@ -91,7 +91,7 @@ def summarise(card: Card) -> str:
 
 
 def changes(ctx: Context, limit: int = 200, since: datetime | None = None) -> list[Change]:
-    """The newest first."""
+    """The lines of the log, the newest first."""
     query = select(ChangeRow).order_by(ChangeRow.id.desc()).limit(limit)
     if since:
         query = query.where(ChangeRow.at >= since)
@@ -127,7 +127,7 @@ def undo(ctx: Context, change_id: int | None = None) -> Result | Proposal:
 
 
 def mark_reversed(ctx: Context, change_id: int, by: ChangeRow) -> None:
-    """The next undo goes further back, rather than undoing the reversal."""
+    """Record that `by` reversed a change, so that the next undo passes over both."""
     by.state = ChangeState.NOTE
     ctx.db.get_one(ChangeRow, change_id).state = ChangeState.DROPPED
 
@@ -163,7 +163,7 @@ def _last_undone(ctx: Context) -> ChangeRow | None:
 
 
 def _retire(ctx: Context) -> None:
-    """A new change ends redo, as in any editor, and pushes the oldest one out of reach."""
+    """Drop what could be redone, as any editor does, and what is too old to undo."""
     undone = ChangeRow.state == ChangeState.UNDONE
     done = ChangeRow.state == ChangeState.DONE
     beyond = select(ChangeRow.id).where(done).order_by(ChangeRow.id.desc()).offset(UNDO_DEPTH)

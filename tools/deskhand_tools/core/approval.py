@@ -115,7 +115,7 @@ class Gate:
         return Pending(row.id, tool, preview, proposal.card)
 
     def waive(self, ctx: Context, proposal: Proposal, origin: Origin) -> Result | Proposal:
-        """The result of a reading that the user asked for in these very words."""
+        """Run a look-up at once if the user asked for it in these very words."""
         operation = self._operation(proposal.operation)
         if operation.is_asked_for and operation.is_asked_for(proposal.payload, origin):
             return operation.apply(ctx, proposal.payload)

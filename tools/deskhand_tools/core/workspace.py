@@ -74,7 +74,7 @@ class Service(Generic[T]):
 
 @dataclass(frozen=True)
 class Context:
-    """`recent` holds the refs that the conversation has shown, the latest card's first."""
+    """One transaction. `recent` holds the refs that the conversation showed, the latest first."""
 
     workspace: Workspace
     db: Session

@@ -25,7 +25,7 @@ class FullError(ToolError):
 
 @dataclass(frozen=True)
 class MailAccount:
-    """What the server last said of itself is here too.
+    """A mail account's settings, and what its server last said of itself.
 
     Attributes:
         mailboxes: The server's name for each folder that it has.

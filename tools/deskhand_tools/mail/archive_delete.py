@@ -60,7 +60,7 @@ def archive(ctx: Context, ids: Sequence[int]) -> Result | Proposal:
 
 
 def move(ctx: Context, ids: Sequence[int], to: Folder) -> Result | Proposal:
-    """Mail on a server moves after approval; imported mail moves at once."""
+    """Move mail to a folder: on a server after approval, imported mail at once."""
     found = [message for message in _all(ctx, ids) if message.folder != to]
     if not found:
         raise ToolError(f"That mail is in the {to} already.")
@@ -69,7 +69,7 @@ def move(ctx: Context, ids: Sequence[int], to: Folder) -> Result | Proposal:
 
 
 def delete(ctx: Context, ids: Sequence[int], forever: bool = False) -> Result | Proposal:
-    """To the trash, unless the mail is there already or the mailbox needs the space.
+    """Move mail to the trash, or erase it if it is there already or the mailbox needs space.
 
     Imported mail has Undo in place of the trash.
     """
@@ -85,7 +85,7 @@ def delete(ctx: Context, ids: Sequence[int], forever: bool = False) -> Result | 
 
 
 def usage(ctx: Context) -> Card:
-    """From the local copy."""
+    """A card of how full the mailbox is and what could be cleared, from the local copy."""
     accounts = account.list_all(ctx)
     if not accounts:
         raise ToolError("No mail account is connected. Connect one in Settings.")
@@ -114,7 +114,7 @@ def size_text(size: int) -> str:
 
 
 def _in_bin(ctx: Context, folder: Folder) -> list[int]:
-    """As much of it as one change can take: the newest, of one account."""
+    """The ids of the trash or junk that one change can take: the newest, of one account."""
     found = searching.page(ctx, Filter(folders=[folder]), MAX_AT_ONCE).messages
     if not found:
         unknown = coverage.notes(ctx, [folder])
@@ -194,7 +194,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
 
 
 def _described(message: Message) -> str:
-    """With no word that depends on the clock or the read flag, which would lapse an approval."""
+    """Describe mail without the clock or the read flag, whose change would lapse an approval."""
     day = f"{message.date:%Y-%m-%d}, " if message.date else ""
     heading = f"{clipped(message.title, 150)}, from {message.sender}"
     return f"{heading}, {day}{size_text(message.size)}"
@@ -231,7 +231,7 @@ def _erase(ctx: Context, payload: Payload) -> Result:
 
 
 def _remaining(ctx: Context, erased: list[Message]) -> tuple[str, ...]:
-    """What is left to say once they are gone, lest the trash be taken for empty."""
+    """Say what the folder still holds afterwards, so that it is not taken for empty."""
     folder, *others = {message.folder for message in erased}
     if others or folder not in BINS:
         return (AT_THE_LIMIT,) * (len(erased) == MAX_AT_ONCE)

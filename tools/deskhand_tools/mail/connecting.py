@@ -44,7 +44,10 @@ def connect_mail(
     allow_plain: bool = False,
     lookup: discovery.Lookup = discovery.dns_lookup,
 ) -> Card:
-    """Servers are "HOST" or "HOST:PORT", and are discovered if left out. It waits on the network.
+    """Test both servers and store the account. It waits on the network.
+
+    Servers are "HOST" or "HOST:PORT", and are discovered if left out.
+
 
     Connecting an address again changes its servers and password, and keeps its mail.
     """
@@ -78,7 +81,7 @@ def _known(
 
 
 def _typed(text: str, usual: dict[int, Security], plain: bool) -> list[Server]:
-    """On an unusual port either kind of TLS may be meant, so both are tried."""
+    """The servers that the text may mean. An unusual port is tried with both kinds of TLS."""
     if not text:
         return []
     host, port = host_and_port(text)
@@ -90,7 +93,7 @@ def _typed(text: str, usual: dict[int, Security], plain: bool) -> list[Server]:
 
 
 def _first_working(session: Session, servers: list[Server], user: str, password: str) -> Server:
-    """A refused password ends the search, so that it is not offered around."""
+    """The first server that signs in. A refused password is not offered to the next."""
     failures: list[ToolError] = []
     for server in servers:
         try:

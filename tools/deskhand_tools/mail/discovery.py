@@ -54,7 +54,7 @@ def _hosting(exchanger: str) -> presets.Preset | None:
 def _candidates(
     domain: str, protocol: str, services: tuple[tuple[str, Security, int], ...], lookup: Lookup
 ) -> list[Server]:
-    """DNS answers can be forged, so a host outside the user's domain never gets the password."""
+    """The servers to try, within the user's domain only, since DNS answers can be forged."""
     announced = [
         Server(host, port, security)
         for service, security, _ in services

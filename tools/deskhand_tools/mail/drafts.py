@@ -17,7 +17,8 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.outbox.channel import SHOWN_BODY, Entry, Outgoing
-from deskhand_tools.storage.tables.mail import Delivery, DraftRow, OutboxRow
+from deskhand_tools.storage.tables.mail import DraftRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.text.addresses import Party, parties
 from deskhand_tools.text.plain import clipped, one_line, storable
 
@@ -29,7 +30,7 @@ MAX_THREAD = 20
 
 @dataclass(frozen=True)
 class Draft:
-    """Two drafts are equal if they would send the same mail.
+    """An unsent mail. Two drafts are equal if they would send the same mail.
 
     Attributes:
         thread: For a reply, the Message-IDs before it; the last is the one that it answers.
@@ -72,13 +73,13 @@ class Draft:
 
 
 def list_all(ctx: Context) -> list[Draft]:
-    """The latest first."""
+    """The drafts, the latest first."""
     query = select(DraftRow).order_by(DraftRow.updated.desc(), DraftRow.id.desc())
     return [_draft(row) for row in ctx.db.scalars(query)]
 
 
 def get(ctx: Context, draft: int | str) -> Draft:
-    """By id or ref."""
+    """The draft with that id or ref."""
     return _draft(_row(ctx, draft))
 
 
@@ -92,7 +93,7 @@ def save(ctx: Context, draft: Draft) -> Result:
 
 
 def put(ctx: Context, draft: Draft) -> Draft:
-    """As `save`. A new draft that equals a stored one is that one, so a retry doubles nothing."""
+    """Store a draft. A new one that equals a stored one is that one, so a retry doubles nothing."""
     draft = cleaned(draft)
     if draft.id:
         row = _row(ctx, draft.id)
@@ -153,7 +154,7 @@ def reply_to(message: Message, body: str = "", own: Collection[str] = ()) -> Dra
 
 
 def mailto_url(draft: Draft) -> str:
-    """Opens the draft in the user's own mail program (RFC 6068)."""
+    """The URL that opens the draft in the user's own mail program (RFC 6068)."""
 
     def addresses(people: Iterable[Party]) -> str:
         return ",".join(party.address for party in people)
@@ -170,7 +171,7 @@ def mailto_url(draft: Draft) -> str:
 
 
 def cleaned(draft: Draft) -> Draft:
-    """With no line break where a header is made, and each recipient named once."""
+    """The draft with no line break in a header, and each recipient named once."""
     if len(draft.recipients) > MAX_RECIPIENTS:
         raise ToolError(f"A mail can have {MAX_RECIPIENTS} recipients at most. Split the list.")
     if len(draft.subject) > MAX_SUBJECT:
@@ -216,7 +217,7 @@ def _from_columns(columns: Mapping[str, Any], **more: Any) -> Draft:
 
 
 def _header_text(text: str) -> str:
-    """An encoded word would be decoded on the way out, line breaks and all, so it is parted."""
+    """One line with no encoded word, which would be decoded on sending, line breaks and all."""
     return one_line(storable(text)).replace("=?", "= ?")
 
 

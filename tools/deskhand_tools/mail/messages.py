@@ -23,7 +23,7 @@ SNIPPET = 100
 
 @dataclass(frozen=True)
 class Message:
-    """All of its text is someone else's. One that was imported has no `account_id`."""
+    """A stored mail, all of whose text is untrusted. An imported one has no `account_id`."""
 
     id: int
     sender: Party
@@ -67,13 +67,13 @@ class Message:
 
 
 def list_all(ctx: Context) -> list[Message]:
-    """Of every folder, in the order in which they were stored."""
+    """The mail of every folder, in the order in which it was stored."""
     query = select(MessageRow).where(copies.LISTED).order_by(MessageRow.id)
     return [from_row(row) for row in ctx.db.scalars(query)]
 
 
 def get(ctx: Context, message: int | str) -> Message:
-    """By id or ref."""
+    """The message with that id or ref."""
     return from_row(row_of(ctx, message))
 
 
@@ -85,14 +85,14 @@ def source(ctx: Context, message_id: int) -> bytes | None:
 
 
 def mark_read(ctx: Context, message: int | str, read: bool = True) -> Result:
-    """On this computer only. Under `workspace.writing()` it leaves no line in the activity log."""
+    """Mark a message as read or unread, on this computer only."""
     row = row_of(ctx, message)
     row.unread = not read
     return Result(Card(f"Marked as {'read' if read else 'unread'}", (from_row(row).item(ctx),)))
 
 
 def store(ctx: Context, parsed: Parsed, content: bytes | None, **columns: Any) -> MessageRow:
-    """`columns` give the folder and size, and for fetched mail its place on the server."""
+    """Add a message. `columns` give its folder and size, and where a server has it."""
     people = {name: parsed.people[name] for name in ("to", "cc", "reply_to")}
     names = (word for party in (parsed.sender, *people["to"], *people["cc"]) for word in party)
     row = MessageRow(

@@ -10,7 +10,8 @@ from deskhand_tools.mail.account import from_stored
 from deskhand_tools.mail.search import coverage
 from deskhand_tools.outbox import delivery
 from deskhand_tools.outbox.provider import SendingProvider, unsettled
-from deskhand_tools.storage.tables.mail import Delivery, MessageRow
+from deskhand_tools.storage.tables.mail import MessageRow
+from deskhand_tools.storage.tables.outbox import Delivery
 from deskhand_tools.text.phrasing import count
 
 

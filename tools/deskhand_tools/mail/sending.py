@@ -16,7 +16,8 @@ from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.mime import composing
 from deskhand_tools.mail.search import people
 from deskhand_tools.outbox import entries, queue
-from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
+from deskhand_tools.storage.tables.mail import Folder, MessageRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.text.addresses import joined
 
 NO_ACCOUNT = "It was not sent, because no mail account is connected. Connect one in Settings."

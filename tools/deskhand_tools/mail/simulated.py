@@ -19,7 +19,7 @@ NAMES = {folder: folder.capitalize() for folder in Folder} | {Folder.INBOX: "INB
 
 
 @dataclass
-class Held:
+class ServerMessage:
     """A message on the server. `size` may exceed the content, to stand for attachments."""
 
     mailbox: str
@@ -39,7 +39,7 @@ class SimulatedMail:
 
     network: Network
     limit: int = 2 * 10**9
-    held: dict[int, Held] = field(default_factory=dict)
+    held: dict[int, ServerMessage] = field(default_factory=dict)
     sent: list[tuple[tuple[str, ...], bytes]] = field(default_factory=list)
     last_uid: int = 0
 
@@ -48,7 +48,7 @@ class SimulatedMail:
         MAIL_LINK.override(workspace, self)
         return self
 
-    def add(self, message: Held) -> None:
+    def add(self, message: ServerMessage) -> None:
         self.last_uid += 1
         self.held[self.last_uid] = message
 
@@ -121,7 +121,7 @@ class Client:
 
     def append(self, mailbox: str, content: bytes, flags: list[bytes], date: datetime) -> None:
         self.server.require_room()
-        self.server.add(Held(mailbox, content, len(content), tuple(flags)))
+        self.server.add(ServerMessage(mailbox, content, len(content), tuple(flags)))
 
     def move(self, uids: Sequence[int], destination: str) -> None:
         for uid in uids:
@@ -137,5 +137,5 @@ class Client:
         for uid in uids:
             del self.server.held[uid]
 
-    def _here(self) -> dict[int, Held]:
+    def _here(self) -> dict[int, ServerMessage]:
         return {uid: one for uid, one in self.server.held.items() if one.mailbox == self.selected}

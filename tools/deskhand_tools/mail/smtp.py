@@ -29,7 +29,7 @@ SENDING_LIMIT = re.compile(rb"(?i)\b5\.4\.5\b|daily|sending (?:quota|limit)|rate
 
 @contextmanager
 def session(server: Server, user: str, password: str) -> Iterator[smtplib.SMTP]:
-    """Signed in. Failures of the connection, inside the block too, become `ToolError`."""
+    """A signed-in client. Failures of the connection, inside the block too, become `ToolError`."""
     client = None
     try:
         client = _open(server)
@@ -99,7 +99,7 @@ def _secure(client: smtplib.SMTP, server: Server) -> None:
 
 
 def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> None:
-    """By hand, because smtplib cannot send a password that is not ASCII."""
+    """Sign in without smtplib's `login`, which cannot send a password that is not ASCII."""
     if not client.has_extn("auth"):
         return  # Such as a relay on this computer.
 
@@ -124,7 +124,7 @@ def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> 
 
 
 def _name_recipients(client: smtplib.SMTP, recipients: Sequence[str]) -> list[str]:
-    """A recipient who is only put off delays the mail for all, so that nobody gets it twice."""
+    """Return those refused. One that is put off delays all, so that nobody gets the mail twice."""
     replies = {address: client.docmd("RCPT", f"TO:<{address}>") for address in recipients}
     refused = {address: reply for address, reply in replies.items() if reply[0] not in (250, 251)}
     if later := [code for code, _ in refused.values() if code < 500]:

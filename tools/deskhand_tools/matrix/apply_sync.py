@@ -11,8 +11,8 @@ from deskhand_tools.matrix import events, rooms
 from deskhand_tools.matrix.events import ENCRYPTED, Event, label, listed, number, part, text
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.outbox.entries import Delivery
-from deskhand_tools.storage.tables.chat import PostRow, RoomRow
-from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.storage.tables.chat import ChatRow, RoomRow
+from deskhand_tools.storage.tables.outbox import OutboxRow
 
 KEPT_PER_ROOM = 200
 RETRIED = 1000
@@ -31,7 +31,7 @@ Decrypt = Callable[[str, Event], Event | None]
 
 
 def store(ctx: Context, account: Account, answer: Event, decrypt: Decrypt) -> int:
-    """Returns how many messages from others are new. Storing an answer twice changes nothing."""
+    """Store a sync's answer, and count the new messages from others. It is safe to repeat."""
     new = 0
     for room_id in part(answer, "rooms", "leave"):
         rooms.discard(ctx, account_id=account.id, room_id=room_id)
@@ -47,16 +47,16 @@ def store(ctx: Context, account: Account, answer: Event, decrypt: Decrypt) -> in
 
 
 def unseal(ctx: Context, account: Account, decrypt: Decrypt) -> None:
-    """A key can come after its message."""
-    sealed = select(PostRow, RoomRow.room_id).join(RoomRow).where(PostRow.sealed.is_not(None))
-    latest = sealed.where(RoomRow.account_id == account.id).order_by(PostRow.date.desc())
+    """Decrypt the stored messages whose key has come since."""
+    sealed = select(ChatRow, RoomRow.room_id).join(RoomRow).where(ChatRow.sealed.is_not(None))
+    latest = sealed.where(RoomRow.account_id == account.id).order_by(ChatRow.date.desc())
     for row, room_id in ctx.db.execute(latest.limit(RETRIED)).all():
         if not _fill(row, room_id, row.sealed or {}, decrypt):
             ctx.db.delete(row)
 
 
 def take_state(room: Room, state: Iterable[Event]) -> None:
-    """Encryption, once seen, stays on: no later word from the server turns it off."""
+    """Apply state events to a room. No later word from the server turns encryption off."""
     for event in state:
         kind = text(event, "type")
         if part(event).get("state_key") != "":
@@ -82,14 +82,14 @@ def _joined(ctx: Context, account: Account, room: Room, news: Event, decrypt: De
     state = [*listed(news, "state", "events"), *timeline]
     take_state(room, state)
     _take_summary(room, part(news, "summary"))
-    posts = [event for event in timeline if text(event, "type") in events.POSTS]
-    room.active = max((room.active, *(number(event, "origin_server_ts") for event in posts)))
+    messages = [event for event in timeline if text(event, "type") in events.MESSAGES]
+    room.active = max((room.active, *(number(event, "origin_server_ts") for event in messages)))
     room.inviter = ""
     key = rooms.put(ctx, room)
     members = (event for event in state if text(event, "type") == MEMBER)
     names = {text(one, "state_key"): label(one, "content", "displayname") for one in members}
     new = 0
-    for event in posts:
+    for event in messages:
         row = _add(ctx, key, room.room_id, event, decrypt)
         if text(event, "sender") == account.user:
             _confirm(ctx, account, text(event, "unsigned", "transaction_id"))
@@ -99,13 +99,13 @@ def _joined(ctx: Context, account: Account, room: Room, news: Event, decrypt: De
     for event in timeline:
         if text(event, "type") == REDACTION:
             _redact(ctx, key, text(event, "redacts") or text(event, "content", "redacts"))
-    old = select(PostRow.id).filter_by(room=key).order_by(PostRow.date.desc(), PostRow.id.desc())
-    ctx.db.execute(delete(PostRow).where(PostRow.id.in_(old.offset(KEPT_PER_ROOM))))
+    old = select(ChatRow.id).filter_by(room=key).order_by(ChatRow.date.desc(), ChatRow.id.desc())
+    ctx.db.execute(delete(ChatRow).where(ChatRow.id.in_(old.offset(KEPT_PER_ROOM))))
     return new
 
 
 def _take_summary(room: Room, summary: Event) -> None:
-    """It holds only what has changed."""
+    """Apply a room's summary, which holds only what has changed."""
     if "m.heroes" in summary:
         room.heroes = [one for one in listed(summary, "m.heroes") if isinstance(one, str)]
     for name in ("joined", "invited"):
@@ -113,9 +113,9 @@ def _take_summary(room: Room, summary: Event) -> None:
             setattr(room, name, number(summary, key))
 
 
-def _add(ctx: Context, key: int, room_id: str, event: Event, decrypt: Decrypt) -> PostRow | None:
+def _add(ctx: Context, key: int, room_id: str, event: Event, decrypt: Decrypt) -> ChatRow | None:
     event_id, sender = text(event, "event_id"), text(event, "sender")
-    known = ctx.db.scalar(select(PostRow.id).filter_by(room=key, event_id=event_id))
+    known = ctx.db.scalar(select(ChatRow.id).filter_by(room=key, event_id=event_id))
     deleted = bool(part(event, "unsigned", "redacted_because"))
     if known and deleted:
         _redact(ctx, key, event_id)
@@ -123,7 +123,7 @@ def _add(ctx: Context, key: int, room_id: str, event: Event, decrypt: Decrypt) -
         return None
     # Its date is the sender's claim, which must not pin it to the top of every list.
     seconds = min(number(event, "origin_server_ts") / 1000, ctx.now.timestamp())
-    row = PostRow(
+    row = ChatRow(
         room=key,
         event_id=event_id,
         sender=sender,
@@ -140,8 +140,8 @@ def _add(ctx: Context, key: int, room_id: str, event: Event, decrypt: Decrypt) -
     return row
 
 
-def _fill(row: PostRow, room_id: str, event: Event, decrypt: Decrypt) -> bool:
-    """False if it turns out not to be a message."""
+def _fill(row: ChatRow, room_id: str, event: Event, decrypt: Decrypt) -> bool:
+    """Fill the row from its event. False if that turns out not to be a message."""
     plain = decrypt(room_id, event) if row.encrypted else event
     body = "" if plain is None else events.wording(plain)
     row.body, row.sealed = body or "", dict(event) if plain is None else None
@@ -149,15 +149,15 @@ def _fill(row: PostRow, room_id: str, event: Event, decrypt: Decrypt) -> bool:
 
 
 def _redact(ctx: Context, key: int, event_id: str) -> None:
-    """Its text goes from this computer too, with that of its edits."""
+    """Erase a deleted message's text from this computer, with that of its edits."""
     if event_id:
-        ctx.db.execute(delete(PostRow).filter_by(room=key, replaces=event_id))
-        post = update(PostRow).filter_by(room=key, event_id=event_id)
-        ctx.db.execute(post.values(deleted=True, body="", sealed=None))
+        ctx.db.execute(delete(ChatRow).filter_by(room=key, replaces=event_id))
+        message = update(ChatRow).filter_by(room=key, event_id=event_id)
+        ctx.db.execute(message.values(deleted=True, body="", sealed=None))
 
 
 def _confirm(ctx: Context, account: Account, transaction: str) -> None:
-    """Seeing one's own message in its room settles a send whose answer was lost."""
+    """Mark an outbox entry as sent once it shows in its room, in case its answer was lost."""
     ours = update(OutboxRow).filter_by(account_id=account.id, message_id=transaction)
     open_ended = ours.where(OutboxRow.state.in_((Delivery.WAITING, Delivery.UNKNOWN)))
     ctx.db.execute(open_ended.values(state=Delivery.SENT, problem=""))

@@ -24,7 +24,7 @@ NO_KEYRING = (
 
 
 def connect_matrix(workspace: Workspace, user: str, password: str, homeserver: str = "") -> Card:
-    """It waits on the network. Connecting an id again keeps its messages and its device."""
+    """Sign in and store the account. Connecting an id again keeps its messages and device."""
     link.require_library()
     if not (user := matrix_ids.parse(user)):
         raise ToolError("Give the whole Matrix id, such as @you:example.org.")
@@ -58,7 +58,7 @@ def _sign_in(
 
 
 def _first_fetch(workspace: Workspace, account: store.Account) -> tuple[str, ...]:
-    """It publishes the device's keys, and only what is written after that is encrypted for it."""
+    """Fetch once, to publish the device's keys. Only later messages are encrypted for it."""
     problem = ""
     try:
         with CHAT_LINK.of(workspace).open(account) as connection:

@@ -9,7 +9,7 @@ from deskhand_tools.text.plain import clipped, one_line
 Event = Mapping[str, Any]
 
 ENCRYPTED, MESSAGE, STICKER = "m.room.encrypted", "m.room.message", "m.sticker"
-POSTS = (ENCRYPTED, MESSAGE, STICKER, "m.poll.start", "org.matrix.msc3381.poll.start")
+MESSAGES = (ENCRYPTED, MESSAGE, STICKER, "m.poll.start", "org.matrix.msc3381.poll.start")
 KEPT_LENGTH = 10_000
 ATTACHMENTS = {
     "m.image": "picture",
@@ -61,7 +61,7 @@ def relation(event: Event, kind: str) -> str:
 def wording(event: Event) -> str | None:
     """What a plain or decrypted event says; None if it is not a message to read."""
     kind, content = text(event, "type"), part(event, "content")
-    if kind not in POSTS or kind == ENCRYPTED:
+    if kind not in MESSAGES or kind == ENCRYPTED:
         return None
     if kind.endswith("poll.start"):
         return "[A poll. Open it in your Matrix app.]"

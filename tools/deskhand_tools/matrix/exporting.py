@@ -4,11 +4,11 @@ from sqlalchemy import select
 
 from deskhand_tools.core.exporter import Exporter
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.storage.tables.chat import PostRow
+from deskhand_tools.storage.tables.chat import ChatRow
 
 
 def _left_out(ctx: Context) -> list[str]:
-    has_any = ctx.db.scalar(select(PostRow.id).limit(1)) is not None
+    has_any = ctx.db.scalar(select(ChatRow.id).limit(1)) is not None
     return ["Matrix messages are not exported. A backup holds them."] if has_any else []
 
 

@@ -20,7 +20,7 @@ HOW_HINT = "Or see 'deskhand account accept'."
 
 
 def waiting(ctx: Context, account_id: int | None = None) -> list[tuple[Room, Recipient]]:
-    """Each with who sent it; those of contacts first."""
+    """The open invitations, each with who sent it; those of contacts first."""
     invited = [room for room in rooms.list_all(ctx, account_id) if room.inviter]
     contacts = people.contacts_by_id(ctx) if invited else {}
     names = {matrix_id: contact.name for matrix_id, contact in contacts.items()}
@@ -33,7 +33,7 @@ def item(room: Room, who: Recipient) -> Item:
 
 
 def propose_from(ctx: Context, words: str) -> Proposal:
-    """Of several from one person, that to a direct chat comes first."""
+    """Ask to accept a person's invitation; of several, the one to a direct chat."""
     matrix_id = people.recipient(ctx, words).matrix_id
     theirs = [room for room, who in waiting(ctx) if who.matrix_id == matrix_id]
     if not theirs:

@@ -10,7 +10,7 @@ from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.matrix import rooms
-from deskhand_tools.storage.tables.chat import PostRow
+from deskhand_tools.storage.tables.chat import ChatRow
 from deskhand_tools.text import folding, matching
 
 MAX_NAME = 700
@@ -20,7 +20,7 @@ GENERIC = ANYONE | frozenset(matching.words("chat chats matrix message messages 
 
 
 class Recipient(NamedTuple):
-    """`name` is the contact's, never one that the person chose on Matrix."""
+    """Someone on Matrix. `name` is the contact's, never one that the person chose there."""
 
     name: str
     matrix_id: str
@@ -42,7 +42,7 @@ def known_as(ctx: Context, matrix_id: str) -> Recipient:
 
 
 def recipient(ctx: Context, words: str, about: str = "to") -> Recipient:
-    """One person. Anything short of certain becomes a question."""
+    """The one person whom the words name. Anything short of certain becomes a question."""
     if len(words) > MAX_NAME:
         raise QuestionError("That is too long for a name. Who is it for?", about)
     if typed := _typed(words):
@@ -78,7 +78,7 @@ def senders(ctx: Context, words: str) -> set[str] | None:
     of_contacts = {one for contact in found.contacts for one in contact.matrix_ids}
     if of_contacts and found.sure:
         return of_contacts
-    seen = ctx.db.execute(select(PostRow.sender, PostRow.sender_name).distinct())
+    seen = ctx.db.execute(select(ChatRow.sender, ChatRow.sender_name).distinct())
     named = {who for who, name in seen if _is_named(f"{who.split(':')[0]} {name}", wanted)}
     if ids := (wanted and named) or of_contacts:
         return ids

@@ -15,7 +15,7 @@ from deskhand_tools.outbox import delivery
 from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.outbox.provider import SendingProvider, unsettled
 from deskhand_tools.storage import erasure
-from deskhand_tools.storage.tables.chat import PostRow, RoomRow
+from deskhand_tools.storage.tables.chat import ChatRow, RoomRow
 from deskhand_tools.text.phrasing import count
 
 
@@ -76,8 +76,8 @@ class MatrixProvider(SendingProvider):
 
     def forget(self, ctx: Context, account: Account) -> None:
         super().forget(ctx, account)
-        posts = select(PostRow.body).join(RoomRow).where(RoomRow.account_id == account.id)
-        for body in filter(None, ctx.db.scalars(posts).all()):
+        messages = select(ChatRow.body).join(RoomRow).where(RoomRow.account_id == account.id)
+        for body in filter(None, ctx.db.scalars(messages).all()):
             erasure.request(ctx.db, quote=f"{body}\n")
         rooms.discard(ctx, account_id=account.id)
 

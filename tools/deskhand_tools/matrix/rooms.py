@@ -10,7 +10,7 @@ from deskhand_tools.storage.tables.chat import RoomRow
 
 @dataclass
 class Room:
-    """As the last sync left it. Delivery asks the server again before it relies on any of it.
+    """A room as the last sync left it. Delivery asks the server again before relying on it.
 
     Attributes:
         heroes: Some other members. Servers name them only for a room without a name.
@@ -54,19 +54,19 @@ def list_all(ctx: Context, account_id: int | None = None) -> list[Room]:
 
 
 def direct(ctx: Context, matrix_id: str, account_id: int | None = None) -> list[Room]:
-    """The best first: joined before invited, encrypted before plain, then the latest."""
+    """The direct chats with someone: joined before invited, encrypted before plain, then latest."""
     found = (room for room in list_all(ctx, account_id) if room.partner == matrix_id)
     return sorted(found, key=lambda room: (bool(room.inviter), not room.encrypted, -room.active))
 
 
 def get(ctx: Context, account_id: int, room_id: str) -> Room:
-    """A room that is not stored yet is blank."""
+    """The stored room, or a blank one."""
     row = _row(ctx, account_id, room_id)
     return of_row(row) if row else Room(account_id, room_id)
 
 
 def put(ctx: Context, room: Room) -> int:
-    """Returns the id of its row."""
+    """Store the room, and return the id of its row."""
     facts = asdict(room)
     del facts["id"]
     place = {name: facts.pop(name) for name in ("account_id", "room_id")}
@@ -78,7 +78,7 @@ def put(ctx: Context, room: Room) -> int:
 
 
 def discard(ctx: Context, **which: object) -> None:
-    """Their messages go with them."""
+    """Delete rooms, with their messages."""
     ctx.db.execute(delete(RoomRow).filter_by(**which))
 
 

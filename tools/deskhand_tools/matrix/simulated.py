@@ -32,7 +32,7 @@ HOST = "matrix.invalid"
 
 @dataclass
 class SimulatedChat:
-    """`sent` holds the recipient and text of every message that it took, in order."""
+    """A homeserver. `sent` holds the recipient and text of each message that it took."""
 
     workspace: Workspace
     account: store.Account
@@ -57,7 +57,7 @@ class SimulatedChat:
             contacts.save(ctx, replace(contact, matrix_ids=(*contact.matrix_ids, matrix_id)))
 
     def receive(self, sender: str, text: str, date: datetime | None = None) -> None:
-        """A message in the encrypted direct room with `sender`; by default, just now."""
+        """Store a message in the encrypted direct room with `sender`; by default, just now."""
         event = {
             "type": events.ENCRYPTED,
             "event_id": f"${uuid4()}",

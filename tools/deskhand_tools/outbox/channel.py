@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from deskhand_tools.core.result import Card, Item, Proposal, Result
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.storage.tables.mail import Delivery
+from deskhand_tools.storage.tables.outbox import Delivery
 from deskhand_tools.text.addresses import Party, joined, parties
 from deskhand_tools.text.plain import clipped
 

@@ -21,7 +21,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.channel import Entry
-from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 
 ORIGIN = activity.Origin("outbox")
 LONGEST_PAUSE_MINUTES = 30

@@ -11,8 +11,8 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.outbox.channel import Channel, Entry, Outgoing
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.mail import Delivery as Delivery
-from deskhand_tools.storage.tables.mail import OutboxRow
+from deskhand_tools.storage.tables.outbox import Delivery as Delivery
+from deskhand_tools.storage.tables.outbox import OutboxRow
 
 # After this long a message may no longer be true ("I am on my way"), so it is approved again.
 LONGEST_WAIT = timedelta(hours=2)

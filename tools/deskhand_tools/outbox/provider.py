@@ -7,7 +7,7 @@ from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.outbox import delivery, entries
 from deskhand_tools.storage import erasure
-from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.text.phrasing import count
 
 UNSETTLED = {

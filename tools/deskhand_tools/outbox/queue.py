@@ -9,7 +9,7 @@ from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.outbox import delivery, entries
 from deskhand_tools.outbox.channel import Entry, Outgoing
-from deskhand_tools.storage.tables.mail import Delivery, OutboxRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 
 MAY_ARRIVE_TWICE = "An earlier attempt may have been delivered, so this could arrive twice."
 

@@ -181,7 +181,7 @@ def offer_passwords(services: Services, from_stdin: bool = False) -> None:
 
 @contextmanager
 def _fetch_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """One line that is rewritten on a terminal; elsewhere, a line at each tenth of the way."""
+    """Show progress: one line rewritten on a terminal, elsewhere a line at each tenth."""
     tenths: dict[str, int] = {}
     live, unended = sys.stderr.isatty(), False
 

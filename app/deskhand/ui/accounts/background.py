@@ -20,7 +20,7 @@ AFTER_A_CHANGE_MS = 1500
 
 
 class BackgroundSync(QObject):
-    """Its thread is not waited for on quitting: a sync is made to survive being cut short.
+    """Runs the syncs on a thread that quitting does not wait for: one survives being cut short.
 
     The times are compared with the wall clock, so a sync follows at once on waking from sleep.
     """
@@ -47,7 +47,7 @@ class BackgroundSync(QObject):
         self.sync()
 
     def sync(self, eager: bool = False) -> None:
-        """`eager` is for the user's own request: mail that a server put off is tried at once."""
+        """Sync now, or after the one that runs. With `eager`, what was put off is tried at once."""
         if self.running:
             self._again = eager or bool(self._again)
             return
@@ -55,12 +55,12 @@ class BackgroundSync(QObject):
         self.shell.read(store.list_all, partial(self._start, eager), self._finish, self)
 
     def _requested(self) -> None:
-        """Only the user's own request resumes a fetch that they stopped."""
+        """Sync at the user's request, which alone resumes a fetch that they stopped."""
         self._progress.stop.clear()
         self.sync(eager=True)
 
     def _report(self, name: str, done: int, total: int) -> None:
-        """On the sync's thread."""
+        """Pass progress from the sync's thread to the window."""
         self.shell.jobs.post(partial(self.shell.fetching.emit, done, total))
 
     def _now(self) -> datetime:
@@ -89,7 +89,7 @@ class BackgroundSync(QObject):
         self.shell.jobs.post(partial(self._finish, fault))
 
     def _finish(self, fault: str) -> None:
-        """Each account keeps its own problem, for the status strip. A `fault` stopped them all."""
+        """End a round. A `fault` stopped every account; each keeps its own problem otherwise."""
         unfinished = set() if self._progress.stop.is_set() else set(self._progress.unfinished)
         if unfinished and self._connected and not fault:
             self._go_on(unfinished)
@@ -108,7 +108,7 @@ class BackgroundSync(QObject):
             self.sync(again)
 
     def _go_on(self, unfinished: set[int]) -> None:
-        """With a large mailbox. The other accounts join in whenever their sync is due."""
+        """Begin a large mailbox's next round. The other accounts join in when their sync is due."""
         again, self._again = self._again, None
         if again is not None or self._is_due():
             self._synced, unfinished = self._now(), set()
@@ -126,7 +126,7 @@ class BackgroundSync(QObject):
             self._probe()
 
     def _probe(self) -> None:
-        """It asks the system, and sends nothing."""
+        """Ask the system for the network's state. Nothing is sent."""
         if not self._probing:
             self._probing, self._probed = True, self._now()
             workspace = self.shell.services.workspace
@@ -147,7 +147,7 @@ class BackgroundSync(QObject):
             self._changed.start()  # The change's own receipt would replace the notice.
 
     def _tell(self, conflicts_only: bool = False) -> None:
-        """Each issue once, and one at a time, since a toast replaces the one before."""
+        """Announce each issue once, and one at a time, since a toast replaces the one before."""
         from deskhand.ui.accounts.attention import issues
         from deskhand.ui.accounts.issue import Cause, Issue
 

@@ -13,7 +13,7 @@ from deskhand_tools.core.workspace import Context
 
 
 class Cause(Enum):
-    """The most pressing first."""
+    """Why an issue needs the user, the most pressing first."""
 
     UNKNOWN_OUTCOME = auto()
     ASKS_AGAIN = auto()
@@ -26,7 +26,7 @@ class Cause(Enum):
 
 @dataclass(frozen=True)
 class Issue:
-    """`number` is the id of what it is about, and `settle` is what its button does."""
+    """One issue. `number` is the id of what it is about, and `settle` is what its button does."""
 
     cause: Cause
     number: int

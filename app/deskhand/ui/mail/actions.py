@@ -75,7 +75,7 @@ def _propose(shell: Shell, draft: Draft, work: Work) -> None:
     show, asked = partial(shell.open, draft.ref), shell.now()
 
     def explain(message: str, entry: Entry | None) -> None:
-        """The library's own line tells the model which tool to call, which is no use here."""
+        """Report the outcome in the words of the outbox's reader."""
         tried = entry and (entry.approved >= asked or entry.state in outbox.UNDER_WAY)
         text = outcome(entry) if entry and tried and entry.problem else message
         shell.noticed.emit(Notice(text, "Show", show, failed=True))

@@ -17,7 +17,8 @@ from deskhand_tools.mail.imap import downloading, fetching, folders, protocol, s
 from deskhand_tools.mail.imap.downloading import Place
 from deskhand_tools.mail.link import signed_in
 from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.storage.tables.mail import Delivery, Folder, MessageRow, OutboxRow
+from deskhand_tools.storage.tables.mail import Folder, MessageRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 
 MOVED_ON = "That mail has changed on the server, so it was left alone. Sync, then ask again."
 
@@ -75,7 +76,7 @@ def _change(
 
 
 def _select(client: IMAPClient, place: Place, uids: list[int]) -> None:
-    """Under a new UIDVALIDITY the same numbers are other people's mail."""
+    """Select the mailbox, checking that the UIDs still name the same mail."""
     same = client.select_folder(place.mailbox)[b"UIDVALIDITY"] == place.validity
     if not same or not set(uids) <= set(client.fetch(uids, ["FLAGS"])):
         raise ToolError(MOVED_ON)
@@ -89,7 +90,7 @@ def _move(
     to: Folder,
     mailbox: str,
 ) -> None:
-    """The rows stay, so that refs and Undo still find them, and get their new UIDs by a fetch."""
+    """Move the messages. Their rows stay for refs and Undo, and get their new UIDs by a fetch."""
     destination = mailbox or folders.layout(client).main.get(to) or protocol.create(client, to)
     next_uid = client.select_folder(destination, readonly=True).get(b"UIDNEXT", 1)
     _select(client, place, uids)

@@ -44,7 +44,7 @@ class Download:
 
 
 def download(client: IMAPClient, uids: Sequence[int]) -> Iterator[dict[int, Download]]:
-    """Yields by UID, in groups that bound memory and the length of a transaction.
+    """Yield the messages by UID, in groups that bound memory and a transaction's length.
 
     A message that the server no longer has, or gives no content for, is left out.
     """
@@ -62,7 +62,7 @@ def download(client: IMAPClient, uids: Sequence[int]) -> Iterator[dict[int, Down
 
 
 def keep(ctx: Context, place: Place, downloads: Mapping[int, Download]) -> int:
-    """Store them, and return how many are new.
+    """Store downloaded messages, and return how many are new.
 
     Mail that Deskhand moved here is not: it has a row that waits for its new UID.
     """

@@ -149,7 +149,7 @@ class _Round:
                 yield backlog, new
 
     def _fetch(self, backlog: _Backlog, uids: Sequence[int]) -> None:
-        """One bad message fails its whole batch, so what did not come is asked for singly."""
+        """Fetch a batch, then singly what did not come, since one bad message fails them all."""
         for uid in self._request(backlog, uids):
             if len(uids) > 1 and not self._request(backlog, [uid]):
                 continue
@@ -218,7 +218,7 @@ class _Round:
         self._report()
 
     def _report(self) -> None:
-        """Only once there was enough to fetch for anyone to wait, and then to the end."""
+        """Report progress, from when there is enough to wait for until the end."""
         progress, own = self._progress, self._own
         total = sum(backlog.difference.total for backlog in self._backlogs)
         waiting = sum(len(backlog.waiting) for backlog in self._backlogs)

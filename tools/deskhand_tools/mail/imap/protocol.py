@@ -25,7 +25,7 @@ BUSY = re.compile(
 
 @contextmanager
 def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
-    """Failures, inside the block too, become `ToolError`s without the server's own words."""
+    """A signed-in client. Failures become `ToolError`s without the server's own words."""
     client = None
     try:
         tls = server.security == Security.TLS
@@ -77,7 +77,7 @@ def quota(client: IMAPClient) -> tuple[int, int] | None:
 
 
 def is_gmail(client: IMAPClient) -> bool:
-    """There, folders are labels: the archive holds all mail, and only the trash erases any."""
+    """Whether folders are labels: the archive holds all mail, and only the trash erases any."""
     return bool(client.has_capability("X-GM-EXT-1"))
 
 
@@ -93,7 +93,7 @@ def file(client: IMAPClient, mailbox: str, content: bytes, date: datetime) -> No
 
 
 def move(client: IMAPClient, uids: Sequence[int], destination: str) -> None:
-    """From the selected mailbox."""
+    """Move messages out of the selected mailbox."""
     if client.has_capability("MOVE"):
         with _writing():
             client.move(uids, destination)
@@ -105,7 +105,7 @@ def move(client: IMAPClient, uids: Sequence[int], destination: str) -> None:
 
 
 def erase(client: IMAPClient, uids: Sequence[int]) -> None:
-    """From the selected mailbox, for good."""
+    """Erase messages from the selected mailbox for good."""
     _require_exact_expunge(client)
     client.add_flags(uids, [DELETED], silent=True)
     client.uid_expunge(uids)
@@ -113,7 +113,7 @@ def erase(client: IMAPClient, uids: Sequence[int]) -> None:
 
 @contextmanager
 def _writing() -> Iterator[None]:
-    """Only a command that needs space can find the mailbox full."""
+    """Raise `FullError` if a command that needs space finds none."""
     try:
         yield
     except IMAPClientError as error:
@@ -123,7 +123,7 @@ def _writing() -> Iterator[None]:
 
 
 def _require_exact_expunge(client: IMAPClient) -> None:
-    """A plain EXPUNGE would also remove whatever other programs have flagged."""
+    """Refuse if a plain EXPUNGE would also remove what other programs have flagged."""
     if not client.has_capability("UIDPLUS"):
         raise ToolError("This server cannot remove single messages safely. Use your webmail.")
 

@@ -22,7 +22,7 @@ ONLY_ARCHIVED = ("X-GM-RAW", "-in:inbox -in:sent -in:drafts")
 
 @dataclass(frozen=True)
 class Difference:
-    """`missing` holds UIDs, the newest first. `highest` is the highest UID that is here."""
+    """The UIDs that are `missing` here, the newest first, and the `highest` that is here."""
 
     place: Place
     total: int
@@ -33,7 +33,7 @@ class Difference:
 def compare(
     workspace: Workspace, client: IMAPClient, account_id: int, folder: Folder, mailbox: str
 ) -> Difference:
-    """Take over its deletions and read flags. The caller holds the "mailbox" lock."""
+    """Take over a mailbox's deletions and read flags. The caller holds the "mailbox" lock."""
     state = client.select_folder(mailbox, readonly=True)
     place = Place(account_id, folder, mailbox, state[b"UIDVALIDITY"])
     spans = _spans(client, state[b"EXISTS"])
@@ -57,7 +57,7 @@ def forget(workspace: Workspace, *conditions: ColumnElement[bool]) -> None:
 
 
 def _forget(workspace: Workspace, ids: Sequence[int]) -> None:
-    """An imported copy is listed again, and takes over the read flag."""
+    """Remove fetched rows. An imported copy is listed again, and takes over the read flag."""
     for some in _chunks(ids):
         with workspace.writing() as ctx:
             for own, fetched in copies.imported(ctx, some).items():
@@ -66,7 +66,7 @@ def _forget(workspace: Workspace, ids: Sequence[int]) -> None:
 
 
 def _take_over(workspace: Workspace, place: Place, present: set[int], unseen: set[int]) -> set[int]:
-    """Returns the UIDs that remain here."""
+    """Apply the server's state to the rows, and return the UIDs that remain here."""
     columns = (MessageRow.uid, MessageRow.uid_validity, MessageRow.seen, MessageRow.folder)
     with workspace.reading() as ctx:
         query = select(MessageRow.id, *columns).where(place.rows(), MessageRow.uid.is_not(None))

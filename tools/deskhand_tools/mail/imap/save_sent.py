@@ -12,7 +12,8 @@ from deskhand_tools.mail.link import signed_in
 from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.outbox.entries import Delivery
-from deskhand_tools.storage.tables.mail import Folder, OutboxRow
+from deskhand_tools.storage.tables.mail import Folder
+from deskhand_tools.storage.tables.outbox import OutboxRow
 
 LATER = "The copy for the Sent folder will be filed at the next sync."
 
@@ -44,7 +45,7 @@ def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
 
 
 def _file(workspace: Workspace, client: IMAPClient, entry: Entry) -> None:
-    """Some providers file sent mail themselves, so it is looked for first."""
+    """Put a copy in Sent, unless it is there: some providers file sent mail themselves."""
     sent = folders.layout(client).main.get(Folder.SENT)
     if not (sent and protocol.holding(client, sent, entry.message_id)):
         if entry.state == Delivery.UNKNOWN:

@@ -33,10 +33,10 @@ FILTER = {
         "ephemeral": NOTHING,
         "account_data": NOTHING,
         "state": {"types": STATE, "lazy_load_members": True, "include_redundant_members": True},
-        "timeline": {"types": [*STATE, *events.POSTS, REDACTION], "limit": PER_ROOM},
+        "timeline": {"types": [*STATE, *events.MESSAGES, REDACTION], "limit": PER_ROOM},
     },
 }
-GAP_FILTER = {"types": [*events.POSTS, REDACTION]}
+GAP_FILTER = {"types": [*events.MESSAGES, REDACTION]}
 ROOM_CHANGED = "The room that it was tried in is no longer a private chat of you two."
 
 

@@ -8,7 +8,8 @@ from deskhand_tools.storage.tables import (
     contacts,
     core,
     mail,
+    outbox,
     sync,
 )
 
-__all__ = ["accounts", "alarms", "calendar", "chat", "contacts", "core", "mail", "sync"]
+__all__ = ["accounts", "alarms", "calendar", "chat", "contacts", "core", "mail", "outbox", "sync"]

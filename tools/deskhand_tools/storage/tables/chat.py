@@ -21,7 +21,7 @@ class RoomRow(Base):
     facts: Mapped[dict[str, Any]]
 
 
-class PostRow(Base):
+class ChatRow(Base):
     """A message, or an edit of the one that `replaces` names.
 
     `sealed` is the event as it came, kept until its key arrives.

@@ -1,4 +1,4 @@
-"""Mail: the local copy, drafts and the outbox. Triggers keep the full-text index of messages."""
+"""Mail: the local copy and drafts. Triggers keep the full-text index of messages."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from deskhand_tools.storage.tables.base import Base, Undoable
+from deskhand_tools.storage.tables.base import Undoable
 
 MAX_SOURCE_BYTES = 5_000_000  # Of mail on a server.
 
@@ -20,15 +20,6 @@ class Folder(StrEnum):
     ARCHIVE = "archive"
     JUNK = "junk"
     TRASH = "trash"
-
-
-class Delivery(StrEnum):
-    WAITING = "waiting"  # Approved, and certainly not yet with the server.
-    SENDING = "sending"
-    SENT = "sent"
-    NOT_SENT = "not sent"
-    UNKNOWN = "unknown"
-    CLOSED = "closed"  # Cancelled, dismissed, or replaced by a newer approval.
 
 
 class MessageRow(Undoable):
@@ -85,29 +76,3 @@ class DraftRow(Undoable):
     foreign: Mapped[bool]
     account_id: Mapped[int | None]
     updated: Mapped[datetime]
-
-
-class OutboxRow(Base):
-    """One approval to send. It is outside the undo journal, so no undo can send it again.
-
-    `letter` is the draft as approved, and `content` its bytes until they are filed in Sent.
-    A Matrix message has no draft (0) and no content. Its `message_id` is the transaction id, and
-    its `letter` also holds a "route".
-    """
-
-    __tablename__ = "outbox"
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"))
-    draft_id: Mapped[int] = mapped_column(index=True)
-    message_id: Mapped[str]
-    state: Mapped[str] = mapped_column(index=True)
-    problem: Mapped[str]
-    refused: Mapped[list[str]]
-    approved: Mapped[datetime]
-    attempts: Mapped[int]
-    not_before: Mapped[datetime | None]
-    fingerprint: Mapped[str] = mapped_column(index=True)
-    letter: Mapped[dict[str, Any]]
-    content: Mapped[bytes | None]

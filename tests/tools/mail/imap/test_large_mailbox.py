@@ -109,7 +109,7 @@ def test_gmails_labels_and_all_mail_add_only_what_is_archived(desk):
     server.mailboxes = lambda own: nullcontext(Gmail(server))
     for content, label in zip(notes(2), ("INBOX", "Holiday"), strict=True):
         for mailbox in (label, "[Gmail]/Alle"):
-            server.add(simulated.Held(mailbox, content, len(content)))
+            server.add(simulated.ServerMessage(mailbox, content, len(content)))
     nowhere = {"host": "mail.invalid", "port": 1}
     with desk.workspace.writing() as ctx:
         config = {"display_name": "", "imap": nowhere, "smtp": nowhere}
