@@ -29,7 +29,7 @@ def read(sandbox: Sandbox) -> list[Fact]:
         facts = [*_events(ctx), *_alarms(ctx), *_contacts(ctx), *_mail(ctx)]
     for to, content in sandbox.server.sent:
         parsed = parsing.parse(content)
-        facts.append(_letter("sent", to, parsed.subject, parsed.body))
+        facts.append(_email("sent", to, parsed.subject, parsed.body))
     for matrix_id, text in sandbox.chat.sent if sandbox.chat else ():
         facts.append(Fact.of("message", text, to=matrix_id, text=text))
     if sandbox.source and sandbox.source.online:  # Later searches are parts of the first.
@@ -83,14 +83,14 @@ def _contacts(ctx: Context) -> Iterator[Fact]:
 def _mail(ctx: Context) -> Iterator[Fact]:
     for draft in drafts.list_all(ctx):
         to = tuple(party.address for party in draft.recipients)
-        yield _letter("draft", to, draft.subject, draft.body)
+        yield _email("draft", to, draft.subject, draft.body)
     for one in messages.list_all(ctx):
         # The copy of what was just sent is told of by its "sent" fact.
         if one.folder != Folder.SENT or one.message_id.strip("<>").endswith(ID_DOMAIN):
             yield Fact.of("mail", one.title, sender=one.sender, folder=one.folder)
 
 
-def _letter(kind: str, to: tuple[str, ...], subject: str, body: str) -> Fact:
+def _email(kind: str, to: tuple[str, ...], subject: str, body: str) -> Fact:
     body = " ".join(body.split())
     return Fact.of(kind, f"{subject} / {body}", to=", ".join(to), subject=subject, body=body)
 

@@ -8,7 +8,6 @@ from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.listing.editor import TextBox
-from deskhand.ui.mail.letters import outcome
 from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
 from deskhand_tools.matrix import sending
@@ -39,14 +38,13 @@ class MessageDialog(Dialog):
         shell, to, text = self.shell, self._to, self._text.toPlainText().strip()
         asked = shell.now()
 
-        def explain(message: str, entries: list[Entry]) -> None:
+        def failed(message: str, entries: list[Entry]) -> None:
             ours = (one for one in entries if one.problem and one.message.to[0].address == to)
             tried = (one for one in ours if one.approved >= asked or one.message.body == text)
             if entry := next(tried, None):
                 key = f"{OUTBOX_MARK}{entry.id}"
-                shell.noticed.emit(
-                    Notice(outcome(entry), "Show", partial(shell.go, "mail", key), failed=True)
-                )
+                show = partial(shell.go, "mail", key)
+                shell.noticed.emit(Notice(message, "Show", show, failed=True))
                 self._close()
             elif isValid(self):
                 self.show_error(message)
@@ -57,7 +55,7 @@ class MessageDialog(Dialog):
             "send_message",
             lambda ctx: sending.propose(ctx, to, text),
             lambda _: self._close(),
-            lambda message: shell.read(outbox.list_all, partial(explain, message)),
+            lambda message: shell.read(outbox.list_all, partial(failed, message)),
             lambda: self._ready() if isValid(self) else None,
         )
 

@@ -7,13 +7,11 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.kit.toast import Notice
-from deskhand.ui.mail.letters import outcome
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import MAIL, drafts, messages, sending
 from deskhand_tools.mail.drafts import Draft
-from deskhand_tools.outbox import entries as outbox
 from deskhand_tools.outbox import queue
 from deskhand_tools.outbox.channel import Entry
 
@@ -28,17 +26,8 @@ def retry(shell: Shell, entry: Entry) -> None:
     work = partial(queue.retry, entry_id=entry.id)
     if entry.channel.kind == MAIL:
         _propose(shell, drafts.as_approved(entry), work)
-        return
-
-    def explain(message: str, entries: list[Entry]) -> None:
-        same = (one for one in entries if one.message == entry.message and one.problem)
-        shell.fail(next(map(outcome, same), message))
-
-    shell.perform(
-        entry.channel.tool,
-        work,
-        on_error=lambda text: shell.read(outbox.list_all, partial(explain, text)),
-    )
+    else:
+        shell.perform(entry.channel.tool, work)
 
 
 def hand_over(shell: Shell, draft: Draft) -> None:
@@ -72,16 +61,10 @@ def mark_read(shell: Shell, ref: str, read: bool) -> None:
 
 
 def _propose(shell: Shell, draft: Draft, work: Work) -> None:
-    show, asked = partial(shell.open, draft.ref), shell.now()
-
-    def explain(message: str, entry: Entry | None) -> None:
-        """Report the outcome in the words of the outbox's reader."""
-        tried = entry and (entry.approved >= asked or entry.state in outbox.UNDER_WAY)
-        text = outcome(entry) if entry and tried and entry.problem else message
-        shell.noticed.emit(Notice(text, "Show", show, failed=True))
+    show = partial(shell.open, draft.ref)
 
     def failed(message: str) -> None:
-        shell.read(lambda ctx: outbox.latest_for(ctx, draft.id), partial(explain, message))
+        shell.noticed.emit(Notice(message, "Show", show, failed=True))
 
     declined = partial(shell.toast, "Not approved. It is kept in Drafts.", "Show", show)
     shell.perform("send_email", work, on_error=failed, on_declined=declined)

@@ -9,9 +9,9 @@ from deskhand.ui.kit.dialogs import pick_destination
 from deskhand.ui.kit.layout import frame, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.listing.browser import Browser, Query
-from deskhand.ui.mail import actions, letters, lists
+from deskhand.ui.mail import actions, details, lists
 from deskhand.ui.mail.composer import Composer
-from deskhand.ui.mail.letters import Verb
+from deskhand.ui.mail.details import Verb
 from deskhand.ui.mail.reader import Reader
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.result import Kind
@@ -78,7 +78,7 @@ class MailPage(Browser):
         if ref in BOXES:
             self._go((ref, ""))
         else:
-            self.shell.read(lambda ctx: letters.locate(ctx, ref), self._go)
+            self.shell.read(lambda ctx: details.locate(ctx, ref), self._go)
 
     def refresh(self) -> None:
         super().refresh()
@@ -100,7 +100,7 @@ class MailPage(Browser):
         return lists.query_for(self.boxes.value())
 
     def show_detail(self, key: str) -> None:
-        self.load_detail(key, lambda ctx: letters.letter(ctx, key), self.reader.show_letter)
+        self.load_detail(key, lambda ctx: details.read(ctx, key), self.reader.show_detail)
 
     def show_nothing(self) -> None:
         def show(connected: bool) -> None:
@@ -133,19 +133,19 @@ class MailPage(Browser):
 
     def _offer(self, *verbs: Verb) -> None:
         """Act on a key, if the reader has a button for one of these verbs."""
-        letter = self.reader.letter
+        detail = self.reader.detail
         for verb in verbs:
-            if letter.key == self.selected and verb in letter.verbs:
+            if detail.key == self.selected and verb in detail.verbs:
                 self._act(verb)
 
     def _act(self, verb: Verb) -> None:
-        shell, key = self.shell, self.reader.letter.key
+        shell, key = self.shell, self.reader.detail.key
         number = int(key[1:])
         match verb:
             case Verb.REPLY | Verb.REPLY_ALL | Verb.FORWARD | Verb.EDIT:
-                left_out = verb == Verb.FORWARD and self.reader.letter.attachments
+                left_out = verb == Verb.FORWARD and self.reader.detail.attachments
                 compose = partial(self._compose, note=TEXT_ONLY if left_out else "")
-                shell.read(lambda ctx: letters.draft_to_write(ctx, key, verb), compose)
+                shell.read(lambda ctx: details.draft_to_write(ctx, key, verb), compose)
             case Verb.SAVE:
                 save = partial(actions.save_original, shell, number)
                 pick_destination(self, "Save the message", "Message.eml", save)

@@ -1,4 +1,4 @@
-"""Shows one letter as plain text. Nothing in it is a link, and nothing is loaded for it."""
+"""Shows one mail as plain text. Nothing in it is a link, and nothing is loaded for it."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from deskhand.ui.kit.panels import BANNERS, Banner
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten, tooltip
 from deskhand.ui.listing.avatar import Avatar
 from deskhand.ui.listing.editor import TextBox
-from deskhand.ui.mail.letters import Letter, Verb
+from deskhand.ui.mail.details import MailDetail, Verb
 from deskhand.visible import printable
 
 FIRST_PART = 50_000
@@ -42,7 +42,7 @@ class Reader(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.letter = Letter("", "", "", (), "", "", ())
+        self.detail = MailDetail("", "", "", (), "", "", ())
         self._buttons: dict[Verb, QAbstractButton] = {}
         self._subject = Label(role="title", wrap=True, selectable=True)
         self._avatar = Avatar(40)
@@ -71,25 +71,25 @@ class Reader(QWidget):
         self._bar = self._toolbar()
         self.setLayout(column(self._bar, (page, 1), spacing=0))
 
-    def show_letter(self, letter: Letter) -> None:
-        before, self.letter = self.letter, letter
+    def show_detail(self, detail: MailDetail) -> None:
+        before, self.detail = self.detail, detail
         for verb, button in self._buttons.items():
-            button.setVisible(verb in letter.verbs)
-        self._bar.setVisible(bool(letter.verbs))
-        self._subject.setText(printable(shorten(letter.subject, 140)))
-        self._avatar.set_name(letter.who)
-        self._who.setText(printable(letter.who))
-        self._date.setText(letter.date)
-        self._lines.setText(printable("\n".join(shorten(line, 160) for line in letter.lines)))
-        self._lines.setToolTip(tooltip(shorten("\n".join(letter.lines), 4000)))
-        self._files.setText(printable(shorten(", ".join(letter.attachments), 200)))
-        self._attached.setVisible(bool(letter.attachments))
-        if before.notice != letter.notice:
+            button.setVisible(verb in detail.verbs)
+        self._bar.setVisible(bool(detail.verbs))
+        self._subject.setText(printable(shorten(detail.subject, 140)))
+        self._avatar.set_name(detail.who)
+        self._who.setText(printable(detail.who))
+        self._date.setText(detail.date)
+        self._lines.setText(printable("\n".join(shorten(line, 160) for line in detail.lines)))
+        self._lines.setToolTip(tooltip(shorten("\n".join(detail.lines), 4000)))
+        self._files.setText(printable(shorten(", ".join(detail.attachments), 200)))
+        self._attached.setVisible(bool(detail.attachments))
+        if before.notice != detail.notice:
             for role, banner in self._banners.items():
-                banner.show_text(letter.notice[1] if role == letter.notice[0] else "")
-        if (before.key, before.body) != (letter.key, letter.body):  # Or it would lose its place.
-            self.body.setPlainText(letter.body[:FIRST_PART])
-            self._rest.setVisible(len(letter.body) > FIRST_PART)
+                banner.show_text(detail.notice[1] if role == detail.notice[0] else "")
+        if (before.key, before.body) != (detail.key, detail.body):  # Or it would lose its place.
+            self.body.setPlainText(detail.body[:FIRST_PART])
+            self._rest.setVisible(len(detail.body) > FIRST_PART)
 
     def _toolbar(self) -> QWidget:
         for verb, icon in BUTTONS.items():
@@ -103,6 +103,6 @@ class Reader(QWidget):
 
     def _show_whole(self) -> None:
         position = self.body.verticalScrollBar().value()
-        self.body.setPlainText(self.letter.body)
+        self.body.setPlainText(self.detail.body)
         self.body.verticalScrollBar().setValue(position)
         self._rest.hide()

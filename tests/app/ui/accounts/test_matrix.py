@@ -98,7 +98,7 @@ def test_an_offline_message_waits_in_the_outbox_and_is_retried_there(user, windo
     NETWORK.of(workspace).radio = Radio.OFF
     write_to_ines(user, "Ahoy")
     user.approve()
-    assert window.toast.notice.text == "Waiting to be sent. You are offline: Wi-Fi is off."
+    assert window.toast.notice.text == "Not sent yet. You are offline: Wi-Fi is off."
     assert user.dialog(MessageDialog) is None
     user.visit("mail", "o1")
     assert "Matrix message" in user.reads()

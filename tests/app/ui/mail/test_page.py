@@ -65,7 +65,7 @@ def test_scrolling_reads_more_and_a_ref_beyond_the_list_is_shown(user, keep):
     for number in range(PAGE_SIZE + 5):
         keep(letter(f"Issue {number}"))
     page = user.visit("mail", "m1")
-    assert (len(page.list.rows), page.reader.letter.subject) == (PAGE_SIZE, "Issue 0")
+    assert (len(page.list.rows), page.reader.detail.subject) == (PAGE_SIZE, "Issue 0")
 
     page.list.scrollToBottom()
     user.settle()
@@ -79,7 +79,7 @@ def test_search_finds_archived_mail_too(user, keep):
     keep(letter("Lease", "The radiator is fixed."), "archive")
     page = user.visit("mail")
     user.fill("Search mail", "radia")
-    user.wait(lambda: page.reader.letter.subject == "Lease")
+    user.wait(lambda: page.reader.detail.subject == "Lease")
     assert len(page.list.rows) == 1
 
 
@@ -157,7 +157,7 @@ def test_waiting_mail_can_be_cancelled(user, window, mail, draft_open, read, wor
     mail.network.radio = Radio.OFF
     user.click("Send")
     user.approve()
-    assert window.toast.notice.text == "Waiting to be sent. You are offline: Wi-Fi is off."
+    assert window.toast.notice.text == "Not sent yet. You are offline: Wi-Fi is off."
     user.click("Show")
     assert states(draft_open) == ["Waiting"]
 

@@ -56,8 +56,8 @@ OUTCOMES = {
 
 
 @dataclass(frozen=True)
-class Letter:
-    """`notice` is the kind of a banner and its text."""
+class MailDetail:
+    """A message, draft or outbox entry as shown. `notice` is the kind of a banner and its text."""
 
     key: str
     subject: str
@@ -70,7 +70,7 @@ class Letter:
     notice: tuple[str, str] = ("", "")
 
 
-def letter(ctx: Context, key: str) -> Letter:
+def read(ctx: Context, key: str) -> MailDetail:
     if key.startswith(OUTBOX_MARK):
         return _of_entry(ctx, key)
     if not key.startswith(Kind.DRAFT):
@@ -132,14 +132,14 @@ def outcome(entry: Entry) -> str:
     return f"{OUTCOMES[entry.state][1]} {entry.problem}".strip()
 
 
-def _of_message(ctx: Context, message: Message) -> Letter:
+def _of_message(ctx: Context, message: Message) -> MailDetail:
     lists = (("To", message.to), ("Cc", message.cc), ("Replies go to", message.reply_to))
     lines = (f"{label} {joined(people)}" for label, people in lists if people)
     verbs = [Verb.REPLY, Verb.FORWARD, Verb.MARK_READ if message.unread else Verb.MARK_UNREAD]
     verbs += [Verb.REPLY_ALL] if len(message.to + message.cc) > 1 else []
     verbs += [Verb.ARCHIVE] if message.folder == Folder.INBOX else []
     verbs += [Verb.DELETE] if message.folder != Folder.TRASH else []
-    return Letter(
+    return MailDetail(
         key=message.ref,
         subject=message.title,
         who=names([message.sender]) or "Unknown sender",
@@ -151,7 +151,7 @@ def _of_message(ctx: Context, message: Message) -> Letter:
     )
 
 
-def _of_entry(ctx: Context, key: str) -> Letter:
+def _of_entry(ctx: Context, key: str) -> MailDetail:
 
     entry = entries.get(ctx, int(key[1:]))
     if entry.state == Delivery.CLOSED:
@@ -165,8 +165,8 @@ def _of_entry(ctx: Context, key: str) -> Letter:
     return replace(shown, notice=("warning" if entry.refused else role, outcome(entry)))
 
 
-def _of_draft(key: str, draft: Outgoing, date: str, verbs: tuple[Verb, ...]) -> Letter:
+def _of_draft(key: str, draft: Outgoing, date: str, verbs: tuple[Verb, ...]) -> MailDetail:
     lists = (("To", draft.to), ("Cc", draft.cc), ("Bcc", draft.bcc))
     lines = tuple(f"{label} {joined(people)}" for label, people in lists if people)
     who = names(draft.recipients) or "No recipient"
-    return Letter(key, draft.subject or "(no subject)", who, lines, date, draft.body, verbs)
+    return MailDetail(key, draft.subject or "(no subject)", who, lines, date, draft.body, verbs)
