@@ -11,7 +11,7 @@ import typer
 from deskhand.bootstrap import Services
 from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
-from deskhand_tools.accounts import presets, removal, store
+from deskhand_tools.accounts import presets, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
@@ -148,6 +148,8 @@ def remove(
     password_stdin: PasswordStdin = False,
 ) -> None:
     """Forget an account, its local copy and its password. A Matrix device is signed out."""
+    from deskhand_tools.accounts import removal
+
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
