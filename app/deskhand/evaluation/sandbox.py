@@ -21,7 +21,7 @@ from deskhand_tools.accounts import syncing
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.calendar.importing import import_ics
-from deskhand_tools.contacts import store as book
+from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.core.toolbox import Toolbox
@@ -197,5 +197,5 @@ def _add_contacts(ctx: Context, world: World) -> None:
     for one in world.contacts:
         reach = tuple(one.email), tuple(one.phone)
         contact = Contact(one.name, *reach, nicknames=tuple(one.nickname), birthday=one.birthday)
-        saved = book.get(ctx, book.save(ctx, contact).card.items[0].ref)
+        saved = contacts.get(ctx, contacts.save(ctx, contact).card.items[0].ref)
         ctx.db.execute(update(ContactRow).filter_by(id=saved.id).values(imported=one.foreign))

@@ -12,8 +12,7 @@ from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Result
-from deskhand_tools.outbox import entries as outbox
-from deskhand_tools.outbox import queue
+from deskhand_tools.outbox import entries, queue
 from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.text.phrasing import Phrasing
 from deskhand_tools.text.plain import clipped, one_line
@@ -30,18 +29,18 @@ def list_entries(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand:
         return
     with closing(Services()) as services, services.workspace.reading() as ctx:
-        entries, phrasing = outbox.list_all(ctx), ctx.phrasing
+        found, phrasing = entries.list_all(ctx), ctx.phrasing
     if as_json:
-        show_json([_as_json(entry, phrasing) for entry in entries])
+        show_json([_as_json(entry, phrasing) for entry in found])
     else:
-        show("\n".join(_line(entry, phrasing) for entry in entries) or "The outbox is empty.")
+        show("\n".join(_line(entry, phrasing) for entry in found) or "The outbox is empty.")
 
 
 @app.command()
 def cancel(entry_id: EntryId) -> None:
     """Withdraw what waits, or dismiss what failed. A mail's draft stays."""
     with closing(Services()) as services:
-        work = partial(outbox.cancel, entry_id=entry_id)
+        work = partial(entries.cancel, entry_id=entry_id)
         result = services.toolbox.perform("cancel_email", work, ORIGIN)
     assert isinstance(result, Result)
     show(result.card.text())
@@ -53,7 +52,7 @@ def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
-            tool = outbox.get(ctx, entry_id).channel.tool
+            tool = entries.get(ctx, entry_id).channel.tool
         work = partial(queue.retry, entry_id=entry_id)
         outcome = services.toolbox.perform(tool, work, ORIGIN)
         settle(services.toolbox, outcome, ORIGIN, "To send it")

@@ -16,7 +16,7 @@ from deskhand_tools.mail.account import FULL, FullError
 from deskhand_tools.mail.imap import downloading, fetching, folders, protocol, save_sent
 from deskhand_tools.mail.imap.downloading import Place
 from deskhand_tools.mail.link import signed_in
-from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox import entries
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 
@@ -136,9 +136,9 @@ def _carry_on(workspace: Workspace, account_id: int, card: Card) -> Card:
         notes = save_sent.file_waiting(workspace, account_id)
     with workspace.reading() as ctx:
         stopped = (OutboxRow.state == Delivery.NOT_SENT, OutboxRow.problem == FULL)
-        entries = outbox.where(ctx, OutboxRow.account_id == account_id, *stopped)
+        found = entries.where(ctx, OutboxRow.account_id == account_id, *stopped)
     card = replace(card, notes=(*card.notes, *notes))
-    if not entries:
+    if not found:
         return card
-    advice = f"Now call send_email with draft {entries[0].item().ref}."
+    advice = f"Now call send_email with draft {found[0].item().ref}."
     return replace(card, suggested_tools=("send_email",), advice=advice)

@@ -9,7 +9,7 @@ from deskhand_tools.mail import account
 from deskhand_tools.mail.account import NO_ROOM, FullError
 from deskhand_tools.mail.imap import folders, protocol
 from deskhand_tools.mail.link import signed_in
-from deskhand_tools.outbox import entries as outbox
+from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.outbox.entries import Delivery
 from deskhand_tools.storage.tables.mail import Folder
@@ -27,20 +27,20 @@ def file_waiting(workspace: Workspace, account_id: int) -> tuple[str, ...]:
         own = account.get(ctx, account_id)
         open_ended = OutboxRow.state.in_((Delivery.SENT, Delivery.UNKNOWN))
         ours = OutboxRow.account_id == own.id
-        entries = outbox.where(ctx, ours, open_ended, OutboxRow.content.is_not(None))
-    if not entries:
+        found = entries.where(ctx, ours, open_ended, OutboxRow.content.is_not(None))
+    if not found:
         return ()
     try:
         with signed_in(workspace, own) as client:
             # Unknown ones first, so that a full mailbox does not keep them from being settled.
-            for entry in sorted(entries, key=lambda one: (one.state == Delivery.SENT, one.id)):
+            for entry in sorted(found, key=lambda one: (one.state == Delivery.SENT, one.id)):
                 _file(workspace, client, entry)
     except FullError:
         with workspace.writing() as ctx:
             store.configure(ctx, own.id, full=True)
         return (NO_ROOM,)
     except ToolError:
-        return (LATER,) if any(entry.state == Delivery.SENT for entry in entries) else ()
+        return (LATER,) if any(entry.state == Delivery.SENT for entry in found) else ()
     return ()
 
 
@@ -51,12 +51,12 @@ def _file(workspace: Workspace, client: IMAPClient, entry: Entry) -> None:
         if entry.state == Delivery.UNKNOWN:
             return
         with workspace.reading() as ctx:
-            content = outbox.row_of(ctx, entry.id).content
+            content = entries.row_of(ctx, entry.id).content
         if content and not protocol.is_gmail(client):
             protocol.file(
                 client, sent or protocol.create(client, Folder.SENT), content, entry.approved
             )
     with workspace.writing() as ctx:
         if entry.state == Delivery.UNKNOWN:
-            outbox.mark_sent(ctx, entry.id)
-        outbox.row_of(ctx, entry.id).content = None
+            entries.mark_sent(ctx, entry.id)
+        entries.row_of(ctx, entry.id).content = None
