@@ -7,6 +7,7 @@ import pytest
 
 from deskhand_tools.calendar import calendars, exporting
 from deskhand_tools.calendar.ical import incoming
+from deskhand_tools.calendar.ical.outgoing import standalone
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
@@ -189,7 +190,7 @@ def test_unknown_properties_survive_an_edit_and_the_export(load, call, read):
     assert b"X-ROOM-BOOKING;X-FLOOR=3:keep\\;this,as it is\r\n" in exported
     assert b"PARTSTAT=ACCEPTED" in exported
     assert icalendar.Calendar.from_ical(exported).get_missing_tzids() == set()
-    assert "TZID:Europe/Berlin" in exporting.standalone(read(texts)[-1])
+    assert "TZID:Europe/Berlin" in standalone(read(texts)[-1])
     assert name == "calendars/1-Office.ics"
 
 
@@ -201,7 +202,7 @@ def test_a_change_of_zone_moves_zoned_events_only(load, shown, clock):
 
 
 def test_reading_does_not_load_icalendar():
-    modules = ("tools", "queries.agenda", "queries.finding", "reminders", "calendars")
+    modules = ("tools", "queries.agenda", "queries.finding", "reminders", "exporting")
     code = "".join(f"import deskhand_tools.calendar.{name}; " for name in modules)
     code += "import sys; print(*sys.modules)"
     assert (

@@ -7,13 +7,13 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from deskhand_tools.calendar import exporting
 from deskhand_tools.calendar.cards import brief
 from deskhand_tools.calendar.changes import writes
 from deskhand_tools.calendar.ical import component, entries, to_index
 from deskhand_tools.calendar.ical.component import Component, Line
 from deskhand_tools.calendar.ical.date_times import Zones, read_duration
 from deskhand_tools.calendar.ical.incoming import Incoming
+from deskhand_tools.calendar.ical.outgoing import standalone
 from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.errors import ToolError
 
@@ -104,7 +104,7 @@ def look_alike(one: str, other: str) -> bool:
 
 def for_server(text: str, replaced: Resource | None) -> str:
     """The text to upload: with its zones, and no SEQUENCE below the server's, as after an undo."""
-    item = component.parse(exporting.standalone(text))
+    item = component.parse(standalone(text))
     theirs = _events(replaced.text if replaced else None)
     reached = {_slot(old): to_index.revision(old)[0] for old in theirs}
     for event in item.named("VEVENT"):
