@@ -24,7 +24,10 @@ class Address:
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        """Read a typed address. With no scheme it is http, and with no path /v1."""
+        """Read a typed address. With no path it is /v1.
+
+        With no scheme it is http nearby, and https on the internet, where others could read it.
+        """
         text = text.strip()
         if "@" in text or "?" in text:
             raise ServerError(HOLDS_SECRET)
@@ -38,7 +41,8 @@ class Address:
         if parts.scheme not in _PORTS or port == 0 or not (_NAME.fullmatch(host) or _ip(host)):
             raise ServerError(NOT_AN_ADDRESS)
         path = re.sub(r"/(?:chat/completions|models)$", "", parts.path.rstrip("/") or "/v1")
-        return cls(parts.scheme, host, port or _PORTS[parts.scheme], quote(path, safe="/%:"))
+        address = cls(parts.scheme, host, port or _PORTS[parts.scheme], quote(path, safe="/%:"))
+        return address if "://" in text or address.is_nearby else cls.parse(f"https://{text}")
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

@@ -44,3 +44,16 @@ def outputs(server, asking):
 @pytest.fixture
 def reply(outputs):
     return lambda *answers, **options: outputs(*answers, **options)[-1].message
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("192.168.1.20:8080", "http://192.168.1.20:8080/v1"),
+        ("attic.local", "http://attic.local/v1"),
+        ("models.example.org", "https://models.example.org/v1"),
+        ("http://models.example.org", "http://models.example.org/v1"),
+    ],
+)
+def test_the_internet_is_reached_in_the_clear_only_if_asked(typed, url):
+    assert Address.parse(typed).url == url
