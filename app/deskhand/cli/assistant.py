@@ -96,7 +96,7 @@ def _turn(services: Services, conversation: Conversation, text: str, as_json: bo
         show_json(transcript.as_json(events, _answerer(services, events)))
     transcript.warn_if_silent(events, services)
     if isinstance(events[-1], e.Failed):
-        notice(f"deskhand: {events[-1].message}")
+        notice(f"deskhand: {e.shown(events[-1])}")
         return False
     services.conversations.save(conversation)
     return True

@@ -22,8 +22,7 @@ def check_settings(installation: Installation) -> Finding:
     try:
         SettingsFile(path).load()
     except StorageError as error:
-        detail = str(error).removesuffix(" Correct it or delete it.")
-        return Finding(State.FAULT, detail, "Correct the file, or delete it to get the defaults.")
+        return Finding(State.FAULT, str(error), "Deleting the file brings back the defaults.")
     return Finding(State.OK, f"{path} is valid." if path.is_file() else "The defaults are in use.")
 
 

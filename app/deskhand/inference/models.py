@@ -33,6 +33,7 @@ class Models:
     Attributes:
         may_stand_in: False while a server is being scored.
         engine_kind: A subclass of the local engine, for the benchmark.
+        thinking: "careful" or "quick" while the benchmark times one of them.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Models:
         self.remote.uses_saved = not override
         self.may_stand_in = True
         self.engine_kind: Callable[..., Engine] | None = None
+        self.thinking = ""
         self._paths = paths
         self._settings = settings
         self._override = override
@@ -114,7 +116,7 @@ class Models:
         value = os.environ.get("DESKHAND_THINKING", "").strip().lower()
         if value not in ("", "quick", "careful"):
             raise ModelError(f"DESKHAND_THINKING is {value!r}, not quick or careful.")
-        mode = value or self._settings.load().thinking
+        mode = self.thinking or value or self._settings.load().thinking
         return model.thinking and (model.profile.careful if mode == "auto" else mode == "careful")
 
     def engine(self) -> Engine:

@@ -36,6 +36,11 @@ def player(model):
         yield player
 
 
+def test_the_thinking_variable_does_not_change_what_is_timed(player, monkeypatch):
+    monkeypatch.setenv("DESKHAND_THINKING", "careful")
+    assert not any(step.request.thinking for step in player.play([ONE_STEP]).steps)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_random_weights_play_each_transcript_through_the_real_tools(player, case):
     turn, played = CASES[case][-1], player.play(CASES[case], thinking=True)

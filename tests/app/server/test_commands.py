@@ -69,6 +69,12 @@ def test_without_a_keyring_connecting_says_that_the_key_was_not_kept(deskhand, s
     assert (status, "DESKHAND_SERVER_KEY" in error) == (0, True)
 
 
+def test_a_request_without_the_key_names_the_variable_for_it(deskhand, server):
+    server.key = "pear-4711"
+    status, _, error = deskhand(*ASK, "--server", server.url)
+    assert (status, "needs a key" in error, "DESKHAND_SERVER_KEY" in error) == (1, True, True)
+
+
 def test_one_of_several_models_stays_chosen(deskhand, server):
     server.listing = whole({"data": [{"id": "small"}, {"id": "large"}]})
     assert "also has large" in deskhand("server", "connect", server.url)[1]

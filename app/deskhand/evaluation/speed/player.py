@@ -46,9 +46,9 @@ class Player:
 
     def __init__(self, paths: Paths, name: str, gpu: bool) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="deskhand-bench-")
-        self._settings = SettingsFile(Path(self._folder.name, "settings.json"))
-        self._settings.update(use_gpu=gpu)
-        self.models = Models(paths, self._settings, name)
+        settings = SettingsFile(Path(self._folder.name, "settings.json"))
+        settings.update(use_gpu=gpu)
+        self.models = Models(paths, settings, name)
         self.models.engine_kind = ReplayEngine
         self.model = self.models.current()
         self.replays = not self.model.profile.narrowing
@@ -66,7 +66,7 @@ class Player:
 
     def play(self, turns: Sequence[Turn], thinking: bool = False, typed: bool = False) -> Played:
         """Play a transcript. Unless `typed`, none of its last request is read before Enter."""
-        self._settings.update(thinking="careful" if thinking else "quick")
+        self.models.thinking = "careful" if thinking else "quick"
         conversation, before = Conversation(), list[Step]()
         with self.toolbox() as toolbox:
             for turn in turns[:-1]:
