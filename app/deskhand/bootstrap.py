@@ -77,6 +77,7 @@ class Services:
         return Assistant(self.toolbox, self.models)
 
     def time_setting(self) -> ParseContext:
+        """What time phrases are read against, without opening the database."""
         return self.settings.load().preferences.time_setting(self.clock.now())
 
     def close(self) -> None:
@@ -84,11 +85,6 @@ class Services:
             self.models.unload()
         if "workspace" in vars(self):
             self.workspace.database.close()
-
-
-def time_setting() -> ParseContext:
-    """What time phrases are read against, without opening the database."""
-    return Services().time_setting()
 
 
 def _frozen_time() -> datetime | None:

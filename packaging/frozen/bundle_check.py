@@ -46,7 +46,7 @@ def _describe(report: dict[str, Any]) -> None:
     report["zone"] = zoneinfo.ZoneInfo.no_cache("Asia/Kathmandu").key
     report["certificates"] = Path(certifi.where()).is_file()
     report["keyrings"] = [it.name for it in entry_points(group="keyring.backends") if it.load()]
-    report["cpu"] = backends.describe().cpu_features
+    report["cpu"] = backends.cpu_features()
     report["launcher"] = launcher.command()
     if sys.platform != "win32":
         report["child_environment"] = subprocess.check_output(["/usr/bin/env"], text=True)

@@ -20,10 +20,6 @@ WITHDRAWN = re.compile(
 ASIDES = frozenset("actually lets maybe mean meant ok okay say sorry um yeah yes".split())
 
 
-def withdraws(text: str) -> bool:
-    return bool(WITHDRAWN.fullmatch(text))
-
-
 def plain_answer(
     question: OpenQuestion, tool: Tool, text: str, setting: ParseContext
 ) -> Call | None:

@@ -52,7 +52,7 @@ class Loop:
         question, memory.question = memory.question, None
         memory.turns.append(self.messages)
         self.messages.append(prompt.request(text, self.executor.setting.now))
-        if question and clarification.withdraws(text):
+        if question and clarification.WITHDRAWN.fullmatch(text):
             yield self._say(e.Said(WITHDRAWN))
             return
         first = self._answered(question, text) if question else None

@@ -90,7 +90,7 @@ def start(
         print(f"deskhand {version('deskhand')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        import_module("deskhand.cli.window").open_window(model, hidden)
+        import_module("deskhand.cli.window").start_app(model, "hidden" if hidden else "open")
 
 
 def load(name: str) -> Any:

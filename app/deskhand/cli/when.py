@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from deskhand import bootstrap
+from deskhand.bootstrap import Services
 from deskhand_tools.when import When, describe_repeat, read
 
 
@@ -15,7 +15,7 @@ def when(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how a time phrase is read."""
-    setting = bootstrap.time_setting()
+    setting = Services().time_setting()
     reading, zone = read(" ".join(phrase), setting), setting.now.tzinfo
     typer.echo(json.dumps(_as_json(reading, zone)) if as_json else _as_text(reading, zone))
 

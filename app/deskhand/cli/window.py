@@ -12,10 +12,6 @@ from deskhand.paths import Paths
 from deskhand_tools.errors import ToolError
 
 
-def open_window(model: str, hidden: bool) -> None:
-    start_app(model, "hidden" if hidden else "open")
-
-
 def open_files(
     context: typer.Context,
     files: Annotated[

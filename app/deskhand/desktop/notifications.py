@@ -5,8 +5,6 @@ import logging
 import threading
 from pathlib import Path
 
-from PySide6.QtWidgets import QSystemTrayIcon
-
 NAME = "org.freedesktop.Notifications"
 WAIT_SECONDS = 5
 
@@ -16,11 +14,6 @@ log = logging.getLogger(__name__)
 def through_dbus(icon: Path, title: str, text: str) -> None:
     """Notify on Linux, which may have no tray. On a thread: the server can be slow or absent."""
     threading.Thread(target=_send, args=(icon, title, text), daemon=True).start()
-
-
-def through_tray(tray: QSystemTrayIcon, title: str, text: str) -> None:
-    """Notify on Windows and macOS, where the tray icon lends the identity that this needs."""
-    tray.showMessage(title, text, tray.icon())
 
 
 def _send(icon: Path, title: str, text: str) -> None:

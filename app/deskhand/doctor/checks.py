@@ -7,7 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import NoReturn
 
 from deskhand import crash_report
@@ -84,9 +84,8 @@ def probe(name: str, installation: Installation) -> NoReturn:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    module, _, function = CHECKS[name].function.partition(":")
     try:
-        finding = getattr(import_module(f"deskhand.doctor.{module}"), function)(installation)
+        finding = resolve_name(f"deskhand.doctor.{CHECKS[name].function}")(installation)
     except ImportError as error:
         remedy = "Install the library that it names, or install Deskhand again."
         finding = Finding(State.FAULT, f"A library is missing: {error}.", remedy)

@@ -53,12 +53,12 @@ def check_cpu(installation: Installation) -> Finding:
     except ModelError as error:
         state = State.WARNING if _models(installation).remote.is_set() else State.FAULT
         return Finding(state, str(error), "Install Deskhand again, or use a model server.")
-    build, machine = backends.describe(), platform.machine()
-    features = ", ".join(build.cpu_features) or "no special instructions"
-    detail = f"{machine}; llama-cpp-python {build.version} uses {features}."
-    if build.gpus:
-        return Finding(State.OK, f"{detail} Graphics: {', '.join(build.gpus)}.")
-    if machine.lower() in X86 and "AVX2" not in build.cpu_features:
+    features, machine = backends.cpu_features(), platform.machine()
+    used = ", ".join(features) or "no special instructions"
+    detail = f"{machine}; llama-cpp-python {backends.llama_cpp.__version__} uses {used}."
+    if gpus := backends.gpus():
+        return Finding(State.OK, f"{detail} Graphics: {', '.join(gpus)}.")
+    if machine.lower() in X86 and "AVX2" not in features:
         remedy = "Use a small model such as botpsy-q4, or a model server on a newer computer."
         return Finding(State.WARNING, f"{detail} Without AVX2, answers are slow.", remedy)
     return Finding(State.OK, detail)

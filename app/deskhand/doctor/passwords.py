@@ -18,9 +18,7 @@ SECURE_PRIORITY = 1  # From here on, the keyring package recommends a backend.
 def check_keyring(_subject: Installation) -> Finding:
     try:
         chosen = keyring.get_keyring()
-        backend = next(
-            iter(getattr(chosen, "backends", ())), chosen
-        )  # A chain writes to its first.
+        backend = next(iter(getattr(chosen, "backends", ())), chosen)  # A chain uses its first.
         priority = backend.priority
     except Exception as error:  # Each backend raises its own platform's errors.
         return Finding(State.WARNING, f"The keyring does not start ({error}), {WITHOUT}", REMEDY)

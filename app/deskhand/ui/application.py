@@ -95,8 +95,8 @@ class Application(QObject):
     def notify(self, title: str, text: str) -> None:
         if sys.platform == "linux":
             notifications.through_dbus(theme.APP_ICON, title, text)
-        else:
-            notifications.through_tray(self.tray, title, text)
+        else:  # Windows and macOS ask for an identity, which the tray icon lends.
+            self.tray.showMessage(title, text, self.tray.icon())
 
     def quit(self) -> None:
         now, alarms = self.shell.now(), self.tray.upcoming.alarms

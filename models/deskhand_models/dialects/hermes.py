@@ -14,8 +14,7 @@ from deskhand_models.dialects.base import (
     plain,
     to_json,
 )
-from deskhand_models.dialects.json_calls import open_json_value, read_tagged_calls
-from deskhand_models.dialects.json_grammar import json_arguments
+from deskhand_models.dialects.json_calls import json_arguments, open_json_value, read_tagged_calls
 from deskhand_models.dialects.markers import neutralise
 from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 

@@ -1,19 +1,33 @@
-"""Reading calls that are written as JSON objects, alone or in a list."""
+"""Calls as JSON objects, alone or in a list: their grammar, and reading them."""
 
 import json
 import re
 from typing import Any
 
-from deskhand_models.dialects.base import OPEN_CALL
+from deskhand_models.dialects.base import OPEN_CALL, Parameter, Rules, literal, one_of, to_json
 from deskhand_models.dialects.markers import restore
 from deskhand_models.messages import Call
 
 # No tool has this name, so the model is told that its call failed and can write it again.
 UNREADABLE = Call("unreadable_call")
 
+_CHARACTER = r'([^"\\\x00-\x1F]|\\["\\\/nrt]|\\u[0-9a-fA-F]{4})'
 _DECODER = json.JSONDecoder(strict=False)
 _BEFORE_OBJECT = re.compile(r"[\s\[\],]*")
 _OPEN_VALUE = re.compile(r'"(?:arguments|parameters)": \{(?:[^\n]*, )?"\w+": "([^"\\]*)\Z')
+
+
+def json_pair(rules: Rules, parameter: Parameter) -> str:
+    if parameter.choices:
+        value = one_of([to_json(choice) for choice in parameter.choices])
+    else:
+        value = parameter.scalar() or f'/"{_CHARACTER}{parameter.repetition()}"/'
+    return f"{literal(to_json(parameter.name) + ': ')} {rules.terminal(value)}"
+
+
+def json_arguments(rules: Rules, declared: list[Parameter]) -> str:
+    """What stands between the object's braces."""
+    return rules.any_order([(json_pair(rules, it), it.required) for it in declared], ", ")
 
 
 def open_json_value(answer: str) -> tuple[str, str] | None:

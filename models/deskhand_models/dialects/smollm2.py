@@ -20,8 +20,7 @@ from deskhand_models.dialects.base import (
     plain,
     to_json,
 )
-from deskhand_models.dialects.json_calls import read_tagged_calls
-from deskhand_models.dialects.json_grammar import json_pair
+from deskhand_models.dialects.json_calls import json_pair, read_tagged_calls
 from deskhand_models.dialects.markers import neutralise
 from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 

@@ -3,7 +3,8 @@
 import ctypes
 import os
 import re
-from dataclasses import dataclass
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from deskhand_models.errors import ModelError
@@ -18,7 +19,7 @@ try:
 except (OSError, RuntimeError) as error:
     raise ModelError(f"llama.cpp cannot be loaded. {error}") from error
 
-__all__ = ["Build", "cpu_features", "describe", "ggml_base", "gpus", "llama_cpp"]
+__all__ = ["cpu_features", "ggml_base", "gpus", "llama_cpp", "release_memory"]
 
 _GPU_KINDS = (1, 2)  # ggml's device types for a graphics card and for an integrated one.
 _FOLDER = Path(llama_cpp.llama_cpp._base_path)
@@ -27,17 +28,6 @@ ggml_base = load_shared_library("ggml-base", _FOLDER)
 
 # Does nothing with llama.cpp's log lines. A function written in Python would swallow Ctrl+C.
 _SILENCE = llama_cpp.llama_log_callback("".format)
-
-
-@dataclass(frozen=True)
-class Build:
-    version: str
-    cpu_features: tuple[str, ...]
-    gpus: tuple[str, ...]
-
-
-def describe() -> Build:
-    return Build(llama_cpp.__version__, cpu_features(), gpus())
 
 
 def cpu_features() -> tuple[str, ...]:
@@ -59,6 +49,13 @@ def gpus() -> tuple[str, ...]:
         for device in devices
         if ggml_base.ggml_backend_dev_type(device) in _GPU_KINDS
     )
+
+
+def release_memory() -> None:
+    """Return what llama.cpp freed to the system. glibc keeps many small blocks unless asked."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # Other C libraries have no such call.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _start() -> None:

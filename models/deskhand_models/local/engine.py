@@ -15,7 +15,7 @@ from deskhand_models.dialects.registry import DIALECTS
 from deskhand_models.dialects.stream import ReplyParser
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError, ModelError, StoppedError
-from deskhand_models.local import loading, memory
+from deskhand_models.local import backends, loading
 from deskhand_models.local.context import Context
 from deskhand_models.local.decoding import Decoding
 from deskhand_models.local.feeder import Feeder
@@ -130,7 +130,7 @@ class LocalEngine:
     def close(self) -> None:
         self._closed = True
         self._resources.close()
-        memory.release_memory()
+        backends.release_memory()
 
     def _approach(self, request: Request, prompt: Prompt, stop: Event) -> Iterator[Preparing]:
         if request.aside:

@@ -48,7 +48,7 @@ class Grammars:
 
     def _index(self) -> LLTokenizer:
         # `llguidance.llamacpp` asks for every piece at every start, and builds slices, which only
-        # speed up masks. A mask is seldom needed here: see `Guide.allows`.
+        # speed up masks. Those are seldom needed: see `GrammarMatcher.allows`.
         tokenize = ctypes.cast(llama_cpp.llama_cpp._lib.llama_tokenize, ctypes.c_void_p)
         tokenizer: LLTokenizer = LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]
             tokens=self._pieces(),

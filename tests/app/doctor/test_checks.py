@@ -138,7 +138,8 @@ def test_a_server_address_with_a_password_is_refused_and_not_quoted(installation
 def test_a_build_without_avx2_is_a_warning_on_x86_alone(installation, monkeypatch):
     from deskhand_models.local import backends
 
-    monkeypatch.setattr(backends, "describe", lambda: backends.Build("1", ("SSE3",), ()))
+    monkeypatch.setattr(backends, "cpu_features", lambda: ("SSE3",))
+    monkeypatch.setattr(backends, "gpus", tuple)
     for machine, state in (("x86_64", State.WARNING), ("arm64", State.OK)):
         monkeypatch.setattr("platform.machine", lambda machine=machine: machine)
         assert check_cpu(installation).state == state

@@ -11,14 +11,11 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
-from deskhand.cli.approval import settle
-from deskhand.cli.output import WHO, AsJson, show, show_json
+from deskhand.cli.approval import perform
+from deskhand.cli.output import AsJson, show, show_json
 from deskhand.visible import reveal
 from deskhand_tools.calendar.caldav import api
-from deskhand_tools.core.activity import Origin
-from deskhand_tools.core.result import Item, Result
-
-ORIGIN = Origin(WHO)
+from deskhand_tools.core.result import Item
 
 app = typer.Typer()
 
@@ -52,8 +49,7 @@ def keep(
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
         work = partial(api.resolve_conflict, conflict_id=conflict_id, keep=side.value)
-        outcome = services.toolbox.perform("resolve_conflict", work, ORIGIN)
-        settle(services.toolbox, outcome, ORIGIN, "To do it")
+        perform(services.toolbox, "resolve_conflict", work)
 
 
 @app.command("confirm-empty")
@@ -66,9 +62,7 @@ def confirm_empty(
     """Agree that a stopped calendar's events are gone, and delete them here too."""
     with closing(Services()) as services:
         work = partial(api.confirm_empty, calendar=calendar, keep_copy=keep_copy)
-        result = services.toolbox.perform("confirm_empty", work, ORIGIN)
-    assert isinstance(result, Result)
-    show(result.card.text())
+        perform(services.toolbox, "confirm_empty", work)
 
 
 def _conflict(one: api.Conflict) -> str:

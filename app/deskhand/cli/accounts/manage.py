@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from deskhand.bootstrap import Services
-from deskhand.cli.output import WHO, AsJson, can_ask, notice, show, show_json
+from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
 from deskhand_tools.accounts import presets, store
 from deskhand_tools.accounts.secrets import SECRETS
@@ -126,16 +126,14 @@ def accept(
     password_stdin: PasswordStdin = False,
 ) -> None:
     """Accept someone's invitation to a Matrix chat. With no name, list the invitations."""
-    from deskhand.cli.approval import settle
-    from deskhand_tools.core.activity import Origin
+    from deskhand.cli.approval import perform
     from deskhand_tools.matrix import invitations
 
     with closing(Services()) as services:
         if sender:
             offer_passwords(services, password_stdin)
-            work, origin = partial(invitations.propose_from, words=sender), Origin(WHO)
-            pending = services.toolbox.perform(invitations.NAME, work, origin)
-            settle(services.toolbox, pending, origin, "To accept it")
+            work = partial(invitations.propose_from, words=sender)
+            perform(services.toolbox, invitations.NAME, work, "To accept it")
         else:
             with services.workspace.reading() as ctx:
                 lines = [invitations.item(*one).line() for one in invitations.waiting(ctx)]

@@ -8,16 +8,13 @@ import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
-from deskhand.cli.approval import settle
-from deskhand.cli.output import WHO, AsJson, show, show_json
-from deskhand_tools.core.activity import Origin
-from deskhand_tools.core.result import Result
+from deskhand.cli.approval import perform
+from deskhand.cli.output import AsJson, show, show_json
 from deskhand_tools.outbox import entries, queue
 from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.text.phrasing import Phrasing
 from deskhand_tools.text.plain import clipped, one_line
 
-ORIGIN = Origin(WHO)
 EntryId = Annotated[int, typer.Argument(metavar="ID", help="From 'deskhand outbox'.")]
 
 app = typer.Typer()
@@ -40,10 +37,7 @@ def list_entries(context: typer.Context, as_json: AsJson = False) -> None:
 def cancel(entry_id: EntryId) -> None:
     """Withdraw what waits, or dismiss what failed. A mail's draft stays."""
     with closing(Services()) as services:
-        work = partial(entries.cancel, entry_id=entry_id)
-        result = services.toolbox.perform("cancel_email", work, ORIGIN)
-    assert isinstance(result, Result)
-    show(result.card.text())
+        perform(services.toolbox, "cancel_email", partial(entries.cancel, entry_id=entry_id))
 
 
 @app.command()
@@ -53,9 +47,7 @@ def retry(entry_id: EntryId, password_stdin: PasswordStdin = False) -> None:
         offer_passwords(services, password_stdin)
         with services.workspace.reading() as ctx:
             tool = entries.get(ctx, entry_id).channel.tool
-        work = partial(queue.retry, entry_id=entry_id)
-        outcome = services.toolbox.perform(tool, work, ORIGIN)
-        settle(services.toolbox, outcome, ORIGIN, "To send it")
+        perform(services.toolbox, tool, partial(queue.retry, entry_id=entry_id), "To send it")
 
 
 def _as_json(entry: Entry, phrasing: Phrasing) -> dict[str, object]:

@@ -37,11 +37,11 @@ def as_json(player: Player, results: Results) -> dict[str, Any]:
 
 
 def machine(player: Player) -> str:
-    build, engine = backends.describe(), player.engine
-    device = ", ".join(build.gpus) if engine.weights.on_gpu else _processor()
+    engine = player.engine
+    device = ", ".join(backends.gpus()) if engine.weights.on_gpu else _processor()
     return (
         f"{device}, {engine.context.threads} threads, {platform.system()},"
-        f" llama-cpp-python {build.version}"
+        f" llama-cpp-python {backends.llama_cpp.__version__}"
     )
 
 
