@@ -60,7 +60,6 @@ class Application(QObject):
         tray = Tray(self.shell)
         tray.quick_requested.connect(lambda: self.quick.toggle())
         tray.window_requested.connect(self.window.present)
-        tray.quit_requested.connect(self.quit)
         return tray
 
     @cached_property

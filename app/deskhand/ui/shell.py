@@ -113,10 +113,9 @@ class Shell(QObject):
         work: Callable[[], T],
         on_done: Callable[[T], object] | None = None,
         on_error: OnError | None = None,
-        owner: QObject | None = None,
     ) -> None:
         """Run slow work, such as on the network. `jobs.post` reports from inside it."""
-        self.jobs.start("slow", work, on_done, on_error or self.fail, owner)
+        self.jobs.start("slow", work, on_done, on_error or self.fail)
 
     def read(
         self,
@@ -203,12 +202,10 @@ class Shell(QObject):
         dialog.open()
         return dialog
 
-    def undo(self, change_id: int | None = None, on_done: OnResult | None = None) -> None:
+    def undo(self, change_id: int | None = None) -> None:
         def undone(result: Result) -> None:
             # What was reversed in an account is a change of its own, which Redo does not know.
             self.toast(summarise(result.card), "Redo", None if result.change_id else self.redo)
-            if on_done and is_alive(on_done):
-                on_done(result)
 
         self.change(lambda: self.toolbox.undo(ORIGIN, change_id), undone, quiet=True)
 

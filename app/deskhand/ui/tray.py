@@ -19,7 +19,6 @@ TITLE_LENGTH = 40
 class Tray(QSystemTrayIcon):
     quick_requested = Signal()
     window_requested = Signal()
-    quit_requested = Signal()
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(theme.app_icon(), shell)
@@ -33,7 +32,7 @@ class Tray(QSystemTrayIcon):
         self.menu.addAction("Quick box", self.quick_requested.emit)
         self.menu.addAction("Open Deskhand", self.window_requested.emit)
         self.menu.addSeparator()
-        self.menu.addAction("Quit", self.quit_requested.emit)
+        self.menu.addAction("Quit", shell.quit_requested.emit)
         self.setContextMenu(self.menu)
         self.setToolTip("Deskhand")
         self.activated.connect(self._clicked)

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from deskhand.ui.activity.rows import ChangeLine, WaitingLine
 from deskhand.ui.kit.controls import Button
-from deskhand.ui.kit.layout import GUTTER, STRETCH, clear, column, divider, frame, row, scrolled
-from deskhand.ui.kit.panels import PageHeader, StateView
-from deskhand.ui.kit.text import Label
+from deskhand.ui.kit.layout import GUTTER, STRETCH, clear, column, frame, row, scrolled
+from deskhand.ui.kit.panels import PageHeader, StateView, group
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand_tools.core import activity
@@ -105,8 +104,8 @@ class ActivityPage(Page):
             for one in changes
         }
         clear(self._days)
-        for day, group in groupby(changes, self._day_of):
-            _add_section(self._days, day, (self._lines[one.id] for one in group))
+        for day, made in groupby(changes, self._day_of):
+            _add_section(self._days, day, (self._lines[one.id] for one in made))
 
     def _day_of(self, change: Change) -> str:
         phrasing = self.shell.phrasing
@@ -127,11 +126,6 @@ class ActivityPage(Page):
 
 
 def _add_section(layout: QVBoxLayout, title: str, lines: Iterable[QWidget]) -> None:
-    inner = column(spacing=0)
-    for line in lines:
-        if inner.count():
-            inner.addWidget(divider())
-        inner.addWidget(line)
-    section = frame(column(Label(title, "section"), frame(inner, "card"), margins=(0, 4, 0, 12)))
+    section = frame(column(group(title, *lines), margins=(0, 4, 0, 12)))
     layout.addWidget(section)
     section.show()  # Qt would leave it until later, and the page would flash empty.

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton, QWidget
 
-from deskhand.ui.calendar.grids.painting import Brush
 from deskhand.ui.kit.controls import IconButton, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
+from deskhand.ui.kit.painting import Brush
 from deskhand.ui.kit.text import Label, literal, tooltip
 from deskhand.ui.listing.editor import Editor
 from deskhand.ui.shell import Shell
@@ -52,10 +52,8 @@ class CalendarList(QWidget):
         for calendar in listed:
             self._boxes[calendar.id].setChecked(calendar.shown)
 
-    def edit(self, calendar: Calendar | None = None) -> "CalendarDialog":
-        dialog = CalendarDialog(self.shell, calendar, self._calendars or ())
-        dialog.open()
-        return dialog
+    def edit(self, calendar: Calendar | None = None) -> None:
+        CalendarDialog(self.shell, calendar, self._calendars or ()).open()
 
     def _row(self, calendar: Calendar) -> QLayout:
         box = self._boxes[calendar.id] = QCheckBox()
@@ -116,8 +114,7 @@ class CalendarDialog(Editor):
         return partial(calendars.change, calendar_id=self._calendar.id, name=name, colour=colour)
 
     def _delete(self, calendar: Calendar) -> None:
-        work = partial(calendars.delete, calendar_id=calendar.id)
-        self.shell.perform("delete_calendar", work, self._saved, self._failed)
+        self._perform("delete_calendar", partial(calendars.delete, calendar_id=calendar.id))
 
 
 class _Swatch(QRadioButton):

@@ -55,7 +55,8 @@ class Changes(QObject):
 
     def delete(self, event: Occurrence) -> None:
         def delete(scope: Scope) -> None:
-            self._shell.perform("delete_event", partial(_delete, ref=event.ref, scope=scope))
+            work = partial(deleting.delete, ref=event.ref, scope=scope)
+            self._shell.perform("delete_event", work)
 
         if event.read_only:
             self.refuse(event)
@@ -109,8 +110,3 @@ def _move(ctx: Context, ref: str, times: Times, scope: Scope) -> Result | Propos
     from deskhand_tools.calendar.changes import editing
 
     return editing.move(ctx, ref, *times, scope)
-
-
-def _delete(ctx: Context, ref: str, scope: Scope) -> Result | Proposal:
-
-    return deleting.delete(ctx, ref, scope)

@@ -43,9 +43,8 @@ class ConflictDialog(Dialog):
 
     def _keep(self, keep: Literal["mine", "theirs"]) -> None:
         work = partial(api.resolve_conflict, conflict_id=self._id, keep=keep)
-        shell = self.shell
         self.accept()
-        shell.perform("resolve_conflict", work)
+        self.shell.perform("resolve_conflict", work)
 
 
 class EmptiedDialog(Dialog):
@@ -63,11 +62,7 @@ class EmptiedDialog(Dialog):
         work = partial(api.confirm_empty, calendar=self._id, keep_copy=keep_copy)
         shell = self.shell
         self.accept()
-        shell.perform(
-            "confirm_empty",
-            work,
-            lambda _: shell.sync_requested.emit(),
-        )
+        shell.perform("confirm_empty", work, lambda _: shell.sync_requested.emit())
 
 
 def _side(icon: str, name: str, version: Item, other: Item, keep: Button) -> QWidget:

@@ -2,23 +2,15 @@
 
 from datetime import date, datetime
 
-from PySide6.QtCore import QEvent, QRect, QSize, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QPainter
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QToolTip,
-)
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
-from deskhand.ui.calendar.grids.canvas import Index
-from deskhand.ui.calendar.grids.painting import RIGHT, Brush, line_height
 from deskhand.ui.calendar.periods import DAY
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import ViewData, brief, title_of
 from deskhand.ui.kit import icons
+from deskhand.ui.kit.painting import RIGHT, Brush, Index, PaintedList, line_height
 from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import cards
@@ -29,21 +21,14 @@ NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
 SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
-class Listing(QListView):
+class Listing(PaintedList):
     """The agenda and search results. Lines are of one height, so thousands cost nothing."""
 
     def __init__(self, name: str, shell: Shell, requests: Requests) -> None:
-        super().__init__()
+        super().__init__(name)
         self.shell, self.requests = shell, requests
         self.data = ViewData()
-        self._names = QStringListModel(self)
-        self.setModel(self._names)
         self.setItemDelegate(_Line(self))
-        self.setAccessibleName(name)
-        self.setUniformItemSizes(True)
-        self.setMouseTracking(True)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.doubleClicked.connect(lambda index: requests.edit.emit(self.event_at(index)))
         self.verticalScrollBar().valueChanged.connect(lambda: self.viewport().update())
 
@@ -52,12 +37,12 @@ class Listing(QListView):
         same_days = data.days == self.data.days
         place = self.verticalScrollBar().value() if same_days else 0
         self.data = data
-        self._names.setStringList(data.spoken)
+        self.spoken.setStringList(data.spoken)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(place)
         if wanted := ref or (chosen.ref if chosen and same_days else ""):
             rows = (n for n, (_, event) in enumerate(data.lines) if event.ref == wanted)
-            self.setCurrentIndex(self._names.index(next(rows, min(row, len(data.lines) - 1))))
+            self.setCurrentIndex(self.spoken.index(next(rows, min(row, len(data.lines) - 1))))
 
     def event_at(self, index: Index) -> Occurrence | None:
         return self.data.lines[index.row()][1] if index.isValid() else None
@@ -87,7 +72,7 @@ class Listing(QListView):
         lines, row = self.data.lines, max(0, self.currentIndex().row())
         onward = range(row, len(lines) if step > 0 else -1, step) if lines else ()
         found = next((n for n in onward if lines[n][0] != lines[row][0]), row)
-        self.setCurrentIndex(self._names.index(found))
+        self.setCurrentIndex(self.spoken.index(found))
 
 
 class _Line(QStyledItemDelegate):

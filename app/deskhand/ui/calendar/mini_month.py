@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.calendar import periods
 from deskhand.ui.calendar.grids.grid import ARROWS
-from deskhand.ui.calendar.grids.painting import CENTRE, Brush, line_height
 from deskhand.ui.calendar.periods import DAY, View
 from deskhand.ui.kit.controls import IconButton
 from deskhand.ui.kit.layout import STRETCH, column, row
+from deskhand.ui.kit.painting import CENTRE, Brush, line_height
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
 from deskhand_tools.text.phrasing import WEEKDAYS

@@ -4,11 +4,9 @@ from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QDate, QLocale, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.chat.cards import PendingView
-from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Button, Tile
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
@@ -104,7 +102,10 @@ class Today(Page):
             "muted" if event.ends <= now or event.declined else "strong",
         )
         words = column(title, ElidedLabel(detail, "caption"), spacing=0)
-        layout = row(_Stripe(event.colour), (words, 1), spacing=10, margins=(8, 6, 8, 6))
+        stripe = frame(row())
+        stripe.setFixedWidth(4)
+        stripe.setStyleSheet(f"background: {event.colour}; border-radius: 2px; margin: 2px 0")
+        layout = row(stripe, (words, 1), spacing=10, margins=(8, 6, 8, 6))
         if event.begins <= now < event.ends and not event.all_day:
             layout.addWidget(Label("Now", "badge"), 0, Qt.AlignmentFlag.AlignVCenter)
         if clashes:
@@ -127,17 +128,3 @@ class Today(Page):
     def _count_down(self) -> None:
         for alarm, label in self._countdowns if self.isVisible() else ():
             label.setText(ring_time(alarm, self.shell.phrasing))
-
-
-class _Stripe(QWidget):
-    def __init__(self, colour: str) -> None:
-        super().__init__()
-        self._colour = colour
-        self.setFixedWidth(4)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(self._colour))
-            painter.drawRoundedRect(self.rect().adjusted(0, 2, 0, -2), 2, 2)

@@ -98,7 +98,7 @@ class Transcript(Page):
             for view in views:
                 self._rows.addWidget(view)
                 self._question = view if isinstance(view, QuestionRow) else None
-            announce(self, e.shown(event))
+            announce(self, event.message if isinstance(event, e.Failed) else e.shown(event))
             self.refresh()
         self._show_work()
         if isinstance(event, e.Asked):

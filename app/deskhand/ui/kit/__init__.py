@@ -6,6 +6,7 @@ text      Label, ElidedLabel, tooltip: never a bare QLabel, which would interpre
 controls  Button, IconButton, LineEdit, SearchField, Choice, Switch, Segmented
 layout    row, column, frame, divider, scrolled, centred, Flow
 panels    PageHeader, StateView, Banner, Spinner, ProgressBar
+painting  Brush and PaintedList, for what is too long or too dense for widgets
 dialogs   Dialog, form, confirm, pick_files, pick_destination
 
 Qt's own inputs, lists and menus are dressed by the style sheet. Views derive from `ui.page.Page`

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLayout,
     QLineEdit,
     QPushButton,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from deskhand.ui.kit import icons, theme
+from deskhand.ui.kit.layout import row
 from deskhand.ui.kit.text import literal, tooltip
 
 Action = Callable[[], object]
@@ -134,10 +134,9 @@ class Choice(QComboBox):
 class Switch(QCheckBox):
     """An on-off switch. Connect to `clicked` to hear only of the user's own changes."""
 
-    def __init__(self, name: str, checked: bool = False) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setChecked(checked)
         self.setFixedSize(42, 26)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -173,15 +172,12 @@ class Segmented(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._values = list(options)
         self._group = QButtonGroup(self)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(2, 2, 2, 2)
-        layout.setSpacing(0)
         for number, label in enumerate(options.values()):
             button = Button(label, role="segment")
             button.setCheckable(True)
             button.setChecked(number == 0)
             self._group.addButton(button, number)
-            layout.addWidget(button)
+        self.setLayout(row(*self._group.buttons(), spacing=0, margins=2))
         self.set_value(value)
         self._group.idClicked.connect(lambda: self.chosen.emit(self.value()))
 

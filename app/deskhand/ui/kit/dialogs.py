@@ -70,7 +70,7 @@ def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
     return layout
 
 
-def confirm(parent: QWidget | None, title: str, text: str, verb: str, action: Action) -> Dialog:
+def confirm(parent: QWidget | None, title: str, text: str, verb: str, action: Action) -> None:
     """Ask before something that Undo cannot take back."""
     dialog = Dialog(parent, title, 420)
     dialog.body.addWidget(Label(text, "muted", wrap=True))
@@ -78,37 +78,35 @@ def confirm(parent: QWidget | None, title: str, text: str, verb: str, action: Ac
     dialog.add_button(verb, dialog.accept, "danger")
     dialog.accepted.connect(action)
     dialog.open()
-    return dialog
 
 
 def pick_files(
     parent: QWidget, title: str, kinds: str, on_picked: Callable[[list[Path]], object], many: bool
-) -> QFileDialog:
+) -> None:
     """Open a file chooser. `kinds` is a filter such as "Calendars (*.ics)"."""
     dialog = QFileDialog(parent, title, "", kinds)
     mode = QFileDialog.FileMode
     dialog.setFileMode(mode.ExistingFiles if many else mode.ExistingFile)
-    return _open(dialog, on_picked)
+    _open(dialog, on_picked)
 
 
 def pick_destination(
     parent: QWidget, title: str, name: str, on_picked: Callable[[Path], object]
-) -> QFileDialog:
+) -> None:
     dialog = QFileDialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.selectFile(name)
-    return _open(dialog, lambda paths: on_picked(paths[0]))
+    _open(dialog, lambda paths: on_picked(paths[0]))
 
 
-def pick_folder(parent: QWidget, title: str, on_picked: Callable[[Path], object]) -> QFileDialog:
+def pick_folder(parent: QWidget, title: str, on_picked: Callable[[Path], object]) -> None:
     dialog = QFileDialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
-    return _open(dialog, lambda paths: on_picked(paths[0]))
+    _open(dialog, lambda paths: on_picked(paths[0]))
 
 
-def _open(dialog: QFileDialog, on_picked: Callable[[list[Path]], object]) -> QFileDialog:
+def _open(dialog: QFileDialog, on_picked: Callable[[list[Path]], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: on_picked([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
-    return dialog

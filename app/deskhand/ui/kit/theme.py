@@ -112,8 +112,10 @@ def is_dark() -> bool:
     return _applied is DARK
 
 
-def colour(token: str) -> QColor:
+def colour(token: str | QColor) -> QColor:
     """A field of `Tokens` by name, or a colour such as "#3478f6"."""
+    if isinstance(token, QColor):
+        return token
     return QColor(token if token.startswith("#") else getattr(tokens(), token))
 
 

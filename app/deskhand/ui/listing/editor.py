@@ -35,13 +35,19 @@ class Editor(Dialog):
         raise NotImplementedError
 
     def save(self) -> None:
+        self._perform(self._activity, self.work())
+
+    def _perform(self, name: str, work: Work) -> None:
         self.submit.setEnabled(False)
-        self.shell.perform(self._activity, self.work(), self._saved, self._failed)
+        self.shell.perform(name, work, self._saved, self._failed, self._allow_saving)
+
+    def _allow_saving(self) -> None:
+        self.submit.setEnabled(True)
 
     def _saved(self, result: Result) -> None:
         self.ref = next((item.ref for item in result.card.items), "")
         self.accept()
 
     def _failed(self, message: str) -> None:
-        self.submit.setEnabled(True)
+        self._allow_saving()
         self.show_error(message)

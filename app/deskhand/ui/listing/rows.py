@@ -3,23 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QRectF,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from deskhand.ui.kit import theme
+from deskhand.ui.kit.painting import RIGHT, Brush, Index, PaintedList
 from deskhand.ui.listing.avatar import draw_avatar
 
-Index = QModelIndex | QPersistentModelIndex
 AVATAR = 36
 PADDING = 10
 LONGEST_LINE = 200
@@ -41,7 +32,7 @@ class Row(NamedTuple):
         return ", ".join(filter(None, parts))
 
 
-class RowList(QListView):
+class RowList(PaintedList):
     """A list that paints its rows, so that thousands cost little.
 
     Signals:
@@ -57,19 +48,11 @@ class RowList(QListView):
     neared_end = Signal()
 
     def __init__(self, name: str, lines: int) -> None:
-        super().__init__()
+        super().__init__(name)
         self.rows: Sequence[Row] = ()
         self._quiet = False
-        # Qt asks a model about every row at each layout, which a Python model is too slow for.
-        self._spoken = QStringListModel(self)
-        self.setModel(self._spoken)
         self.setItemDelegate(_Painter(self, lines))
-        self.setAccessibleName(name)
-        self.setUniformItemSizes(True)
-        self.setMouseTracking(True)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().selectionChanged.connect(self._pick)
         self.clicked.connect(self._pick)
         self.doubleClicked.connect(self.entered)
@@ -79,7 +62,7 @@ class RowList(QListView):
         """Replace the rows, keeping the scroll position."""
         position = self.verticalScrollBar().value()
         self.rows, self._quiet = rows, True
-        self._spoken.setStringList(spoken)
+        self.spoken.setStringList(spoken)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(position)
         self._quiet = False
@@ -91,7 +74,7 @@ class RowList(QListView):
         """Select a row without emitting `picked`."""
         self._quiet = True
         self.setAutoScroll(False)
-        self.setCurrentIndex(QModelIndex() if position is None else self._spoken.index(position))
+        self.setCurrentIndex(QModelIndex() if position is None else self.spoken.index(position))
         self.setAutoScroll(True)
         self._quiet = False
         if reveal:
@@ -127,15 +110,13 @@ class _Painter(QStyledItemDelegate):
         row = self._view.rows[index.row()]
         area = option.rect.adjusted(16, PADDING, -12, -PADDING)
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        brush = Brush(painter)
         self._background(painter, option)
         top = area.top() + (2 if self._lines > 2 else (area.height() - AVATAR) // 2)
         draw_avatar(painter, QRect(area.left(), top, AVATAR, AVATAR), row.title)
         if row.unread:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour("accent_text"))
-            painter.drawEllipse(QRect(area.left() - 11, top + AVATAR // 2 - 3, 7, 7))
-        self._words(painter, area.adjusted(AVATAR + 12, 0, 0, 0), row)
+            brush.dot(area.left() - 7.5, top + AVATAR // 2 + 0.5, 3.5, "accent_text")
+        self._words(brush, area.adjusted(AVATAR + 12, 0, 0, 0), row)
         painter.restore()
 
     def _background(self, painter: QPainter, option: QStyleOptionViewItem) -> None:
@@ -147,36 +128,20 @@ class _Painter(QStyledItemDelegate):
             painter.setBrush(fill)
             painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 1.5, -0.5, -1.5), 10, 10)
 
-    def _words(self, painter: QPainter, area: QRect, row: Row) -> None:
-        step, small = _line_height(), theme.font("caption")
-        alone = self._lines == 2 and not row.subtitle
-        line = QRect(area.left(), area.top(), area.width(), area.height() if alone else step)
-        taken = QFontMetrics(small).horizontalAdvance(row.aside) + 8 if row.aside else 0
-        _write(painter, line, row.aside, small, row.tone, Qt.AlignmentFlag.AlignRight)
-        strong = theme.font(bold=row.unread or self._lines == 2)
-        _write(painter, line.adjusted(0, 0, -taken, 0), row.title, strong, "text")
-        if self._lines == 2:
-            _write(painter, line.translated(0, step), row.subtitle, small, "muted")
-        else:
-            subject = theme.font("caption", bold=row.unread)
-            _write(painter, line.translated(0, step), row.subtitle, subject, "text")
-            _write(painter, line.translated(0, 2 * step), row.snippet, small, "muted")
+    def _words(self, brush: Brush, area: QRect, row: Row) -> None:
+        texts = row.title, row.subtitle, row.snippet
+        title, subtitle, snippet = (" ".join(text[:LONGEST_LINE].split()) for text in texts)
+        step, is_short = _line_height(), self._lines == 2
+        height = area.height() if is_short and not subtitle else step
+        line = QRect(area.left(), area.top(), area.width(), height)
+        taken = brush.width(row.aside, "caption") + 7 if row.aside else 0
+        brush.text(line, row.aside, "caption", row.tone, RIGHT)
+        font = "strong" if row.unread or is_short else "body"
+        brush.text(line.adjusted(0, 0, -taken, 0), title, font, "text")
+        font = "label" if row.unread else "caption"
+        brush.text(line.translated(0, step), subtitle, font, "muted" if is_short else "text")
+        brush.text(line.translated(0, 2 * step), snippet, "caption", "muted")
 
 
 def _line_height() -> int:
     return QFontMetrics(theme.font()).height()
-
-
-def _write(
-    painter: QPainter,
-    area: QRect,
-    text: str,
-    font: QFont,
-    tone: str,
-    side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
-) -> None:
-    line = " ".join(text[:LONGEST_LINE].split())
-    painter.setFont(font)
-    painter.setPen(theme.colour(tone))
-    shown = QFontMetrics(font).elidedText(line, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, shown)

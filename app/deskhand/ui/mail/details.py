@@ -152,7 +152,6 @@ def _of_message(ctx: Context, message: Message) -> MailDetail:
 
 
 def _of_entry(ctx: Context, key: str) -> MailDetail:
-
     entry = entries.get(ctx, int(key[1:]))
     if entry.state == Delivery.CLOSED:
         raise NotFoundError("That mail has left the outbox.")

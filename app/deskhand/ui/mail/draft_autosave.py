@@ -38,31 +38,25 @@ class DraftSaver:
 
     def save(self, typed: Typed) -> Draft:
         """Store the text, with those recipients that are whole addresses so far."""
-        with self._workspace.writing() as ctx:
-            lists = _whole(typed.to), _whole(typed.cc), _whole(typed.bcc)
-            stored = self._put(ctx, typed, *lists)
-        self.draft = stored
-        return stored
+        return self._store(typed, _whole(typed.to), _whole(typed.cc), _whole(typed.bcc))
 
     def finish(self, typed: Typed) -> Draft:
         """Store all of it, with names looked up. If one is unclear, the text is stored anyway."""
-        self.save(typed)
+        whole = self.save(typed)
         with self._workspace.reading() as ctx:
-            pairs = (
-                (typed.to, self.draft.to),
-                (typed.cc, self.draft.cc),
-                (typed.bcc, self.draft.bcc),
-            )
-            to, cc, bcc = (_named(ctx, text, whole) for text, whole in pairs)
+            pairs = (typed.to, whole.to), (typed.cc, whole.cc), (typed.bcc, whole.bcc)
+            lists = [_named(ctx, text, parties) for text, parties in pairs]
+        return self._store(typed, *lists)
+
+    def _store(self, typed: Typed, *lists: tuple[Party, ...]) -> Draft:
+        to, cc, bcc = lists
+        draft = replace(self.draft, to=to, cc=cc, bcc=bcc, account_id=typed.account_id)
         with self._workspace.writing() as ctx:
-            stored = self._put(ctx, typed, to, cc, bcc)
+            stored = self._put(ctx, replace(draft, subject=typed.subject, body=typed.body))
         self.draft = stored
         return stored
 
-    def _put(self, ctx: Context, typed: Typed, *lists: tuple[Party, ...]) -> Draft:
-        to, cc, bcc = lists
-        draft = replace(self.draft, to=to, cc=cc, bcc=bcc, account_id=typed.account_id)
-        draft = replace(draft, subject=typed.subject, body=typed.body)
+    def _put(self, ctx: Context, draft: Draft) -> Draft:
         with suppress(ToolError):
             if draft.id and drafts.get(ctx, draft.id) == self.draft:
                 return drafts.put(ctx, draft)

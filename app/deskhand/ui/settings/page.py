@@ -1,6 +1,6 @@
 """The Settings page: a few sections, each built when it is first shown."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -35,8 +35,7 @@ class SettingsPage(Page):
     def open(self, ref: str) -> None:
         """Show the section with this key."""
         if ref not in self._areas:
-            module, _, name = SECTIONS[ref][1].partition(":")
-            section = getattr(import_module(module), name)(self.shell)
+            section = resolve_name(SECTIONS[ref][1])(self.shell)
             self._areas[ref] = scrolled(column(centred(section, WIDTH, GUTTER), STRETCH))
             self._stack.addWidget(self._areas[ref])
         self._stack.setCurrentWidget(self._areas[ref])

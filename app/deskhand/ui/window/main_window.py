@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
@@ -71,8 +71,7 @@ class MainWindow(QMainWindow):
 
     def page(self, key: str) -> Page:
         if key not in self._pages:
-            module, _, name = PAGES[key].page.partition(":")
-            self._pages[key] = getattr(import_module(module), name)(self.shell)
+            self._pages[key] = resolve_name(PAGES[key].page)(self.shell)
             self._stack.addWidget(self._pages[key])
         return self._pages[key]
 

@@ -24,7 +24,7 @@ class StatusStrip(Page):
         super().__init__(shell)
         self.setObjectName("status")
         self._accounts: list[Account] = []
-        self._matters: list[str] = []
+        self._problems: list[str] = []
         self._syncing = self._asking = self._stopped = False
         self._fetched = (0, 0)  # Of a large mailbox: the messages that are here, and all.
         self.model = Button("", lambda: shell.go("settings", "models"), "quiet", "cpu")
@@ -48,8 +48,7 @@ class StatusStrip(Page):
         self._show_sync()
 
     def refresh(self) -> None:
-        self.shell.read(list_all, self._set_accounts)
-        self.shell.read(_matters, self._set_matters)
+        self.shell.read(_read_accounts, self._set_accounts)
         self._ask_network()
 
     def _show_model(self) -> None:
@@ -77,13 +76,8 @@ class StatusStrip(Page):
             )
         elif server.trouble:
             text = self.shell.worker.activity or f"{server.address} did not answer"
-            _set_button(
-                self.model,
-                text,
-                "warning",
-                "warning",
-                f"{server.trouble} {status.fallback_note}",
-            )
+            hint = f"{server.trouble} {status.fallback_note}"
+            _set_button(self.model, text, "warning", "warning", hint)
         else:
             text = "  ·  ".join(filter(None, (str(server.address), server.name)))
             _set_button(self.model, text, "hard-drives", "muted", server.address.disclosure())
@@ -105,19 +99,12 @@ class StatusStrip(Page):
         else:
             self._signal.set_icon("wifi-high" if status.joined else "globe-simple")
 
-    def _set_accounts(self, accounts: list[Account]) -> None:
+    def _set_accounts(self, found: tuple[list[Account], list[str]]) -> None:
+        accounts, self._problems = found
         if len(accounts) < len(self._accounts):  # The one being fetched may be gone.
             self._fetched = (0, 0)
         self._accounts = accounts
         self._show_sync()
-
-    def _set_matters(self, matters: list[str]) -> None:
-        self._matters = matters
-        self._show_sync()
-
-    def _problems(self) -> list[str]:
-        failed = (f"{one.name}: {one.problem}" for one in self._accounts if one.problem)
-        return [*failed, *self._matters]
 
     def _set_syncing(self, syncing: bool) -> None:
         self._syncing = syncing
@@ -137,7 +124,7 @@ class StatusStrip(Page):
         self._show_sync()
 
     def _show_sync(self) -> None:
-        problems = "\n".join(self._problems())
+        problems = "\n".join(self._problems)
         times = [one.last_sync for one in self._accounts if one.last_sync]
         done, total = self._fetched
         behind, share = done < total, f"{done:,} of {total:,}"
@@ -166,19 +153,20 @@ class StatusStrip(Page):
         return self.shell.phrasing.moment(moment)
 
     def _sync(self) -> None:
-        if self._accounts and not self._problems():
+        if self._accounts and not self._problems:
             self.shell.sync_requested.emit()
         else:
             self.shell.go("settings", "accounts")
 
 
-def _matters(ctx: Context) -> list[str]:
-    """Conflicts and the like, which stand until the user decides."""
-    if not list_all(ctx):
-        return []
+def _read_accounts(ctx: Context) -> tuple[list[Account], list[str]]:
+    """The accounts, and their problems: failed syncs, and conflicts that the user must settle."""
+    if not (accounts := list_all(ctx)):
+        return [], []
     from deskhand.ui.accounts.forms.calendar import CalendarForm
 
-    return [issue.text for issue in CalendarForm.issues(ctx)]
+    failed = [f"{one.name}: {one.problem}" for one in accounts if one.problem]
+    return accounts, failed + [issue.text for issue in CalendarForm.issues(ctx)]
 
 
 def _set_button(button: Button, text: str, icon: str, tone: str, hint: str) -> None:

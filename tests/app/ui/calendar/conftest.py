@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
@@ -77,7 +77,8 @@ class Desk:
 
     def point(self, text):
         moment = self.time(text)
-        return self.week.point_of(moment.date(), moment.hour * 60 + moment.minute)
+        y = self.week._origin() + self.week._y(moment.hour * 60 + moment.minute)
+        return QPoint(self.week.day_area(moment.date()).center().x(), y)
 
     def areas(self, title, grid=None):
         grid = grid or self.week

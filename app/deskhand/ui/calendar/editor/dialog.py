@@ -214,20 +214,13 @@ class EventEditor(Editor):
 
     def _send(self, scope: Scope) -> None:
         self._scope = scope
-        self._perform(self._activity, self.work())
+        super().save()
 
     def _delete(self, event: Occurrence) -> None:
         def delete(scope: Scope) -> None:
             self._perform("delete_event", partial(deleting.delete, ref=event.ref, scope=scope))
 
         with_scope(self.shell, event, "Delete", delete)
-
-    def _perform(self, name: str, work: Work) -> None:
-        self.submit.setEnabled(False)
-        self.shell.perform(name, work, self._saved, self._failed, self._declined)
-
-    def _declined(self) -> None:
-        self.submit.setEnabled(True)
 
 
 def _calendar_choice(draft: Draft) -> Choice:

@@ -9,33 +9,31 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 
-from PySide6.QtCore import (
-    QEvent,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QRect,
-    QStringListModel,
-    Qt,
-    QTimer,
-)
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QListView, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from deskhand.ui.calendar.grids import arrange
 from deskhand.ui.calendar.grids.gestures import Times
-from deskhand.ui.calendar.grids.painting import CENTRE, LEFT, RADIUS, Brush, line_height, short_time
 from deskhand.ui.calendar.grids.pictures import Pictures
 from deskhand.ui.calendar.periods import day_of, last_day
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import ViewData, title_of
 from deskhand.ui.kit import theme
-from deskhand.ui.kit.text import announce, tooltip
+from deskhand.ui.kit.painting import (
+    CENTRE,
+    RADIUS,
+    Brush,
+    Index,
+    PaintedList,
+    line_height,
+    short_time,
+)
+from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.text.phrasing import count
 
-Index = QModelIndex | QPersistentModelIndex
 ROOM_FOR_TIME = 104
 CATCH_UP_MS = 30
 
@@ -55,7 +53,7 @@ class Spot:
     minute: int | None = None
 
 
-class Canvas(QListView):
+class Canvas(PaintedList):
     """The base of the painted grids. Its model lists the days first, and then the spots.
 
     Attributes:
@@ -65,7 +63,7 @@ class Canvas(QListView):
     """
 
     def __init__(self, name: str, shell: Shell, requests: Requests) -> None:
-        super().__init__()
+        super().__init__(name)
         self.shell, self.requests = shell, requests
         self.data = ViewData()
         self.spots: list[Spot] = []
@@ -77,14 +75,7 @@ class Canvas(QListView):
         self._pictures = Pictures()
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
         self._catch_up.timeout.connect(self._resume)
-        self._names = QStringListModel(self)
-        self.setModel(self._names)
-        self.setAccessibleName(name)
-        self.setUniformItemSizes(True)
         self.setAutoScroll(False)
-        self.setMouseTracking(True)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         shell.minute_passed.connect(self.redraw)
 
@@ -121,9 +112,9 @@ class Canvas(QListView):
         self.selected = spot
         days = self.data.days
         if spot:
-            self.setCurrentIndex(self._names.index(len(days) + self.spots.index(spot)))
+            self.setCurrentIndex(self.spoken.index(len(days) + self.spots.index(spot)))
         elif self.day in days:
-            self.setCurrentIndex(self._names.index(days.index(self.day)))
+            self.setCurrentIndex(self.spoken.index(days.index(self.day)))
         self.redraw()
 
     def selected_event(self) -> Occurrence | None:
@@ -131,9 +122,6 @@ class Canvas(QListView):
 
     def spot_at(self, point: QPoint) -> Spot | None:
         return next((one for one in self.spots if self.area_of(one).contains(point)), None)
-
-    def say(self, times: Times) -> None:
-        announce(self, self.shell.phrasing.span(*times))
 
     def bar_spots(self, row: int, top: int, lanes: int) -> Iterator[Spot]:
         """The bars of one row of days, in so many lanes."""
@@ -243,10 +231,10 @@ class Canvas(QListView):
 
     def indexAt(self, point: QPoint) -> QModelIndex:  # noqa: N802
         spot = self.spot_at(point)
-        return self._names.index(len(self.data.days) + self.spots.index(spot) if spot else -1)
+        return self.spoken.index(len(self.data.days) + self.spots.index(spot) if spot else -1)
 
     def _resume(self) -> None:
-        self._pictures.resume()
+        self._pictures.behind = False
         self.redraw()
 
     def _rebuild(self, ref: str = "") -> None:
@@ -259,8 +247,8 @@ class Canvas(QListView):
         phrasing = self.shell.phrasing
         names = [phrasing.day(day) for day in self.data.days]
         names += [", ".join(self._phrases(spot)) for spot in self.spots]
-        if names != self._names.stringList():
-            self._names.setStringList(names)
+        if names != self.spoken.stringList():
+            self.spoken.setStringList(names)
         parts = [one for one in self.spots if one.event and one.event.ref == ref]
         self.select(min(parts, key=lambda one: abs(one.day - self.day), default=None))
 
@@ -274,7 +262,7 @@ class Canvas(QListView):
             brush.fill(spot.area, "accent" if selected else "well", RADIUS)
         tone = "on_accent" if selected else "muted"
         if spot.minute is None:
-            brush.text(spot.area.adjusted(4, 0, 0, 0), f"+{spot.more} more", "label", tone, LEFT)
+            brush.text(spot.area.adjusted(4, 0, 0, 0), f"+{spot.more} more", "label", tone)
         else:
             brush.text(spot.area, f"+{spot.more}", "small", tone, CENTRE)
 

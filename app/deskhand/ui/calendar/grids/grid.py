@@ -13,6 +13,7 @@ from deskhand.ui.calendar.grids.gestures import Grip, Times
 from deskhand.ui.calendar.periods import DAY, day_of, last_day
 from deskhand.ui.calendar.requests import ENTER, PAGES, Requests
 from deskhand.ui.calendar.view_data import ViewData
+from deskhand.ui.kit.text import announce
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
 
@@ -230,7 +231,7 @@ class Grid(Canvas):
         by = DAY * days + self.row_step(event) * rows
         self.ghost = gestures.dragged(times, Grip.END if resize else Grip.WHOLE, by, snap=False)
         self.held, self._nudging = event, True
-        self.say(self.ghost)
+        announce(self, self.shell.phrasing.span(*self.ghost))
         self.redraw()
 
     def _commit(self) -> None:

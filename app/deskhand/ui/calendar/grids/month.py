@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint, QRect
 
 from deskhand.ui.calendar.grids.canvas import Spot
 from deskhand.ui.calendar.grids.grid import Grid
-from deskhand.ui.calendar.grids.painting import Brush, line_height
 from deskhand.ui.calendar.periods import DAY
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.kit import theme
+from deskhand.ui.kit.painting import Brush, line_height
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.text.phrasing import WEEKDAYS

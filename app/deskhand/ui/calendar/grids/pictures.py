@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
-from deskhand.ui.calendar.grids.painting import Brush
+from deskhand.ui.kit.painting import Brush
 
 MOST_AT_ONCE = 80
 
 
 class Pictures:
-    """A cache of drawn events. After so many new ones it is `behind`, until `resume`."""
+    """A cache of drawn events. After so many new ones it is `behind`, until that is cleared."""
 
     def __init__(self) -> None:
         self.behind = False
@@ -32,9 +32,6 @@ class Pictures:
         """Put off new pictures until the next paint, once arranging has taken long enough."""
         if number > 2 * MOST_AT_ONCE:
             self._made, self.behind = MOST_AT_ONCE, True
-
-    def resume(self) -> None:
-        self.behind = False
 
     def draw(self, brush: Brush, area: QRect, key: Hashable, paint: Callable[[], object]) -> bool:
         """Draw the key's picture, made by `paint` if it is new. Returns whether it was drawn."""

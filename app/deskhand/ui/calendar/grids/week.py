@@ -17,18 +17,11 @@ from deskhand.ui.calendar.grids.arrange import Block
 from deskhand.ui.calendar.grids.canvas import Spot
 from deskhand.ui.calendar.grids.gestures import SNAP, Times
 from deskhand.ui.calendar.grids.grid import Grid
-from deskhand.ui.calendar.grids.painting import (
-    CENTRE,
-    RIGHT,
-    Brush,
-    line_height,
-    short_time,
-    title_font,
-)
 from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, day_of, minute_of, wall
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit import theme
+from deskhand.ui.kit.painting import CENTRE, RIGHT, Brush, line_height, short_time, title_font
 from deskhand.ui.kit.text import announce
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
@@ -79,9 +72,6 @@ class WeekView(Grid):
         if spot.minute is None:
             return spot.area
         return spot.area.translated(0, self._origin()).intersected(self._hours_area())
-
-    def point_of(self, day: date, minute: int) -> QPoint:
-        return QPoint(self.day_area(day).center().x(), self._origin() + self._y(minute))
 
     def moment_at(self, point: QPoint, timed: bool | None = None) -> date:
         days = self.data.days

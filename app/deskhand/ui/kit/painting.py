@@ -1,13 +1,23 @@
-"""How events and day numbers are drawn, the same in every view."""
+"""Views that paint their own rows, and how text, events and day numbers are drawn in them."""
 
 from datetime import datetime
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QStringListModel,
+    Qt,
+)
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtWidgets import QListView
 
 from deskhand.ui.kit import icons, theme
 from deskhand_tools.text.phrasing import Phrasing
 
+Index = QModelIndex | QPersistentModelIndex
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -32,8 +42,25 @@ def short_time(moment: datetime, phrasing: Phrasing) -> str:
     return text.replace(":00", "").replace(" ", "") if phrasing.twelve_hour else text
 
 
+class PaintedList(QListView):
+    """A list whose model, `spoken`, holds only what a screen reader says of each row.
+
+    Qt asks a model about every row at each layout, which a Python model is too slow for.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.spoken = QStringListModel(self)
+        self.setModel(self.spoken)
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
 class Brush:
-    """A painter with the fonts and tints of one paint event."""
+    """A painter with the fonts of one paint event."""
 
     def __init__(self, painter: QPainter) -> None:
         self.painter = painter
@@ -48,7 +75,6 @@ class Brush:
         }
         self._fonts = {name: (font, QFontMetrics(font)) for name, font in fonts.items()}
         self.struck = False  # Whether text is struck through, as a declined event's is.
-        self._tints: dict[tuple[str, bool, bool], tuple[QColor, QColor]] = {}
 
     def width(self, text: str, font: str) -> int:
         return self._fonts[font][1].horizontalAdvance(text) + 1
@@ -63,16 +89,16 @@ class Brush:
             face = QFont(face)
             face.setStrikeOut(True)
         self.painter.setFont(face)
-        self.painter.setPen(_colour(tone))
+        self.painter.setPen(theme.colour(tone))
         shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         self.painter.drawText(area, align, shown)
 
     def fill(self, area: QRect, tone: str | QColor, radius: float = 0) -> None:
         if not radius:
-            self.painter.fillRect(area, _colour(tone))
+            self.painter.fillRect(area, theme.colour(tone))
             return
         self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(_colour(tone))
+        self.painter.setBrush(theme.colour(tone))
         self.painter.drawRoundedRect(area, radius, radius)
 
     def ring(self, area: QRect, tone: str = "accent_text", radius: float = RADIUS) -> None:
@@ -82,7 +108,7 @@ class Brush:
 
     def dot(self, x: float, y: float, radius: float, tone: str | QColor) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(_colour(tone))
+        self.painter.setBrush(theme.colour(tone))
         self.painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def number(self, area: QRect, day: int, font: str, today: bool, tone: str = "text") -> None:
@@ -92,10 +118,7 @@ class Brush:
 
     def tile(self, area: QRect, colour: str, selected: bool, past: bool = False) -> QColor:
         """Draw an event's background, and return the colour for its text."""
-        key = colour, selected, past
-        if key not in self._tints:
-            self._tints[key] = _tint(theme.colour(colour), selected, past)
-        back, ink = self._tints[key]
+        back, ink = _tint(theme.colour(colour), selected, past)
         self.fill(area, back, RADIUS)
         if not selected:
             self.fill(QRect(area.x() + 2, area.y() + 3, 3, area.height() - 6), colour, 1.5)
@@ -137,10 +160,6 @@ class Brush:
         # One ellipsis is enough: nothing follows a word that does not fit.
         cut = (n + 1 for n, line in enumerate(lines) if self.width(line, font) > width + 1)
         return lines[: next(cut, most)]
-
-
-def _colour(tone: str | QColor) -> QColor:
-    return theme.colour(tone) if isinstance(tone, str) else tone
 
 
 def _tint(colour: QColor, selected: bool, past: bool) -> tuple[QColor, QColor]:
