@@ -51,6 +51,11 @@ def ring_time(alarm: Alarm, phrasing: Phrasing) -> str:
     """A timer's countdown, or when anything else rings."""
     if alarm.kind is not AlarmKind.TIMER:
         return soon(alarm.rings_at or alarm.time, phrasing)
-    minutes, seconds = divmod(round(alarm.left(phrasing.now).total_seconds()), 60)
+    return f"{clock_face(alarm.left(phrasing.now))} left"
+
+
+def clock_face(left: timedelta) -> str:
+    """A duration such as "4:05" or "1:04:05"."""
+    minutes, seconds = divmod(round(left.total_seconds()), 60)
     hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02} left" if hours else f"{minutes}:{seconds:02} left"
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

@@ -89,12 +89,13 @@ class Evidence:
     def item(self, ref: str) -> Item | None:
         return next((item for item in self.items if item.ref and item.ref == ref), None)
 
+    def reading(self, phrase: str) -> When | None:
+        return time_mentions.reading(phrase, self.setting)
+
     def times_in(self, text: str) -> list[When]:
         spans = when.find(text, self.setting)
         phrases = [span.text for span in spans] + [" ".join(span.text for span in spans)]
-        return [
-            found for phrase in phrases if (found := time_mentions.reading(phrase, self.setting))
-        ]
+        return [found for phrase in phrases if (found := self.reading(phrase))]
 
     def item_with_time(self, value: When | None) -> Item | None:
         """The latest result that names this time, or a stretch of time that holds it."""

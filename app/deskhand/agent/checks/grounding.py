@@ -91,7 +91,7 @@ def _how_often(tool: Tool, values: dict[str, Any], evidence: Evidence) -> Questi
     """A request to repeat must not quietly become a single item."""
     makes_one = tool.verb is Verb.CREATE
     rest = evidence.words.replace(values.get("title") or values.get("text") or "\0", "")
-    read = time_mentions.reading(values.get("when", ""), evidence.setting)
+    read = evidence.reading(values.get("when", ""))
     if makes_one and read and not read.repeat and time_mentions.REPEATING.search(rest):
         return QuestionError("How often should it repeat?", "when")
     return None

@@ -168,7 +168,7 @@ def _sources(
         role = tool.parameters[name].role
         if role in LABELS and not is_within(value, evidence.said):
             if role is Role.TIME:
-                source = evidence.item_with_time(time_mentions.reading(value, evidence.setting))
+                source = evidence.item_with_time(evidence.reading(value))
             else:
                 source = next((item for item in untrusted if is_within(value, item.line())), None)
             if source and source.untrusted:

@@ -29,7 +29,7 @@ def grounded(
         return (
             phrases[0] if parameter.required and _is_only_one(phrases, parameter, evidence) else ""
         )
-    read = time_mentions.reading(value, evidence.setting)
+    read = evidence.reading(value)
     if parameter.role is Role.TIME and (whole := _completed(tool, value, read, phrases, evidence)):
         return whole
     if agreed := _agreeing(value, phrases, evidence):
@@ -50,11 +50,8 @@ def _worked_out(
     evidence: Evidence,
 ) -> str:
     """What becomes of a time that is none of the user's phrases."""
-    read = time_mentions.reading(value, evidence.setting)
-    is_open = not any(
-        time_mentions.is_exact(time_mentions.reading(phrase, evidence.setting))
-        for phrase in phrases
-    )
+    read = evidence.reading(value)
+    is_open = not any(time_mentions.is_exact(evidence.reading(phrase)) for phrase in phrases)
     is_shown = (
         is_open and not (phrases and time_mentions.moves(tool)) and evidence.item_with_time(read)
     )
@@ -80,7 +77,7 @@ def _is_only_one(phrases: tuple[str, ...], parameter: Parameter, evidence: Evide
     """In "add a haircut and set a timer for 5 minutes", the length is not the haircut's."""
     if len(phrases) != 1:
         return False
-    read = time_mentions.reading(phrases[0], evidence.setting)
+    read = evidence.reading(phrases[0])
     is_length = parameter.role is Role.TIME and read and not read.start
     return not (is_length and time_mentions.CLAUSE_BREAK.search(evidence.words))
 
@@ -89,7 +86,7 @@ def _chosen(
     tool: Tool, parameter: Parameter, value: str, phrases: tuple[str, ...], evidence: Evidence
 ) -> str:
     """Which of the user's phrases a time that the model worked out stands for."""
-    read = time_mentions.reading(value, evidence.setting)
+    read = evidence.reading(value)
     if len(phrases) == 1:
         is_beyond_us = tool.effect is Effect.READ and not _reading(phrases[0], evidence)
         if is_beyond_us and read and parameter.role is Role.TIME:
@@ -128,7 +125,7 @@ def _borrowed(
         return ""
     if read.repeat:
         joined = f"{other} {phrase}"
-        return joined if _is_whole(time_mentions.reading(joined, evidence.setting)) else ""
+        return joined if _is_whole(evidence.reading(joined)) else ""
     if own.has_time and lent.has_day and _same_day(read, lent):
         return f"{read.start:%Y-%m-%d} {phrase}" if own.end or own.length else value
     return (
@@ -163,9 +160,7 @@ def _context(tool: Tool, evidence: Evidence) -> list[str]:
 def _reading(phrase: str, evidence: Evidence) -> When | None:
     phrase = re.sub(r"(?i)\s+(?:at )?(?:the )?same time\b", "", phrase)
     bare = re.sub(r"(?i)^(?:to|for)\s+", "", phrase)
-    return time_mentions.reading(phrase, evidence.setting) or time_mentions.reading(
-        bare, evidence.setting
-    )
+    return evidence.reading(phrase) or evidence.reading(bare)
 
 
 def _is_whole(read: When | None) -> bool:
@@ -199,7 +194,7 @@ def _from_before_the_answer(
     """What a question held up is done in the turn of the answer, with its own time."""
     for text in reversed(evidence.exchange[:-1]):
         agreed = _agreeing(value, _phrases(text, tool, parameter, evidence), evidence)
-        is_settled = time_mentions.is_exact(time_mentions.reading(agreed, evidence.setting))
+        is_settled = time_mentions.is_exact(evidence.reading(agreed))
         if agreed and (is_settled or parameter.role is not Role.TIME):
             return agreed
     return ""
@@ -207,7 +202,7 @@ def _from_before_the_answer(
 
 def _on_that_day(phrase: str, evidence: Evidence) -> str:
     """In "at 2 that day", the day is the last result's."""
-    read = time_mentions.reading(phrase, evidence.setting)
+    read = evidence.reading(phrase)
     if not read or read.has_day or not (THAT_DAY.search(evidence.words) and evidence.latest):
         return phrase
     days = (found.start for found in evidence.times_in(evidence.latest[0].detail) if found.has_day)
@@ -216,7 +211,7 @@ def _on_that_day(phrase: str, evidence: Evidence) -> str:
 
 def _for_reading(tool: Tool, phrase: str, evidence: Evidence) -> str:
     """ "Right now" does not narrow a list, and "the day after" goes on from the last request."""
-    read = time_mentions.reading(phrase, evidence.setting)
+    read = evidence.reading(phrase)
     if read and isinstance(read.start, datetime) and tool.kind in (Kind.ALARM, Kind.MESSAGE):
         return "" if abs(read.start - evidence.setting.now) <= timedelta(minutes=1) else phrase
     relative = None if read else when.read_relative(phrase)
@@ -232,9 +227,9 @@ def _agreeing(value: str, phrases: tuple[str, ...], evidence: Evidence) -> str:
     quoted = [phrase for phrase in phrases if pieces and pieces <= set(matching.words(phrase))]
     if quoted:
         return min(quoted, key=len)
-    read = time_mentions.reading(value, evidence.setting)
+    read = evidence.reading(value)
     for phrase in phrases:
-        other = time_mentions.reading(phrase, evidence.setting)
+        other = evidence.reading(phrase)
         if read and other and (read.start, read.length) == (other.start, other.length):
             return phrase
     return ""

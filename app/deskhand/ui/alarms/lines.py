@@ -36,13 +36,6 @@ def gather(ctx: Context) -> list[Line]:
     return lines + [_of_event(ctx, at, event) for at, event in rings]
 
 
-def clock_face(left: timedelta) -> str:
-    """A duration such as "4:05" or "1:04:05"."""
-    minutes, seconds = divmod(round(left.total_seconds()), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-
 def countdown(left: timedelta) -> str:
     """The time left, such as "in 2 h 5 min": the further off, the coarser."""
     seconds = round(left.total_seconds())

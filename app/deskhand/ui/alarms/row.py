@@ -5,12 +5,13 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.alarms.editor import AlarmEditor
-from deskhand.ui.alarms.lines import Line, clock_face, countdown, time_left
+from deskhand.ui.alarms.lines import Line, countdown, time_left
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import IconButton, Switch
 from deskhand.ui.kit.layout import column, divider, row
 from deskhand.ui.kit.text import ElidedLabel, Label, tooltip
 from deskhand.ui.shell import Shell
+from deskhand.ui.upcoming import clock_face
 from deskhand_tools.alarms import store
 
 

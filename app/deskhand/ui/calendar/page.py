@@ -4,7 +4,6 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from deskhand.ui.calendar import periods, view_data
@@ -18,7 +17,7 @@ from deskhand.ui.calendar.mini_month import MiniMonth
 from deskhand.ui.calendar.periods import FIRST_DAY, LAST_DAY, View
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import ViewData
-from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented
+from deskhand.ui.kit.controls import Button, IconButton, SearchField, Segmented, on_key
 from deskhand.ui.kit.layout import column, divider, frame, row
 from deskhand.ui.kit.panels import Banner, PageHeader, StateView
 from deskhand.ui.kit.text import announce, shorten
@@ -157,10 +156,7 @@ class CalendarPage(Page):
         self._search.returnPressed.connect(self._enter_results)
         self._typing.timeout.connect(self.refresh)
         self._slow.timeout.connect(self._show_busy)
-        for holder in (self._search, self.listing):
-            leave = QShortcut(QKeySequence(Qt.Key.Key_Escape), holder)
-            leave.setContext(Qt.ShortcutContext.WidgetShortcut)
-            leave.activated.connect(self._search.clear)
+        on_key(self.listing, Qt.Key.Key_Escape, self._search.clear)
 
     def _words(self) -> str:
         return self._search.text().strip()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyledItemDelegate,
     QToolButton,
+    QWidget,
 )
 
 from deskhand.ui.kit import icons, theme
@@ -24,6 +25,11 @@ from deskhand.ui.kit.text import literal, tooltip
 
 Action = Callable[[], object]
 ICON_TONES = {"primary": "on_accent", "danger": "danger", "flat": "accent_text"}
+
+
+def on_key(widget: QWidget, key: Qt.Key, action: Action) -> None:
+    """Act on a key while the widget has the focus."""
+    QShortcut(key, widget, context=Qt.ShortcutContext.WidgetShortcut).activated.connect(action)
 
 
 class Button(QPushButton):
@@ -98,6 +104,7 @@ class SearchField(LineEdit):
         clear.setVisible(False)
         clear.triggered.connect(self.clear)
         self.textChanged.connect(lambda text: clear.setVisible(bool(text)))
+        on_key(self, Qt.Key.Key_Escape, self.clear)
 
 
 class Choice(QComboBox):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent, QShortcut
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.kit.controls import Action, SearchField
+from deskhand.ui.kit.controls import SearchField, on_key
 from deskhand.ui.kit.layout import Part, column, divider, frame, row
 from deskhand.ui.kit.panels import PageHeader, StateView
 from deskhand.ui.kit.text import ElidedLabel
@@ -132,14 +132,7 @@ class Browser(Page):
         self.list.neared_end.connect(self._read_more)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self.list.setFocus)
-        keys: dict[Qt.Key, Action] = {
-            Qt.Key.Key_Down: self.list.setFocus,
-            Qt.Key.Key_Escape: self.search.clear,
-        }
-        for key, action in keys.items():
-            shortcut = QShortcut(key, self.search)
-            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
-            shortcut.activated.connect(action)
+        on_key(self.search, Qt.Key.Key_Down, self.list.setFocus)
 
     def _pick(self, key: str) -> None:
         self.selected, self._pinned = key, False

@@ -2,8 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand.ui.alarms.lines import clock_face, countdown
+from deskhand.ui.alarms.lines import countdown
 from deskhand.ui.alarms.page import AT_A_TIME
+from deskhand.ui.upcoming import clock_face
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 
