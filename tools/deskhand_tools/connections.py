@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 import ssl
+import sys
 
 from deskhand_tools.errors import ToolError
 
@@ -36,6 +37,16 @@ def failure(error: BaseException | None, server: str, host: str, has_password: b
     return UnreachableError(f"The connection to {server} failed. Check the network.")
 
 
+def ascii_host(name: str) -> str:
+    """The name as DNS knows it, or `UnicodeError`.
+
+    Python's own codec, which sockets use, turns "straße.de" into another owner's "strasse.de".
+    """
+    import idna
+
+    return (name.encode("idna") if name.isascii() else idna.encode(name, uts46=True)).decode()
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -44,9 +55,16 @@ def is_loopback(host: str) -> bool:
 
 
 def tls_context() -> ssl.SSLContext:
-    """A context that trusts the system's authorities and Mozilla's. Python on macOS sees none."""
+    """A context that trusts the system's authorities and Mozilla's.
+
+    Python cannot read the keychain of macOS, so there httpx2's context asks the system.
+    """
     import certifi
 
-    context = ssl.create_default_context()
+    if sys.platform == "darwin":
+        from httpx2 import create_ssl_context as create_context
+    else:
+        from ssl import create_default_context as create_context
+    context = create_context()
     context.load_verify_locations(certifi.where())
     return context

@@ -1,7 +1,14 @@
 """Connecting mail accounts: TLS, wrong details, and discovery without DNS."""
 
+import platform
+import sys
+from contextlib import contextmanager
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
 
+from deskhand_tools import connections
 from deskhand_tools.accounts import presets
 from deskhand_tools.accounts.secrets import NO_KEYRING
 from deskhand_tools.accounts.server import Security, Server, host_and_port
@@ -11,6 +18,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import account, smtp
 from deskhand_tools.mail.connecting import connect_mail
 from deskhand_tools.mail.discovery import discover
+from deskhand_tools.mail.mime.composing import wire_address
 from tests.support import mail_servers
 from tests.support.mail_servers import ADDRESS, HOST, PASSWORD, USER, SmtpServer, free_port
 from tests.support.tls import Authority
@@ -50,6 +58,37 @@ def test_mail_goes_over_either_kind_of_tls(toolbox, call, authority, imap, monke
     (sender,) = server.received[0].message["From"].addresses
     assert (sender.display_name, sender.addr_spec) == ("Robin Ås Bcc: x@x.org", ADDRESS)
     assert not sync_all(toolbox.workspace)[0].problem
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a file stands in for the keychain")
+@pytest.mark.parametrize("port", ["port", "tls_port"])
+def test_macos_is_asked_whom_it_trusts(workspace, authority, imap, monkeypatch, port):
+    @contextmanager
+    def keychain(context):
+        context.load_verify_locations(authority.path)
+        yield
+
+    truststore = import_module("truststore._api")  # While the system is still Linux.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(connections, "sys", SimpleNamespace(platform="darwin"))
+    with SmtpServer(authority.certificate(), port == "port") as server:
+        with pytest.raises(ToolError, match="certificate"):
+            connect(workspace, getattr(imap, port), server.port)
+        monkeypatch.setattr(truststore, "_configure_context", keychain)
+        connect(workspace, getattr(imap, port), server.port)
+    assert len(accounts(workspace)) == 1
+
+
+def test_a_sharp_s_does_not_lead_to_another_domain(workspace):
+    def lookup(name, kind):
+        raise LookupError(name)
+
+    assert wire_address("jo@Straße.example") == "jo@xn--strae-oqa.example"
+    assert host_and_port("imap.straße.example:993") == ("imap.xn--strae-oqa.example", 993)
+    with pytest.raises(LookupError, match="xn--strae-oqa"):
+        connect_mail(workspace, "jo@straße.example", PASSWORD, lookup=lookup)
 
 
 @pytest.mark.parametrize("port", ["port", "tls_port"])

@@ -19,9 +19,10 @@ class PasswordNeededError(ToolError):
     """No password is at hand. Store one under `account.secret_key`, and try again."""
 
     def __init__(self, account: Account) -> None:
+        variable = VARIABLE if account.signs_in else f"{VARIABLE}_{account.id}"
         super().__init__(
             f"The password for {account.name} is needed, because no keyring holds it.",
-            command_hint=f"Run 'deskhand sync' in a terminal to enter it, or set {VARIABLE}.",
+            command_hint=f"Run 'deskhand sync' in a terminal to enter it, or set {variable}.",
         )
         self.account = account
 

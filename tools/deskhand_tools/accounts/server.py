@@ -59,7 +59,7 @@ def host_and_port(text: str) -> tuple[str, int | None]:
     """Parse "imap.example.org:993", in which the port is optional."""
     try:
         parts = urlsplit(f"//{text.strip()}")
-        host = (parts.hostname or "").encode("idna").decode()
+        host = connections.ascii_host(parts.hostname or "")
         if host and not (parts.path or parts.query or "@" in text or " " in host):
             return host, parts.port
     except ValueError:

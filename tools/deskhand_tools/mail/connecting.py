@@ -16,6 +16,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import MAIL, discovery, messages, provider
 from deskhand_tools.mail import smtp as smtp_protocol
 from deskhand_tools.mail.imap import protocol as imap_protocol
+from deskhand_tools.mail.mime.composing import wire_address
 from deskhand_tools.mail.search import coverage
 from deskhand_tools.storage.tables.mail import MessageRow
 from deskhand_tools.text.plain import one_line
@@ -59,7 +60,7 @@ def connect_mail(
     if allow_plain and not (imap and smtp):
         raise ToolError("--no-tls needs both --imap and --smtp, on this computer.")
     imaps, smtps = _typed(imap, IMAP_PORTS, allow_plain), _typed(smtp, SMTP_PORTS, allow_plain)
-    found = ([], []) if imaps and smtps else _known(address, preset, lookup)
+    found = ([], []) if imaps and smtps else _known(wire_address(address), preset, lookup)
     incoming = _first_working(imap_protocol.session, imaps or found[0], user, password)
     outgoing = _first_working(smtp_protocol.session, smtps or found[1], user, password)
     servers = {"imap": asdict(incoming), "smtp": asdict(outgoing)}

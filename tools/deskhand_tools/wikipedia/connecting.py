@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
+from deskhand_tools.connections import ascii_host
 from deskhand_tools.errors import ToolError
 from deskhand_tools.wikipedia import kiwix
 from deskhand_tools.wikipedia.kiwix import Book
@@ -59,7 +60,8 @@ def _source(kind: Literal["kiwix", "wikipedia"], address: str) -> Source:
         if "@" in parts.netloc:
             raise ToolError("An address with a user name or password is not supported.")
         scheme = parts.scheme or ("http" if is_home(parts.hostname or "") else "https")
-        host = parts.netloc.lower().encode("idna").decode()
+        name, colon, port = parts.netloc.lower().partition(":")
+        host = ascii_host(name) + colon + port
         return Source(kind, f"{scheme}://{host}{PAGE.sub('', parts.path).rstrip('/')}")
     except ValueError:
         raise ToolError(NOT_AN_ADDRESS) from None

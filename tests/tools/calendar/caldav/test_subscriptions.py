@@ -58,6 +58,16 @@ def test_the_address_is_kept_like_a_password(feed, desk, workspace, tmp_path):
         desk.sync()
 
 
+def test_the_shared_password_is_never_taken_for_the_address(feed, desk, workspace, monkeypatch):
+    SECRETS.override(workspace, Secrets())
+    monkeypatch.setenv("DESKHAND_PASSWORD", feed.address)
+    with pytest.raises(PasswordNeededError) as raised:
+        desk.sync()
+    assert "DESKHAND_PASSWORD_1" in raised.value.command_hint
+    monkeypatch.setenv("DESKHAND_PASSWORD_1", feed.address)
+    assert desk.sync().headline == "Synced, no changes"
+
+
 def test_subscribing_again_adds_no_second_copy(feed, desk, workspace):
     for _ in ("with the address at hand", "after a restart with no keyring"):
         api.subscribe(workspace, feed.address)

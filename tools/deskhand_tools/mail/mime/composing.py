@@ -8,6 +8,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
+from deskhand_tools.connections import ascii_host
 from deskhand_tools.mail.drafts import Draft, cleaned
 from deskhand_tools.text.addresses import Party
 
@@ -29,7 +30,7 @@ def wire_address(address: str) -> str:
     """The address with its domain in ASCII, which every server takes."""
     local, _, domain = address.rpartition("@")
     try:
-        return f"{local}@{domain.encode('idna').decode()}"
+        return f"{local}@{ascii_host(domain)}"
     except UnicodeError:
         return address
 
