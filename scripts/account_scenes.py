@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item
 from deskhand_tools.mail import drafts
@@ -42,10 +42,10 @@ def play(studio):
     mine = Item("Retrospective", "Fri 12 Mar, 14:00 to 15:00, Studio")
     theirs = Item("Retrospective", "Fri 12 Mar, 11:00 to 12:00, Room Tejo", "With Ines Carvalho")
     reason = "It was changed both here and on the server."
-    conflict = api.Conflict(1, mine.title, "Work", OFFICE, reason, mine, theirs, None, None)
+    conflict = conflicts.Conflict(1, mine.title, "Work", OFFICE, reason, mine, theirs, None, None)
     ConflictDialog(studio.shell, conflict).open()
     studio.shoot_dialog("accounts-conflict")
-    EmptiedDialog(studio.shell, api.Stopped(1, "Work", OFFICE, 14, missing=False)).open()
+    EmptiedDialog(studio.shell, collections.Stopped(1, "Work", OFFICE, 14, missing=False)).open()
     studio.shoot_dialog("accounts-emptied")
     _first_sync(studio)
     _declined_and_unread(studio)

@@ -22,7 +22,7 @@ from xml.etree import ElementTree
 import radicale
 import radicale.config
 
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import connecting
 from deskhand_tools.calendar.ical import component
 
 HOST = "127.0.0.1"
@@ -90,7 +90,7 @@ class DavServer:
         return [request for request in self.requests if request.method not in READS]
 
     def connect(self, workspace):
-        return api.connect_caldav(workspace, self.url, USER, PASSWORD)
+        return connecting.connect_caldav(workspace, self.url, USER, PASSWORD)
 
     def add_calendar(self, name="Work", holds="VEVENT"):
         body = (

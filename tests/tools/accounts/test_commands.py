@@ -5,7 +5,8 @@ import json
 import pytest
 
 from deskhand_tools.accounts import locks, store
-from deskhand_tools.accounts.syncing import sync_all
+from deskhand_tools.accounts.progress import SyncProgress
+from deskhand_tools.accounts.syncing import sync_all, sync_round
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.connecting import connect_mail
 from tests.support import commands, mail_servers
@@ -108,5 +109,5 @@ def test_one_accounts_failure_does_not_stop_the_next(smtp, imap, workspace):
 
 def test_one_sync_runs_at_a_time(workspace):
     with locks.holding(workspace, "sync"), pytest.raises(locks.BusyError):
-        sync_all(workspace, wait=0)
-    assert sync_all(workspace, wait=0) == []
+        sync_round(workspace, SyncProgress(), wait=0)
+    assert sync_all(workspace) == []

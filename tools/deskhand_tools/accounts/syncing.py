@@ -31,22 +31,18 @@ class SyncReport:
 
 
 def sync_all(
-    workspace: Workspace,
-    eager: bool = False,
-    wait: float = locks.WAIT_SECONDS,
-    progress: SyncProgress | None = None,
+    workspace: Workspace, eager: bool = False, progress: SyncProgress | None = None
 ) -> list[SyncReport]:
     """Fetch everything, and deliver what was approved. It waits on the network.
 
     Args:
         eager: The user asked just now, so mail that a server put off is tried at once.
-        wait: How many seconds to wait for another sync to end, before `locks.BusyError`.
         progress: To follow or stop it.
     """
     progress = progress or SyncProgress()
-    reports = sync_round(workspace, progress, eager, wait)
+    reports = sync_round(workspace, progress, eager)
     while progress.unfinished and not progress.stop.is_set():
-        reports |= sync_round(workspace, progress, wait=wait, only=set(progress.unfinished))
+        reports |= sync_round(workspace, progress, only=set(progress.unfinished))
     return list(reports.values())
 
 
@@ -57,7 +53,10 @@ def sync_round(
     wait: float = locks.WAIT_SECONDS,
     only: Collection[int] = (),
 ) -> dict[int, SyncReport]:
-    """Give every account, or `only` those, one turn. Returns the reports by account id."""
+    """Give every account, or `only` those, one turn. Returns the reports by account id.
+
+    It waits `wait` seconds for another sync to end, before `locks.BusyError`.
+    """
     if progress.unfinished:
         time.sleep(BETWEEN_ROUNDS_SECONDS)
     progress.unfinished.clear()

@@ -90,11 +90,9 @@ def summarise(card: Card) -> str:
     return f"{card.headline}: {'; '.join(rows[:SUMMARY_ITEMS])}{more}" if rows else card.headline
 
 
-def changes(ctx: Context, limit: int = 200, since: datetime | None = None) -> list[Change]:
+def changes(ctx: Context, limit: int = 200) -> list[Change]:
     """The lines of the log, the newest first."""
     query = select(ChangeRow).order_by(ChangeRow.id.desc()).limit(limit)
-    if since:
-        query = query.where(ChangeRow.at >= since)
     return [_change(row) for row in ctx.db.scalars(query)]
 
 

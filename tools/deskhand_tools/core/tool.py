@@ -13,6 +13,7 @@ from deskhand_tools.core.examples import Examples
 from deskhand_tools.core.result import Kind, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import BadCallError
+from deskhand_tools.text.plain import storable
 
 MAX_VALUE_LENGTH = 100_000
 JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
@@ -207,7 +208,7 @@ class Tool:
             raise BadCallError(
                 f"{parameter.name} is over {MAX_VALUE_LENGTH:,} characters. Shorten it."
             )
-        return text.encode(errors="replace").decode().replace("\0", "").strip()
+        return storable(text).strip()
 
 
 def tool(

@@ -19,7 +19,7 @@ from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.outbox.channel import SHOWN_BODY, Entry, Outgoing
 from deskhand_tools.storage.tables.mail import DraftRow
 from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
-from deskhand_tools.text.addresses import Party, parties
+from deskhand_tools.text.addresses import Party
 from deskhand_tools.text.plain import clipped, one_line, storable
 
 REF = re.compile(rf"{Kind.DRAFT}([0-9]{{1,15}})")
@@ -204,15 +204,9 @@ def as_approved(entry: Entry) -> Draft:
 
 
 def _from_columns(columns: Mapping[str, Any], **more: Any) -> Draft:
+    mail, thread = Outgoing.from_stored(columns), tuple(columns["thread"])
     return Draft(
-        to=parties(columns["people"]["to"]),
-        cc=parties(columns["people"]["cc"]),
-        bcc=parties(columns["people"]["bcc"]),
-        subject=columns["subject"],
-        body=columns["body"],
-        thread=tuple(columns["thread"]),
-        foreign=columns["foreign"],
-        **more,
+        mail.to, mail.subject, mail.body, mail.cc, mail.bcc, thread, foreign=mail.untrusted, **more
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from deskhand_tools.text.plain import clipped, one_line
+from deskhand_tools.text.plain import clipped, one_line, storable
 
 Event = Mapping[str, Any]
 
@@ -32,9 +32,7 @@ def part(value: Any, *path: str) -> dict[str, Any]:
 
 def text(value: Any, *path: str) -> str:
     found = part(value, *path[:-1]).get(path[-1])
-    return (
-        found.encode(errors="replace").decode().replace("\0", "") if isinstance(found, str) else ""
-    )
+    return storable(found) if isinstance(found, str) else ""
 
 
 def label(value: Any, *path: str) -> str:

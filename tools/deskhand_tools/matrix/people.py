@@ -41,29 +41,29 @@ def known_as(ctx: Context, matrix_id: str) -> Recipient:
     )
 
 
-def recipient(ctx: Context, words: str, about: str = "to") -> Recipient:
+def recipient(ctx: Context, words: str) -> Recipient:
     """The one person whom the words name. Anything short of certain becomes a question."""
     if len(words) > MAX_NAME:
-        raise QuestionError("That is too long for a name. Who is it for?", about)
+        raise QuestionError("That is too long for a name. Who is it for?", "to")
     if typed := _typed(words):
         return known_as(ctx, typed)
     found = store.search(ctx, words)
     if not found.contacts:
-        raise QuestionError(_nobody(words), about)
+        raise QuestionError(_nobody(words), "to")
     if len(found.contacts) > 1:
         ordered = sorted(found.contacts, key=lambda contact: not contact.matrix_ids)
         choices = map(_choice, ordered[: store.MAX_CHOICES])
-        raise QuestionError(f"Several contacts match {words!r}. Which one?", about, choices)
+        raise QuestionError(f"Several contacts match {words!r}. Which one?", "to", choices)
     (contact,) = found.contacts
     if not contact.matrix_ids:
-        raise QuestionError(f"{contact.name} has no Matrix id in your contacts. What is it?", about)
+        raise QuestionError(f"{contact.name} has no Matrix id in your contacts. What is it?", "to")
     if not found.sure:
-        raise QuestionError(f"Do you mean {contact.name}?", about, [_choice(contact)])
+        raise QuestionError(f"Do you mean {contact.name}?", "to", [_choice(contact)])
     ids = contact.matrix_ids
     in_use = [one for one in ids if rooms.direct(ctx, one)] or ids
     if len(in_use) > 1:
         question = f"{contact.name} has several Matrix ids. Which one?"
-        raise QuestionError(question, about, zip(ids, ids, strict=True))
+        raise QuestionError(question, "to", zip(ids, ids, strict=True))
     return Recipient(contact.name, in_use[0], contact.foreign)
 
 

@@ -2,7 +2,6 @@
 
 from sqlalchemy import select
 
-from deskhand_tools.accounts import locks
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
@@ -21,6 +20,7 @@ from deskhand_tools.text.phrasing import count
 
 class MatrixProvider(SendingProvider):
     kind, title, icon = MATRIX, "Matrix", "chat-circle"
+    locks = ("matrix",)
     keeps_secret = False
     secret_help = (
         "It signs Deskhand in, and is not kept. On a computer with no keyring it also unlocks the"
@@ -59,19 +59,18 @@ class MatrixProvider(SendingProvider):
         from deskhand_tools.matrix.client.session_store import SessionStore
 
         sessions, note = SessionStore(workspace, account), "Deskhand's device was signed out."
-        with locks.holding(workspace, "matrix"):
-            try:
-                session = sessions.load()
-                if session is None:
-                    raise ToolError("Its sign-in is not on this computer.")
-                with Homeserver(account.config["homeserver"], session.token) as server:
-                    server.call("POST", "logout", body={})
-            except RevokedError:
-                pass
-            except ToolError as error:
-                reason = str(error).partition(". ")[0].rstrip(".")
-                note = f"Deskhand's device is still signed in: end it in your Matrix app. {reason}."
-            sessions.erase()
+        try:
+            session = sessions.load()
+            if session is None:
+                raise ToolError("Its sign-in is not on this computer.")
+            with Homeserver(account.config["homeserver"], session.token) as server:
+                server.call("POST", "logout", body={})
+        except RevokedError:
+            pass
+        except ToolError as error:
+            reason = str(error).partition(". ")[0].rstrip(".")
+            note = f"Deskhand's device is still signed in: end it in your Matrix app. {reason}."
+        sessions.erase()
         return note
 
     def forget(self, ctx: Context, account: Account) -> None:

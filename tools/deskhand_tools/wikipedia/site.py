@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
 
 import httpx2
 
@@ -21,7 +20,7 @@ class MissingError(ToolError):
     """The server has nothing at that address."""
 
 
-class Site:
+class Site(http.Client):
     """The requests of one look-up, which share a time limit.
 
     Requests to Wikipedia are counted in the folder `home`.
@@ -33,17 +32,11 @@ class Site:
         self.url, self.host = source.url, source.host
         self._deadline = time.monotonic() + LIMITS.total
         address = "" if source.online else _home_address(source)
-        self._client = http.Client(LIMITS, user_agent(source.contact), address)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._client.close()
+        super().__init__(LIMITS, user_agent(source.contact), address)
 
     def get(self, path: str, parameters: Mapping[str, str | int] | None = None) -> bytes:
         url = http.with_query(self.url + path, parameters)
-        response = http.follow(url, self._send, _on_same_server)
+        response = http.follow(url, self._counted, _on_same_server)
         self._check(response)
         return response.content
 
@@ -56,10 +49,10 @@ class Site:
             self._source, f"{self.host} is getting too many requests. Try again {when}."
         )
 
-    def _send(self, url: str) -> httpx2.Response:
+    def _counted(self, url: str) -> httpx2.Response:
         if self._limit:
             self._limit.count_request()
-        return self._client.request("GET", url, deadline=self._deadline)
+        return self.request("GET", url, deadline=self._deadline)
 
     def _check(self, response: httpx2.Response) -> None:
         status = response.status_code

@@ -14,7 +14,7 @@ from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
 from deskhand.cli.approval import settle
 from deskhand.cli.output import WHO, AsJson, show, show_json
 from deskhand.visible import reveal
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item, Result
 
@@ -34,11 +34,11 @@ def list_conflicts(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand:
         return
     with closing(Services()) as services, services.workspace.reading() as ctx:
-        conflicts, stopped = api.conflicts(ctx), api.stopped(ctx)
+        found, stopped = conflicts.conflicts(ctx), collections.stopped(ctx)
     if as_json:
-        show_json({"conflicts": [*map(_as_json, conflicts)], "stopped": [*map(asdict, stopped)]})
+        show_json({"conflicts": [*map(_as_json, found)], "stopped": [*map(asdict, stopped)]})
     else:
-        blocks = [*map(_conflict, conflicts), *map(_stopped, stopped)]
+        blocks = [*map(_conflict, found), *map(_stopped, stopped)]
         show(reveal("\n\n".join(blocks)) or "There are no conflicts.")
 
 
@@ -51,7 +51,7 @@ def keep(
     """Keep one version. Keeping yours changes the server, so it asks for approval."""
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
-        work = partial(api.resolve_conflict, conflict_id=conflict_id, keep=side.value)
+        work = partial(conflicts.resolve_conflict, conflict_id=conflict_id, keep=side.value)
         outcome = services.toolbox.perform("resolve_conflict", work, ORIGIN)
         settle(services.toolbox, outcome, ORIGIN, "To do it")
 
@@ -65,13 +65,13 @@ def confirm_empty(
 ) -> None:
     """Agree that a stopped calendar's events are gone, and delete them here too."""
     with closing(Services()) as services:
-        work = partial(api.confirm_empty, calendar=calendar, keep_copy=keep_copy)
+        work = partial(collections.confirm_empty, calendar=calendar, keep_copy=keep_copy)
         result = services.toolbox.perform("confirm_empty", work, ORIGIN)
     assert isinstance(result, Result)
     show(result.card.text())
 
 
-def _conflict(one: api.Conflict) -> str:
+def _conflict(one: conflicts.Conflict) -> str:
     def version(label: str, item: Item) -> str:
         return f"  {label}:\n{indent(item.line(), '    ')}"
 
@@ -80,13 +80,13 @@ def _conflict(one: api.Conflict) -> str:
     return "\n".join((head, version("Mine", one.mine), version("Theirs", one.theirs), advice))
 
 
-def _stopped(one: api.Stopped) -> str:
+def _stopped(one: collections.Stopped) -> str:
     return (
         f"{one.text()}\n  If that is right: deskhand conflicts confirm-empty {one.id} [--keep-copy]"
     )
 
 
-def _as_json(one: api.Conflict) -> dict[str, object]:
+def _as_json(one: conflicts.Conflict) -> dict[str, object]:
     mine = {"shown": one.mine.line(), "ics": one.mine_text}
     theirs = {"shown": one.theirs.line(), "ics": one.theirs_text}
     facts = {"id": one.id, "title": one.title, "calendar": one.calendar, "account": one.account}

@@ -40,7 +40,7 @@ def add_caldav(
     no_tls: NoTls = False,
 ) -> None:
     """Connect a calendar account."""
-    from deskhand_tools.calendar.caldav.api import connect_caldav
+    from deskhand_tools.calendar.caldav.connecting import connect_caldav
 
     url = presets.caldav_url(url, preset)
     password = _new_password(user, password_stdin)
@@ -103,7 +103,7 @@ def add_subscription(
     name: Annotated[str, typer.Option(help="What to call the calendar.")] = "",
 ) -> None:
     """Follow a calendar read-only, such as Google's or Outlook's."""
-    from deskhand_tools.calendar.caldav.api import subscribe
+    from deskhand_tools.calendar.caldav.subscriptions import subscribe
 
     with closing(Services()) as services:
         show(subscribe(services.workspace, url, name).text())

@@ -12,7 +12,7 @@ from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.shell import Shell
 from deskhand.visible import reveal
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.result import Item
 
 MAX_LINES = 200
@@ -25,7 +25,7 @@ WAYS_ON = (
 class ConflictDialog(Dialog):
     """Closing it settles nothing."""
 
-    def __init__(self, shell: Shell, conflict: api.Conflict) -> None:
+    def __init__(self, shell: Shell, conflict: conflicts.Conflict) -> None:
         title = f"Two versions of “{shorten(conflict.title, 60)}”"
         super().__init__(shell.dialog_parent(), title, 720)
         self.shell, self._id = shell, conflict.id
@@ -42,14 +42,14 @@ class ConflictDialog(Dialog):
         self.add_button("Decide later", self.reject, default=True).setFocus()
 
     def _keep(self, keep: Literal["mine", "theirs"]) -> None:
-        work = partial(api.resolve_conflict, conflict_id=self._id, keep=keep)
+        work = partial(conflicts.resolve_conflict, conflict_id=self._id, keep=keep)
         shell = self.shell
         self.accept()
         shell.perform("resolve_conflict", work)
 
 
 class EmptiedDialog(Dialog):
-    def __init__(self, shell: Shell, stopped: api.Stopped) -> None:
+    def __init__(self, shell: Shell, stopped: collections.Stopped) -> None:
         title = f"The sync of “{shorten(stopped.name, 60)}” has stopped"
         super().__init__(shell.dialog_parent(), title, 560)
         self.shell, self._id = shell, stopped.id
@@ -60,7 +60,7 @@ class EmptiedDialog(Dialog):
         self.add_button("Keep a copy here", partial(self._confirm, True), "primary")
 
     def _confirm(self, keep_copy: bool) -> None:
-        work = partial(api.confirm_empty, calendar=self._id, keep_copy=keep_copy)
+        work = partial(collections.confirm_empty, calendar=self._id, keep_copy=keep_copy)
         shell = self.shell
         self.accept()
         shell.perform(

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from deskhand.ui.accounts import background
 from deskhand_tools.accounts import store
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.storage.tables.calendar import EventRow
@@ -96,7 +96,7 @@ def test_a_conflict_marks_what_differs_and_can_wait(user, comparing, dav, read):
     assert differing == ["<b>Audit</b> here", "Audit by phone"]
     assert user.unnamed() == []
     user.click("Decide later")
-    assert (dav.titles()[0], len(read(api.conflicts))) == ("Audit by phone", 1)
+    assert (dav.titles()[0], len(read(conflicts.conflicts))) == ("Audit by phone", 1)
     user.visit("settings", "accounts")
     user.settle()
     assert "differs here and on the server" in user.reads(user.window.page("settings"))
@@ -108,7 +108,7 @@ def test_keeping_mine_needs_approval(user, comparing, dav, read):
     user.approval()
     assert "Audit by phone" in dav.titles()
     user.approve()
-    assert (dav.titles(), read(api.conflicts)) == (["<b>Audit</b> here", "Briefing"], [])
+    assert (dav.titles(), read(conflicts.conflicts)) == (["<b>Audit</b> here", "Briefing"], [])
 
 
 def test_keeping_the_servers_writes_nothing_there(user, comparing, dav, titles):
@@ -130,5 +130,5 @@ def test_a_suddenly_empty_server_waits_for_the_user(user, dav, syncer, titles, r
     user.click("Decide")
     user.click(way_on)
     syncer.rest()
-    assert (titles(), read(api.stopped), dav.writes) == (left, [], [])
+    assert (titles(), read(collections.stopped), dav.writes) == (left, [], [])
     assert read(store.list_all)[0].problem == ""

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from deskhand.cli.main import run
 from deskhand_tools.accounts.syncing import sync_account
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import conflicts
 from deskhand_tools.calendar.changes import deleting, editing
 from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.core import activity
@@ -68,7 +68,7 @@ class Desk:
         return {one.name: one for one in self.read(calendars.every)}
 
     def conflicts(self):
-        return self.read(api.conflicts)
+        return self.read(conflicts.conflicts)
 
     def log(self):
         return [change.summary for change in self.read(activity.changes)]

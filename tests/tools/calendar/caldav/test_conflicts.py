@@ -3,7 +3,7 @@
 import pytest
 
 from deskhand_tools.accounts import removal
-from deskhand_tools.calendar.caldav import api, uploads
+from deskhand_tools.calendar.caldav import conflicts, uploads
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import DROP, event, first_event
@@ -32,7 +32,7 @@ def test_a_conflict_shows_both_versions_and_overwrites_neither(dav, desk, confli
 
 
 def test_keeping_mine_asks_and_names_whom_it_takes_off_the_event(dav, desk, conflict):
-    pending = desk.do(api.resolve_conflict, conflict.id, "mine")
+    pending = desk.do(conflicts.resolve_conflict, conflict.id, "mine")
     shown = pending.preview.text()
     assert "Yours: Audit (mine)" in shown
     assert "The server's: Audit (theirs)" in shown
@@ -46,7 +46,7 @@ def test_keeping_mine_asks_and_names_whom_it_takes_off_the_event(dav, desk, conf
 
 
 def test_keeping_theirs_writes_nothing_and_mine_can_be_had_back(dav, desk, conflict):
-    desk.do(api.resolve_conflict, conflict.id, "theirs")
+    desk.do(conflicts.resolve_conflict, conflict.id, "theirs")
     desk.sync()
     assert (desk.titles(), desk.conflicts(), dav.writes) == (dav.titles(), [], [])
     undoing = desk.undo()
@@ -57,7 +57,7 @@ def test_keeping_theirs_writes_nothing_and_mine_can_be_had_back(dav, desk, confl
 
 @pytest.mark.parametrize("synced", [True, False])
 def test_keeping_mine_replaces_only_the_version_that_was_shown(dav, desk, conflict, synced):
-    pending = desk.do(api.resolve_conflict, conflict.id, "mine")
+    pending = desk.do(conflicts.resolve_conflict, conflict.id, "mine")
     dav.put(event("a", "Audit (later)"))
     if synced:
         desk.sync()
@@ -153,7 +153,7 @@ def test_a_refused_write_is_kept_and_not_sent_again_unasked(dav, desk):
     desk.sync()
     [refused] = desk.conflicts()
     assert (refused.theirs.title, len(dav.writes)) == ("Not on the server", 1)
-    desk.approve(desk.do(api.resolve_conflict, refused.id, "mine"))
+    desk.approve(desk.do(conflicts.resolve_conflict, refused.id, "mine"))
     assert "Lunch" in dav.titles()
 
 

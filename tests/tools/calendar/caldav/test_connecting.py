@@ -12,7 +12,7 @@ import pytest
 
 from deskhand_tools import http
 from deskhand_tools.accounts import store
-from deskhand_tools.calendar.caldav import api, connecting
+from deskhand_tools.calendar.caldav import connecting, subscriptions
 from deskhand_tools.calendar.caldav.session import Session, StrangerError
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, PASSWORD, USER, DavServer, event
@@ -34,7 +34,7 @@ def refused(desk, workspace):
 
     def connect(url, user=USER, password=PASSWORD):
         with pytest.raises(ToolError) as caught:
-            api.connect_caldav(workspace, url, user, password)
+            connecting.connect_caldav(workspace, url, user, password)
         assert desk.read(store.list_all) == []
         return str(caught.value)
 
@@ -43,27 +43,29 @@ def refused(desk, workspace):
 
 @pytest.mark.parametrize("path", ["", f"{USER}/", f"{USER}/work", ".well-known/caldav", "no/such"])
 def test_any_address_on_the_server_leads_to_the_calendars(server, desk, workspace, path):
-    card = api.connect_caldav(workspace, server.url + path, USER, PASSWORD)
+    card = connecting.connect_caldav(workspace, server.url + path, USER, PASSWORD)
     assert card.items[0].line() == f"{USER} on {HOST}, Work"
     assert (desk.titles(), server.writes) == (["Audit", "Briefing"], [])
 
 
 def test_the_calendar_whose_address_was_typed_takes_new_events(server, workspace):
     server.add_calendar("Club")
-    card = api.connect_caldav(workspace, f"{HOST}:{server.port}/{USER}/work/", USER, PASSWORD, True)
+    card = connecting.connect_caldav(
+        workspace, f"{HOST}:{server.port}/{USER}/work/", USER, PASSWORD, True
+    )
     assert card.items[0].detail == "Work, Club"
 
 
 def test_connecting_again_keeps_the_copy(dav, desk, workspace):
     ref = desk.ref("a")
-    api.connect_caldav(workspace, f"{dav.url}{USER}/", USER, PASSWORD)
+    connecting.connect_caldav(workspace, f"{dav.url}{USER}/", USER, PASSWORD)
     assert (len(desk.read(store.list_all)), desk.ref("a")) == (1, ref)
 
 
 def test_tls_with_a_trusted_certificate(tmp_path, authority, desk, workspace):
     with DavServer(tmp_path, authority.certificate()) as server:
         server.add_calendar()
-        api.connect_caldav(workspace, f"{HOST}:{server.port}", USER, PASSWORD)
+        connecting.connect_caldav(workspace, f"{HOST}:{server.port}", USER, PASSWORD)
         desk.approve(desk.add("Lunch"))
         assert server.titles() == ["Lunch"]
 
@@ -140,7 +142,7 @@ def test_netrc_is_not_read(server, workspace, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text(f"machine {HOST} login other password theirs\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     server.before = lambda request: (200, {}, event("a", "Audit").encode())
-    api.subscribe(workspace, server.url)
+    subscriptions.subscribe(workspace, server.url)
     assert "authorization" not in server.requests[0].headers
 
 

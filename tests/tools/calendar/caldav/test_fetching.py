@@ -5,7 +5,7 @@ import re
 import pytest
 
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import event
 
@@ -65,7 +65,7 @@ def test_a_suddenly_empty_calendar_stops_until_its_events_are_back(emptied, desk
     emptied.put(event("a", "Audit"))
     desk.sync()
     assert desk.titles() == emptied.titles() == ["Audit", "Lunch"]
-    assert desk.read(api.stopped) == []
+    assert desk.read(collections.stopped) == []
 
 
 def test_confirming_empties_the_copy_but_keeps_an_approved_edit(emptied, desk, deskhand):
@@ -78,7 +78,7 @@ def test_confirming_empties_the_copy_but_keeps_an_approved_edit(emptied, desk, d
 
 
 def test_the_events_of_an_emptied_calendar_can_be_kept_here(emptied, desk):
-    desk.do(api.confirm_empty, 1, keep_copy=True)
+    desk.do(collections.confirm_empty, 1, keep_copy=True)
     desk.sync()
     assert (desk.titles(), list(desk.calendars())) == (
         ["Audit", "Briefing"],
@@ -96,7 +96,7 @@ def test_calendars_come_and_go_and_one_stop_holds_up_no_other(dav, desk):
     with pytest.raises(ToolError, match="'Work' is gone from the server"):
         desk.sync()
     assert desk.titles() == ["Audit", "Briefing", "Choir"]
-    desk.do(api.confirm_empty, "Work")
+    desk.do(collections.confirm_empty, "Work")
     desk.sync()
     assert (desk.titles(), list(desk.calendars())) == (["Choir"], ["Club", "Club (127.0.0.1)"])
 
@@ -122,7 +122,7 @@ def test_a_broken_listing_deletes_nothing(dav, desk, damage):
     dav.after = lambda request, answer: damage(answer[2]) if is_listing(request) else None
     with pytest.raises(ToolError, match=r"127\.0\.0\.1"):
         desk.sync()
-    assert (desk.titles(), desk.read(api.stopped)) == (["Audit", "Briefing"], [])
+    assert (desk.titles(), desk.read(collections.stopped)) == (["Audit", "Briefing"], [])
 
 
 def test_an_event_that_cannot_be_read_keeps_its_old_state(dav, desk):

@@ -13,7 +13,7 @@ from itertools import count
 
 import pytest
 
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import conflicts, uploads
 from deskhand_tools.connections import UnreachableError
 from tests.support.dav_server import DROP, READS, event, first_event
 
@@ -78,7 +78,7 @@ class Story:
             )
             keep = self.dice.choice(("mine", "theirs"))
             self.given_up |= theirs - mine if keep == "mine" else mine - theirs
-            outcome = self.desk.do(api.resolve_conflict, conflict.id, keep)
+            outcome = self.desk.do(conflicts.resolve_conflict, conflict.id, keep)
             if keep == "mine":
                 self.desk.approve(outcome)
 
@@ -123,7 +123,7 @@ def test_both_sides_end_equal_and_no_edit_is_lost(dav, desk, scripted, seed):
         desk.sync()
         story.settle()
 
-    assert (desk.read(api.unsent, 1), desk.sync().headline) == (0, "Synced, no changes")
+    assert (desk.read(uploads.unsent, 1), desk.sync().headline) == (0, "Synced, no changes")
     here, there = ({uid: title(t) for uid, t in side.events().items()} for side in (desk, dav))
     assert here == there
     words = Counter(" ".join(there.values()).split())

@@ -7,7 +7,7 @@ import pytest
 from deskhand_tools import http
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import SECRETS, PasswordNeededError, Secrets
-from deskhand_tools.calendar.caldav import api, subscriptions
+from deskhand_tools.calendar.caldav import subscriptions
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, DavServer, event, first_event
 from tests.support.tls import Authority
@@ -29,7 +29,7 @@ def feed(tmp_path, monkeypatch, workspace):
     with DavServer(tmp_path, authority.certificate()) as server:
         publish(server, a="Audit", b="Briefing")
         server.address = f"webcal://{HOST}:{server.port}/{TOKEN}/basic.ics"
-        server.card = api.subscribe(workspace, server.address)
+        server.card = subscriptions.subscribe(workspace, server.address)
         yield server
 
 
@@ -70,7 +70,7 @@ def test_the_shared_password_is_never_taken_for_the_address(feed, desk, workspac
 
 def test_subscribing_again_adds_no_second_copy(feed, desk, workspace):
     for _ in ("with the address at hand", "after a restart with no keyring"):
-        api.subscribe(workspace, feed.address)
+        subscriptions.subscribe(workspace, feed.address)
         SECRETS.override(workspace, Secrets())
     assert len(desk.read(store.list_all)) == 1
 
@@ -139,5 +139,5 @@ def test_an_unchanged_feed_is_not_downloaded_again(feed, desk):
 
 def test_only_microsofts_feeds_are_asked_as_a_browser(feed, workspace):
     assert feed.requests[-1].headers["user-agent"].startswith("Deskhand/")
-    api.subscribe(workspace, feed.address.replace(TOKEN, "owa/calendar/x"), "Office")
+    subscriptions.subscribe(workspace, feed.address.replace(TOKEN, "owa/calendar/x"), "Office")
     assert "Chrome/" in feed.requests[-1].headers["user-agent"]

@@ -1,4 +1,4 @@
-"""Calendars on servers: CalDAV accounts and .ics subscriptions. `api` is the way in.
+"""Calendars on servers: CalDAV accounts and .ics subscriptions.
 
 The *copy* is a server calendar's events in the database. An *upload* is an approved write that
 the server does not have yet; nothing else is ever sent. An event's *base* is the server's version

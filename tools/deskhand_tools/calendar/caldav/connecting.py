@@ -21,8 +21,14 @@ AGREEMENT = (
 NEED_OAUTH = (".google.com", ".googleusercontent.com", ".outlook.com", ".office365.com")
 
 
-def connect(workspace: Workspace, url: str, user: str, password: str, allow_plain: bool) -> Card:
-    """Store the account and sync it. Connecting it again changes the password, not the copy."""
+def connect_caldav(
+    workspace: Workspace, url: str, user: str, password: str, allow_plain: bool = False
+) -> Card:
+    """Store the account and sync it. Connecting it again changes the password, not the copy.
+
+    Args:
+        allow_plain: Take an address without a scheme as http://, which must be on this computer.
+    """
     url, user = _checked(url, allow_plain), user.strip()
     if not (user and password and (user + password).isprintable()):
         raise ToolError("Give a user name and a password, on one line each.")

@@ -51,7 +51,8 @@ class Feed:
         return self.items[0].source.text(name) if self.items else ""
 
 
-def subscribe(workspace: Workspace, url: str, name: str) -> Card:
+def subscribe(workspace: Workspace, url: str, name: str = "") -> Card:
+    """Follow an .ics address read-only. It waits on the network."""
     url = _checked(url)
     feed = _download(url)
     assert feed

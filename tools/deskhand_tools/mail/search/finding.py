@@ -107,11 +107,11 @@ def period(ctx: Context, phrase: str) -> tuple[datetime | None, datetime | None]
     return start, _instant(ctx, start.date() + timedelta(days=1))
 
 
-def matches(ctx: Context, words: str, limit: int = MAX_COMPARED) -> tuple[list[Message], bool]:
+def matches(ctx: Context, words: str) -> tuple[list[Message], bool]:
     """The messages that fit best, the newest first, and whether they have every word."""
     if refs := _refs(ctx, words):
         return [messages.get(ctx, ref) for ref in refs], True
-    found, exact = search(ctx, words, Filter(), limit)
+    found, exact = search(ctx, words, Filter(), MAX_COMPARED)
     if not found.messages:
         elsewhere = unsearched(ctx, words, Filter())
         raise NotFoundError(

@@ -10,7 +10,7 @@ from deskhand_tools.contacts import lookup, store
 from deskhand_tools.contacts.contact import Contact, is_email
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError
-from deskhand_tools.mail import messages
+from deskhand_tools.mail import account, messages
 from deskhand_tools.mail.search import searching
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
 from deskhand_tools.text import matching
@@ -72,8 +72,6 @@ def senders(ctx: Context, text: str, guess: bool = True) -> list[Party]:
 
 def own_addresses(ctx: Context) -> set[str]:
     """The addresses of the accounts and of the mail in Sent, in lower case."""
-    from deskhand_tools.mail import account
-
     sent_from = searching.senders(ctx, MessageRow.folder == Folder.SENT)
     addresses = [one.address for one in sent_from] + [one.address for one in account.list_all(ctx)]
     return set(map(str.casefold, addresses)) - {""}
@@ -127,8 +125,8 @@ def _pieces(text: str) -> list[str]:
 
 
 def _recipient(ctx: Context, name: str, about: str) -> Party:
-    if name.lower() in ONESELF and (own := _own_address(ctx)):
-        return Party("", own)
+    if name.lower() in ONESELF and (own := account.list_all(ctx)):
+        return Party("", own[0].address)
     try:
         return Party(*store.address_for(ctx, name, about))
     except QuestionError as question:
@@ -146,12 +144,6 @@ def _recipient(ctx: Context, name: str, about: str) -> Party:
     raise QuestionError(
         f"{name!r} is not in your contacts. Who in your mail is it?", about, choices
     )
-
-
-def _own_address(ctx: Context) -> str:
-    from deskhand_tools.mail import account
-
-    return next((own.address for own in account.list_all(ctx)), "")
 
 
 def _recent_sender(ctx: Context) -> Party | None:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from deskhand_tools import http
@@ -30,18 +30,12 @@ REASONS = {
 ADVICE = "Give the homeserver's address too."
 
 
-class Homeserver:
+class Homeserver(http.Client):
     """A connection to the client-server API. It follows no redirect."""
 
     def __init__(self, url: str, token: str = "") -> None:
         self.url, self.token, self.host = private_address(url), token, http.host(url)
-        self._client = http.Client()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._client.close()
+        super().__init__()
 
     def call(
         self, method: str, *path: str, body: object = None, query: Mapping[str, str] | None = None
@@ -62,7 +56,7 @@ class Homeserver:
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         data = None if body is None else json.dumps(body).encode()
         url = http.with_query(url, query)
-        response = self._client.request(method, url, content=data, headers=headers)
+        response = self.request(method, url, content=data, headers=headers)
         status, answer = response.status_code, _parsed(response.content)
         if status == 200 and answer is not None:
             return answer

@@ -6,7 +6,6 @@ members, and it goes on to send when a room key could not be delivered.
 
 import logging
 import uuid
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -121,7 +120,7 @@ class Keys:
 
     def _claim(self, devices: dict[str, list[str]]) -> None:
         if devices:
-            wanted = {user: _one_time(ids) for user, ids in devices.items()}
+            wanted = {user: dict.fromkeys(ids, ONE_TIME) for user, ids in devices.items()}
             answer = self._server.call("POST", "keys", "claim", body={"one_time_keys": wanted})
             self._take(nio.KeysClaimResponse, {"failures": {}, **part(answer)})
 
@@ -135,7 +134,3 @@ class Keys:
 
     def _to_devices(self, kind: str, messages: Event) -> None:
         self._server.call("PUT", "sendToDevice", kind, uuid.uuid4().hex, body=messages)
-
-
-def _one_time(devices: Iterable[str]) -> dict[str, str]:
-    return dict.fromkeys(devices, ONE_TIME)

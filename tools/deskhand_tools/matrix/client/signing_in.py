@@ -103,9 +103,8 @@ def _current(
     try:
         renew(sessions, server, account.user, password)
     except WrongPasswordError:
-        SECRETS.of(workspace).delete(
-            account.secret_key
-        )  # Offered at each sync, it could lock them out.
+        # Offered at each sync, it could lock them out.
+        SECRETS.of(workspace).delete(account.secret_key)
         raise
     session = sessions.load(password)
     assert session

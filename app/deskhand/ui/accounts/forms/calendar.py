@@ -1,7 +1,5 @@
 """The forms for a CalDAV account and for a subscription."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QLayout, QWidget
 
 from deskhand.ui.accounts.forms.base import (
@@ -20,7 +18,7 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner
 from deskhand_tools.accounts import presets
 from deskhand_tools.calendar import CALDAV, SUBSCRIPTION
-from deskhand_tools.calendar.caldav import api
+from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 
@@ -46,12 +44,12 @@ class CalendarForm(SignInForm):
     @staticmethod
     def issues(ctx: Context) -> list[Issue]:
         found = []
-        for one in api.conflicts(ctx):
+        for one in conflicts.conflicts(ctx):
             text = f"{quoted(one.title)} differs here and on the server. Nothing was overwritten."
-            compare = opening(ConflictDialog, api.conflicts, one.id)
+            compare = opening(ConflictDialog, conflicts.conflicts, one.id)
             found.append(Issue(Cause.CONFLICT, one.id, text, "Compare", compare))
-        for stopped in api.stopped(ctx):
-            decide = opening(EmptiedDialog, api.stopped, stopped.id)
+        for stopped in collections.stopped(ctx):
+            decide = opening(EmptiedDialog, collections.stopped, stopped.id)
             found.append(Issue(Cause.EMPTIED, stopped.id, stopped.text(), "Decide", decide))
         return found
 
@@ -69,8 +67,10 @@ class CalendarForm(SignInForm):
         )
 
         def connect(workspace: Workspace) -> Card:
+            from deskhand_tools.calendar.caldav.connecting import connect_caldav
+
             url = presets.caldav_url(server, key)
-            return api.connect_caldav(workspace, url, user, password, allow_plain=plain)
+            return connect_caldav(workspace, url, user, password, allow_plain=plain)
 
         return connect
 
@@ -101,4 +101,10 @@ class SubscriptionForm(AccountForm):
 
     def connection(self) -> Connection:
         address, name = self._address.text().strip(), self._name.text().strip()
-        return partial(api.subscribe, url=address, name=name)
+
+        def connect(workspace: Workspace) -> Card:
+            from deskhand_tools.calendar.caldav.subscriptions import subscribe
+
+            return subscribe(workspace, address, name)
+
+        return connect
