@@ -11,7 +11,8 @@ from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.mail import MAIL, messages
-from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail
+from deskhand_tools.mail.account import FullError
+from deskhand_tools.mail.simulated import Client, ServerMessage, SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.network.system import NETWORK
@@ -88,6 +89,22 @@ def test_mail_that_left_the_server_goes_with_the_sync(server, workspace, home):
     del server.held[1]
     sync_all(workspace)
     assert holding(home, *WORDS) == []
+
+
+def test_a_copy_that_waits_for_sent_outlasts_other_mail_with_its_subject(
+    server, workspace, call, toolbox, monkeypatch
+):
+    def refuse(*_):
+        raise FullError
+
+    with monkeypatch.context() as full:
+        full.setattr(Client, "append", refuse)
+        sending = call("send_email", to="ben@example.org", subject="Quokka", body="Jacuzzi")
+        toolbox.approve(sending.id, USER)
+        toolbox.approve(call("delete_mail", message="zugzwang", forever=True).id, USER)
+    sync_all(workspace)
+    assert [one.mailbox for one in server.held.values() if b"Jacuzzi" in one.content] == ["Sent"]
+    assert len(server.sent) == 1
 
 
 def test_erasure_that_was_cut_short_is_in_no_backup_and_ends_later(server, services, call, home):

@@ -178,10 +178,13 @@ def _redact_log(connection: sqlite3.Connection, erased: Erased) -> None:
 
 
 def _drop_sent_copies(connection: sqlite3.Connection, erased: Erased) -> None:
-    """Delete the copies of erased sent mail in the outbox and in its draft's undo images."""
+    """Delete the copies of erased sent mail in the outbox and in its draft's undo images.
+
+    Mail that still waits to be filed in Sent only shares the subject, and has no other copy.
+    """
     copies = {
         "outbox": "SELECT rowid, json_extract(letter, '$.subject') FROM outbox"
-        " WHERE state IN ('sent', 'closed')",
+        " WHERE state IN ('sent', 'closed') AND content IS NULL",
         "images": "SELECT rowid, json_extract(image, '$.subject') FROM images"
         " WHERE table_name = 'drafts' AND row_id NOT IN (SELECT id FROM drafts)",
     }
