@@ -16,6 +16,7 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.storage.tables.alarms import AlarmRow, RingState
 from deskhand_tools.text import phrasing
+from deskhand_tools.text.plain import storable
 
 ELAPSED = ZoneInfo("UTC")
 MAX_LABEL = 1000
@@ -227,7 +228,7 @@ def end_of(ctx: Context, length: timedelta) -> datetime:
 def _label(label: str) -> str:
     if len(label) > MAX_LABEL:
         raise ToolError(f"The label is over {MAX_LABEL:,} characters. Shorten it.")
-    return " ".join(label.encode(errors="replace").decode().replace("\0", "").split())
+    return " ".join(storable(label).split())
 
 
 def _same(one: AlarmRow, other: AlarmRow) -> bool:

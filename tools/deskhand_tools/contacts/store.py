@@ -41,7 +41,7 @@ def get(ctx: Context, contact: int | str) -> Contact:
     return _contact(row.id, row.imported, row.details)
 
 
-def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[str, str]]:
+def complete(ctx: Context, prefix: str) -> list[tuple[str, str]]:
     """Names and emails that a recipient being typed could become."""
     typed = matching.words(prefix)
     pairs = [
@@ -50,7 +50,7 @@ def complete(ctx: Context, prefix: str, limit: int = MAX_CHOICES) -> list[tuple[
         for email in contact.emails
         if typed and _starts(typed, f"{lookup.all_names(contact)} {email}")
     ]
-    return sorted(pairs, key=lambda pair: not _starts(typed, pair[0]))[:limit]
+    return sorted(pairs, key=lambda pair: not _starts(typed, pair[0]))[:MAX_CHOICES]
 
 
 def find(ctx: Context, words: str) -> list[Contact]:

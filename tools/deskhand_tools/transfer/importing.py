@@ -12,6 +12,7 @@ from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.plain import storable
 from deskhand_tools.transfer.formats import Formats
 from deskhand_tools.transfer.sources import Selection, Source
 
@@ -71,7 +72,7 @@ def problems(reports: dict[Path, Report]) -> list[str]:
         for kind, lines in (("skipped", report.skipped), ("note", report.warnings))
         for line in lines
     ]
-    return list(map(_encodable, passed + others))
+    return list(map(storable, passed + others))
 
 
 def _read(ctx: Context, source: Source, tell: Callable[[int, int], None]) -> Report:
@@ -129,7 +130,7 @@ def _card(reports: dict[Path, Report], passed_over: int) -> Card:
         name = path.parent.name if path.name == "mbox" else path.name
         groups.setdefault((name if len(read) <= MAX_ITEMS else "", report.noun), []).append(report)
     items = tuple(
-        Item(_encodable(name) or count(len(group), "file"), _tally(group))
+        Item(storable(name) or count(len(group), "file"), _tally(group))
         for (name, _), group in groups.items()
     )
     changed = any(report.added or report.updated for report in read.values())
@@ -145,8 +146,3 @@ def _tally(reports: list[Report]) -> str:
     }
     added = count(sum(report.added for report in reports), reports[0].noun)
     return ", ".join((f"{added} added", *(f"{n:,} {what}" for what, n in others.items() if n)))
-
-
-def _encodable(text: str) -> str:
-    """The text with "?" for the bytes of a file's name that are not text."""
-    return text.encode(errors="replace").decode()

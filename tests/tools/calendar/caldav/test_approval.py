@@ -181,7 +181,8 @@ def test_the_preview_names_everyone_who_may_be_emailed(dav, desk, workspace):
 
 
 def test_undo_asks_and_never_lowers_the_sequence(dav, desk):
-    first = desk.approve(desk.do(editing.add_reminder, desk.ref("a"), timedelta(minutes=60)))
+    reminded = replace(desk.read(editing.fields_of, desk.ref("a")), reminders=(timedelta(hours=1),))
+    first = desk.approve(desk.do(editing.change, desk.ref("a"), reminded))
     fields = desk.read(editing.fields_of, desk.ref("a"))
     hour = timedelta(hours=1)
     desk.approve(desk.change("a", start=fields.start + hour, end=fields.end + hour))

@@ -164,7 +164,8 @@ def test_reminders_move_with_their_event(add, drag, load, read):
 
 def test_a_reminder_weeks_ahead_keeps_its_hour_across_a_clock_change(add, perform, read):
     add(start="2026-11-20 09:00")
-    perform(editing.add_reminder, "e1", timedelta(weeks=4))
+    fields = replace(read(editing.fields_of, "e1"), reminders=(timedelta(weeks=4),))
+    perform(editing.change, "e1", fields)
     [(ring, _)] = read(reminders.ringing_between, at("2026-10-23 08:59"), at("2026-10-23 09:01"))
     assert ring == at("2026-10-23 09:00")
 

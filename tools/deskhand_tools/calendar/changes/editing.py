@@ -4,7 +4,7 @@ Each function is work for `Toolbox.perform`.
 """
 
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from typing import Any
 
 from sqlalchemy import select
@@ -59,18 +59,14 @@ def create(ctx: Context, fields: EventFields, notes: tuple[str, ...] = ()) -> Re
 
 
 def change(
-    ctx: Context,
-    ref: str,
-    fields: EventFields,
-    scope: Scope = Scope.ONE,
-    notes: tuple[str, ...] = (),
+    ctx: Context, ref: str, fields: EventFields, scope: Scope = Scope.ONE
 ) -> Result | Proposal:
     """Change an event. A new rule covers at least what follows, and a new calendar all."""
     item, instance = rows.locate(ctx, ref)
     before = agenda.details(ctx, ref)
     old, slot = EventFields.of(before), instance.slot
-    if rule.parts_of(fields.rrule) != rule.parts_of(old.rrule):
-        fields, notes = _clamped(fields, notes)
+    is_new_rule = rule.parts_of(fields.rrule) != rule.parts_of(old.rrule)
+    fields, notes = _clamped(fields, ()) if is_new_rule else (fields, ())
     new = _settled(ctx, old, fields)
     if new == old and new.start is old.start:
         return Result(Card("Already so; nothing changed", (cards.full_item(ctx, before),)))
@@ -105,13 +101,6 @@ def move(
 ) -> Result | Proposal:
     """Move or resize it, to days or to times in the user's zone. It keeps its own zone."""
     return change(ctx, ref, with_times(ctx, agenda.details(ctx, ref), start, end), scope)
-
-
-def add_reminder(
-    ctx: Context, ref: str, lead: timedelta, scope: Scope = Scope.ALL
-) -> Result | Proposal:
-    old = fields_of(ctx, ref)
-    return change(ctx, ref, replace(old, reminders=(*old.reminders, lead)), scope)
 
 
 def with_times(ctx: Context, details: Details, start: date, end: date) -> EventFields:
