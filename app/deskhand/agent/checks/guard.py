@@ -127,7 +127,7 @@ def _goes_further(tool: Tool, values: dict[str, Any], request: str) -> bool:
     """Whether the call is the wanted kind of change, but a graver one or its opposite."""
     if tool.verb is Verb.SEND and tool.kind == Kind.DRAFT:
         return bool(ONLY_DRAFT.search(request))
-    if tool.verb is Verb.SEND and not tool.kind:
+    if tool.verb is Verb.SEND and tool.kind != Kind.MESSAGE:  # Only a reply tool drafts replies.
         orders = WORDING.sub("", request)
         return bool(ONLY_DRAFT.search(orders) or ONLY_MAIL.search(orders))
     if tool.verb is Verb.SWITCH:
