@@ -57,7 +57,7 @@ class Model:
     """A catalog entry, or a GGUF file of the user's own.
 
     Attributes:
-        size: Bytes to download, roughly, with all that the model needs. The hub has the last word.
+        size: Bytes to download, roughly, with the embedder. The hub has the last word.
         dialect: The format of its calls. None for a model that does not chat.
         repo: The repository of its ready-made GGUF, which is called `file` there.
         source: What it is converted from, if there is no such repository or the hub refuses it.
@@ -96,7 +96,7 @@ EMBEDDER = Model(
 _BOTPSY = Model(
     name="botpsy-q8",
     title="BotPsy-0.8B Q8_0",
-    size=810_000_000,
+    size=810_000_000 + EMBEDDER.size,
     repo="qvac/BotPsy-0.8B-GGUFs",
     dialect="qwen3.5",
     summary="Trained to call tools. Recommended.",
@@ -111,7 +111,7 @@ _BOTPSY = Model(
 _SMOLLM3 = Model(
     name="smollm3-3b",
     title="SmolLM3-3B",
-    size=1_915_000_000,
+    size=1_915_000_000 + EMBEDDER.size,
     repo="ggml-org/SmolLM3-3B-GGUF",
     file="SmolLM3-Q4_K_M.gguf",
     source=Source(
@@ -147,7 +147,7 @@ CATALOG: dict[str, Model] = {
             _BOTPSY,
             name="botpsy-q4",
             title="BotPsy-0.8B Q4_K_M",
-            size=530_000_000,
+            size=530_000_000 + EMBEDDER.size,
             summary="BotPsy in less memory, at lower precision.",
             file="botpsy-0.8b-q4_k_m-imat.gguf",
         ),
@@ -155,7 +155,7 @@ CATALOG: dict[str, Model] = {
             _BOTPSY,
             name="botpsy-bf16",
             title="BotPsy-0.8B BF16",
-            size=1_520_000_000,
+            size=1_520_000_000 + EMBEDDER.size,
             summary="BotPsy at full precision, in twice the memory.",
             file="botpsy-0.8b-bf16.gguf",
         ),

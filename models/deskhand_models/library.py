@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -20,7 +20,7 @@ class Library:
 
     def __init__(self, cache_dir: Path) -> None:
         self._folder = cache_dir / "models"
-        self._brought_helper: Path | None = None
+        self._brought_embedder: Path | None = None
 
     def resolve(self, name_or_path: str) -> Model:
         """The catalog entry of that name, or else the GGUF file at that path."""
@@ -34,38 +34,52 @@ class Library:
                 f"There is no model or readable file called {name_or_path!r}. "
                 f"Name a GGUF file, or one of {', '.join(CATALOG)}."
             ) from error
-        return self._with_aids(_describe(path, status.st_size, status.st_mtime_ns), path)
+        return self._as_brought(_describe(path, status.st_size, status.st_mtime_ns), path)
 
     def path(self, model: Model) -> Path:
-        if model == EMBEDDER and self._brought_helper and not self._stored(model).is_file():
-            return self._brought_helper
+        if model == EMBEDDER and self._brought_embedder and not self._stored(model).is_file():
+            return self._brought_embedder
         return model.local_path or self._stored(model)
 
     def has(self, model: Model) -> bool:
-        return not self._missing(model)
+        """Whether its own file is here, which is all that it needs to run."""
+        return (model.local_path or self._stored(model)).is_file()
+
+    def has_embedder(self, model: Model) -> bool:
+        """Whether the embedder is here for it. One beside a user's file serves that file alone."""
+        return self.has(EMBEDDER) or bool(model.local_path and _beside(model.local_path).is_file())
+
+    def missing(self, model: Model) -> list[Model]:
+        """What `fetch` would bring. The embedder comes with a catalog model, and with no other."""
+        parts = (model, EMBEDDER) if model.name in CATALOG else (model,)
+        return [part for part in parts if not self.has(part)]
 
     def installed(self) -> list[Model]:
         return [model for model in CATALOG.values() if self.has(model)]
 
     def remove(self, model: Model) -> None:
-        """Delete a catalog model, any unfinished download of it, and what only it needed."""
+        """Delete a catalog model and any unfinished download. The embedder goes with the last."""
         if model.local_path:
             raise ModelError(f"{model.title} is your own file. Deskhand does not delete it.")
-        others = [other for other in CATALOG.values() if other != model]
-        kept = {part for other in others if self.path(other).is_file() for part in _parts(other)}
+        is_last = all(other == model for other in self.installed())
+        parts = dict.fromkeys((model, EMBEDDER) if is_last else (model,))
 
         def refuse(stage: Stage, done: int, total: int) -> None:
             raise ModelError(f"{model.title} is being downloaded. Cancel that first.")
 
-        for part in _parts(model):
-            if part not in kept:
-                with _explained(f"remove {model.title}"), self._locked(part, refuse):
-                    for place in self._places(part):
-                        place.unlink(missing_ok=True)
-                    shutil.rmtree(self._work_folder(part), ignore_errors=True)
+        with _explained(f"remove {model.title}"), ExitStack() as locks:
+            for part in parts:
+                locks.enter_context(self._locked(part, refuse))
+            for part in parts:
+                for place in self._places(part):
+                    place.unlink(missing_ok=True)
+                shutil.rmtree(self._work_folder(part), ignore_errors=True)
 
-    def fetch(self, model: Model, on_progress: Callable[[Progress], None], stop: Event) -> Path:
+    def fetch(self, model: Model, on_progress: Callable[[Progress], None], stop: Event) -> str:
         """Bring whatever is missing of a model. A fetch that ended early goes on where it was.
+
+        Returns:
+            Why the embedder did not come with it, or "". That is no error: the model runs without.
 
         Raises:
             HubRefusedError: The hub will not give out the model.
@@ -73,15 +87,15 @@ class Library:
             ModelError: The disk is full, or the checksum is wrong.
             StoppedError: `stop` was set.
         """
-        for part in self._missing(model):
-            with _explained(f"save {part.title} in {self._folder}"):
-                self._fetch_part(part, _reporter(part, on_progress, stop), stop)
-        return self.path(model)
-
-    def _missing(self, model: Model) -> list[Model]:
-        """What to fetch. A helper brought along counts only for a file: a restart forgets it."""
-        find = self.path if model.local_path else self._stored
-        return [part for part in _parts(model) if not find(part).is_file()]
+        for part in self.missing(model):
+            try:
+                with _explained(f"save {part.title} in {self._folder}"):
+                    self._fetch_part(part, _reporter(part, on_progress, stop), stop)
+            except ModelError as error:
+                if part == model:
+                    raise
+                return f"{error} {model.title} works without this helper model."
+        return ""
 
     def _fetch_part(self, model: Model, report: Report, stop: Event) -> None:
         from deskhand_models.fetching.install import install
@@ -92,15 +106,18 @@ class Library:
             if not self._stored(model).is_file():  # Another process may have just brought it.
                 install(model, self._work_folder(model), self._stored(model), report, stop)
 
-    def _with_aids(self, model: Model, path: Path) -> Model:
-        """The model as its catalog original, if it is a copy brought along with its helper."""
-        known, helper = CATALOG.get(path.stem.lower()), path.with_name(f"{EMBEDDER.name}.gguf")
-        if not (known and known.dialect == model.dialect and known.profile.narrowing):
+    def _as_brought(self, model: Model, path: Path) -> Model:
+        """The model as its catalog original, if it is a copy brought along with the embedder."""
+        if not _beside(path).is_file():
             return model
-        if not helper.is_file():
-            return model
-        self._brought_helper = helper
-        return replace(known, name=model.name, title=model.title, size=model.size, local_path=path)
+        self._brought_embedder = _beside(path)
+        for known in CATALOG.values():
+            names = [place.name.lower() for place in self._places(known)]
+            if path.name.lower() in names and known.dialect == model.dialect:
+                return replace(
+                    known, name=model.name, title=model.title, size=model.size, local_path=path
+                )
+        return model
 
     def _places(self, model: Model) -> list[Path]:
         """Where its file may be. One put in the folder by hand may keep its name from the hub."""
@@ -130,8 +147,9 @@ class Library:
             lock.release()
 
 
-def _parts(model: Model) -> tuple[Model, ...]:
-    return (model, EMBEDDER) if model.profile.narrowing else (model,)
+def _beside(path: Path) -> Path:
+    """Where the embedder is, if it was brought along with this file."""
+    return path.with_name(f"{EMBEDDER.name}.gguf")
 
 
 @lru_cache(maxsize=8)

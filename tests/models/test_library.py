@@ -65,6 +65,8 @@ def test_the_default_model_from_a_broken_download_to_a_thoughtful_call(library, 
     assert library.path(BOTPSY).read_bytes() == weights
     assert files_in(library) == ["botpsy-q8.gguf"]
 
+    hub.serve_embedder()
+    assert {it.title for it in fetch(library)} == {EMBEDDER.title}
     hub.requests.clear()
     assert fetch(library) == []
     assert library.installed() == [BOTPSY]
@@ -211,8 +213,8 @@ def test_two_fetches_share_one_download(library, hub, weights, tmp_path):
 
     with ThreadPoolExecutor(2) as pool:
         libraries = [Library(tmp_path / "cache") for _ in range(2)]
-        paths = list(pool.map(lambda it: it.fetch(BOTPSY, release, Event()), libraries))
-    assert [path.read_bytes() for path in paths] == [weights, weights]
+        list(pool.map(lambda it: it.fetch(BOTPSY, release, Event()), libraries))
+    assert library.path(BOTPSY).read_bytes() == weights
     assert hub.starts == [0]
 
 
@@ -235,13 +237,27 @@ def test_sources_of_an_unknown_form_are_one_error(library, hub):
         fetch(library, SMOLLM)
 
 
-def test_the_embedder_goes_with_the_last_model_that_needs_it(library, hub):
-    models = [SMOLLM, CATALOG["smollm2-360m"]]
+@pytest.mark.parametrize("cause", ["refused E5", "checksum"])
+def test_a_model_works_though_its_embedder_did_not_come(library, hub, weights, cause):
+    def spoil(progress):
+        hub.corrupt = progress.title == EMBEDDER.title
+
+    if cause == "checksum":
+        hub.serve_embedder()
+    assert cause in library.fetch(BOTPSY, spoil, Event())
+    assert library.installed() == [BOTPSY]
+    assert library.missing(BOTPSY) == [EMBEDDER]
+    assert not library.has_embedder(BOTPSY)
+
+
+def test_the_embedder_goes_with_the_last_model(library, hub, weights):
+    models = [SMOLLM, BOTPSY]
+    hub.serve_smollm()
     for model in models:
-        hub.serve_smollm(model.name)
         fetch(library, model)
     library.remove(models[0])
     assert library.installed() == models[1:]
+    assert library.has_embedder(BOTPSY)
     library.remove(models[1])
     assert not library.has(EMBEDDER)
 

@@ -66,6 +66,9 @@ class LoopbackHub:
     def serve_smollm(self, name=FALLBACK):
         """A tiny stand-in for a SmolLM2, and one for the embedder that comes with it."""
         self.serve(CATALOG[name].source.repo, tiny_smollm_files())
+        self.serve_embedder()
+
+    def serve_embedder(self):
         self.serve(EMBEDDER.source.repo, tiny_embedder_files())
 
 

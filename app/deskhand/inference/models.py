@@ -134,6 +134,13 @@ class Models:
                 self._loaded = model, open_engine(model, *places, _threads(), gpu, self.engine_kind)
             return self._loaded[1]
 
+    def has_embedder(self) -> bool:
+        """Whether the embedder is here for the current local model. `classifier` needs it."""
+        try:
+            return self.library.has_embedder(self.current())
+        except ModelError:  # The chosen file is gone, which need not trouble a server.
+            return self.library.has(EMBEDDER)
+
     def classifier(self, learn: Callable[[Embedder, Path], T]) -> T:
         """What `learn` makes of the embedder and a cache file. It is kept until `unload`."""
         from deskhand_models.local.embedder import Embedder

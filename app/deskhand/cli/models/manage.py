@@ -30,7 +30,8 @@ def get(name: ModelArgument) -> None:
     """Download a model. Stop it at any time; it resumes."""
     models = Services().models
     model = models.library.resolve(name)
-    _fetch(models, model)
+    if models.library.missing(model):
+        _download(models, model)
     show(f"{model.title} is installed.")
 
 
@@ -80,16 +81,23 @@ def _mention_server(models: Models) -> None:
 
 
 def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:
-    if models.library.has(model):
-        return
-    offer = f"{model.title} ({format_size(model.size)}) from huggingface.co"
-    if model.notice:
-        notice(model.notice)
+    """A model that is here is used as it is: only `get` brings an embedder that it lacks."""
+    if not models.library.has(model):
+        _download(models, model, can_ask)
+
+
+def _download(models: Models, model: Model, can_ask: bool = False) -> None:
+    first = models.library.missing(model)[0]
+    offer = f"{first.title} ({format_size(first.size)}) from huggingface.co"
+    if first.notice:
+        notice(first.notice)
     if not can_ask:
         notice(f"Downloading {offer}.")
     elif not confirm(f"Download {offer}?", default=True):
         raise ModelError("No model was downloaded. 'deskhand model list' shows the choices.")
     with progress_bar() as draw:
-        models.library.fetch(
+        setback = models.library.fetch(
             model, lambda p: draw(f"{p.title}: {p.stage}", p.done, p.total), threading.Event()
         )
+    if setback:
+        notice(f"{setback} 'deskhand model get {model.name}' tries again.")
