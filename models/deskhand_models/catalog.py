@@ -58,6 +58,7 @@ class Model:
 
     Attributes:
         size: Bytes to download, roughly, with the embedder. The hub has the last word.
+        size_if_converted: The same, when the hub refuses `repo` and `source` comes instead.
         dialect: The format of its calls. None for a model that does not chat.
         repo: The repository of its ready-made GGUF, which is called `file` there.
         source: What it is converted from, if there is no such repository or the hub refuses it.
@@ -70,6 +71,7 @@ class Model:
     name: str
     title: str
     size: int
+    size_if_converted: int = 0
     repo: str = ""
     file: str = ""
     source: Source | None = None
@@ -90,6 +92,7 @@ EMBEDDER = Model(
     title="E5-small-v2",
     size=134_200_000,
     source=Source("intfloat/e5-small-v2", "F16"),
+    summary="A helper that finds examples to guide the model in use.",
     context_size=256,
 )
 
@@ -112,6 +115,7 @@ _SMOLLM3 = Model(
     name="smollm3-3b",
     title="SmolLM3-3B",
     size=1_915_000_000 + EMBEDDER.size,
+    size_if_converted=6_170_000_000 + EMBEDDER.size,
     repo="ggml-org/SmolLM3-3B-GGUF",
     file="SmolLM3-Q4_K_M.gguf",
     source=Source(
@@ -120,13 +124,13 @@ _SMOLLM3 = Model(
         ("chat_template.jinja", *(f"model-0000{n}-of-00002.safetensors" for n in (1, 2))),
     ),
     dialect="smollm3",
-    summary="Reasons and calls tools, more slowly. If the hub lacks it, it is made from 6.2 GB.",
+    summary="The best choice when BotPsy cannot be had. Slower, and needs 6 GB of memory.",
     sampling=Sampling(temperature=0.6, top_p=0.95),
     context_size=16384,
     thinking=True,
     answer_budget=1024,
     profile=Profile(careful=False),  # It reasons for minutes on a small processor.
-    notice="If the hub refuses the ready-made SmolLM3, 6.2 GB are downloaded and converted.",
+    notice="If the hub refuses the ready-made SmolLM3, 6.3 GB are downloaded and converted.",
 )
 
 _SMOLLM2 = Model(
@@ -135,7 +139,7 @@ _SMOLLM2 = Model(
     size=3_425_000_000 + EMBEDDER.size,
     source=Source("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
     dialect="smollm2",
-    summary="A general model, for when BotPsy cannot be had. Takes 1.9 GB once converted.",
+    summary="Less sure than SmolLM3, but needs only 4 GB of memory. Takes 1.9 GB of disk.",
     profile=Profile(narrowing=True, examples=True, copies_values=True, splits_requests=True),
 )
 
@@ -167,13 +171,20 @@ CATALOG: dict[str, Model] = {
             title="SmolLM2-360M",
             size=726_000_000 + EMBEDDER.size,
             source=Source("HuggingFaceTB/SmolLM2-360M-Instruct"),
-            summary="Quick, and often wrong. Takes 0.5 GB once converted.",
+            summary="Quick, and often wrong. Takes 0.5 GB of disk once converted.",
         ),
     )
 }
 
 DEFAULT = _BOTPSY.name
-FALLBACK = _SMOLLM2.name
+
+# The models for when BotPsy cannot be had, best score first, each with the bytes of memory that
+# the computer must report. That is less than it is sold with, and has to hold the desktop too.
+FALLBACKS: dict[str, int] = {
+    "smollm3-3b": 5_900_000_000,  # 3 to 4 GB in use: weights, their repacked copy, and the cache.
+    "smollm2-1.7b": 3_500_000_000,  # 1.8 GB of weights, and up to 0.8 GB of cache.
+    "smollm2-360m": 1_500_000_000,
+}
 
 
 def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Model:
@@ -204,6 +215,12 @@ def served_model(name: str, context_size: int | None = None) -> Model:
         thinking=True,
         answer_budget=_BOTPSY.answer_budget,
     )
+
+
+def download_size(model: Model) -> str:
+    """What fetching it costs, with the worse case if there is one."""
+    usual, worse = format_size(model.size), model.size_if_converted
+    return f"{usual}, or {format_size(worse)} if it has to be converted here" if worse else usual
 
 
 def format_size(size: int) -> str:

@@ -11,7 +11,7 @@ import gguf
 import numpy as np
 import pytest
 
-from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACK, Profile
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, Profile
 from deskhand_models.errors import HubRefusedError, HubUnreachableError, ModelError, StoppedError
 from deskhand_models.fetching.quantise import kind_for, quantise
 from deskhand_models.fetching.safetensors import read_tensors
@@ -21,7 +21,7 @@ from tests.models.samples import run
 from tests.support.hub import LoopbackHub
 from tests.support.tiny_model import HEAD, tiny_smollm3_files, tiny_smollm_files, write_tiny_model
 
-BOTPSY, SMOLLM = CATALOG[DEFAULT], CATALOG[FALLBACK]
+BOTPSY, SMOLLM = CATALOG[DEFAULT], CATALOG["smollm2-1.7b"]
 
 
 @pytest.fixture

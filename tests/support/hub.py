@@ -11,13 +11,14 @@ import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import platformdirs
 
-from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACK
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER
 from deskhand_models.library import Library
-from tests.support.tiny_model import tiny_embedder_files, tiny_smollm_files
+from tests.support.tiny_model import tiny_embedder_files, tiny_smollm3_files, tiny_smollm_files
 
 
 class LoopbackHub:
@@ -63,9 +64,14 @@ class LoopbackHub:
     def serve_botpsy(self, data):
         self.serve(CATALOG[DEFAULT].repo, {CATALOG[DEFAULT].file: data})
 
-    def serve_smollm(self, name=FALLBACK):
+    def serve_smollm(self, name="smollm2-1.7b"):
         """A tiny stand-in for a SmolLM2, and one for the embedder that comes with it."""
         self.serve(CATALOG[name].source.repo, tiny_smollm_files())
+        self.serve_embedder()
+
+    def serve_smollm3(self):
+        """Only its safetensors, as from a hub that refuses the ready-made file."""
+        self.serve(CATALOG["smollm3-3b"].source.repo, tiny_smollm3_files())
         self.serve_embedder()
 
     def serve_embedder(self):
@@ -131,11 +137,20 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+def set_memory(monkeypatch, gigabytes):
+    """Make the computer report this much memory, which decides the fallback."""
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 1e9))
+
+
+def install(library, name):
+    library.fetch(CATALOG[name], lambda progress: None, Event())
+
+
 # Read at import, before the tests point DESKHAND_CACHE at a throwaway folder.
 KEPT_CACHE = Path(os.environ.get("DESKHAND_CACHE") or platformdirs.user_cache_dir("deskhand-tests"))
 
 
 def real_model_cache(name="smollm2-360m"):
     """A cache folder with a real model from the real hub, fetched once and kept between runs."""
-    Library(KEPT_CACHE).fetch(CATALOG[name], lambda progress: None, Event())
+    install(Library(KEPT_CACHE), name)
     return KEPT_CACHE

@@ -9,9 +9,10 @@ from pathlib import Path
 from threading import Event
 
 from deskhand.doctor.finding import Finding, Installation, State
+from deskhand.inference.hints import download_hint
 from deskhand.inference.models import Models
 from deskhand.settings import Settings, SettingsFile
-from deskhand_models.catalog import Model, format_size
+from deskhand_models.catalog import Model, download_size, format_size
 from deskhand_models.crashes import CrashGuard
 from deskhand_models.errors import ModelError
 
@@ -36,6 +37,8 @@ def check_model(installation: Installation) -> Finding:
         remedy = "Correct --server or DESKHAND_SERVER, or run 'deskhand server connect URL' again."
         return Finding(State.FAULT, str(error), remedy)
     local = _local_model(models, installation.paths.snapshots, installation.settings().use_gpu)
+    if local.state == State.OK and (hint := download_hint(models)):
+        return Finding(State.OK, f"{local.detail} {hint}")
     if not server:
         return local
     detail = (
@@ -83,7 +86,7 @@ def _local_model(models: Models, snapshots: Path, use_gpu: bool) -> Finding:
         return Finding(
             State.WARNING,
             f"{model.title} is not on this computer.",
-            f"Run 'deskhand model get {name}' ({format_size(model.size)}), or get it in Settings.",
+            f"Run 'deskhand model get {name}' ({download_size(model)}), or get it in Settings.",
         )
     if CrashGuard(snapshots, path).has_crashed():
         return Finding(

@@ -9,7 +9,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACK, Model
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, FALLBACKS, Model
+from deskhand_models.fallback import better_than
 from deskhand_models.library import Library
 
 if TYPE_CHECKING:
@@ -55,12 +56,24 @@ class Models:
         self._lock = threading.RLock()
 
     def current(self) -> Model:
-        """The chosen model. With no choice: the default, or the fallback if only that is here."""
+        """The chosen model. With no choice: BotPsy if it is here, else the best one that is."""
         if chosen := self.chosen():
             return self.library.resolve(chosen)
-        # Any model is better than none to take over from a server.
-        names = (DEFAULT, FALLBACK, *(CATALOG if self.remote.is_set() else ()))
+        names = (*(name for name in CATALOG if name not in FALLBACKS), *FALLBACKS)
         return next(filter(self.library.has, map(self.library.resolve, names)), CATALOG[DEFAULT])
+
+    def better(self) -> Model | None:
+        """A model to offer in place of the fallback in use. It is never fetched unasked.
+
+        A stored choice gets the offer too, since accepting a fallback in the window stores one.
+        """
+        model = self._answering()
+        return better_than(model) if model and not self._override else None
+
+    def lacks_embedder(self) -> bool:
+        """Whether the model in use came without the embedder, so that fetching it would help."""
+        model = self._answering()
+        return model is not None and EMBEDDER in self.library.missing(model)
 
     def chosen(self) -> str:
         return self._override or self._settings.load().model
@@ -162,6 +175,10 @@ class Models:
             if self._classifier:
                 self._classifier[0].close()
                 self._classifier = None
+
+    def _answering(self) -> Model | None:
+        """The model here that requests go to. None with a server, or before a download."""
+        return None if self.remote.is_set() else self.stand_in()
 
 
 def is_local(name: str) -> bool:

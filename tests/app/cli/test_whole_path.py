@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from deskhand.cli.main import run
-from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, INTENDED_USE
+from deskhand_models.catalog import CATALOG, DEFAULT, INTENDED_USE
 from deskhand_models.local.weights import Weights
-from tests.support.hub import real_model_cache
+from tests.support.hub import real_model_cache, set_memory
 from tests.support.tiny_model import write_tiny_model
 
 
@@ -52,8 +52,11 @@ def test_the_default_model_is_fetched_resumed_checked_and_run(hub, botpsy, capsy
     assert "Reading the tool list" not in capsys.readouterr().err
 
 
-def test_a_refused_default_falls_back_once_and_comes_back_in_one_step(hub, botpsy, capsys):
-    hub.serve_smollm(FALLBACK)
+def test_a_refused_default_falls_back_once_and_comes_back_in_one_step(
+    hub, botpsy, capsys, monkeypatch
+):
+    set_memory(monkeypatch, 3.9)
+    hub.serve_smollm()
     assert run(["chat"]) == 0
     notices = capsys.readouterr().err
     assert "refused BotPsy" in notices
@@ -70,9 +73,9 @@ def test_a_refused_default_falls_back_once_and_comes_back_in_one_step(hub, botps
 
 
 def test_a_model_that_was_named_is_never_replaced(hub, capsys):
-    hub.serve_smollm(FALLBACK)
+    hub.serve_smollm()
     assert run(["chat", "--model", "botpsy-q4"]) == 1
-    assert "SmolLM2" not in capsys.readouterr().err
+    assert "SmolLM" not in capsys.readouterr().err
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,11 @@ import typer
 from deskhand.bootstrap import Services
 from deskhand.cli.completion import ModelArgument
 from deskhand.cli.output import confirm, notice, progress_bar, show
+from deskhand.inference.hints import download_hint
 from deskhand.inference.models import Models
-from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, Model, format_size
+from deskhand_models.catalog import CATALOG, DEFAULT, Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError
+from deskhand_models.fallback import instead_of
 
 app = typer.Typer(help="List, fetch, choose and remove models.", rich_markup_mode=None)
 
@@ -22,6 +24,8 @@ def list_models() -> None:
     for model in dict.fromkeys((*CATALOG.values(), current)):
         state = "installed" if models.library.has(model) else f"{format_size(model.size)} to fetch"
         show(f"{'*' if model == current else ' '} {model.name:<13} {model.title:<19} {state}")
+    if hint := download_hint(models):
+        notice(hint)
     _mention_server(models)
 
 
@@ -63,16 +67,18 @@ def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
             f"{model.title} is not on this computer, and --no-download forbids fetching it."
             f" Run 'deskhand model get {model.name}', or name a GGUF file with --model."
         )
-    try:
-        _fetch(models, model, can_ask)
-    except HubRefusedError as refusal:
-        if models.chosen():
-            raise
-        notice(str(refusal))
-        model = CATALOG[FALLBACK]
-        notice(f"{model.title} can stand in. 'deskhand model use' goes back to BotPsy.")
-        _fetch(models, model, can_ask)
-    return model
+    while True:
+        try:
+            _fetch(models, model, can_ask)
+        except HubRefusedError as refusal:
+            other = None if models.chosen() else instead_of(model)
+            if other is None:
+                raise
+            notice(str(refusal))
+            notice(f"{other.title} can stand in. 'deskhand model use' goes back to BotPsy.")
+            model = other
+        else:
+            return model
 
 
 def _mention_server(models: Models) -> None:

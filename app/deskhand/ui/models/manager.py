@@ -13,7 +13,7 @@ from deskhand.bootstrap import Services
 from deskhand.inference.remote import Server
 from deskhand.ui.threads.jobs import Jobs
 from deskhand.ui.threads.worker import Task, Worker
-from deskhand_models.catalog import Model, format_size
+from deskhand_models.catalog import EMBEDDER, Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError, StoppedError
 from deskhand_models.progress import Progress
 
@@ -28,6 +28,7 @@ class ModelStatus:
         ready: Whether `current` is on this computer. With a `server` it only stands in.
         server_problem: Why the address that is set cannot be read.
         fallback_note: What happens if the server is away.
+        better: A model to offer in place of `current`.
     """
 
     current: Model | None
@@ -37,6 +38,8 @@ class ModelStatus:
     server: Server | None = None
     server_problem: str = ""
     fallback_note: str = ""
+    better: Model | None = None
+    lacks_embedder: bool = False
 
 
 @dataclass
@@ -110,7 +113,7 @@ class ModelManager(QObject):
         self._jobs.start("write", choose, self._chosen, self._fail)
 
     def get(self, model: Model) -> None:
-        """Use this model, fetching it first if need be."""
+        """Use this model, fetching it first if need be. The embedder is only fetched."""
         if self.status and model.name in self.status.installed:
             self.use(model.name)
         elif self.download is None:
@@ -156,7 +159,13 @@ class ModelManager(QObject):
         installed = frozenset(model.name for model in models.library.installed())
         try:
             ready = bool(models.stand_in()) if models.remote.is_set() else models.is_installed()
-            status = ModelStatus(models.current(), ready, installed)
+            status = ModelStatus(
+                models.current(),
+                ready,
+                installed,
+                better=models.better(),
+                lacks_embedder=models.lacks_embedder(),
+            )
         except ModelError as error:
             status = ModelStatus(None, False, installed, str(error))
         try:
@@ -174,7 +183,8 @@ class ModelManager(QObject):
             self.status = status
             self.changed.emit()
 
-    def _fetch(self, download: Download) -> ModelError | StoppedError | None:
+    def _fetch(self, download: Download) -> ModelError | StoppedError | str:
+        """What ended it early, or else the library's note about the embedder."""
         reported = 0.0
 
         def report(progress: Progress) -> None:
@@ -185,18 +195,22 @@ class ModelManager(QObject):
                 self._jobs.post(self.changed.emit)
 
         try:
-            self._services.models.library.fetch(download.model, report, download.stop)
+            return self._services.models.library.fetch(download.model, report, download.stop)
         except (HubRefusedError, StoppedError) as error:
             return error
-        return None
 
-    def _fetched(self, setback: ModelError | StoppedError | None) -> None:
+    def _fetched(self, setback: ModelError | StoppedError | str) -> None:
         assert self.download is not None
         model = self.download.model
-        if setback is None:
+        if isinstance(setback, str):
             self.download = None
             self.unfinished.discard(model.name)
-            self.use(model.name)
+            if model == EMBEDDER:
+                self.refresh()
+                self.warm_up()
+            else:
+                self.use(model.name)
+            self._fail(setback)
         elif isinstance(setback, HubRefusedError):
             self.download, self.refused = None, model
             self._fail(str(setback))
@@ -208,6 +222,7 @@ class ModelManager(QObject):
             self.unfinished.add(self.download.model.name)
         self.download = None
         self._fail(problem)
+        self.refresh()  # The model itself is here if it was the embedder's turn.
 
     def _chosen(self, _model: Model | None) -> None:
         self.refresh()

@@ -1,4 +1,4 @@
-"""A download's progress, why it failed, and the other model that is offered if the hub refuses."""
+"""A download's progress, why it failed, and the offer of another model."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +8,8 @@ from deskhand.ui.kit.layout import column, frame, row
 from deskhand.ui.kit.panels import Banner, ProgressBar
 from deskhand.ui.kit.text import ElidedLabel
 from deskhand.ui.models.manager import ModelManager
-from deskhand_models.catalog import CATALOG, FALLBACK, format_size
+from deskhand_models.catalog import Model, download_size
+from deskhand_models.fallback import instead_of
 
 
 class DownloadPanel(QWidget):
@@ -20,10 +21,12 @@ class DownloadPanel(QWidget):
         words = column(self._step, self._bar)
         self._running = frame(row((words, 1), cancel, spacing=16, margins=16), "card")
         self._problem = Banner(role="danger")
-        fallback = CATALOG[FALLBACK]
-        accept = Button(f"Use {fallback.title}", lambda: manager.get(fallback), "primary")
-        self._offer = Banner("", "warning", accept)
-        self.setLayout(column(self._running, self._problem, self._offer))
+        self._offered: Model | None = None
+        self._accept = Button("", self._get_offered, "primary")
+        self._offer = Banner("", "warning", self._accept)
+        self._upgrade = Button("", self._get_offered)
+        self._hint = Banner("", "info", self._upgrade)
+        self.setLayout(column(self._running, self._problem, self._offer, self._hint))
         manager.changed.connect(self._show)
         self._show()
 
@@ -34,18 +37,36 @@ class DownloadPanel(QWidget):
             self._bar.set_progress(*manager.download.amounts())
         self._running.setVisible(manager.download is not None)
         problem = manager.problem or (manager.status.problem if manager.status else "")
-        offer = self._offer_text()
-        self._offer.show_text(offer and f"{problem} {offer}")
-        self._problem.show_text("" if offer else problem)
-        self.setVisible(bool(manager.download or problem))
+        self._offered, text = self._find_offer()
+        if self._offered:
+            for button in (self._accept, self._upgrade):
+                button.set_label(f"Use {self._offered.title}")
+        answers_refusal = bool(text and manager.refused and manager.refused.dialect)
+        self._offer.show_text(f"{problem} {text}" if answers_refusal else "")
+        self._hint.show_text("" if answers_refusal else text)
+        self._problem.show_text("" if answers_refusal else problem)
+        self.setVisible(bool(manager.download or problem or text))
 
-    def _offer_text(self) -> str:
-        refused, status, fallback = self._manager.refused, self._manager.status, CATALOG[FALLBACK]
-        if not refused or refused.dialect == fallback.dialect or (status and status.ready):
-            return ""
-        here = status and FALLBACK in status.installed
-        cost = "is already here" if here else f"is a {format_size(fallback.size)} download"
-        return f"{fallback.title} can stand in, and {cost}. Going back takes one click in Settings."
+    def _find_offer(self) -> tuple[Model | None, str]:
+        """A better model than the one in use, or with none in use, one for the one refused."""
+        refused, status = self._manager.refused, self._manager.status
+        if self._manager.download:
+            return None, ""
+        if status and status.ready:
+            model = None if status.better == refused else status.better
+            words = "{} gets more requests right and fits this computer. It {}."
+        else:
+            model = instead_of(refused) if refused else None
+            words = "{} can stand in, and {}. Going back takes one click in Settings."
+        if model is None:
+            return None, ""
+        here = status and model.name in status.installed
+        cost = "is already here" if here else f"is a download of {download_size(model)}"
+        return model, words.format(model.title, cost)
+
+    def _get_offered(self) -> None:
+        if self._offered:
+            self._manager.get(self._offered)
 
 
 def pick_model_file(parent: QWidget, manager: ModelManager) -> None:

@@ -15,7 +15,7 @@ from deskhand.ui.models.server import ServerPanel
 from deskhand.ui.settings.general import minutes
 from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
-from deskhand_models.catalog import CATALOG, DEFAULT, INTENDED_USE, Model, format_size
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, INTENDED_USE, Model, download_size
 
 
 class ModelsSection(Section):
@@ -71,6 +71,8 @@ class ModelsSection(Section):
         self._back.show_text(f"{current.title} is in use." if current and away else "")
         own = [current] if current and current.name not in CATALOG else []
         rows = [self._row(model, status) for model in (*own, *CATALOG.values())]
+        if status.lacks_embedder:
+            rows.append(self._row(EMBEDDER, status))
         choose = Button("Choose a file…", lambda: pick_model_file(self, self._manager))
         rows.append(setting("A model of your own", "A GGUF file that is on this computer.", choose))
         clear(self._list)
@@ -79,7 +81,7 @@ class ModelsSection(Section):
     def _row(self, model: Model, status: ModelStatus) -> QWidget:
         here, unfinished = model.name in status.installed, model.name in self._manager.unfinished
         controls: list[QWidget] = []
-        if here or unfinished:
+        if (here or unfinished) and model != EMBEDDER:
             controls.append(
                 IconButton("trash", f"Remove {model.title}", lambda: self._remove(model))
             )
@@ -91,13 +93,11 @@ class ModelsSection(Section):
             button.setAccessibleName(f"{verb} {model.title}")
             button.setEnabled(here or not self._manager.download)
             controls.append(button)
-        size = (
-            "" if here or in_use or model.local_path else f" {format_size(model.size)} to download."
-        )
+        size = "" if here or in_use or model.local_path else f"\nDownload: {download_size(model)}."
         return setting(model.title, str(model.local_path or model.summary) + size, *controls)
 
     def _remove(self, model: Model) -> None:
-        text = f"To use it again you would download {format_size(model.size)}. Your data stays."
+        text = f"To use it again you would download {download_size(model)}. Your data stays."
         confirm(
             self, f"Remove {model.title}?", text, "Remove", partial(self._manager.remove, model)
         )

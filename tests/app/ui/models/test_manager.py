@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from deskhand.ui.models.welcome import WelcomeDialog
-from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, format_size
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER
+from tests.support.hub import install, set_memory
 from tests.support.tiny_model import write_tiny_model
 
 
@@ -15,7 +16,8 @@ def tiny(tmp_path_factory):
 
 
 @pytest.fixture
-def hub(hub, services):
+def hub(hub, services, monkeypatch):
+    set_memory(monkeypatch, 7.5)
     services.assistant.warm_up = lambda stop: iter(())
     return hub
 
@@ -52,9 +54,11 @@ def test_a_download_can_be_cancelled_and_resumed(user, welcome, hub, tiny, servi
 def test_a_refusal_offers_smollm_and_going_back_is_one_step(user, welcome, hub, tiny, services):
     hub.serve_smollm()
     user.click("Download")
-    assert f"{format_size(CATALOG[FALLBACK].size)} download" in user.reads()
+    assert "a download of 2.0 GB, or 6.3 GB if" in user.reads()
+    user.click("Use SmolLM3-3B")  # Which this hub refuses too.
+    assert "a download of 3.6 GB" in user.reads()
     user.click("Use SmolLM2-1.7B")
-    assert services.models.current().name == FALLBACK
+    assert services.models.current().name == "smollm2-1.7b"
 
     hub.serve_botpsy(tiny.read_bytes())
     user.visit("settings", "models")
@@ -64,6 +68,43 @@ def test_a_refusal_offers_smollm_and_going_back_is_one_step(user, welcome, hub, 
     user.click("Remove SmolLM2-1.7B")
     user.click("Remove")
     assert services.models.library.installed() == [CATALOG[DEFAULT]]
+
+
+def test_a_small_computer_is_offered_a_small_model(user, welcome, monkeypatch):
+    set_memory(monkeypatch, 3.9)
+    user.click("Download")
+    assert "SmolLM2-1.7B can stand in" in user.reads()
+
+
+def test_a_better_model_is_offered_and_fetched_only_on_a_click(user, hub, services):
+    hub.serve_smollm()
+    hub.serve_smollm3()
+    install(services.models.library, "smollm2-1.7b")
+    hub.requests.clear()
+    user.visit("settings", "models")
+    assert "SmolLM3-3B gets more requests right" in user.reads()
+    assert (hub.requests, user.unnamed()) == ([], [])
+    user.click("Go back to BotPsy")
+    assert "(HTTP 403). SmolLM3-3B gets more requests right" in user.reads()
+    user.click("Use SmolLM3-3B")
+    assert services.models.current().name == "smollm3-3b"
+    assert "gets more requests right" not in user.reads()
+
+
+def test_a_refused_embedder_brings_no_fallback_and_can_follow(user, welcome, hub, tiny, services):
+    hub.serve_botpsy(tiny.read_bytes())
+    user.click("Download")
+    assert user.dialog() is None
+    user.visit("settings", "models")
+    assert "works without this helper model" in user.reads()
+    user.click(f"Download {EMBEDDER.title}")
+    assert "refused E5" in user.reads()
+    assert "can stand in" not in user.reads()
+    hub.serve_embedder()
+    user.click(f"Download {EMBEDDER.title}")
+    assert services.models.has_embedder()
+    assert services.models.chosen() == DEFAULT
+    assert EMBEDDER.title not in user.reads()
 
 
 def test_a_file_of_one_s_own_is_checked(user, hub, tiny, tmp_path, services):
