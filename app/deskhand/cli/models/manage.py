@@ -7,9 +7,11 @@ import typer
 from deskhand.bootstrap import Services
 from deskhand.cli.completion import ModelArgument
 from deskhand.cli.output import confirm, notice, progress_bar, show
+from deskhand.inference.hints import download_hint
 from deskhand.inference.models import Models
-from deskhand_models.catalog import CATALOG, DEFAULT, FALLBACK, Model, format_size
+from deskhand_models.catalog import CATALOG, DEFAULT, Model, format_size
 from deskhand_models.errors import HubRefusedError, ModelError
+from deskhand_models.fallback import instead_of
 
 app = typer.Typer(help="List, fetch, choose and remove models.", rich_markup_mode=None)
 
@@ -22,6 +24,8 @@ def list_models() -> None:
     for model in dict.fromkeys((*CATALOG.values(), current)):
         state = "installed" if models.library.has(model) else f"{format_size(model.size)} to fetch"
         show(f"{'*' if model == current else ' '} {model.name:<13} {model.title:<19} {state}")
+    if hint := download_hint(models):
+        notice(hint)
     _mention_server(models)
 
 
@@ -30,7 +34,8 @@ def get(name: ModelArgument) -> None:
     """Download a model. Stop it at any time; it resumes."""
     models = Services().models
     model = models.library.resolve(name)
-    _fetch(models, model)
+    if models.library.missing(model):
+        _download(models, model)
     show(f"{model.title} is installed.")
 
 
@@ -62,16 +67,18 @@ def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
             f"{model.title} is not on this computer, and --no-download forbids fetching it."
             f" Run 'deskhand model get {model.name}', or name a GGUF file with --model."
         )
-    try:
-        _fetch(models, model, can_ask)
-    except HubRefusedError as refusal:
-        if models.chosen():
-            raise
-        notice(str(refusal))
-        model = CATALOG[FALLBACK]
-        notice(f"{model.title} can stand in. 'deskhand model use' goes back to BotPsy.")
-        _fetch(models, model, can_ask)
-    return model
+    while True:
+        try:
+            _fetch(models, model, can_ask)
+        except HubRefusedError as refusal:
+            other = None if models.chosen() else instead_of(model)
+            if other is None:
+                raise
+            notice(str(refusal))
+            notice(f"{other.title} can stand in. 'deskhand model use' goes back to BotPsy.")
+            model = other
+        else:
+            return model
 
 
 def _mention_server(models: Models) -> None:
@@ -80,16 +87,23 @@ def _mention_server(models: Models) -> None:
 
 
 def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:
-    if models.library.has(model):
-        return
-    offer = f"{model.title} ({format_size(model.size)}) from huggingface.co"
-    if model.notice:
-        notice(model.notice)
+    """A model that is here is used as it is: only `get` brings an embedder that it lacks."""
+    if not models.library.has(model):
+        _download(models, model, can_ask)
+
+
+def _download(models: Models, model: Model, can_ask: bool = False) -> None:
+    first = models.library.missing(model)[0]
+    offer = f"{first.title} ({format_size(first.size)}) from huggingface.co"
+    if first.notice:
+        notice(first.notice)
     if not can_ask:
         notice(f"Downloading {offer}.")
     elif not confirm(f"Download {offer}?", default=True):
         raise ModelError("No model was downloaded. 'deskhand model list' shows the choices.")
     with progress_bar() as draw:
-        models.library.fetch(
+        setback = models.library.fetch(
             model, lambda p: draw(f"{p.title}: {p.stage}", p.done, p.total), threading.Event()
         )
+    if setback:
+        notice(f"{setback} 'deskhand model get {model.name}' tries again.")
