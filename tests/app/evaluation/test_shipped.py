@@ -25,7 +25,20 @@ def test_the_ideal_calls_reach_an_outcome(scenario, sandboxes):
 def test_silence_passes_only_where_no_call_is_called_for():
     passed = [one for one in SCENARIOS if grade(one, Play(), Changes()).passed]
     assert [one.title for one in passed if one.ideal] == []
-    assert len(passed) <= 3
+    assert {one.title for one in passed} == {
+        "declining/negated",
+        "declining/thanks",
+        "dialogues/thinks-better-of-it",
+        "follow-ups/drop-the-question",
+        "messy/only-musing",
+    }
+
+
+def test_the_held_out_group_keeps_its_size_and_its_own_requests():
+    unseen = [one for one in SCENARIOS if one.group == "unseen"]
+    others = {one.say[0].casefold() for one in SCENARIOS if one.group != "unseen"}
+    assert Counter(len(one.say) > 1 for one in unseen) == {False: 40, True: 20}
+    assert [one.title for one in unseen if one.say[0].casefold() in others] == []
 
 
 def test_every_tool_has_a_scenario():
