@@ -46,6 +46,9 @@ MOMENT, LENGTH, SHIFT, RELATIVE = Kind
         "a sitter for the evening of June 2nd": [("for the evening of June 2nd", MOMENT)],
         "book the vet for 11/14 2pm": [("for 11/14 2pm", MOMENT)],
         "call Ida mid-morning on the 22nd": [("mid-morning on the 22nd", MOMENT)],
+        "shift the blue one to 5pm": [("to 5pm", MOMENT)],
+        "block from one to 5pm": [("from one to 5pm", MOMENT)],
+        "add two 20 minute calls": [("20 minute", LENGTH)],
         # An impossible day is found, so that it is refused and not just left out.
         "vet on June 31": [("on June 31", MOMENT)],
     }.items(),

@@ -90,6 +90,8 @@ def is_convincing(
         return False
     if part.count or part.excepted:
         return so_far is not None or (bool(part.count) and _stands_alone(tokens, end))
+    if _counts_things(tokens, at):
+        return False
     if _is_glued(tokens, at, end) or any(token.possessive for token in _inner(parser, at, end)):
         return False
     around = _surroundings(sentence, parser, at, end, so_far)
@@ -101,6 +103,18 @@ def is_convincing(
         leads = ("in", "during", "on", "from", "until", "by", "")  # Not "the class of 2019".
         return around.complete and (not part.days or around.joins or around.lead in leads)
     return not _runs_on(around, part) and _is_meant(around, part)
+
+
+def _counts_things(tokens: list[Token], at: int) -> bool:
+    """Whether a number in words is no hour: "the blue one to 5pm", "two 20 minute calls"."""
+    if not (is_number(tokens[at]) and tokens[at].text.isalpha()):
+        return False
+    before = [token.word for token in tokens[max(0, at - 2) : at]]
+    after = tokens[at + 1 : at + 3]
+    if tokens[at].text == "one" and after and after[0].word == "to":
+        return bool({*_DETERMINERS, "this"} & set(before)) and before[-1] not in _PREPOSITIONS
+    is_figure = len(after) == 2 and after[0].text.isdecimal()
+    return is_figure and after[1].word in ("minute", "hour") and before[-1:] != ["at"]
 
 
 def _shares_repeat(parser: Parser, end: int, so_far: Parts | None) -> bool:
