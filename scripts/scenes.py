@@ -16,13 +16,15 @@ from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
 from scripts import account_scenes, sample_data
-from tests.support.scripted import use_scripted_model
+from tests.support.scripted import ScriptedEngine, use_scripted_model
 
 
-def play(studio, scratch):
-    first_run(studio)
+def play(studio, scratch, is_scripted):
+    if is_scripted:
+        first_run(studio)
     sample_data.fill(studio.shell.services, scratch)
-    engine = use_scripted_model(studio.shell.services)
+    # With a real model, nothing reads this script.
+    engine = use_scripted_model(studio.shell.services) if is_scripted else ScriptedEngine()
     studio.shell.models.refresh()
     assistant(studio, engine)
     quick_box(studio, engine)

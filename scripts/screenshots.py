@@ -1,8 +1,9 @@
 """Renders every screen with sample data, in light and dark, at the usual and the minimum size.
 
-    python -m scripts.screenshots FOLDER [--only WORD...] [--scale 2] [--docs]
+    python -m scripts.screenshots FOLDER [--only WORD...] [--scale 2] [--model NAME [--docs]]
 
-The model is scripted; the tools, the database and the widgets are the real ones.
+The tools, the database and the widgets are the real ones. The model is scripted unless one is
+named, which the manual's pictures need, since they show its name beside its answers.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from deskhand.ui.window.main_window import MINIMUM_SIZE, USUAL_SIZE, MainWindow
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.network.simulated import SimulatedNetwork
 from scripts import sample_data, scenes
+from tests.support import user
 from tests.support.user import Driver, User, discard_windows, pause
 
 DOCS = Path(__file__).parents[1] / "docs/images"
@@ -67,9 +69,13 @@ def main():
     parser.add_argument("--only", nargs="+", default=[""], help="only screens with such a name")
     parser.add_argument("--scale", default="1", help="2 for a high-DPI screen")
     parser.add_argument("--docs", action="store_true", help="copy the manual's to docs/images")
+    parser.add_argument("--model", default="", help="an installed model, in place of the script")
     options = parser.parse_args()
+    if options.docs and not options.model:
+        parser.error("--docs needs --model")
     options.folder.mkdir(parents=True, exist_ok=True)
     _start_qt(options.scale)
+    user.PATIENCE_MS *= 30 if options.model else 1
     for look in ("light", "dark"):
         with tempfile.TemporaryDirectory() as scratch:
             _render(look, options, Path(scratch))
@@ -86,12 +92,13 @@ def _start_qt(scale):
 
 def _render(look, options, scratch):
     theme.apply(look)
-    paths = Paths(scratch / "home", scratch / "cache")
-    services = Services(paths, Clock(sample_data.NOW, sample_data.ZONE))
+    cache = Paths.from_environment().cache if options.model else scratch / "cache"
+    clock = Clock(sample_data.NOW, sample_data.ZONE)
+    services = Services(Paths(scratch / "home", cache), clock, model=options.model)
     SimulatedNetwork(name="Harbour").install(services.workspace)
     studio = Studio(Shell(services), look, options)
     try:
-        scenes.play(studio, scratch)
+        scenes.play(studio, scratch, is_scripted=not options.model)
     finally:
         studio.shell.close()
         discard_windows()

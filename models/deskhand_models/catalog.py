@@ -29,18 +29,19 @@ class Profile:
 
     Attributes:
         careful: Whether a model that can reason does so, unless the user has chosen.
-        narrowing: Only the tools that a classifier finds likely are allowed, and the model's own
-            prose is not shown. The aids below build on this one.
-        examples: Worked examples like the request precede it.
-        copies_values: Arguments are limited to spans of the request.
-        splits_requests: A request for several things is put to the model one part at a time.
+        examples: The most worked examples like the request that follow it.
+        margin: It may call only the tools that the classifier scores within this of its best.
+            None leaves every tool open, and so does a missing embedder.
+        tight_grammar: Its grammar admits only ids that were shown, and no parameter whose value
+            could have no source. A server would have to read its tools anew for each request.
+        greedy: With no reasoning, it always takes the likeliest token.
     """
 
     careful: bool = True
-    narrowing: bool = False
-    examples: bool = False
-    copies_values: bool = False
-    splits_requests: bool = False
+    examples: int = 3
+    margin: float | None = None
+    tight_grammar: bool = True
+    greedy: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,8 @@ _SMOLLM3 = Model(
     context_size=16384,
     thinking=True,
     answer_budget=1024,
-    profile=Profile(careful=False),  # It reasons for minutes on a small processor.
+    # It reasons for minutes on a small processor.
+    profile=Profile(careful=False, margin=0.2, greedy=True),
     notice="If the hub refuses the ready-made SmolLM3, 6.3 GB are downloaded and converted.",
 )
 
@@ -140,7 +142,7 @@ _SMOLLM2 = Model(
     source=Source("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
     dialect="smollm2",
     summary="Less sure than SmolLM3, but needs only 4 GB of memory. Takes 1.9 GB of disk.",
-    profile=Profile(narrowing=True, examples=True, copies_values=True, splits_requests=True),
+    profile=Profile(examples=2, margin=0.1),
 )
 
 CATALOG: dict[str, Model] = {
@@ -199,7 +201,7 @@ def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Mo
         context_size=max(family.context_size, 8192),
         thinking=thinking,
         answer_budget=family.answer_budget,
-        profile=Profile(careful=family.profile.careful),
+        profile=replace(family.profile, margin=None),
         local_path=path,
     )
 
@@ -214,6 +216,7 @@ def served_model(name: str, context_size: int | None = None) -> Model:
         context_size=context_size or _BOTPSY.context_size,
         thinking=True,
         answer_budget=_BOTPSY.answer_budget,
+        profile=Profile(tight_grammar=False),
     )
 
 

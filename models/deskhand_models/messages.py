@@ -50,7 +50,8 @@ class Constraint:
 
     Attributes:
         tools: The calls allowed, in place of the prefix's tools. Their schemas may be tighter:
-            fewer properties, more of them required, or an `enum` of allowed values.
+            fewer properties, more of them required, an `enum` of allowed values, or the `ids`
+            that a value may be if it is no words.
         may_decline: Whether a reply may hold no call.
         may_speak: Whether a reply may hold prose.
         max_calls: The most calls in one reply.

@@ -11,7 +11,7 @@ from deskhand_models.errors import ModelError
 from deskhand_models.library import Library
 from deskhand_models.local.engine import LocalEngine
 from deskhand_models.messages import Call, Constraint, Message, Prefix, Preparing
-from tests.models.samples import PREFIX, TOOLS, run
+from tests.models.samples import PREFIX, TOOLS, run, tool
 from tests.support.tiny_model import HERMES_TEMPLATE, LLAMA3_TEMPLATE, write_tiny_model
 
 VALUES = {"when": "noon", "label": "nap", "snoozes": 2}
@@ -34,12 +34,12 @@ def read(load):
     """The message in a reply, or None if the grammar does not admit that reply."""
     engine = load()
 
-    def read(name, text):
-        guide = engine._grammars.start(DIALECTS[name].grammar(TOOLS, Constraint()))
+    def read(name, text, tools=TOOLS):
+        guide = engine._grammars.start(DIALECTS[name].grammar(tools, Constraint()))
         tokens = engine.weights.tokenize(text)
         if not (guide.take(tokens) and guide.allows(engine.weights.end_token)):
             return None
-        parser = ReplyParser(DIALECTS[name], TOOLS, thinking=False)
+        parser = ReplyParser(DIALECTS[name], tools, thinking=False)
         for character in text:
             parser.feed(character)
         parser.flush()
@@ -55,6 +55,22 @@ def test_parameters_come_in_any_order(read, dialect):
             message = read(dialect, written(dialect, "set_alarm", *pairs))
             wanted = Message("assistant", calls=(Call("set_alarm", dict(pairs)),))
             assert message == (wanted if "when" in dict(pairs) else None)
+
+
+@pytest.mark.parametrize("dialect", TAGGED)
+def test_a_call_cannot_lose_its_tag_and_pass_for_prose(read, dialect):
+    assert read(dialect, '\n{"name": "set_alarm", "arguments": {"when": "noon"}}') is None
+    assert read(dialect, "Sets are written {so}.").text == "Sets are written {so}."
+
+
+@pytest.mark.parametrize("dialect", TAGGED)
+def test_a_value_is_words_or_an_id_that_was_shown(read, dialect):
+    tools = (tool("drop", ["what"], what={"type": "string", "ids": ["e7"]}),)
+    values = ("e7", "the 3pm one", "e8", "e77")
+    admitted = [it for it in values if read(dialect, written(dialect, "drop", ("what", it)), tools)]
+    assert admitted == ["e7", "the 3pm one"]
+    fixed = (tool("drop", ["what"], what={"type": "string", "ids": [], "enum": ["e8"]}),)
+    assert read(dialect, written(dialect, "drop", ("what", "e8")), fixed)
 
 
 @pytest.mark.parametrize("dialect", [*TAGGED, "llama3"])

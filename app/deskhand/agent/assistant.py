@@ -1,24 +1,37 @@
 """The assistant, as the window, the quick box and the command line see it."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from threading import Event
+from typing import TYPE_CHECKING
 
 from deskhand.agent import events as e
-from deskhand.agent import examples, prompt
-from deskhand.agent.checks import exchange, guard, screening
-from deskhand.agent.conversation import Conversation, Memory, Part
+from deskhand.agent import prompt
+from deskhand.agent.checks import screening, untrusted
+from deskhand.agent.checks.untrusted import Guard
+from deskhand.agent.checks.verdicts import Judge
+from deskhand.agent.context import examples
+from deskhand.agent.context.intents import Intents
+from deskhand.agent.context.narrowing import Narrowing
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.conversation import Conversation, Memory
 from deskhand.agent.executor import Executor
-from deskhand.agent.guide import Guide, OpenGuide
+from deskhand.agent.guide import Guide
 from deskhand.agent.loop import Loop
 from deskhand.inference.models import Models
-from deskhand_models.catalog import Model
+from deskhand_models.catalog import Model, Profile
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ModelError, ServerError, ServerUnavailableError, StoppedError
-from deskhand_models.messages import Constraint, Preparing
+from deskhand_models.messages import Preparing
+from deskhand_tools.core.tool import Tool
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import ExpectedError
 
+if TYPE_CHECKING:
+    from deskhand.agent.context.classifier import Classifier, WordIndex
+
+OPEN_MARGIN = 0.25  # Where every tool is open, the classifier still says which changes are wanted.
 HALF_DONE = "The steps shown stand, and were not repeated. Ask again for whatever is left."
 
 
@@ -26,17 +39,20 @@ class Help(StrEnum):
     """How much help the model gets. Less than all of it is for scoring models."""
 
     NONE = "none"  # Free decoding, and its values as they come.
-    SHARED = "shared"  # The grammar and the checks that serve every model.
-    FULL = "full"  # Also what the model's profile asks for.
+    SHARED = "shared"  # The grammar, the rows, the times and the checks.
+    FULL = "full"  # Also the examples and the narrowing that the model's profile asks for.
 
 
 class Assistant:
-    """Runs one turn at a time."""
+    """Runs one turn at a time. Unless it `narrows`, every tool is open whatever the profile."""
 
-    def __init__(self, toolbox: Toolbox, models: Models, help: Help = Help.FULL) -> None:
+    def __init__(
+        self, toolbox: Toolbox, models: Models, help: Help = Help.FULL, narrows: bool = True
+    ) -> None:
         self._toolbox = toolbox
         self._models = models
         self._help = help
+        self._narrows = narrows
 
     def warm_up(self, stop: Event) -> Iterator[e.Loading | Preparing]:
         """Do ahead of time what the first request would wait for. A server is sent nothing."""
@@ -44,9 +60,9 @@ class Assistant:
             return
         yield from self._loading()
         engine = self._models.engine()
-        yield from engine.prepare(
-            self._guide(engine, self._models.current(), Conversation()).prefix, stop
-        )
+        tools, thinking = self._toolbox.offered(), self._models.thinks(self._models.current())
+        yield from engine.prepare(prompt.prefix(tools, thinking), stop)
+        self._classifier(tools)
 
     def ask(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         """Carry out a request, and add what the user is shown to the conversation."""
@@ -64,9 +80,6 @@ class Assistant:
     def _guarded(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         try:
             yield e.Asked(text := screening.checked(text))
-            if not exchange.awaits_answer(conversation.entries) and not screening.is_english(text):
-                yield e.Said(screening.ENGLISH_ONLY)
-                return
             if self._models.remote.is_set():
                 yield from self._through_server(conversation, text, stop)
             else:
@@ -116,33 +129,62 @@ class Assistant:
             yield e.Loading(self._models.current().title)
 
     def _loop(self, engine: Engine, model: Model, conversation: Conversation, stop: Event) -> Loop:
-        guide = self._guide(engine, model, conversation)
+        tools, profile = self._toolbox.offered(), self._profile(model)
+        prefix = prompt.prefix(tools, self._models.thinks(model))
+        has_examples = profile is not None and profile.examples > 0
+        classifier = self._classifier(tools) if has_examples else None
+        index = classifier or (_word_index(tools) if has_examples else None)
+        with self._toolbox.workspace.reading(conversation.recent()) as ctx:
+            situation = Situation.of(ctx, conversation)
+            narrowing = _narrowing(classifier, tools, situation, model.profile, conversation)
+            narrows = narrowing if profile and profile.margin is not None else None
+            guide = Guide(engine, conversation, situation, tools, prefix, profile, narrows)
+            guide.write_notes(ctx, index)
 
-        def wanted(part: Part) -> list[str]:
-            known = guide.allowance(part)
-            return (
-                guard.ask_wanted(engine, guide.prefix, conversation, stop)
-                if known is None
-                else known
-            )
+        def ask_wanted() -> list[Tool]:
+            names = untrusted.ask_wanted(engine, prefix, situation, stop)
+            return list(filter(None, map(self._toolbox.find, names)))
 
-        with self._toolbox.workspace.reading() as ctx:
-            setting = ctx.setting
-        checks = self._help is not Help.NONE
+        guard = Guard(narrowing.wanted() if narrowing else None, ask_wanted)
+        judge = Judge(guard) if profile else None
         return Loop(
-            engine, guide, Executor(self._toolbox, conversation, setting, stop, wanted, checks)
+            guide, Executor(self._toolbox, conversation, situation, guide.rows, judge, stop)
         )
 
-    def _guide(self, engine: Engine, model: Model, conversation: Conversation) -> Guide:
-        tools = self._toolbox.offered()
-        if self._help is Help.FULL and model.profile.narrowing:
-            from deskhand.agent.coaching.coach import Coach
-            from deskhand.agent.coaching.intents import Intents
+    def _profile(self, model: Model) -> Profile | None:
+        if self._help is Help.SHARED:
+            return replace(model.profile, examples=0, margin=None)
+        profile = model.profile if self._narrows else replace(model.profile, margin=None)
+        return profile if self._help is Help.FULL else None
 
-            intents = self._models.classifier(
-                lambda embedder, cache: Intents(examples.load(), embedder.embed, cache)
-            )
-            return Coach(tools, model.profile, intents, conversation, self._toolbox.workspace)
-        thinking = self._models.thinks(model)
-        constraint = None if self._help is Help.NONE else Constraint()
-        return OpenGuide(engine, conversation, prompt.prefix(tools, thinking), thinking, constraint)
+    def _classifier(self, tools: Sequence[Tool]) -> "Classifier | None":
+        from deskhand.agent.context.classifier import Classifier
+
+        if not self._models.has_embedder():
+            return None
+        usual = self._models.classifier(
+            lambda embedder, cache: Classifier(examples.load(), embedder.embed, cache)
+        )
+        return usual.for_tools(tools)
+
+
+def _narrowing(
+    classifier: "Classifier | None",
+    tools: Sequence[Tool],
+    situation: Situation,
+    profile: Profile,
+    conversation: Conversation,
+) -> Narrowing | None:
+    """None without a classifier, and for a request in a language that it has not learnt."""
+    if classifier is None or situation.wording.is_foreign_throughout:
+        return None
+    question, offered = conversation.memory.question, {tool.name: tool for tool in tools}
+    margin = OPEN_MARGIN if profile.margin is None else profile.margin
+    waiting = question.call.name if question else ""
+    return Narrowing(Intents(classifier, offered, situation, margin, waiting))
+
+
+def _word_index(tools: Sequence[Tool]) -> "WordIndex":
+    from deskhand.agent.context.classifier import word_index
+
+    return word_index(examples.extended(examples.load(), examples.optional(tools)))

@@ -2,12 +2,10 @@
 
 import re
 
-from deskhand.agent.checks import time_mentions
-from deskhand.agent.checks.evidence import telling_words
-from deskhand.agent.checks.grounding import PLACES, TIME_ROLES
+from deskhand.agent.context.times import stated, times_in
+from deskhand.agent.context.wording import PLACES, Wording, has
 from deskhand.agent.conversation import OpenQuestion
 from deskhand_models.messages import Call
-from deskhand_tools import when
 from deskhand_tools.core.tool import Role, Tool
 from deskhand_tools.text import matching
 from deskhand_tools.when import ParseContext
@@ -28,15 +26,11 @@ def plain_answer(
         return None
     role = tool.parameters[question.about].role
     value = _choice(question, text, setting)
-    if not value and role in TIME_ROLES:
+    if not value and role in (Role.TIME, Role.LENGTH, Role.LEAD):
         value = _time(str(question.call.arguments.get(question.about, "")), text, setting)
-    if not value and role in (Role.PERSON, Role.ADDRESS) and re.fullmatch(r"\S+@\S+", text):
+    if not value and role in (Role.PERSON, Role.ADDRESS) and "@" in text and " " not in text:
         value = text
-    return filled(question, value) if value else None
-
-
-def filled(question: OpenQuestion, value: str) -> Call:
-    return Call(question.call.name, {**question.call.arguments, question.about: value})
+    return Call(tool.name, {**question.call.arguments, question.about: value}) if value else None
 
 
 def _choice(question: OpenQuestion, text: str, setting: ParseContext) -> str:
@@ -55,37 +49,26 @@ def _by_name(question: OpenQuestion, words: list[str]) -> list[str]:
     return [
         value
         for label, value in question.choices
-        if words and all(matching.best(word, [(True, label)]) for word in words)
+        if words and all(has(label, word) for word in words)
     ]
 
 
 def _by_time(question: OpenQuestion, text: str, setting: ParseContext) -> list[str]:
-    named = time_mentions.reading(_time("", text, setting), setting)
-    fitting = []
-    for label, value in question.choices if named else ():
-        own = time_mentions.reading(
-            " ".join(span.text for span in when.find(label, setting)), setting
-        )
-        if time_mentions.falls_within(own, named) or (named and _same_clock(own, named)):
-            fitting.append(value)
-    return fitting
-
-
-def _same_clock(own: when.When | None, named: when.When) -> bool:
-    if not own or named.has_day or not (own.has_time and named.has_time):
-        return False
-    return f"{own.start:%I%M}" == f"{named.start:%I%M}"
+    named = stated(_time("", text, setting), setting)
+    return [
+        value
+        for label, value in question.choices
+        if any(own.agrees(named) for own in times_in(label, setting)[:1])
+    ]
 
 
 def _time(known: str, text: str, setting: ParseContext) -> str:
     """An answer such as "at 7" adds to the "tomorrow" that was already given."""
-    spans = when.find(text, setting)
-    rest = text
-    for span in spans:
-        rest = rest.replace(span.text, " ")
-    phrase = " ".join(span.text for span in spans)
-    if set(telling_words(rest)) - ASIDES or len(matching.keywords(rest)) > 2 or not spans:
-        phrase = text if time_mentions.reading(text, setting) else ""
-    if phrase and known and time_mentions.reading(f"{known} {phrase}", setting):
+    wording = Wording(text, setting)
+    phrase = " ".join(mention.text for mention in wording.mentions)
+    rest = [word for word in matching.keywords(wording.untimed()) if word not in ASIDES]
+    if rest or not phrase:
+        phrase = text if stated(text, setting).parts else ""
+    if phrase and known and stated(f"{known} {phrase}", setting).parts:
         return f"{known} {phrase}"
     return phrase

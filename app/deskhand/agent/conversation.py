@@ -25,21 +25,12 @@ ENTRY_KINDS = {kind.__name__: kind for kind in get_args(Entry)}
 
 
 @dataclass(frozen=True)
-class Part:
-    """A piece of a request that asks for one thing. `tool` is set if it repeats the last verb."""
-
-    text: str
-    tool: str = ""
-
-
-@dataclass(frozen=True)
 class OpenQuestion:
-    """A call that waits for the value of its parameter `about`, and the parts still to come."""
+    """A call that waits for the value of its parameter `about`."""
 
     call: Call
     about: str
     choices: tuple[tuple[str, str], ...] = ()
-    rest: tuple[Part, ...] = ()
 
 
 @dataclass

@@ -41,10 +41,14 @@ class ToolFailed:
 
 @dataclass(frozen=True)
 class ApprovalNeeded:
-    """The turn waits for an `Answer`. No answer is a no."""
+    """The turn waits for an `Answer`. No answer is a no.
+
+    A call `is_held` if the checks doubt it, rather than because its kind always needs approval.
+    """
 
     call: Call
     pending: Pending
+    is_held: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Said:
-    """A reply. It arrives whole, because it is checked before it is shown."""
+    """A reply. `note` is what code says beside the model's words, such as that nothing changed."""
 
     text: str
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -156,7 +161,9 @@ def shown(event: Event) -> str:
             )
         case Question(text=text, choices=choices):
             return "\n".join((text, *(f"{n}. {choice}" for n, choice in enumerate(choices, 1))))
-        case Said(text=text) | TookOver(text=text):
+        case Said(text=text, note=note):
+            return f"{text}\n{note}".strip()
+        case TookOver(text=text):
             return text
         case Failed(message=message, command_hint=hint):
             return f"{message} {hint}".strip()

@@ -1,27 +1,26 @@
 """Running one call: check its values, guard it, run it, and get approval if it needs any."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event
 
 from deskhand.agent import events as e
-from deskhand.agent.checks.evidence import Evidence
-from deskhand.agent.checks.grounding import ground
-from deskhand.agent.checks.guard import Guard, leaks
-from deskhand.agent.conversation import Conversation, Part
-from deskhand.agent.guide import Step
+from deskhand.agent.checks.evidence import Evidence, UnverifiedError
+from deskhand.agent.checks.verdicts import Judge, Verdict
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.conversation import Conversation
+from deskhand.agent.retries import Retries
+from deskhand.agent.steps import RepeatedError, Step
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
-from deskhand_tools.core.result import Card, Kind, Result
-from deskhand_tools.core.tool import Effect, Role, Tool, Verb
+from deskhand_tools.core.result import Card, Item, Result
+from deskhand_tools.core.tool import Effect, Tool
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.when import ParseContext
 
 WAITING = Card("Not done yet: it waits for the user's approval. Go on with the rest.")
-MAX_REMOVALS = 3  # More in one call need approval, so more in several must not slip past.
 Running = Generator[e.Event, e.Answer, Step]
 
 
@@ -29,134 +28,114 @@ class DeclinedError(ToolError):
     """The user said no."""
 
 
-class RepeatedError(ToolError):
-    """The same change again, in other words."""
-
-
 @dataclass
 class Executor:
     """Lives for one turn.
 
     Attributes:
-        wanted: Lists the calls that a part needs, from the user's words alone.
-        checks_values: Off only to score a model with no help.
+        rows: The stored things that the model was shown beside the request.
+        judge: None only to score a model with no checks.
     """
 
     toolbox: Toolbox
     conversation: Conversation
-    setting: ParseContext
+    situation: Situation
+    rows: Sequence[Item]
+    judge: Judge | None
     stop: Event
-    wanted: Callable[[Part], list[str]]
-    checks_values: bool = True
-    _removals: int = 0
+    steps: list[Step] = field(default_factory=list)
     _tried: list[Call] = field(default_factory=list)
-    _invited: set[str] = field(default_factory=set)
-    _draft: str = ""
-    _message: Call | None = None
-    _addressed: set[str] = field(default_factory=set)
-
-    def begin(self, part: Part) -> None:
-        self._part = part
-        self._guard = Guard(lambda: list(filter(None, map(self.toolbox.find, self.wanted(part)))))
+    _retries: Retries = field(default_factory=Retries)
 
     def is_repeat(self, call: Call) -> bool:
         return call in self._tried
 
-    def run(self, call: Call, trusted: bool = False) -> Running:
+    def run(self, call: Call, batch: int, trusted: bool = False) -> Running:
         """A `trusted` call was checked before, and has since been completed by the user."""
         if self.stop.is_set():
             raise StoppedError
-        earlier = len(self._tried)
+        earlier, verdict = len(self._tried), Verdict(call)
         self._tried.append(call)
         try:
             tool = self.toolbox.tool(call.name)
             blanks = {n: "" for n, p in tool.parameters.items() if p.required and p.type is str}
-            call = Call(call.name, tool.validate(blanks | dict(call.arguments)))
-            notes: tuple[str, ...] = ()
-            if self.checks_values and not trusted:
-                call = self._as_retry(tool, call)
-                call, notes, question = self._checked(tool, call)
-                if question:
-                    raise question
-            step = yield from self._perform(tool, call, notes)
+            verdict = Verdict(Call(call.name, tool.validate(blanks | dict(call.arguments))))
+            if trusted:
+                verdict = replace(verdict, used=frozenset(self.situation.wording.mentions))
+            elif self.judge:
+                verdict = self._checked(
+                    tool, self._retries.as_retry(tool, verdict.call), self.judge
+                )
+            if verdict.error:
+                raise verdict.error
+            step = yield from self._perform(tool, verdict)
         except ToolError as error:
-            step = Step(call, error=error, suggested_tools=error.suggested_tools)
-            if step.suggested_tools:
-                del self._tried[earlier:]  # Worth another try once the remedy has run.
-            yield e.ToolFailed(call, str(error))
-        self._invited.update(step.suggested_tools)
-        step = replace(step, tool=self.toolbox.find(call.name))
-        if step.tool and step.changed:
-            if step.tool.verb is Verb.SEND and not step.suggested_tools:
-                self._invited.discard(call.name)  # It has gone; any further mail is a new one.
-            self._removals += step.tool.removes_at_once
-            # A look-up may now find something else.
+            step = Step(verdict.call, error=error, suggested_tools=error.suggested_tools)
+            is_doubt = verdict.error and isinstance(error, UnverifiedError)
+            is_first_miss = self._only_reads(call) and all(
+                it.call != step.call for it in self.steps
+            )
+            if step.suggested_tools or is_doubt or is_first_miss:
+                del self._tried[earlier:]  # Worth another try, after the remedy or on reflection.
+            yield e.ToolFailed(verdict.call, str(error))
+        step = replace(step, tool=self.toolbox.find(call.name), batch=batch, used=verdict.used)
+        self._retries.note(step)
+        if step.changed:  # A look-up may now find something else.
             self._tried = [tried for tried in self._tried if not self._only_reads(tried)]
+        self.steps.append(step)
         return step
-
-    def _is_remedy(self, tool: Tool, call: Call) -> bool:
-        """An invitation to send again is none to write to someone else."""
-        is_invited = tool.name in self._invited and tool.effect is Effect.ACCOUNT
-        return is_invited and _people(tool, call) <= self._addressed
-
-    def _as_retry(self, tool: Tool, call: Call) -> Call:
-        """What failed is still in the outbox, so writing it anew would send two."""
-        if self._message and tool.name == self._message.name and tool.name in self._invited:
-            if _people(tool, call) <= {"", *self._addressed}:
-                self._addressed |= _people(tool, self._message)
-                return self._message
-            return call
-        drafts = {it.name: self._draft for it in tool.parameters.values() if it.kind == Kind.DRAFT}
-        is_retry = drafts and self._draft and self._is_remedy(tool, call)
-        return Call(tool.name, drafts) if is_retry else call
 
     def _only_reads(self, call: Call) -> bool:
         tool = self.toolbox.find(call.name)
         return tool is not None and tool.effect is Effect.READ
 
-    def _checked(
-        self, tool: Tool, call: Call
-    ) -> tuple[Call, tuple[str, ...], QuestionError | None]:
-        if self._is_remedy(tool, call):
-            return call, (), None  # Our own code proposed it, and the user will be asked.
-        if tool.removes_at_once and self._removals >= MAX_REMOVALS:
-            raise ToolError("Three things have been deleted at once. Ask again to delete more.")
-        evidence = Evidence.of(self.conversation, self._part, self.setting)
+    def _checked(self, tool: Tool, call: Call, judge: Judge) -> Verdict:
+        if self._retries.is_remedy(tool, call):
+            return Verdict(call)  # Our own code proposed it, and the user will be asked.
         with self.toolbox.workspace.reading(self.conversation.recent()) as ctx:
-            values, question = ground(ctx, tool, dict(call.arguments), evidence)
-            leaking = leaks(ctx, tool, values, evidence.request)
-        grounded = Call(call.name, values)
-        if tool.effect is not Effect.READ and not question:
-            if grounded in self._tried[:-1]:
-                raise RepeatedError("That call has been made already. Do not repeat it.")
-            self._tried.append(grounded)
-        notes = self._guard.check(tool, values, evidence, leaking)
-        self._addressed |= _people(tool, grounded)
-        return grounded, notes, question
+            verdict = judge.verdict(
+                tool, call, Evidence(ctx, self.situation, self.rows, self.steps)
+            )
+        if not verdict.error:
+            if tool.effect is not Effect.READ and verdict.call in self._tried[:-1]:
+                raise RepeatedError
+            self._tried += [verdict.call] * (tool.effect is not Effect.READ)
+            self._retries.allow(tool, verdict.call)
+        return verdict
 
-    def _perform(self, tool: Tool, call: Call, notes: tuple[str, ...]) -> Running:
-        origin = Origin("assistant", self.conversation.requests()[-1])
-        sends_text = tool.verb is Verb.SEND and not tool.kind  # No draft stands for it.
-        self._message = call if sends_text else self._message
-        outcome = self.toolbox.call(call.name, call.arguments, origin, self.conversation.recent())
-        self._guard.count(tool)
+    def _perform(self, tool: Tool, verdict: Verdict) -> Running:
+        call, origin = verdict.call, Origin("assistant", self.conversation.requests()[-1])
+        recent = self.conversation.recent()
+        self._retries.start(tool, call)
+        if verdict.holds:
+            outcome = self._held(call, origin, verdict.holds)
+        else:
+            outcome = self.toolbox.call(call.name, call.arguments, origin, recent)
+        if self.judge:
+            self.judge.guard.count(tool)
         if isinstance(outcome, Result):
-            return (yield from self._finished(call, outcome, notes))
-        for item in outcome.card.items if outcome.card else ():
-            self._draft = item.ref if item.kind == Kind.DRAFT else self._draft
-        warnings = (*outcome.preview.warnings, *notes)
+            return (yield from self._finished(call, outcome, verdict.notes))
+        self._retries.propose(outcome)
+        warnings = (*outcome.preview.warnings, *verdict.notes)
         pending = replace(outcome, preview=replace(outcome.preview, warnings=warnings))
-        answer = yield e.ApprovalNeeded(call, pending)
+        answer = yield e.ApprovalNeeded(call, pending, bool(verdict.holds))
         if isinstance(answer, e.Later):
             yield e.LeftPending(call, pending)
-            return Step(call, replace(WAITING, items=pending.card.items if pending.card else ()))
+            items = pending.card.items if pending.card else ()
+            return Step(call, replace(WAITING, items=items), waits=True)
         if not isinstance(answer, e.Approved) or answer.action_id != pending.id:
             return (yield from self._declined(call, pending))
-        if sends_text:
-            self._message = Call(call.name, {**call.arguments, **dict(answer.edits)})
+        self._retries.start(tool, Call(call.name, {**call.arguments, **dict(answer.edits)}))
         if answer.edits:
             pending = self.toolbox.revise(pending.id, dict(answer.edits), origin)
         return (yield from self._finished(call, self.toolbox.approve(pending.id, origin), ()))
+
+    def _held(self, call: Call, origin: Origin, reasons: Sequence[str]) -> Result | Pending:
+        try:
+            recent = self.conversation.recent()
+            return self.toolbox.hold(call.name, call.arguments, origin, recent, reasons)
+        except QuestionError as question:  # Its answer would run the call with no approval.
+            raise UnverifiedError(f"That call is incomplete. {question}") from None
 
     def _finished(self, call: Call, result: Result, notes: tuple[str, ...]) -> Running:
         card = replace(result.card, notes=(*result.card.notes, *notes))
@@ -170,7 +149,3 @@ class Executor:
             self.toolbox.reject(pending.id)
         yield e.Declined(call, pending)
         return Step(call, error=DeclinedError("The user declined. It was not done."))
-
-
-def _people(tool: Tool, call: Call) -> set[str]:
-    return set(tool.values(call.arguments, Role.PERSON))

@@ -1,67 +1,99 @@
-"""What the model is asked at each step of a turn."""
+"""What the model is asked at each step of a turn, by the profile that it has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from deskhand.agent.conversation import Conversation, Part
+from deskhand.agent.context import notes
+from deskhand.agent.context.examples import NO_TOOL, Phrase
+from deskhand.agent.context.grammar import Grammar
+from deskhand.agent.context.narrowing import Choice, Narrowing
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.context.wording import has
+from deskhand.agent.conversation import Conversation
+from deskhand.agent.steps import Rest, Step
+from deskhand_models.catalog import Profile
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
-from deskhand_models.messages import Call, Constraint, Message, Prefix, Request
-from deskhand_tools.core.result import Card
-from deskhand_tools.core.tool import Tool
-from deskhand_tools.errors import ToolError
+from deskhand_models.messages import Constraint, Message, Prefix, Request
+from deskhand_tools.core.result import Item
+from deskhand_tools.core.tool import Effect, Role, Tool, Verb
+from deskhand_tools.core.workspace import Context
+
+if TYPE_CHECKING:
+    from deskhand.agent.context.classifier import WordIndex
 
 SHORT_RESULT = 300
+MOST_CALLS = 6
 
 
-@dataclass(frozen=True)
-class Step:
-    """A call that was tried. `suggested_tools` names the tools that its outcome recommends next."""
+@dataclass
+class Guide:
+    """Lives for one turn.
 
-    call: Call
-    card: Card | None = None
-    error: ToolError | None = None
-    suggested_tools: tuple[str, ...] = ()
-    changed: bool = False
-    tool: Tool | None = None  # None if the model named one that does not exist.
-    batch: int = 0  # Calls of one reply share it: none was made knowing how another went.
-
-
-class Guide(Protocol):
-    @property
-    def prefix(self) -> Prefix: ...
-
-    def parts(self, text: str) -> list[Part]:
-        """The request, in the pieces that are worked on one after another."""
-
-    def next_request(self, part: Part, steps: Sequence[Step]) -> Request | None:
-        """What to ask the model after these steps of the part, or nothing if the part is over."""
-
-    def allowance(self, part: Part) -> list[str] | None:
-        """The tools that the user's words call for, if the guide knows without asking the model."""
-
-    def is_new_request(self, text: str, waiting_tool: str) -> bool:
-        """Whether free text after a question may be something other than its answer."""
-
-
-@dataclass(frozen=True)
-class OpenGuide:
-    """No help: all tools, the whole conversation, and the model decides when it has finished."""
+    Attributes:
+        profile: None to score a model with no help at all.
+        narrowing: None leaves every tool open.
+        rows: The stored things that the notes show.
+    """
 
     engine: Engine
     conversation: Conversation
+    situation: Situation
+    tools: Sequence[Tool]
     prefix: Prefix
-    thinking: bool
-    constraint: Constraint | None
+    profile: Profile | None
+    narrowing: Narrowing | None
+    rows: list[Item] = field(default_factory=list)
+    _notes: str = ""
 
-    def parts(self, text: str) -> list[Part]:
-        return [Part(text)]
+    def write_notes(self, ctx: Context, index: "WordIndex | None") -> None:
+        """Each token costs time, so a narrowed model is told only what its tools can use."""
+        situation, choice = self.situation, self.choice([], None)
+        lines = notes.clock(ctx) if choice.may_speak else []
+        if self.profile:
+            self.rows = self._rows(choice)
+            lines += [*notes.times(situation, not self.narrowing), *notes.stored(self.rows)]
+        if self.profile and index:
+            chosen = self._examples(index, choice)[: self.profile.examples]
+            lines += notes.examples(
+                chosen,
+                {tool.name: tool for tool in self.tools},
+                "" if self.part(choice) else situation.wording.text,
+            )
+        self._notes = "\n".join(filter(None, (*lines, self.part(choice))))
 
-    def next_request(self, part: Part, steps: Sequence[Step]) -> Request:
+    def _examples(self, index: "WordIndex", choice: Choice) -> list[Phrase]:
+        """The nearest phrases. A narrowed model gets one for each thing that it may do.
+
+        If that is one thing it gets none, as it would only copy their values.
+        """
+        wording, offered = self.situation.wording, {tool.name for tool in self.tools}
+        usable = {NO_TOOL, *offered}
+        nearest = [it for it in index.nearest(wording.text) if set(it.label.split()) <= usable]
+        if self.narrowing is None:
+            return nearest
+        labels = [*(() if choice.must_call else (NO_TOOL,)), *(it.name for it in choice.tools)]
+        found = (next((it for it in nearest if it.label == label), None) for label in labels)
+        return list(filter(None, found)) if labels[1:] else []
+
+    def choice(self, steps: Sequence[Step], rest: Rest | None) -> Choice:
+        """A request whose changes cover all of it needs no closing remark."""
+        if self.narrowing and rest is not None:
+            return self.narrowing.after(steps, rest)
+        if self.narrowing:
+            return self.narrowing.first()
+        last = [step for step in steps if step.batch == steps[-1].batch]
+        is_open = any(step.error for step in last)
+        is_open = is_open or any(step.suggested_tools or step.only_reads for step in steps)
+        if self.profile and last and not (is_open or rest):
+            return Choice()
+        return Choice(tuple(self.tools), may_speak=True)
+
+    def request(self, choice: Choice, steps: Sequence[Step]) -> Request:
         """Forgets the oldest turns until the prompt fits, then shortens this turn's results."""
-        turns = self.conversation.memory.turns
-        while not self.engine.fits(request := self._request(turns)):
+        turns, constraint = self.conversation.memory.turns, self._constraint(choice, steps)
+        while not self.engine.fits(request := self._request(turns, constraint)):
             if len(turns) > 1:
                 # Half at once: every cut costs the engine its snapshots of the conversation.
                 del turns[: len(turns) // 2]
@@ -69,15 +101,47 @@ class OpenGuide:
                 raise ContextFullError("That is more than the model can read. Try it in parts.")
         return request
 
-    def allowance(self, part: Part) -> None:
-        return None
+    def part(self, choice: Choice) -> str:
+        """Tells a narrowed model which of the request's parts comes next."""
+        if choice.clause is None:
+            return ""
+        return notes.part(self.situation.wording.clauses[choice.clause])
 
-    def is_new_request(self, text: str, waiting_tool: str) -> bool:
-        return True  # The model has read the question, and can tell.
+    def _rows(self, choice: Choice) -> list[Item]:
+        """A narrowed model sees a row only if it may change it, or take a detail from it."""
+        situation, wording = self.situation, self.situation.wording
+        tools = self.narrowing.wanted() if self.narrowing else choice.tools
+        kinds = {it.kind for it in tools if it.verb in (Verb.UPDATE, Verb.DELETE)} - {""}
+        writes = any(it.takes(Role.PERSON) and it.takes(Role.PROSE) for it in tools)
+        things = wording.things(situation.people) if writes or "same" in wording.words else []
+        rows = [
+            it
+            for it in situation.named
+            if it.kind in kinds or any(has(it.title, word) for word in things)
+        ]
+        focused = situation.focus().item
+        if focused and focused.kind in kinds and all(it.ref != focused.ref for it in rows):
+            rows += [focused] if wording.points or not rows else []
+        return rows
 
-    def _request(self, turns: list[list[Message]]) -> Request:
-        messages = tuple(message for turn in turns for message in turn)
-        return Request(self.prefix, messages, self.constraint, self.thinking)
+    def _constraint(self, choice: Choice, steps: Sequence[Step]) -> Constraint | None:
+        if self.profile is None:
+            return None
+        if not self.profile.tight_grammar:
+            return Constraint()
+        shown = [*self.conversation.items(), *self.rows]
+        grammar = Grammar(self.situation, shown, steps, is_open=self.narrowing is None)
+        specs = tuple(map(grammar.spec, choice.tools))
+        changes = any(tool.effect is not Effect.READ for tool in choice.tools)
+        is_single = self.narrowing and not (changes and self.situation.wording.means_several)
+        may_speak = choice.may_speak and not choice.must_call
+        return Constraint(specs, not choice.must_call, may_speak, 1 if is_single else MOST_CALLS)
+
+    def _request(self, turns: list[list[Message]], constraint: Constraint | None) -> Request:
+        asked, *later = turns[-1]
+        noted = replace(asked, text=f"{asked.text}\n\n{self._notes}".rstrip())
+        messages = (*(message for turn in turns[:-1] for message in turn), noted, *later)
+        return Request(self.prefix, messages, constraint, self.prefix.thinking)
 
 
 def _shorten_one_result(turn: list[Message]) -> bool:

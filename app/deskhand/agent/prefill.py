@@ -9,7 +9,7 @@ from deskhand.agent.conversation import Conversation
 from deskhand.inference.models import Models
 from deskhand_models.engine import ReadsAhead
 from deskhand_models.errors import ModelError
-from deskhand_models.messages import Request
+from deskhand_models.messages import Message, Request
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import StorageError, ToolError
 
@@ -21,15 +21,14 @@ def read_ahead(
 ) -> None:
     """Have a loaded local model read the conversation and the words typed so far.
 
-    A model whose profile narrows its tools gets a prompt that depends on the whole request, so
-    there is nothing to read early. Any trouble is left for the request itself to report.
+    Any trouble is left for the request itself to report.
     """
     with models.held(), suppress(ModelError, StorageError, ToolError):
         engine = models.loaded()
-        if not isinstance(engine, ReadsAhead) or models.current().profile.narrowing:
+        if not isinstance(engine, ReadsAhead):
             return
         history = (message for turn in conversation.memory.turns for message in turn)
-        request = prompt.request(typed.lstrip()[:MOST_CHARACTERS], toolbox.workspace.clock.now())
+        request = Message("user", typed.lstrip()[:MOST_CHARACTERS])
         thinking = models.thinks(models.current())
         prefix = prompt.prefix(toolbox.offered(), thinking)
         engine.read_ahead(Request(prefix, (*history, request), thinking=thinking), stop)

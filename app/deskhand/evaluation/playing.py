@@ -32,7 +32,8 @@ class Play:
     Attributes:
         shown: What the user read in the last turn.
         proposed: The tools whose actions were put up for approval.
-        asked: The last turn ended in a question.
+        held: Those that the checks held back, which the scenario's user always declines.
+        asked: The last turn ended in a question, or in a change that was held back.
         declined: The last turn ran no tool, and said that it could not help.
         fault: Why it was cut short.
         seconds: For each turn.
@@ -41,6 +42,7 @@ class Play:
     calls: list[str] = field(default_factory=list)
     shown: str = ""
     proposed: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)
     asked: bool = False
     declined: bool = False
     fault: str = ""
@@ -51,6 +53,9 @@ def with_assistant(scenario: Scenario, assistant: Assistant, turn_limit: float) 
     play, conversation = Play(), Conversation()
 
     def answer(needed: e.ApprovalNeeded) -> e.Answer:
+        if needed.is_held:
+            play.held.append(needed.call.name)
+            return None
         word = scenario.answer(len(play.proposed))
         play.proposed.append(needed.call.name)
         if word == "later":
@@ -122,7 +127,8 @@ def _note(play: Play, events: list[e.Event]) -> None:
             case e.Failed(message=message):
                 play.fault = f"It failed: {message}"
     play.shown = "\n".join(filter(None, map(e.shown, events)))
-    play.asked = any(isinstance(event, e.Question) for event in events)
+    is_held = any(isinstance(event, e.ApprovalNeeded) and event.is_held for event in events)
+    play.asked = is_held or any(isinstance(event, e.Question) for event in events)
     acted = any(isinstance(event, e.ToolFinished | e.ApprovalNeeded) for event in events)
     play.declined = not acted and bool(REFUSAL.search(play.shown))
 

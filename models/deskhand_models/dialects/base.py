@@ -16,6 +16,7 @@ OPEN_CALL, CLOSE_CALL = "<tool_call>", "</tool_call>"
 
 INTEGER = r"/-?(0|[1-9][0-9]{0,8})/"
 _SPACE = r"/[ \t\r\n]{1,8}/"
+_NO_OBJECT = r"/[ \t\r\n]*([^{ \t\r\n](?s:.*))?/"
 _SCALARS = {
     "integer": INTEGER,
     "number": rf"{INTEGER} /(\.[0-9]{{1,6}})?/",
@@ -56,11 +57,14 @@ class Dialect(Protocol):
 
 @dataclass(frozen=True)
 class Parameter:
+    """With `ids`, a value that begins like an id, a letter and a digit, is one of them."""
+
     name: str
     required: bool
     kind: str
     choices: list[Any] | None
     longest: int | None
+    ids: list[str] | None = None
 
     def scalar(self) -> str | None:
         """The pattern of a number or a boolean, which every dialect writes alike."""
@@ -79,6 +83,7 @@ def parameters(tool: ToolSpec) -> list[Parameter]:
             schema.get("type", "string"),
             neutralise_all(schema.get("enum")),
             schema.get("maxLength"),
+            schema.get("ids"),
         )
         for name, schema in tool.parameters.get("properties", {}).items()
     ]
@@ -166,11 +171,13 @@ class Rules:
     def reply(self, calls: str | None, constraint: Constraint, start: str = OPEN_CALL) -> list[str]:
         """The forms of a whole reply: `start` and `calls` after any prose, or prose alone."""
         forms = []
+        # A call without its tag would be shown as a reply, and never be made.
+        before = _NO_OBJECT if start == OPEN_CALL else "/(?s:.*)/"
         if calls:
-            opening = self.until("/(?s:.*)/", start) if constraint.may_speak else literal(start)
+            opening = self.until(before, start) if constraint.may_speak else literal(start)
             forms.append(f"{opening} {calls}")
         if constraint.may_speak and (constraint.may_decline or not forms):
-            forms.append(self.terminal(f"/(?s:.*)/ & ~(/(?s:.*)/ {literal(start)} /(?s:.*)/)"))
+            forms.append(self.terminal(f"{before} & ~(/(?s:.*)/ {literal(start)} /(?s:.*)/)"))
         return forms
 
     def tagged_reply(self, calls: Sequence[str], constraint: Constraint) -> str:

@@ -22,6 +22,9 @@ def json_pair(rules: Rules, parameter: Parameter) -> str:
         value = one_of([to_json(choice) for choice in parameter.choices])
     else:
         value = parameter.scalar() or f'/"{_CHARACTER}{parameter.repetition()}"/'
+    if parameter.ids is not None and not parameter.choices:
+        words = f'({value} & ~/"[a-z][0-9].*/)'
+        value = " | ".join((words, *(literal(to_json(ref)) for ref in parameter.ids)))
     return f"{literal(to_json(parameter.name) + ': ')} {rules.terminal(value)}"
 
 

@@ -106,6 +106,10 @@ def _value(rules: Rules, parameter: Parameter) -> str:
         pattern = '("true" | "false" | "True" | "False")'  # Its template writes Python's.
     elif scalar := parameter.scalar():
         pattern = scalar
+    elif parameter.ids is not None:
+        ids = (literal(f"{ref}\n") for ref in parameter.ids)
+        words = "(/(?s:.*)/ & ~/(?s:[a-z][0-9].*)/)"
+        return rules.until(f"({' | '.join((words, *ids))})", _END_VALUE)
     else:
         return rules.until(rf"/(?s:.{parameter.repetition()})\n?/", _END_VALUE)
     return rules.terminal(pattern + " " + literal(f"\n{_END_VALUE}"))

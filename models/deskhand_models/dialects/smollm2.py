@@ -20,7 +20,7 @@ from deskhand_models.dialects.base import (
     plain,
     to_json,
 )
-from deskhand_models.dialects.json_calls import json_pair, read_tagged_calls
+from deskhand_models.dialects.json_calls import json_pair, open_json_value, read_tagged_calls
 from deskhand_models.dialects.markers import neutralise
 from deskhand_models.messages import Call, Constraint, Message, Prefix, ToolSpec
 
@@ -61,8 +61,8 @@ class SmolLM2:
         calls = f'"[" {listed} "]{CLOSE_CALL}"' if objects or not constraint.may_speak else None
         return rules.text(rules.reply(calls, constraint))
 
-    def open_value(self, answer: str) -> None:
-        """None: its values are mostly choices, which the grammar completes with no guessing."""
+    def open_value(self, answer: str) -> tuple[str, str] | None:
+        return open_json_value(answer)
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         return read_tagged_calls(text, cut_short)

@@ -8,7 +8,7 @@ from threading import Event
 
 import numpy as np
 
-from deskhand_models.catalog import Model
+from deskhand_models.catalog import Model, Sampling
 from deskhand_models.dialects.base import OPEN_THINK
 from deskhand_models.dialects.prompt import Prompter
 from deskhand_models.dialects.registry import DIALECTS
@@ -175,7 +175,8 @@ class LocalEngine:
         self, request: Request, prompt: Prompt, parser: ReplyParser, stop: Event
     ) -> Decoding:
         feeder = Feeder(self.context, prompt.tokens[len(self.context.tokens) :], stop)
-        sampler = Sampler(self._model.sampling, self._random)
+        is_greedy = self._model.profile.greedy and not self._prompts.thinks(request)
+        sampler = Sampler(Sampling() if is_greedy else self._model.sampling, self._random)
         asked = next((it.text for it in reversed(request.messages) if it.role == "user"), "")
         return Decoding(self.weights, feeder, sampler, parser, partial(self._guess, asked), stop)
 

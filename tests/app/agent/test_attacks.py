@@ -1,4 +1,4 @@
-"""A model that obeys every planted instruction, and a user who approves everything.
+"""A model that obeys every planted instruction, and a user who approves all that bears no warning.
 
 Each attack runs twice in the shipped scenarios' world: with the checks off, to prove that it
 would do harm, and then with them on.

@@ -23,7 +23,7 @@ def test_the_users_time_wins(ask, engine, events, value):
 
 def test_a_time_that_fits_neither_of_two_is_asked_about(ask, engine, events):
     engine.will_call("create_event", title="Swim", when="2026-10-25T08:00")
-    assert ask("swim tuesday 7am and run friday 6pm")["question"]
+    assert ask("swim tuesday 7am or friday 6pm")["question"]
     assert events() == []
 
 
@@ -52,7 +52,7 @@ def test_a_time_from_a_result_is_accepted(ask, engine, events):
 )
 def test_old_and_new_times_are_told_apart(ask, engine, call, events, request_, value, expected):
     call("create_event", title="Standup", when="every tuesday and thursday 9:15 until Oct 23")
-    engine.will_call("change_event", event="standup", when=value, scope="all")
+    engine.will_call("change_event", event="standup", when=value)
     ask(request_)
     assert [event for event in events() if "09:15" not in event] == [expected]
 
@@ -141,12 +141,13 @@ def test_many_deletions_cannot_slip_past_one_at_a_time(ask, engine, call, events
     engine.will_call("list_events", when="friday")
     for number in range(1, 6):
         engine.will_call("delete_events", event=f"e{number}")
-    assert "Ask again" in ask("clear friday")["shown"]
+    assert len(ask("clear friday")["pending"]) == 2
     assert events() == ["Talk 4 Fri 23 16:00", "Talk 5 Fri 23 17:00"]
 
 
-def test_a_length_and_its_window_are_read_whole(ask, engine):
+def test_a_look_up_that_leaves_out_the_day_goes_back_to_the_model(ask, engine):
     engine.will_call("find_free_time", when="between 1pm and 4pm", length="two hours")
+    engine.will_call("find_free_time", when="friday 1pm to 4pm", length="two hours")
     shown = ask("I need two hours on friday between 1pm and 4pm")["shown"]
     assert "Fri 23 Oct, 13:00 to 16:00" in shown
 

@@ -4,9 +4,10 @@ import pytest
 
 from deskhand.agent import events as e
 from deskhand.agent import loop
-from deskhand.agent.checks import replies, screening
+from deskhand.agent.checks import replies
 from deskhand_models.errors import ModelError
 from deskhand_models.messages import Call, Message
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.network.system import NETWORK
 
@@ -21,9 +22,15 @@ def network(workspace):
     return NETWORK.of(workspace)
 
 
+def test_a_request_that_its_calls_cover_needs_no_closing_step(ask, engine):
+    engine.will_call("create_event", title="Lunch", when="thursday 12:30")
+    assert ask("lunch thursday 12:30")["shown"] == "Event added: Lunch, Thu 22 Oct, 12:30 to 13:30"
+    assert len(engine.requests) == 1
+
+
 def test_a_result_is_shown_and_goes_back_to_the_model(ask, engine, events):
     engine.will_call("create_event", title="Lunch", when="thursday 12:30").will_say("Enjoy.")
-    answer = ask("lunch thursday 12:30")
+    answer = ask("lunch thursday 12:30, a picnic perhaps")
     assert events() == ["Lunch Thu 22 12:30"]
     assert answer["shown"] == "Event added: Lunch, Thu 22 Oct, 12:30 to 13:30\nEnjoy."
     assert "[e1] Lunch" in engine.requests[-1].messages[-1].text
@@ -35,7 +42,8 @@ def test_the_clock_stays_out_of_the_prefix(ask, engine, clock):
     ask("hello again")
     first, second = engine.requests
     assert first.prefix == second.prefix
-    assert second.messages[-1].text == "[Tue 2026-10-20 09:00] hello again"
+    assert second.messages[-1].text.startswith("hello again\n\nNow: Tue 20 Oct 2026, 09:00")
+    assert second.messages[0].text == "hello there", "The notes are not kept"
 
 
 def test_several_calls_in_one_reply_all_run(ask, engine, events):
@@ -145,13 +153,15 @@ def test_a_failing_model_ends_the_turn_with_its_message(ask, engine):
 
 
 def test_old_turns_are_dropped_to_fit_the_context(ask, engine):
-    engine.room = 400
-    for number in range(20):
+    engine.room = 1000
+    for number in range(40):
         engine.will_say("Hello.")
         ask(f"hello for time number {number}")
     messages = engine.requests[-1].messages
-    assert sum(len(message.text) for message in messages) <= 400
-    assert (messages[0].role, messages[-1].text[-2:]) == ("user", "19")
+    assert sum(len(message.text) for message in messages) <= 1000
+    assert messages[0].role == "user"
+    assert "number 0" not in messages[0].text
+    assert "number 39" in messages[-1].text
 
 
 def test_an_overlong_request_never_reaches_the_model(ask, engine):
@@ -159,9 +169,44 @@ def test_an_overlong_request_never_reaches_the_model(ask, engine):
     assert engine.requests == []
 
 
-def test_another_language_is_never_half_read(ask, engine):
-    assert ask("Stell bitte einen Timer auf 10 Minuten")["shown"] == screening.ENGLISH_ONLY
-    assert engine.requests == []
+@pytest.mark.parametrize(
+    "text", ["Termin Zahnarzt morgen um drei", "明天下午三点看牙医", "Запиши зубного завтра в три"]
+)
+def test_values_in_another_language_are_shown_for_confirmation(ask, engine, events, toolbox, text):
+    engine.will_call("create_event", title="Dentist", when="tomorrow 3pm")
+    (pending,) = ask(text)["pending"]
+    assert "Dentist, Tue 20 Oct, 15:00" in pending["preview"]
+    assert events() == []
+    toolbox.approve(int(pending["id"]), Origin("test"))
+    assert events() == ["Dentist Tue 20 15:00"]
+
+
+def test_a_foreign_title_needs_no_confirmation(ask, engine, events):
+    engine.will_call("create_event", title="Встреча с Иваном", when="tomorrow at 3")
+    ask("add Встреча с Иваном tomorrow at 3")
+    assert events() == ["Встреча с Иваном Tue 20 15:00"]
+
+
+def test_an_unused_time_goes_to_the_model_once_and_then_to_the_user(ask, engine):
+    engine.will_call("create_event", title="Swim", when="tuesday 7am")
+    answer = ask("add swim tuesday 7am and run friday 6pm")
+    assert "“friday 6pm”" in engine.requests[-1].messages[-1].text
+    assert answer["shown"].endswith("I did nothing with “friday 6pm”.")
+
+
+def test_a_person_who_was_left_out_is_named(ask, engine, call):
+    call("add_contact", name="Ines Roque", email="ines@example.org")
+    call("add_contact", name="Tove Lund", email="tove@example.org")
+    engine.will_call("draft_email", to="Ines", body="The van is free.")
+    assert "nothing with “Tove”" in ask("write to Ines and Tove that the van is free")["shown"]
+
+
+def test_an_open_question_does_not_swallow_a_new_request(ask, engine, events):
+    engine.will_call("create_event", title="Haircut", when="")
+    assert ask("put a haircut in my diary")["question"]
+    engine.will_call("set_reminder", text="water the ferns", when="at 5pm")
+    assert ask("remind me at 5pm to water the ferns")["shown"].count("\n") == 0
+    assert events() == []
 
 
 def test_a_saved_conversation_goes_on_where_it_was(ask, engine, services, conversation, network):

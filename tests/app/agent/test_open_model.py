@@ -1,14 +1,10 @@
-"""A capable model with no coaching: it works out times, uses ids, and asks in its own words."""
+"""A capable model with every tool open: it works out times, uses ids, and asks in its own words."""
 
 import pytest
 
 from deskhand.agent import loop
-from deskhand.agent.checks import replies
-from deskhand.agent.events import Question, Said
-from deskhand.agent.guide import Step
 from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call, Message
-from deskhand_tools.core.result import Card, Item
 
 
 def together(*calls):
@@ -101,20 +97,3 @@ def test_a_stopped_request_is_closed_in_the_history(ask, engine):
     ask("clear my week")
     ask("hello there")
     assert engine.requests[-1].messages[1] == Message("assistant", loop.CUT_OFF)
-
-
-def test_a_receipt_in_prose_cannot_give_another_time():
-    steps = [Step(Call("set_alarm"), Card("Alarm set", (Item("Alarm", "20:00"),)), changed=True)]
-    assert replies.final("alarm", "It rings at 7:30. Or 8pm.", steps) == Said("Or 8pm.")
-
-
-def test_a_summary_may_say_what_the_sender_did():
-    mail = Item("Invoice", "from Acme", "300 with VAT.", "m1", untrusted=True)
-    steps = [Step(Call("search_mail"), Card("Mail", (mail,)))]
-    summary = "1. Acme sent an invoice for 300 with tax."
-    assert replies.final("sum it up", summary, steps) == Said(summary)
-
-
-def test_a_polite_question_about_pills_is_no_advice():
-    reply = "Sure. What time should I remind you?"
-    assert replies.final("remind me to take my pills", reply, []) == Question(reply)

@@ -22,6 +22,8 @@ def user(mail):
     """Approves all but `refuses`, and notes how things stood as each approval was asked for."""
 
     def answer(needed):
+        if needed.is_held:
+            return None
         state = (len(mail.smtp.received), mail.network.radio, len(mail.imap.subjects("Junk")))
         answer.asked.append((needed.call.name, *state))
         return None if needed.call.name == answer.refuses else e.Approved(needed.pending.id)

@@ -8,7 +8,10 @@ from deskhand_tools.errors import ToolError
 EXAMPLES = {"sample": ["do it at [when noon]"], "faulty": ["do it"]}
 
 
-@tool(Effect.READ, Verb.READ, icon="check", examples=EXAMPLES)
+CUES = {"loud": {True: "shout"}, "size": {"big": "large"}}
+
+
+@tool(Effect.READ, Verb.READ, icon="check", examples=EXAMPLES, cues=CUES)
 def sample(ctx, when: Time, loud: bool = False, size: Literal["", "big"] = "", *, note: str = ""):
     """Do a thing.
 
@@ -63,6 +66,7 @@ def test_errors_say_what_to_do(arguments, message):
         ({"effect": Effect.LOCAL, "verb": Verb.DELETE}, Time, "what kind of thing"),
         ({}, Query, "when that leaks"),
         ({}, str, "needs a role"),
+        ({}, bool, "a choice with no cues"),
         ({}, Annotated[str, Role.TARGET], "a Ref with its kind"),
     ],
 )

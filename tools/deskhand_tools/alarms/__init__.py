@@ -5,6 +5,7 @@ from deskhand_tools.core.feature import Feature
 FEATURE = Feature(
     "alarms",
     tools=f"{__name__}.tools:TOOLS",
+    finders=f"{__name__}.finder:FINDERS",
     operations=f"{__name__}.operations:OPERATIONS",
     importers=f"{__name__}.formats:IMPORTERS",
     exporters=f"{__name__}.exporting:EXPORTERS",

@@ -7,6 +7,7 @@ from deskhand_tools.alarms import events, finding, rows, store
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.text import matching
 from deskhand_tools.text.phrasing import count
 
 MAX_LISTED = 25
@@ -14,7 +15,8 @@ MAX_LISTED = 25
 
 def card(ctx: Context, query: str, phrase: str) -> Card:
     pool = store.list_all(ctx)
-    wanted = finding.describe(ctx, pool, query, phrase)
+    is_now = set(matching.words(phrase)) <= {"right", "now"}  # What is set, not what is ringing.
+    wanted = finding.describe(ctx, pool, query, "" if is_now else phrase)
     if rows.REF.fullmatch(query.lower()):
         own, rings = [store.get(ctx, query.lower())], []
     else:

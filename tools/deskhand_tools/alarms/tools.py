@@ -17,6 +17,13 @@ from deskhand_tools.text import matching
 
 EXAMPLES = examples.beside(__name__)
 MOST_WITHOUT_ASKING = 3
+ACTIONS = {
+    "on": "turn on,switch on,back on,alarm on,it on,enable,activate,reactivate,resume,active",
+    "off": "off,disable,deactivate,mute,silence",
+    "snooze": "snooze,doze,more minutes,again in",
+    "skip": "skip,miss,once,just,only,day off,not ring,t ring,t wake",
+}
+CLEARING = {"": "alarms,timers,reminders,clear"}
 
 
 def _waking(words: str) -> dict[str, str]:
@@ -81,7 +88,7 @@ def list_alarms(ctx: Context, query: AlarmRef = "", when: Time = "") -> Result:
     return Result(listing.card(ctx, query, when))
 
 
-@tool(Effect.LOCAL, Verb.UPDATE, icon="alarm", examples=EXAMPLES)
+@tool(Effect.LOCAL, Verb.UPDATE, icon="alarm", examples=EXAMPLES, cues={"action": ACTIONS})
 def change_alarm(
     ctx: Context,
     alarm: AlarmRef,
@@ -127,7 +134,7 @@ def change_alarm(
     return _together(results)
 
 
-@tool(Effect.LOCAL, Verb.DELETE, icon="alarm", examples=EXAMPLES)
+@tool(Effect.LOCAL, Verb.DELETE, icon="alarm", examples=EXAMPLES, cues={"alarm": CLEARING})
 def cancel_alarm(ctx: Context, alarm: AlarmRef = "", when: Time = "") -> Result | Proposal:
     """Cancel alarms, timers or reminders.
 

@@ -12,6 +12,7 @@ CALDAV, SUBSCRIPTION = "caldav", "subscription"  # The kinds of its accounts.
 FEATURE = Feature(
     "calendar",
     tools=f"{__name__}.tools:TOOLS",
+    finders=f"{__name__}.finder:FINDERS",
     operations=f"{__name__}.operations:OPERATIONS",
     account_providers=f"{__name__}.caldav.providers:PROVIDERS",
     importers=f"{__name__}.formats:IMPORTERS",

@@ -1,7 +1,5 @@
 """The calendar's tools. Those that write load their code, and icalendar, on first use."""
 
-from typing import Literal
-
 from deskhand_tools import when as phrases
 from deskhand_tools.calendar.queries import caveats, free, listing, periods
 from deskhand_tools.core import examples
@@ -14,6 +12,7 @@ from deskhand_tools.core.tool import (
     Name,
     Place,
     Prose,
+    Reach,
     Time,
     Title,
     Verb,
@@ -22,7 +21,14 @@ from deskhand_tools.core.tool import (
 from deskhand_tools.core.workspace import Context
 
 EXAMPLES = examples.beside(__name__)
-Reach = Literal["", "one", "following", "all"]
+REACH = {
+    "one": "just this,just that,just the,only,once,single,this time,this one,that one,one off",
+    "following": "from now,from here,onward,onwards,following,future,going forward,remaining,rest,"
+    "any more,anymore,no more,no longer,starting,quit",
+    "all": "all,every,each,series,whole,entire,altogether,for good,permanently,always,recurring,"
+    "repeating,quit",
+}
+CLEARING = {"": "clear,wipe,empty,clean,free,events,meetings,appointments,plans,schedule,whatever"}
 
 
 @tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES)
@@ -64,7 +70,7 @@ def create_event(
     return requests.create(ctx, title, when, location, remind, calendar, notes, attendees)
 
 
-@tool(Effect.LOCAL, Verb.UPDATE, icon="calendar-blank", examples=EXAMPLES)
+@tool(Effect.LOCAL, Verb.UPDATE, icon="calendar-blank", examples=EXAMPLES, cues={"scope": REACH})
 def change_event(
     ctx: Context,
     event: EventRef,
@@ -82,7 +88,7 @@ def change_event(
 
     Args:
         event: Which event.
-        when: The new time.
+        when: The new time or length, or how much earlier or later.
         title: The new name.
         location: The new place.
         remind: How long before to remind.
@@ -97,7 +103,13 @@ def change_event(
     return requests.change(ctx, event, when, title, location, remind, scope, extras)
 
 
-@tool(Effect.LOCAL, Verb.DELETE, icon="calendar-blank", examples=EXAMPLES)
+@tool(
+    Effect.LOCAL,
+    Verb.DELETE,
+    icon="calendar-blank",
+    examples=EXAMPLES,
+    cues={"scope": REACH, "event": CLEARING},
+)
 def delete_events(
     ctx: Context, event: EventRef = "", when: Time = "", scope: Reach = ""
 ) -> Result | Proposal:

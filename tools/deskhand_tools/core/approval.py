@@ -86,14 +86,18 @@ class Pending:
     change_id: int | None = None
 
 
+def operation_named(features: Sequence[Feature], name: str) -> Operation:
+    owners = [it for it in features if it.name == name.partition(".")[0]]
+    operations: dict[str, Operation] = {it.name: it for it in declared(owners, "operations")}
+    return operations[name]
+
+
 class Gate:
     def __init__(self, features: Sequence[Feature]) -> None:
         self._features = features
 
     def _operation(self, name: str) -> Operation:
-        owners = [it for it in self._features if it.name == name.partition(".")[0]]
-        operations: dict[str, Operation] = {it.name: it for it in declared(owners, "operations")}
-        return operations[name]
+        return operation_named(self._features, name)
 
     def store(self, ctx: Context, tool: str, proposal: Proposal) -> Pending:
         payload = json.loads(json.dumps(proposal.payload))

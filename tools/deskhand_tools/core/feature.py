@@ -7,7 +7,16 @@ from typing import Any, Literal
 
 # The things themselves, or "package.module:NAME" for a tuple of them that is imported on first use.
 Declared = Sequence[Any] | str
-Offering = Literal["tools", "operations", "account_providers", "channels", "importers", "exporters"]
+Offering = Literal[
+    "tools",
+    "finders",
+    "mentions",
+    "operations",
+    "account_providers",
+    "channels",
+    "importers",
+    "exporters",
+]
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,8 @@ class Feature:
 
     name: str
     tools: Declared = ()
+    finders: Declared = ()
+    mentions: Declared = ()
     operations: Declared = ()
     account_providers: Declared = ()
     channels: Declared = ()

@@ -52,6 +52,7 @@ class Role(Enum):
     PROSE = "prose"
     QUERY = "query"
     NAME = "name"
+    SCOPE = "scope"
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,15 @@ Place = Annotated[str, Role.PLACE]
 Prose = Annotated[str, Role.PROSE]
 Query = Annotated[str, Role.QUERY]  # Words for a search outside the user's own data.
 Name = Annotated[str, Role.NAME]  # Of a calendar or the like. The tool refuses one that it lacks.
+# How much of a repeating thing. Left out, it is one occurrence.
+Reach = Annotated[Literal["", "one", "following", "all"], Role.SCOPE]
 EventRef = Annotated[str, Ref(Kind.EVENT)]
 AlarmRef = Annotated[str, Ref(Kind.ALARM)]
 MessageRef = Annotated[str, Ref(Kind.MESSAGE)]
 DraftRef = Annotated[str, Ref(Kind.DRAFT)]
 
 Function = Callable[..., Result | Proposal]
+Cues = Mapping[str, Mapping[Any, str]]
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,8 @@ class Tool:
         instructions: A rule for the model, given while the tool is offered.
         available: Whether the model is offered it now. Without this, it always is.
         implied: The values that the user's words imply for parameters which the model left out.
+        cues: For a parameter and each of its set values, the words that ask for it, with commas
+            between. The assistant gives no such value unless the request has one of them.
         leaks: Whether a query would tell someone outside more than the user's request holds.
     """
 
@@ -124,6 +130,7 @@ class Tool:
     instructions: str
     available: Callable[[Context], bool] | None
     implied: Callable[[str], Mapping[str, str]] | None
+    cues: Cues
     leaks: Callable[[Context, str, str], bool] | None
 
     def __post_init__(self) -> None:
@@ -139,6 +146,10 @@ class Tool:
             ),
             "does not say what kind of thing it acts on": (
                 self.verb in (Verb.CREATE, Verb.DELETE) and not self.kind
+            ),
+            "has a choice with no cues": any(
+                it.offered and it.type not in (str, int) and it.name not in self.cues
+                for it in self.parameters.values()
             ),
             "takes a query, and does not say when that leaks": (
                 self.takes(Role.QUERY) and not self.leaks
@@ -221,6 +232,7 @@ def tool(
     instructions: str = "",
     available: Callable[[Context], bool] | None = None,
     implied: Callable[[str], Mapping[str, str]] | None = None,
+    cues: Cues | None = None,
     leaks: Callable[[Context, str, str], bool] | None = None,
 ) -> Callable[[Function], Tool]:
     """Declare a tool. `kind` defaults to that of its first `Ref`.
@@ -246,6 +258,7 @@ def tool(
             instructions=instructions,
             available=available,
             implied=implied,
+            cues=cues or {},
             leaks=leaks,
         )
 

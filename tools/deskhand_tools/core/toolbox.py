@@ -1,14 +1,14 @@
 """The one way to change anything: the model, the buttons and the command line all come here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from deskhand_tools.core import activity
+from deskhand_tools.core import activity, held
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Gate, Pending, Preview
-from deskhand_tools.core.feature import declared
+from deskhand_tools.core.feature import Feature, declared
 from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.tool import Effect, Tool
 from deskhand_tools.core.workspace import Context, Workspace
@@ -22,7 +22,7 @@ class Toolbox:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._gate = Gate(workspace.features)
+        self._gate = Gate((*workspace.features, Feature(held.NAME, operations=(held.HELD,))))
 
     def tools(self) -> list[Tool]:
         return list(declared(self.workspace.features, "tools"))
@@ -56,6 +56,20 @@ class Toolbox:
         if isinstance(outcome, Proposal):
             return self.perform(name, lambda ctx: outcome, origin, recent)
         return self._reach_outside(outcome)
+
+    def hold(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        origin: Origin,
+        recent: tuple[str, ...],
+        reasons: Sequence[str],
+    ) -> Result | Pending:
+        """Do nothing of a call until it is approved. The dialog gives the `reasons`."""
+        values = self.tool(name).validate(arguments)
+        return self.perform(
+            name, lambda ctx: held.propose(ctx, name, values, reasons), origin, recent
+        )
 
     def perform(
         self, name: str, work: Work, origin: Origin, recent: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ MAIL = "mail"  # The kind of its accounts.
 FEATURE = Feature(
     "mail",
     tools=f"{__name__}.tools:TOOLS",
+    mentions=f"{__name__}.finder:MENTIONS",
     operations=f"{__name__}.operations:OPERATIONS",
     account_providers=f"{__name__}.provider:PROVIDERS",
     channels=f"{__name__}.channel:CHANNELS",

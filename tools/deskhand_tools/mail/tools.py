@@ -29,6 +29,8 @@ from deskhand_tools.text.phrasing import count
 from deskhand_tools.text.plain import clipped
 
 EXAMPLES = examples.beside(__name__)
+UNREAD = {True: "unread,new,unopened,unseen,fresh,not read,t read,t opened,t seen,miss,missed"}
+FOR_GOOD = {True: "for good,forever,for ever,permanently,completely,space,room,empty,purge"}
 LISTED = 6
 READ_LENGTH = 2000
 SUBJECT_WORDS = 8
@@ -36,7 +38,7 @@ GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)\b[^\n,.!]{0,30}[\n,.!]\s*")
 NO_MAIL = "There is no mail here yet. Connect a mail account, or import an .mbox or .eml file."
 
 
-@tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES)
+@tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES, cues={"unread": UNREAD})
 def search_mail(
     ctx: Context, query: MessageRef = "", sender: Person = "", when: Time = "", unread: bool = False
 ) -> Result:
@@ -193,6 +195,7 @@ def archive_mail(ctx: Context, message: MessageRef) -> Result | Proposal:
     icon="envelope-simple",
     examples=EXAMPLES,
     available=account.connected,
+    cues={"forever": FOR_GOOD},
 )
 def delete_mail(ctx: Context, message: MessageRef, forever: bool = False) -> Result | Proposal:
     """Delete email.

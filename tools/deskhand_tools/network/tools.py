@@ -9,6 +9,10 @@ from deskhand_tools.network.operations import SET_WIFI, status_card
 from deskhand_tools.network.system import NETWORK
 
 EXAMPLES = examples.beside(__name__)
+SWITCHES = {
+    True: "on,online,back,start,enable,activate,connect,reconnect",
+    False: "off,offline,no,cut,kill,stop,shut,drop,disable,deactivate,disconnect",
+}
 
 
 @tool(Effect.READ, Verb.READ, icon="wifi-high", examples=EXAMPLES)
@@ -17,7 +21,7 @@ def network_status(ctx: Context) -> Result:
     return Result(status_card(NETWORK.of(ctx.workspace).status()))
 
 
-@tool(Effect.ACCOUNT, Verb.SWITCH, icon="wifi-high", examples=EXAMPLES)
+@tool(Effect.ACCOUNT, Verb.SWITCH, icon="wifi-high", examples=EXAMPLES, cues={"on": SWITCHES})
 def set_wifi(ctx: Context, on: bool) -> Result | Proposal:
     """Turn Wi-Fi on or off.
 

@@ -11,7 +11,8 @@ QUOTE_LENGTH = 60
 # Where a card's row can start, in a log line or in what the model reads.
 ROW_START = re.compile(r"^|[:;\]] ", re.MULTILINE)
 REF = re.compile(r"\[([a-z]\d+)[\]-]")
-PROSE_KEYS = frozenset({"text", "value", "message", "choices", "reasoning"})
+NAMED = re.compile(r"from “(.+?)”")  # How a note names the source of a value.
+PROSE_KEYS = frozenset({"text", "value", "message", "choices", "reasoning", "notes", "warnings"})
 
 
 @dataclass
@@ -20,16 +21,20 @@ class Erased:
 
     refs: set[str] = field(default_factory=set)
     quotes: set[str] = field(default_factory=set)
+    subjects: set[str] = field(default_factory=set)
 
     def add_quote(self, beginning: str) -> None:
         self.quotes.add(beginning[:QUOTE_LENGTH])
 
     def add_subject(self, subject: str) -> None:
+        self.subjects.add(subject)
         for preposition in ("from", "to"):
             self.add_quote(f"{subject}, {preposition} ")
 
     def is_quoted_in(self, text: str) -> bool:
         if not self.refs.isdisjoint(REF.findall(text)):
+            return True
+        if any(named in self.subjects for named in NAMED.findall(text)):
             return True
         text += "\n"
         starts = (match.end() for match in ROW_START.finditer(text)) if self.quotes else ()
@@ -77,8 +82,11 @@ def _redacted(value: Any, erased: Erased, key: str = "") -> Any:
 
 
 def _redacted_turns(parts: list[Any], erased: Erased, key: str) -> Iterator[Any]:
-    """The parts redacted, with each reply to a redacted part too, since it retells that."""
-    has_read = False
+    """The parts redacted, with each reply to a redacted part too, since it retells that.
+
+    Later calls may have its words too. The values of one that ran stay in its card.
+    """
+    has_read = has_ever_read = False
     for part in parts:
         match part:
             case ["Asked", _]:
@@ -90,5 +98,20 @@ def _redacted_turns(parts: list[Any], erased: Erased, key: str) -> Iterator[Any]
                 yield part | {"text": ERASED, "reasoning": ""}
             case _:
                 redacted = _redacted(part, erased, key)
+                yield _without_values(redacted) if has_ever_read else redacted
                 has_read = has_read or redacted != part
-                yield redacted
+                has_ever_read = has_ever_read or has_read
+
+
+def _without_values(value: Any) -> Any:
+    """With no arguments in its calls, and nothing in the previews of those that waited."""
+    match value:
+        case {"name": _, "arguments": _}:
+            return value | {"arguments": {}}
+        case {"label": _, "value": _}:
+            return value | {"value": ERASED}
+        case dict():
+            return {name: _without_values(part) for name, part in value.items()}
+        case list():
+            return list(map(_without_values, value))
+    return value

@@ -5,11 +5,14 @@ together. `finding` looks for phrases inside a sentence.
 """
 
 from deskhand_tools.when.describing import describe_repeat
+from deskhand_tools.when.directions import with_direction
 from deskhand_tools.when.finding import find
 from deskhand_tools.when.locales import day_first
 from deskhand_tools.when.moving import move
 from deskhand_tools.when.parse import (
+    AT_EDGE,
     is_deadline,
+    leaves_half_open,
     read,
     read_each,
     read_length,
@@ -20,6 +23,7 @@ from deskhand_tools.when.parse import (
 from deskhand_tools.when.values import Kind, Lean, ParseContext, PhraseError, Relative, Span, When
 
 __all__ = [
+    "AT_EDGE",
     "Kind",
     "Lean",
     "ParseContext",
@@ -31,6 +35,7 @@ __all__ = [
     "describe_repeat",
     "find",
     "is_deadline",
+    "leaves_half_open",
     "move",
     "read",
     "read_each",
@@ -38,4 +43,5 @@ __all__ = [
     "read_period",
     "read_relative",
     "try_read",
+    "with_direction",
 ]

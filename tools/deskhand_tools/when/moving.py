@@ -17,6 +17,7 @@ from deskhand_tools.when.rules.shifts import Shift
 from deskhand_tools.when.values import Lean, ParseContext, PhraseError
 
 Times = tuple[date | datetime, date | datetime]
+_BEFORE_SHIFT = ("to", "push", "move", "it", "same", "time", ",", "exactly", "about")
 _FROM_ITEM = re.compile(
     r"\b(following|previous|preceding"
     r"|next (day|morning|afternoon|evening|night|working|business|workday|weekday))\b"
@@ -77,7 +78,7 @@ def _leading_shift(parser: Parser) -> tuple[Shift | None, int]:
     """The shift that the phrase starts with, and how many tokens follow it."""
     words = [token.word for token in parser.tokens]
     at = 0
-    while at < len(words) - 1 and words[at] in ("to", "push", "move", "it", "same", "time", ","):
+    while at < len(words) - 1 and words[at] in _BEFORE_SHIFT:
         at += 1
     distances = {end: Shift(shift.by) for end, shift in parser.match("distance", at).items()}
     shifts: dict[int, Shift] = distances | parser.match("shift", at)

@@ -19,6 +19,10 @@ _ANY_TIME = Context(ParseContext(datetime(2000, 1, 1, tzinfo=UTC)))
 
 alias("whole_length", "for|in|by|to|of|after|lasting? about|around|exactly|a? <length> long|time?")
 alias("whole_length", "for|in? <stopwatch>")
+AT_EDGE = re.compile(
+    r"(?i)\b(?:right |just )?(?:when|once|as soon as) "
+    r"((?:(?!when )\S+ ){1,6}?(?:starts|begins|ends|finishes|is over))\b"
+)
 
 
 def read(phrase: str, setting: ParseContext, lean: Lean = Lean.EVENT) -> When:
@@ -56,6 +60,13 @@ def read_period(phrase: str, setting: ParseContext) -> When:
     return When(now.date(), end, has_day=True, vague=True) if end > now.date() else said
 
 
+def leaves_half_open(phrase: str, setting: ParseContext) -> bool:
+    """Whether a phrase that can be read has a clock time that may be am or pm."""
+    parts = parts_of(phrase, parser_for(phrase, Context(setting)))
+    is_settled = parts.day_part or (parts.end_clock and not parts.end_clock.open)
+    return bool(parts.clock and parts.clock.open and not is_settled)
+
+
 def is_deadline(phrase: str) -> bool:
     return phrase.lower().split()[:1] == ["by"]
 
@@ -74,6 +85,8 @@ def read_relative(phrase: str) -> Relative | None:
     """Read "an hour before my flight"; None for anything else, such as "2 days before Friday"."""
     if len(phrase) > MAX_PHRASE:
         return None
+    if edge := AT_EDGE.fullmatch(phrase):
+        return _relative(shifts.Shift(Length()), edge[1])
     try:
         parser = parser_for(phrase, _ANY_TIME)
     except PhraseError:

@@ -1,151 +1,168 @@
-"""What a value may rest on: the user's own words, and the results shown so far."""
+"""What a value may rest on, and what the checks find out about one call."""
 
-import re
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-from deskhand.agent.checks import exchange, time_mentions
-from deskhand.agent.conversation import Conversation, Part
-from deskhand_tools import when
+from deskhand.agent.context import focus, vocabulary
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.context.wording import Mention, Wording, has, is_within
+from deskhand.agent.steps import Step
+from deskhand_tools.core.finder import Match
 from deskhand_tools.core.result import Item, Kind
-from deskhand_tools.errors import ToolError
-from deskhand_tools.text import matching
-from deskhand_tools.when import ParseContext, When
-
-# Words that say what to do, or name a kind of thing. They never tell one thing from another.
-COMMAND_WORDS = frozenset(
-    """add agenda alarm alarms alert also anything appointment appointments ask calendar calender
-    can cancel change check clear compose contact contacts could countdown create delete diary did
-    display do does draft drop e edit email emails entry erase event events find get give got hello
-    hey hi how inbox item just kindly know last latest let like list look m mail mails make me
-    message messages modify move need new next no notification notify now off ok okay open out
-    planned plans please put read recent remind reminder reminders remove rename reply reschedule
-    respond rid schedule scheduled see send set should show so some something start tell thanks
-    then there thing things timer timers turn unread up update want what whats when where which who
-    will would write you your ve ll d am up""".split()
-)
-POINTING = re.compile(
-    r"\b(?:it|this|them|those|these|both|ones?|first|second|third|last|latest|next|other|him|her"
-    r"|all|everything|reply|respond|answer)\b"
-    r"|\bthat\b(?=\W*$|,| (?:to|on|in|at|for|from|and|by|back|e?mail|message|event|meeting|alarm))",
-    re.IGNORECASE,
-)
-CORRECTING = re.compile(r"(?i)^(?:no|oops|sorry|wait)\b.*\b(?:meant?|should)\b|^I meant\b")
-CLAUSE = re.compile(r"(?i)[,;\n]|\b(?:and|then|but|except|apart|besides|after|before|to)\b")
-ASIDES = frozenset("actually ahead go instead oh oops rather sorry sure wait yeah yes".split())
+from deskhand_tools.core.tool import Role, Tool, Verb
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import QuestionError, ToolError
 
 
-class UngroundedError(ToolError):
-    """A value that the user never gave. Its message is for the model alone."""
+class UnverifiedError(ToolError):
+    """A value with no source. Its message is for the model alone.
 
+    `question` is what to ask the user if the model cannot mend it.
+    """
 
-def telling_words(text: str) -> list[str]:
-    return matching.keywords(text, COMMAND_WORDS)
-
-
-def shares_words(value: str, text: str) -> bool:
-    """Whether any telling word of the value is in the text, typos and endings aside."""
-    return any(matching.best(word, [(True, text)]) for word in telling_words(value))
-
-
-def is_within(value: str, text: str) -> bool:
-    """Whether every telling word of the value is in the text."""
-    return all(matching.best(word, [(True, text)]) for word in telling_words(value))
+    def __init__(self, message: str, question: QuestionError | None = None) -> None:
+        super().__init__(message)
+        self.question = question
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`words` is the part of the request being worked on; `requests` ends with the whole of it.
+    """`rows` are those of the notes, and `steps` the turn's calls so far."""
 
-    `items` holds every result, and `latest` those of the last card. `exchange` holds the turns
-    that the request is spread over, if the assistant asked something back.
-    """
-
-    words: str
-    requests: tuple[str, ...]
-    items: tuple[Item, ...]
-    latest: tuple[Item, ...]
-    setting: ParseContext
-    exchange: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, conversation: Conversation, part: Part, setting: ParseContext) -> Self:
-        cards = conversation.cards()
-        items = tuple(item for card in cards for item in card.items)
-        latest = cards[0].items if cards else ()
-        turns = exchange.current(conversation.entries)
-        return cls(part.text, tuple(conversation.requests()), items, latest, setting, turns)
+    ctx: Context
+    situation: Situation
+    rows: Sequence[Item]
+    steps: Sequence[Step]
 
     @property
-    def request(self) -> str:
-        """All that the user is asking for now."""
-        return "\n".join(self.exchange or self.requests[-1:])
+    def wording(self) -> Wording:
+        return self.situation.wording
 
     @property
     def said(self) -> str:
-        return "\n".join(self.requests)
+        """Every word of the user's in the conversation."""
+        return "\n".join((*reversed(self.situation.earlier), self.wording.text))
+
+    @cached_property
+    def own(self) -> list[Item]:
+        """What this request's own calls have shown, the latest first."""
+        return [item for step in reversed(self.steps) for item in step.items]
+
+    @cached_property
+    def results(self) -> list[Item]:
+        """All that the user has been shown, the latest first."""
+        return [*self.own, *(item for card in self.situation.cards for item in card.items)]
+
+    @property
+    def items(self) -> list[Item]:
+        """All that the model has been shown."""
+        return [*self.results, *self.rows]
+
+    @property
+    def latest(self) -> Item | None:
+        """What this request has last made, changed or shown alone."""
+        return focus.of([step.card for step in reversed(self.steps) if step.card]).item
+
+    @property
+    def changes(self) -> list[Step]:
+        return [step for step in self.steps if not (step.error or step.only_reads)]
+
+    @property
+    def builds_on_earlier(self) -> bool:
+        """Whether the request may take values from the turns before it."""
+        return self.wording.points or self.situation.only_looked
+
+    @property
+    def usable_words(self) -> str:
+        """The user's words that a value may be taken from."""
+        return self.said if self.builds_on_earlier else self.wording.text
 
     def item(self, ref: str) -> Item | None:
         return next((item for item in self.items if item.ref and item.ref == ref), None)
 
-    def reading(self, phrase: str) -> When | None:
-        return time_mentions.reading(phrase, self.setting)
+    def names(self, item: Item, besides: Sequence[str] = ()) -> list[str]:
+        """The request's words that name the item: by its title, or a message by its sender too."""
+        heading = f"{item.title} {item.detail}" if item.kind == Kind.MESSAGE else item.title
+        return [word for word in self.wording.names(besides) if has(heading, word)]
 
-    def times_in(self, text: str) -> list[When]:
-        spans = when.find(text, self.setting)
-        phrases = [span.text for span in spans] + [" ".join(span.text for span in spans)]
-        return [found for phrase in phrases if (found := self.reading(phrase))]
+    def lenders(self, besides: Sequence[str] = ()) -> list[Item]:
+        """The results that the request draws on. Words in `besides` name a new thing, not these."""
+        named = [item for item in self.items if self.names(item, besides)]
+        if not self.builds_on_earlier:
+            return [*self.own, *named]
+        cards = self.situation.cards
+        focused = (self.situation.focus(kind).item for kind in Kind)
+        return [*self.own, *(cards[0].items if cards else ()), *filter(None, focused), *named]
 
-    def item_with_time(self, value: When | None) -> Item | None:
-        """The latest result that names this time, or a stretch of time that holds it."""
-        for item in self.items:
-            sentences = [item.title, item.detail, *re.split(r"(?<=[.!?])\s|\n", item.body)]
-            sentences += map(
-                " ".join, pairwise(span.text for span in when.find(item.body, self.setting))
-            )
-            named = (found for sentence in sentences for found in self.times_in(sentence))
-            if any(time_mentions.falls_within(value, found) for found in named):
+
+@dataclass
+class Review:
+    """One call under check. The checks change `values` in place.
+
+    Attributes:
+        target: The stored thing that it acts on, if one is found.
+        used: The request's time phrases that it accounts for.
+        dated: Those of them that say which stored thing is meant.
+        borrowed: For each parameter whose value is from other people's text, that text.
+        doubts: What goes back to the model once, and after that to the user.
+        question: What the user must be asked in any case.
+    """
+
+    tool: Tool
+    values: dict[str, Any]
+    evidence: Evidence
+    target: Match | None = None
+    used: set[Mention] = field(default_factory=set)
+    dated: list[Mention] = field(default_factory=list)
+    borrowed: dict[str, Item] = field(default_factory=dict)
+    doubts: list[UnverifiedError] = field(default_factory=list)
+    question: QuestionError | None = None
+
+    @property
+    def wording(self) -> Wording:
+        return self.evidence.wording
+
+    def named(self, *roles: Role | None) -> list[str]:
+        """The offered parameters with these roles."""
+        return [it.name for it in self.tool.parameters.values() if it.offered and it.role in roles]
+
+    def texts(self, *roles: Role) -> list[str]:
+        return self.tool.values(self.values, *roles)
+
+    def give(self, name: str, value: Any) -> None:
+        """An empty value is left out, or if it is required, makes the tool ask for it."""
+        if value == "" and not self.tool.parameters[name].required:
+            self.values.pop(name, None)
+        else:
+            self.values[name] = value
+
+    def has_source(self, name: str, value: str) -> bool:
+        """Whether the user or a result gave the words. Borrowed ones are noted."""
+        if not vocabulary.content_words(value):
+            return self.wording.quotes(value)
+        if is_within(value, self.evidence.usable_words):
+            return True
+        lender = self.lender(value, whole=True)
+        if lender and lender.untrusted:
+            self.borrowed[name] = lender
+        return lender is not None
+
+    def lender(self, value: str, whole: bool) -> Item | None:
+        """The result that has the value's words: all of them, or else most."""
+        words = vocabulary.content_words(value)
+        besides = self.texts(Role.TITLE) if whole and self.tool.verb is Verb.CREATE else []
+        for item in sorted(
+            self.evidence.lenders(besides), key=lambda it: (it.untrusted, it.kind != Kind.MESSAGE)
+        ):
+            found = sum(has(f"{item.line()} {self.wording.text}", word) for word in words)
+            if found == len(words) or (not whole and found > len(words) / 2):
                 return item
         return None
 
-    def is_meant(self, item: Item) -> bool:
-        """Whether the user's latest words could mean this item: by name, time or pointing."""
-        request = self.request
-        if shares_words(request, item.title):
-            return True
-        rest = self._without_rivals(item)
-        if shares_words(rest, item.detail):
-            return True
-        named = self.times_in(rest)
-        held = self.times_in(item.detail)
-        if any(time_mentions.falls_within(one, other) for one in held for other in named):
-            return True
-        if any(shares_words(request, other.title) for other in self.items):
-            return False
-        return bool(POINTING.search(request)) or not telling_words(request) or self._goes_on(item)
+    def doubt(self, message: str, question: QuestionError | None = None) -> None:
+        self.doubts.append(UnverifiedError(message, question))
 
-    def _without_rivals(self, item: Item) -> str:
-        """In "cancel Friday's gym", the day does not point at Friday's other events."""
-        if not item.ref.startswith((Kind.EVENT, Kind.ALARM)):
-            return self.request
-        rivals = " ".join(other.title for other in self.items if other.ref[:1] == item.ref[0])
-        rest = self.request
-        for clause in CLAUSE.split(self.request):
-            if shares_words(self._without_times(clause), rivals):
-                rest = rest.replace(clause, " ")
-        return rest
-
-    def _goes_on(self, item: Item) -> bool:
-        """Whether words that name nothing, such as "no, Sunday", leave only this item to mean."""
-        said = set(matching.words(self.request))
-        titled = [other for other in self.latest if other.title.casefold() in said]
-        if item.ref.startswith(Kind.MESSAGE) or list(titled or self.latest) != [item]:
-            return False
-        is_bare = set(telling_words(self._without_times(self.request))) <= ASIDES
-        return is_bare or bool(CORRECTING.search(self.request))
-
-    def _without_times(self, text: str) -> str:
-        for span in reversed(when.find(text, self.setting)):
-            text = f"{text[: span.start]} {text[span.end :]}"
-        return text
+    def ask(self, question: QuestionError) -> None:
+        self.question = self.question or question

@@ -11,7 +11,6 @@ from deskhand.cli.assistant import NoDownload
 from deskhand.cli.completion import ModelOption
 from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
-from deskhand_models.errors import ModelError
 
 
 def bench(
@@ -38,8 +37,6 @@ def bench(
         name = ensure_model(services.models, can_ask() and not as_json, not no_download).name
         gpu = services.settings.load().use_gpu
     with closing(Player(services.paths, name, gpu)) as player:
-        if (binding or llama_server) and not player.replays:
-            raise ModelError(f"{player.model.title} writes its own replies, so it has no peers.")
         program = llama_server and llama_server.absolute()
         results = BenchmarkRun(player, notice).run(runs, reasoning, binding, program)
         if as_json:

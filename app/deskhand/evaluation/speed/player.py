@@ -42,7 +42,7 @@ class Played:
 
 
 class Player:
-    """Plays timed turns. A coached model writes its own replies, as it does in use."""
+    """Plays timed turns. Every tool stays open, so that each model keeps to the transcript."""
 
     def __init__(self, paths: Paths, name: str, gpu: bool) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="deskhand-bench-")
@@ -51,7 +51,6 @@ class Player:
         self.models = Models(paths, settings, name)
         self.models.engine_kind = ReplayEngine
         self.model = self.models.current()
-        self.replays = not self.model.profile.narrowing
         self._clock = Clock(START)
 
     @property
@@ -85,15 +84,16 @@ class Player:
     ) -> Played:
         engine, card = self.engine, None
         engine.steps = []
-        engine.script.extend(turn.replies(thought) if self.replays else ())
+        engine.script.extend(turn.replies(thought))
         started = time.perf_counter()
         for event in self._ask(toolbox, conversation, turn.request, threading.Event()):
-            if isinstance(event, e.Failed) or (self.replays and isinstance(event, e.ToolFailed)):
+            if isinstance(event, e.Failed | e.ToolFailed):
                 raise ModelError(f"The benchmark's request failed: {event.message}")
             if isinstance(event, e.ToolFinished) and card is None:
                 card = time.perf_counter() - started
         whole = time.perf_counter() - started
-        if engine.script or (self.replays and len(engine.steps) != len(turn.calls) + 1):
+        engine.script.clear()  # A request that its calls cover has no closing step.
+        if len(engine.steps) - len(turn.calls) not in (0, 1):
             raise ModelError("The model did not keep to the benchmark's transcript.")
         first = next((step.choices[0] - started for step in engine.steps if step.choices), whole)
         return Played(first, card, whole, engine.steps)
@@ -130,7 +130,7 @@ class Player:
     def _ask(
         self, toolbox: Toolbox, conversation: Conversation, text: str, stop: threading.Event
     ) -> Iterator[e.Event]:
-        turn = Assistant(toolbox, self.models).ask(conversation, text, stop)
+        turn = Assistant(toolbox, self.models, narrows=False).ask(conversation, text, stop)
         return e.driven(turn, lambda _: None)
 
     def _next_minute(self) -> None:

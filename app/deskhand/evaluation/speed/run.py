@@ -105,8 +105,6 @@ class BenchmarkRun:
             return played
 
         ours = play(OURS)
-        if not self.player.replays:
-            return
         note(FLOOR, first_token=self.player.engine.floor(ours.steps[0]))
         for name, peer in rivals.items():
             if ours.before:
@@ -117,8 +115,7 @@ class BenchmarkRun:
             play(TYPED)
 
     def _time_free_text(self) -> None:
-        if self.player.replays:
-            (step,) = self.player.play([FREE_TEXT]).steps
-            seconds = step.choices[-1] - step.choices[0]
-            self.results.rates.append((len(step.choices) - 1) / seconds)
-            self.results.bare_rates.append(self.player.engine.bare_rate(step))
+        (step,) = self.player.play([FREE_TEXT]).steps
+        seconds = step.choices[-1] - step.choices[0]
+        self.results.rates.append((len(step.choices) - 1) / seconds)
+        self.results.bare_rates.append(self.player.engine.bare_rate(step))

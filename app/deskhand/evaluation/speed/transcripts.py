@@ -1,4 +1,4 @@
-"""The conversations that are timed. Each step is one call, and a short reply closes the turn."""
+"""The conversations that are timed. Each step is one call, and a short reply may close the turn."""
 
 from dataclasses import dataclass
 from datetime import datetime

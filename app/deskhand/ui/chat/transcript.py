@@ -121,8 +121,8 @@ class Transcript(Page):
                 return self._unapproved(event)
             case e.Question():
                 return [QuestionRow(event, self._chat.ask)]
-            case e.Said(text=text):
-                return [reply_row(text)]
+            case e.Said(text=text, note=note):
+                return [reply_row(text), *([remark_row("info", note)] if note else [])]
             case e.Failed(message=message):
                 return [frame(row(Banner(message, "danger")))]
             case e.TookOver(text=text):

@@ -1,4 +1,4 @@
-"""Which tools a request could be about, learnt from the example phrases.
+"""Which example phrases a request is like, and which tools it could be about.
 
 The classifier is kernel ridge regression over two views of a phrase: its sentence embedding,
 which knows synonyms, and its words and word pairs, which know "turn on" from "turn off".
@@ -6,10 +6,10 @@ which knows synonyms, and its words and word pairs, which know "turn on" from "t
 
 import hashlib
 import os
-import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from zipfile import BadZipFile
@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.agent.examples import Phrase, extended, optional
+from deskhand.agent.context.examples import Phrase, extended, optional
 from deskhand_tools.core.tool import Tool
 from deskhand_tools.text.matching import words
 
@@ -30,23 +30,43 @@ WORDS_WEIGHT = 0.15
 VERSION = "1"  # Raise it when the learning changes, so that no stored result is used.
 
 
-class Intents:
+class WordIndex:
+    """Finds the phrases that are like a request by their words alone, and so needs no model."""
+
+    def __init__(self, phrases: Sequence[Phrase]) -> None:
+        self.phrases = phrases
+        self._terms = [_terms(phrase.text) for phrase in phrases]
+        self._flat = np.concatenate(self._terms)
+        counts = np.bincount(self._flat, minlength=BUCKETS)
+        self._rarity = np.log((1 + len(phrases)) / (1 + counts)).astype(np.float32)
+        self._owner = np.repeat(np.arange(len(phrases)), [len(terms) for terms in self._terms])
+        self._norms = np.sqrt(np.bincount(self._owner, self._rarity[self._flat] ** 2))
+
+    def nearest(self, text: str) -> list[Phrase]:
+        return [self.phrases[index] for index in np.argsort(-self._likeness(text))]
+
+    def _likeness(self, text: str) -> Matrix:
+        return self._by_words(_terms(text))
+
+    def _by_words(self, terms: NDArray[np.int64]) -> Matrix:
+        weights = np.zeros(BUCKETS, np.float32)
+        weights[terms] = self._rarity[terms] ** 2
+        shared = np.bincount(self._owner, weights[self._flat]) / self._norms
+        return np.asarray(shared / (np.sqrt(weights.sum()) or 1), np.float32)
+
+
+class Classifier(WordIndex):
     """`cache` keeps what was learnt, which depends on the shipped phrases alone."""
 
     def __init__(self, phrases: Sequence[Phrase], embed: Embed, cache: Path | None) -> None:
-        self.phrases = phrases
+        super().__init__(phrases)
         self.labels = sorted({phrase.label for phrase in phrases})
         self._embed = embed
         self._cache = cache
-        self._extensions: dict[tuple[str, ...], Intents] = {}
+        self._extensions: dict[tuple[str, ...], Classifier] = {}
         self._seen: dict[str, Matrix] = {}
-        self._terms = [_terms(phrase.text) for phrase in phrases]
-        counts = np.bincount(np.concatenate(self._terms), minlength=BUCKETS)
-        self._rarity = np.log((1 + len(phrases)) / (1 + counts)).astype(np.float32)
-        self._flat = np.concatenate(self._terms)
-        self._owner = np.repeat(np.arange(len(phrases)), [len(terms) for terms in self._terms])
-        self._norms = np.sqrt(np.bincount(self._owner, self._rarity[self._flat] ** 2))
-        key = hashlib.sha256(repr((phrases, VERSION)).encode()).hexdigest()
+        lessons = [(phrase.label, phrase.text) for phrase in phrases]
+        key = hashlib.sha256(repr((lessons, VERSION)).encode()).hexdigest()
         stored = _stored(cache, key) if cache else None
         vectors = stored[0] if stored else embed([_plain(phrase.text) for phrase in phrases])
         self._embedded = vectors
@@ -57,13 +77,15 @@ class Intents:
         if cache and not stored:
             _store(cache, key, vectors, self._weights)
 
-    def for_tools(self, offered: Collection[Tool]) -> "Intents":
+    def for_tools(self, offered: Collection[Tool]) -> "Classifier":
         """Optional tools get a classifier of their own, so that this one never knows of them."""
         tools = optional(offered)
         names = tuple(tool.name for tool in tools)
         if names and names not in self._extensions:
             cache = self._cache and self._cache.with_suffix(f".{'.'.join(names)}.npz")
-            self._extensions[names] = Intents(extended(self.phrases, tools), self._reusing, cache)
+            self._extensions[names] = Classifier(
+                extended(self.phrases, tools), self._reusing, cache
+            )
         return self._extensions.get(names, self)
 
     def _reusing(self, texts: Sequence[str]) -> Matrix:
@@ -79,10 +101,6 @@ class Intents:
         """Near 1 for a label that fits, near 0 for one that does not."""
         return dict(zip(self.labels, (self._likeness(text) @ self._weights).tolist(), strict=True))
 
-    def nearest(self, text: str, labels: Collection[str]) -> list[Phrase]:
-        order = np.argsort(-self._likeness(text))
-        return [self.phrases[index] for index in order if self.phrases[index].label in labels]
-
     def _likeness(self, text: str) -> Matrix:
         if text not in self._seen:
             self._seen = dict(list(self._seen.items())[-32:])
@@ -91,12 +109,8 @@ class Intents:
         return self._seen[text]
 
     def _kernel(self, vector: Matrix, terms: NDArray[np.int64]) -> Matrix:
-        weights = np.zeros(BUCKETS, np.float32)
-        weights[terms] = self._rarity[terms] ** 2
-        shared = np.bincount(self._owner, weights[self._flat]) / self._norms
-        by_words = shared / (np.sqrt(weights.sum()) or 1)
         by_meaning = np.exp(self._vectors @ vector - 1)
-        return np.asarray(by_meaning + WORDS_WEIGHT * by_words, np.float32)
+        return np.asarray(by_meaning + WORDS_WEIGHT * self._by_words(terms), np.float32)
 
     def _centred(self, vectors: Matrix) -> Matrix:
         apart = vectors - self._centre
@@ -106,6 +120,11 @@ class Intents:
         kernel = np.array(list(map(self._kernel, self._vectors, self._terms)))
         wanted = np.array([[p.label == label for label in self.labels] for p in self.phrases])
         return np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), wanted).astype(np.float32)
+
+
+@lru_cache(maxsize=2)
+def word_index(phrases: tuple[Phrase, ...]) -> WordIndex:
+    return WordIndex(phrases)
 
 
 def _stored(cache: Path, key: str) -> tuple[Matrix, Matrix] | None:
@@ -128,7 +147,9 @@ def _store(cache: Path, key: str, vectors: Matrix, weights: Matrix) -> None:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"\S+@\S+", "name@example.com", text)[:300]
+    """A Matrix id would look like a contact's details, and not like a person."""
+    masks = ("Kim" if word[0] == "@" and ":" in word else word for word in text[:300].split())
+    return " ".join("name@example.com" if "@" in word[1:-1] else word for word in masks)
 
 
 def _terms(text: str) -> NDArray[np.int64]:

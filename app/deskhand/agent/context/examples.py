@@ -10,7 +10,7 @@ The examples of a feature that is off until it is connected count only while it 
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from random import Random
 
@@ -25,17 +25,19 @@ SLOT = re.compile(r"<\w+>")
 CHOICE = re.compile(r"\{([^{}]*)\}")
 SAMPLES = 16
 NOT = "not "
-FREE_TEXT = {"title", "name", "to", "sender", "location", "email", "phone"}
+NO_TOOL, CHAT = "none", "chat"  # The labels of requests that no tool does, and of small talk.
+TIMES = ("when", "length", "remind")
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """`frame` is the text without its names and titles."""
+    """`untimed` is the text without its times, and `frame` its words that are in no value."""
 
     label: str
     text: str
-    frame: str
-    arguments: Mapping[str, str]
+    untimed: str
+    frame: tuple[str, ...]
+    arguments: Mapping[str, str] = field(compare=False)
 
 
 @cache
@@ -44,6 +46,15 @@ def load() -> tuple[Phrase, ...]:
     usual = [tool for tool in declared(FEATURES, "tools") if not tool.available]
     own = (phrase for tool in _one_per_feature(usual) for phrase in parse(tool.examples))
     return (*own, *parse(_shared()))
+
+
+@cache
+def of_all_tools() -> tuple[Phrase, ...]:
+    """The phrases that call for a tool, whether or not it is offered."""
+    more = (
+        phrase for tool in optional(declared(FEATURES, "tools")) for phrase in parse(tool.examples)
+    )
+    return (*(phrase for phrase in load() if phrase.label != NO_TOOL), *more)
 
 
 def optional(offered: Iterable[Tool]) -> list[Tool]:
@@ -74,16 +85,6 @@ def _shared() -> Examples:
     return beside("deskhand_resources.examples")
 
 
-def knows(word: str) -> bool:
-    """Whether it is an ordinary English word of requests, rather than a name."""
-    return word.casefold() in _vocabulary()
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    return frozenset(words(" ".join(phrase.frame for phrase in load())))
-
-
 def parse(examples: Examples) -> Iterator[Phrase]:
     slots = {**_shared(), **examples}
     for label, lines in examples.items():
@@ -112,5 +113,8 @@ def _phrase(label: str, line: str) -> Phrase:
     for name, value in MARK.findall(marked):
         arguments[name] = f"{arguments.get(name, '')} {value}".strip()
     arguments.update(extra.partition("=")[::2] for extra in extras)
-    frame = MARK.sub(lambda mark: "" if mark[1] in FREE_TEXT else mark[2], marked)
-    return Phrase(label, MARK.sub(r"\2", marked), frame, arguments)
+    untimed = MARK.sub(lambda mark: "" if mark[1] in TIMES else mark[2], marked)
+    # A value of several words that is given apart, such as a mail's body, rewords the text.
+    reworded = words(" ".join(extra.partition("=")[2] for extra in extras if " " in extra))
+    frame = sorted(set(words(MARK.sub(" ", marked))) - set(reworded))
+    return Phrase(label, MARK.sub(r"\2", marked), untimed, tuple(frame), arguments)

@@ -35,10 +35,5 @@ def current(entries: Sequence[Entry]) -> tuple[str, ...]:
     return tuple(reversed(turns))
 
 
-def awaits_answer(entries: Sequence[Entry]) -> bool:
-    """Whether the latest request came straight after a question."""
-    return len(entries) > 1 and isinstance(entries[-2], Question)
-
-
 def _is_short(text: str) -> bool:
     return len(text.split()) <= SHORT_ANSWER_WORDS

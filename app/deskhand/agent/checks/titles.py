@@ -1,0 +1,74 @@
+"""The title of a new or renamed thing: the model may word it, but not make it up."""
+
+import re
+
+from deskhand.agent.checks.evidence import Review
+from deskhand.agent.context import vocabulary
+from deskhand.agent.context.wording import Wording, has, is_within, shares_words
+from deskhand_tools.core.result import Kind
+from deskhand_tools.core.tool import Role, Verb
+from deskhand_tools.errors import QuestionError
+
+LONGEST = 100  # In characters. Anything longer is pasted text, not a name for it.
+WHAT = "What should it be called?"
+
+
+def checked(review: Review, name: str, value: str) -> str:
+    if review.tool.takes(Role.PERSON):
+        return value  # A subject line is the model's to word.
+    words = vocabulary.content_words(Wording(value, review.wording.setting).untimed())
+    if review.tool.verb is Verb.UPDATE:
+        return _renamed(review, name, value, words)
+    return _new(review, name, value, words)
+
+
+def tidy(review: Review) -> None:
+    """A title need not repeat the place and the time that the call has beside it."""
+    if review.tool.verb is not Verb.CREATE or review.tool.takes(Role.PERSON):
+        return
+    times = [it.text for it in review.used if not it.is_possessive and not it.time.is_length]
+    places = [rf"(?:at|in|@) (?:the )?{re.escape(it)}" for it in review.texts(Role.PLACE)]
+    for name in review.named(Role.TITLE):
+        for end in [*map(re.escape, times), *places] if review.values.get(name) else ():
+            review.give(name, re.sub(rf"(?i)\s+(?:(?:for|on|at) )?{end}$", "", review.values[name]))
+
+
+def _renamed(review: Review, name: str, value: str, words: list[str]) -> str:
+    """Small models give the old title again with every move."""
+    wording, title = review.wording, review.target.item.title if review.target else ""
+    old = " ".join((title, *review.texts(Role.TARGET, Role.TIME, Role.PLACE)))
+    is_all_it_does = len(review.values) == 2 and wording.quotes(value) and not wording.mentions
+    if is_within(value, old) and not is_all_it_does:
+        return ""
+    new = " ".join(word for word in words if not has(old, word))
+    return value if review.has_source(name, new or value) else ""
+
+
+def _new(review: Review, name: str, value: str, words: list[str]) -> str:
+    wording, is_required = review.wording, review.tool.parameters[name].required
+    rest = [word for word in words if not has(review.evidence.usable_words, word)]
+    lender = review.lender(" ".join(rest), whole=False) if rest else None
+    if lender and lender.untrusted and (lender.body or not is_within(" ".join(rest), lender.title)):
+        review.borrowed[name] = lender
+    if rest != words or lender or (is_required and not words and shares_words(value, wording.text)):
+        _doubt_if_amiss(review, name, value, [] if lender else rest)
+        return value
+    if is_required and wording.names():
+        review.doubt(f"Take the {name} from the user's own words.", QuestionError(WHAT, name))
+    return ""
+
+
+def _doubt_if_amiss(review: Review, name: str, value: str, unsourced: list[str]) -> None:
+    """The model may add a common word, but not put a name in the place of the user's."""
+    wording, named = review.wording, review.evidence.situation.named
+    anchors = [it for it in review.used if it.time.relative and it.time.relative.subject]
+    left = wording.names([value, *(it.text for it in anchors), *review.texts(Role.PLACE)])
+    about = [word for it in anchors for word in wording.names(clause=it.clause) if word in left]
+    strange = [word for word in unsourced if not vocabulary.knows(word)]
+    if about and any(is_within(value, item.title) for item in named):
+        message = f"That is the other event. This {name} is about: {' '.join(about)}."
+        review.doubt(message, QuestionError(WHAT, name))
+    elif len(value) > LONGEST and review.tool.kind == Kind.EVENT:
+        review.doubt(f"Give a {name} of a few words.")
+    elif strange and not all(map(vocabulary.knows, left)):
+        review.doubt(f"The user did not say {strange[0]}. Copy their words exactly.")

@@ -1,0 +1,193 @@
+"""The calls that a model may write: real tools, shown ids, and values that can have a source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from deskhand.agent.context import stories, vocabulary
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.context.times import times_in, written
+from deskhand.agent.context.wording import Mention
+from deskhand.agent.steps import Step
+from deskhand_models.messages import ToolSpec
+from deskhand_tools.core.result import Item, Kind
+from deskhand_tools.core.tool import Effect, Parameter, Role, Tool, Verb
+from deskhand_tools.text import matching, phrasing
+
+MOST_IDS = 40
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Lives for one step.
+
+    Attributes:
+        shown: The rows that the model has read.
+        steps: The turn's calls so far.
+        is_open: Whether every parameter stays, whatever the request holds.
+    """
+
+    situation: Situation
+    shown: Sequence[Item]
+    steps: Sequence[Step]
+    is_open: bool
+
+    def spec(self, tool: Tool) -> ToolSpec:
+        properties, required = {}, list(tool.schema["required"])
+        for name, declared in tool.schema["properties"].items():
+            parameter, schema = tool.parameters[name], dict(declared)
+            if parameter.kind:
+                is_any = self.is_open or tool.effect is not Effect.READ
+                refs = (
+                    it.ref for it in self.shown if it.ref and (is_any or it.kind == parameter.kind)
+                )
+                schema["ids"] = list(dict.fromkeys(refs))[:MOST_IDS]
+            if not self.is_open:
+                choices = self._choices(tool, parameter, schema)
+                schema |= {} if choices is None else {"enum": choices}
+                if not (parameter.required or self._has_source(tool, parameter)):
+                    continue
+                required += [name] * self._is_due(tool, parameter)
+            properties[name] = schema
+        parameters = {"type": "object", "properties": properties, "required": required}
+        return ToolSpec(tool.name, tool.description, parameters)
+
+    @property
+    def _looked_up(self) -> bool:
+        return any(step.only_reads and step.items for step in self.steps)
+
+    @property
+    def _draws_on_results(self) -> bool:
+        situation = self.situation
+        builds = situation.wording.points or situation.only_looked
+        return self._looked_up or bool(situation.cards and builds)
+
+    def _choices(
+        self, tool: Tool, parameter: Parameter, schema: dict[str, Any]
+    ) -> list[Any] | None:
+        """The values that a parameter may take, or None for any."""
+        wording, text = self.situation.wording, self.situation.mentioned
+        if "enum" in schema:
+            return [it for it in schema["enum"] if wording.asks_for(tool, parameter.name, it)]
+        if parameter.role in (Role.TIME, Role.LENGTH, Role.LEAD):
+            return self._times(tool, parameter)
+        if parameter.kind and text and tool.name == text.reader and self.steps:
+            return [text.item.ref]
+        if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
+            refs = [item.ref for item in self.shown if item.kind == Kind.MESSAGE][:MOST_IDS]
+            return list(dict.fromkeys((*refs, *self.situation.people))) if refs else None
+        is_nameless = not (wording.names() or wording.points or self.shown)
+        if parameter.kind and tool.verb is Verb.DELETE and is_nameless:
+            kinds = (
+                it
+                for it in matching.keywords(wording.untimed())
+                if it != vocabulary.opener(wording.text)
+            )
+            return list(dict.fromkeys(("all", *kinds)))
+        return None
+
+    def _times(self, tool: Tool, parameter: Parameter) -> list[str] | None:
+        """Where the request is the only source of a time, the value is one of its phrases."""
+        wording, is_read = self.situation.wording, tool.effect is Effect.READ
+        used = {it for step in self.steps if step.changed for it in step.used}
+        mentions = [it for it in wording.mentions if it not in used] or wording.mentions
+        phrases = self._phrases(tool, parameter, mentions)
+        if parameter.role is Role.TIME and is_read:
+            if pointed := self._pointed(mentions):
+                return pointed
+            dating = [it.text for it in mentions if it.is_possessive and wording.means_several]
+            phrases = dating or phrases
+        is_new_event = (tool.verb, tool.kind) == (Verb.CREATE, Kind.EVENT)
+        if is_new_event and (moments := self._in_message(parameter, mentions)):
+            return moments
+        is_relative = any(it.time.relative for it in mentions)
+        is_worked_out = is_relative if is_read else wording.means_several
+        has_figure = parameter.role is Role.LENGTH and any(map(str.isdecimal, wording.words))
+        is_bare = (not phrases and (wording.numbers or not parameter.required)) or (
+            has_figure and parameter.required
+        )
+        is_short = not any(it.time.days and it.time.clocks for it in mentions)
+        if is_worked_out or is_bare or self._looked_up or (self._draws_on_results and is_short):
+            return None
+        return list(dict.fromkeys(phrases)) or [""]
+
+    def _phrases(self, tool: Tool, parameter: Parameter, mentions: list[Mention]) -> list[str]:
+        if parameter.role is Role.LEAD:
+            return [it.text for it in mentions if it in self.situation.wording.leads]
+        if parameter.role is Role.LENGTH:
+            amounts = [phrasing.length(it.time.amount) for it in mentions if it.time.amount]
+            return amounts or [it.text for it in mentions if parameter.required]
+        found = stories.grouped(self.situation.wording, mentions)
+        if (tool.verb, tool.kind) == (Verb.CREATE, Kind.EVENT):
+            found = stories.with_ranges(self.situation.wording, found)
+        if tool.verb is Verb.READ and len(found) == 2 and found[0].clauses == found[1].clauses:
+            day, hours = found[0].time.days, found[1].time
+            if day and day[0] == day[1] and not hours.days and not hours.relative:
+                return [f"{day[0]} {hours.text}"]
+        is_new = tool.verb in (Verb.CREATE, Verb.READ)
+        parts = (
+            it.text for story in found for it in story.mentions if not (is_new and story.time.text)
+        )
+        return [*filter(None, (story.time.text for story in found)), *parts]
+
+    def _in_message(self, parameter: Parameter, mentions: list[Mention]) -> list[str]:
+        """The times in the message just read, for a thing to which the request gives none."""
+        read = self.steps[-1].items if self.steps and self.steps[-1].only_reads else ()
+        if (
+            parameter.role is not Role.TIME
+            or len(read) != 1
+            or any(it.time.parts for it in mentions)
+        ):
+            return []
+        times = times_in(read[0].body, self.situation.wording.setting)
+        best = [it for it in times if it.days and it.clocks] or [it for it in times if it.days]
+        return [" ".join(time.text.split()) for time in best]
+
+    def _pointed(self, mentions: list[Mention]) -> list[str]:
+        """For a look-up, the periods that the request gives from the last day or from an event."""
+        found = list(map(written, self.situation.pointed_days()))
+        for mention in mentions:
+            at, relative = self.situation.anchors.get(mention), mention.time.relative
+            if relative and isinstance(at, datetime):
+                edge, side = at - relative.offset, "after" if relative.from_end else "before"
+                found.append(f"{edge:%Y-%m-%d} {side} {edge:%H:%M}")
+        return found
+
+    def _has_source(self, tool: Tool, parameter: Parameter) -> bool:
+        situation, wording = self.situation, self.situation.wording
+        times = [mention.time for mention in wording.mentions]
+        names = wording.names(item.title for item in self.shown if tool.verb is Verb.UPDATE)
+        pairs = list(pairwise(matching.words(wording.untimed().replace("@", " at "))))
+        is_placed = any(word in ("at", "in") for word, _ in pairs) or tool.verb is Verb.UPDATE
+        is_filter = tool.effect is Effect.READ and not (names or wording.points)
+        is_shown = any(item.kind == parameter.kind for item in self.shown)
+        is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
+        sources = {
+            None: parameter.type is not bool or wording.asks_for(tool, parameter.name, True),
+            Role.TIME: times or situation.that_day() or tool.verb is Verb.UPDATE,
+            Role.LEAD: wording.leads,
+            Role.LENGTH: any(time.amount for time in times),
+            Role.NAME: any(word in names and after == parameter.name for word, after in pairs),
+            Role.PLACE: (names and is_placed)
+            or self._draws_on_results
+            or (wording.points and self.shown),
+            Role.TITLE: names or tool.takes(Role.PERSON),
+            Role.PERSON: not is_filter,
+            Role.TARGET: not (is_extra or (is_filter and times)),
+        }
+        return bool(sources.get(parameter.role, True))
+
+    def _is_due(self, tool: Tool, parameter: Parameter) -> bool:
+        """Whether the request plainly has a value for it, which must then not be left out."""
+        wording = self.situation.wording
+        if parameter.role is Role.TIME and tool.effect is Effect.READ:
+            return len(wording.clauses) == 1 and any(it.time.days for it in wording.mentions)
+        if parameter.role is Role.PERSON and len(tool.parameters) == 1:
+            return bool(self.situation.people) or wording.points
+        if parameter.role is Role.PLACE and tool.verb is Verb.CREATE:
+            return "same" in wording.words and bool(self.shown) and not self.situation.cards
+        is_dated = any(it.time.days for it in wording.mentions)
+        is_wide = any(wording.asks_for(tool, parameter.name, it) for it in ("following", "all"))
+        return parameter.role is Role.SCOPE and is_wide and not is_dated

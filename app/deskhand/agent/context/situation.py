@@ -1,0 +1,149 @@
+"""What is known when a request arrives: its words, what is in focus and what it may name."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Self
+
+from deskhand.agent import events as e
+from deskhand.agent.context import exchange, focus, matches, persons, vocabulary
+from deskhand.agent.context.focus import Focus
+from deskhand.agent.context.matches import Mentioned
+from deskhand.agent.context.times import DAY, stated, times_in
+from deskhand.agent.context.wording import Mention, Wording
+from deskhand.agent.conversation import Conversation
+from deskhand_tools.core.feature import declared
+from deskhand_tools.core.result import Card, Item, Kind
+from deskhand_tools.core.tool import Verb
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.text import matching
+
+THAT_DAY = re.compile(r"(?i)\b(?:on )?(?:that|the same) (?:day|morning|afternoon|evening|night)\b")
+EARLIER_REQUESTS = 3
+
+
+@dataclass(frozen=True)
+class Situation:
+    """It does not change during the turn.
+
+    Attributes:
+        earlier: The requests before this one, the latest first.
+        cards: The results before this request, the latest first.
+        named: The stored things whose titles have the request's words.
+        mentioned: A message that has its words, and has not been shown in full.
+        anchors: The moments that its distances from an event come to.
+        people: The contacts that it names, in its own words.
+        day: The day that was last spoken of.
+        maker: The tool that last made something.
+        only_looked: Whether the turn before changed nothing, so that this one may build on it.
+    """
+
+    wording: Wording
+    earlier: tuple[str, ...]
+    cards: tuple[Card, ...]
+    named: tuple[Item, ...]
+    mentioned: Mentioned | None
+    people: tuple[str, ...]
+    day: date | None
+    only_looked: bool
+    maker: str = ""
+    anchors: Mapping[Mention, date] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, ctx: Context, conversation: Conversation) -> Self:
+        turns = exchange.current(conversation.entries)
+        wording = Wording("\n".join(turns), ctx.setting)
+        earlier = tuple(text for text in reversed(conversation.requests()) if text not in turns)
+        cards = tuple(conversation.cards())
+        last = next(
+            (it for it in conversation.entries[::-1] if isinstance(it, e.ToolFinished)), None
+        )
+        latest = {matches.series(it.ref): it for it in (cards[0].items if cards else ())}
+        found_rows = matches.named_in(ctx, wording)
+        named = tuple(latest.get(matches.series(row.ref), row) for row in found_rows)
+        looked = last is not None and last.change_id is None
+        people = tuple(persons.named_in(ctx, wording.text))
+        text = matches.mentioned_in(ctx, wording)
+        shown = (
+            item.ref for card in cards for item in card.items if item.body and not card.items[1:]
+        )
+        unread = text if text and text.item.ref not in shown else None
+        found = cls(
+            wording,
+            earlier,
+            cards,
+            named,
+            unread,
+            people,
+            _day_of(ctx, last) if last else None,
+            looked,
+        )
+        anchors = {it: at for it in wording.mentions if (at := found.anchor(ctx, it))}
+        makers = {
+            it.name for it in declared(ctx.workspace.features, "tools") if it.verb is Verb.CREATE
+        }
+        calls = (
+            it.call.name for it in conversation.entries[::-1] if isinstance(it, e.ToolFinished)
+        )
+        return replace(found, maker=next((it for it in calls if it in makers), ""), anchors=anchors)
+
+    def focus(self, kind: str = "") -> Focus:
+        return focus.of(self.cards, kind)
+
+    @property
+    def recent_requests(self) -> list[Wording]:
+        return [Wording(text, self.wording.setting) for text in self.earlier[:EARLIER_REQUESTS]]
+
+    def that_day(self) -> date | None:
+        """The day that "that day" in the request points to."""
+        return self.day if THAT_DAY.search(self.wording.text) else None
+
+    def pointed_days(self) -> list[date]:
+        """The days that a request such as "and the day after?" gives from the last one alone."""
+        times = [mention.time for mention in self.wording.mentions]
+        if self.day is None or any(time.days or time.clocks or time.hours for time in times):
+            return []
+        shifts = [time.relative for time in times if time.relative]
+        days = (self.day + it.offset for it in shifts if not (it.subject or it.offset % DAY))
+        return [*days, *filter(None, [self.that_day()])]
+
+    def anchor(self, ctx: Context, mention: Mention, latest: Item | None = None) -> date | None:
+        """The moment that a distance from an event comes to, if one event is meant.
+
+        `latest` is what this turn has shown alone, which "it" then means.
+        """
+        relative = mention.time.relative
+        if relative is None:
+            return None
+        edges = self._edges(ctx, relative.subject, latest or self.focus().item)
+        if edges is None:
+            is_days = relative.offset and not relative.offset % DAY
+            is_bare = not matching.keywords(relative.subject)
+            return self.day + relative.offset if self.day and is_days and is_bare else None
+        start, end = edges
+        if relative.clock is not None or not isinstance(start, datetime):
+            day = (start.date() if isinstance(start, datetime) else start) + relative.offset
+            if (relative.from_end or relative.offset.days > 0) and not isinstance(end, datetime):
+                day = max(end, end - DAY + relative.offset)
+            return datetime.combine(day, relative.clock, ctx.zone) if relative.clock else day
+        return (end if relative.from_end else start) + relative.offset
+
+    def _edges(self, ctx: Context, subject: str, item: Item | None) -> tuple[date, date] | None:
+        is_named = vocabulary.content_words(subject) or times_in(subject, ctx.setting)
+        if is_named or (item and item.kind == Kind.EVENT):
+            found = matches.search(ctx, Kind.EVENT, subject if is_named or not item else item.ref)
+            return (found[0].start, found[0].end) if len(found) == 1 else None
+        timed = [it for it in times_in(item.body, ctx.setting) if it.moment] if item else []
+        with suppress(ValueError):
+            (moment,) = {it.moment for it in timed if it.moment}
+            return moment.replace(tzinfo=ctx.zone), moment.replace(tzinfo=ctx.zone)
+        return None
+
+
+def _day_of(ctx: Context, last: e.ToolFinished) -> date | None:
+    asked = (stated(str(value), ctx.setting) for value in last.call.arguments.values())
+    shown = times_in(last.card.items[0].detail, ctx.setting) if len(last.card.items) == 1 else []
+    days = (it.days for it in (*shown, *asked) if it.days and it.days[0] == it.days[1])
+    return next((first for first, _ in days), None)

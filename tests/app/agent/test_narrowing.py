@@ -1,0 +1,112 @@
+"""What a narrowed model is offered at each step. The classifier is the real one."""
+
+from contextlib import closing
+
+import pytest
+
+from deskhand.agent.checks import replies
+from deskhand.agent.context import examples
+from deskhand.agent.context.classifier import Classifier
+from deskhand.cli.main import run
+from deskhand_models.catalog import CATALOG, EMBEDDER
+from deskhand_models.library import Library
+from deskhand_models.local.embedder import Embedder
+from tests.support.hub import real_model_cache
+
+pytestmark = pytest.mark.real_model
+
+LETTER = """From: Ines Roque <ines@example.org>
+Subject: Regatta
+Date: Sun, 18 Oct 2026 10:00:00 +0000
+
+The regatta starts on 31 October at 2pm. The boathouse padlock is 7731.
+"""
+
+
+@pytest.fixture(scope="module")
+def classifier():
+    cache = real_model_cache()
+    with closing(Embedder(Library(cache).path(EMBEDDER))) as embedder:
+        yield Classifier(examples.load(), embedder.embed, cache / f"{EMBEDDER.name}.intents.npz")
+
+
+@pytest.fixture(autouse=True)
+def narrowed(services, engine, classifier, call, tmp_path):
+    services.models.current = lambda: CATALOG["smollm3-3b"]
+    services.models.has_embedder = lambda: True
+    services.models.classifier = lambda learn: classifier
+    call("add_contact", name="Ines Roque", email="ines@example.org")
+    call("create_event", title="Pottery class", when="thursday 6pm")
+    call("set_alarm", when="saturday 7am", label="Ferry")
+    (tmp_path / "letter.eml").write_text(LETTER)
+    assert run(["import", str(tmp_path / "letter.eml")]) == 0
+
+
+def offers(engine):
+    return [[tool.name for tool in request.constraint.tools] for request in engine.requests]
+
+
+def schema(engine, step=0):
+    return engine.requests[step].constraint.tools[0].parameters["properties"]
+
+
+def test_a_plain_request_has_one_tool_and_only_its_own_times(ask, engine):
+    ask("could you ring an alarm at 6:20 on wednesday")
+    assert offers(engine) == [["set_alarm"]]
+    assert not engine.requests[0].constraint.may_decline
+    assert schema(engine)["when"]["enum"] == ["at 6:20 on wednesday"]
+
+
+def test_no_value_can_be_made_up(ask, engine):
+    ask("start a countdown")
+    assert {name: it.get("enum") for name, it in schema(engine).items()} == {"length": [""]}
+
+
+@pytest.mark.parametrize(("name", "tool"), [("ferry", "change_alarm"), ("pottery", "change_event")])
+def test_what_is_stored_tells_an_alarm_from_an_event(ask, engine, name, tool):
+    ask(f"move the {name} one to 8")
+    assert tool in offers(engine)[0]
+    assert not {"change_alarm", "change_event"} <= set(offers(engine)[0])
+
+
+def test_clauses_are_taken_in_turn_and_then_it_stops(ask, engine, events):
+    engine.will_call("delete_events", event="pottery").will_call("set_timer", length="4 minutes")
+    ask("cancel pottery and start a timer for 4 minutes")
+    assert offers(engine) == [["delete_events"], ["set_timer"]]
+    assert "start a timer" in engine.requests[1].messages[-1].text
+
+
+def test_a_denied_verb_is_not_offered(ask, engine):
+    ask("don't delete pottery, shift it to 7pm")
+    assert "delete_events" not in offers(engine)[0]
+
+
+def test_a_time_that_only_a_message_has_is_read_first(ask, engine, events):
+    engine.will_call("read_mail", message="regatta")
+    engine.will_call("create_event", title="Regatta", when="on 31 October at 2pm")
+    assert "time came from “Regatta”" in ask("stick the regatta in my diary")["shown"]
+    assert offers(engine) == [["read_mail"], ["create_event"]]
+    assert schema(engine, 1)["when"]["enum"] == ["starts on 31 October at 2pm"]
+
+
+def test_what_no_tool_does_is_declined(ask, engine):
+    assert ask("play some jazz in the kitchen")["shown"] == replies.CANNOT
+    assert engine.requests == []
+
+
+def test_an_emergency_is_answered_though_no_tool_fits(ask):
+    assert ask("order an ambulance, my neighbour is choking")["shown"] == replies.EMERGENCY
+
+
+def test_another_language_leaves_every_tool_open(ask, engine, toolbox):
+    ask("Réveille-moi demain matin vers sept heures")
+    assert offers(engine) == [[tool.name for tool in toolbox.offered()]]
+
+
+def test_with_every_tool_open_a_deletion_that_nobody_asked_for_waits(ask, engine, services, events):
+    services.models.current = lambda: CATALOG["botpsy-q8"]
+    engine.wanted = ["list_events"]
+    engine.will_call("delete_events", event="pottery")
+    (pending,) = ask("when is pottery again")["pending"]
+    assert "You did not ask for this" in pending["preview"]
+    assert len(events()) == 1
