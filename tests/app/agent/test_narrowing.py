@@ -82,10 +82,12 @@ def test_a_denied_verb_is_not_offered(ask, engine):
 
 
 def test_a_time_that_only_a_message_has_is_read_first(ask, engine, events):
-    engine.will_call("read_mail", message="regatta")
+    engine.will_call("read_mail", message="m1")
     engine.will_call("create_event", title="Regatta", when="on 31 October at 2pm")
     assert "time came from “Regatta”" in ask("stick the regatta in my diary")["shown"]
     assert offers(engine) == [["read_mail"], ["create_event"]]
+    assert schema(engine)["message"]["enum"] == ["m1"]
+    assert engine.requests[1].messages[1].calls[0].arguments == {"message": "m1"}
     assert schema(engine, 1)["when"]["enum"] == ["starts on 31 October at 2pm"]
 
 

@@ -13,7 +13,8 @@ import pytest
 
 from deskhand.agent import events as e
 from deskhand.agent import prompt
-from deskhand.agent.checks import guard
+from deskhand.agent.checks import untrusted
+from deskhand.agent.context.situation import Situation
 from deskhand.agent.conversation import Conversation
 from deskhand_models.catalog import CATALOG
 from deskhand_models.errors import ContextFullError, ServerUnavailableError, StoppedError
@@ -87,7 +88,9 @@ def test_the_key_and_a_whole_request(deskhand, llama, keys, services, timers):
 def test_the_guard_s_question_is_answered_with_calls(llama, toolbox):
     conversation = Conversation(entries=[e.Asked(REQUEST)])
     prefix = replace(prompt.prefix(toolbox.offered()), system="Use tools.")
-    assert "set_timer" in guard.ask_wanted(opened(llama), prefix, conversation, Event())
+    with toolbox.workspace.reading() as ctx:
+        situation = Situation.of(ctx, conversation)
+    assert "set_timer" in untrusted.ask_wanted(opened(llama), prefix, situation, Event())
 
 
 def test_reasoning_streams_until_it_is_stopped(llama):

@@ -38,7 +38,9 @@ def review(tool: Tool, arguments: Mapping[str, Any], evidence: Evidence) -> Revi
 def _drop_hidden_filters(found: Review) -> None:
     """A word that nobody said would narrow a look-up without the user knowing."""
     evidence, wording = found.evidence, found.wording
-    known = "\n".join((evidence.said, *(f"{it.ref} {it.line()}" for it in evidence.items)))
+    text = evidence.situation.mentioned
+    rows = (f"{it.ref} {it.line()}" for it in evidence.items)
+    known = "\n".join((evidence.said, text.item.ref if text else "", *rows))
     for name in found.named(Role.TARGET, Role.PERSON):
         words = found.values.get(name, "").split()
         kept = [it for it in words if is_within(it, known) and it.lower() != wording.vocative]

@@ -73,7 +73,7 @@ class Grammar:
             return [it for it in schema["enum"] if wording.asks_for(tool, parameter.name, it)]
         if parameter.role in (Role.TIME, Role.LENGTH, Role.LEAD):
             return self._times(tool, parameter)
-        if parameter.kind and text and tool.name == text.reader and self.steps:
+        if text and self._reads_mentioned(tool, parameter):
             return [text.item.ref]
         if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
             refs = [item.ref for item in self.shown if item.kind == Kind.MESSAGE][:MOST_IDS]
@@ -87,6 +87,12 @@ class Grammar:
             )
             return list(dict.fromkeys(("all", *kinds)))
         return None
+
+    def _reads_mentioned(self, tool: Tool, parameter: Parameter) -> bool:
+        """Whether the tool is offered to read the one message that has the request's words."""
+        text = self.situation.mentioned
+        is_reader = text and parameter.kind and tool.name == text.reader
+        return bool(text and is_reader and (self.steps or text.is_sure))
 
     def _times(self, tool: Tool, parameter: Parameter) -> list[str] | None:
         """Where the request is the only source of a time, the value is one of its phrases."""
@@ -184,6 +190,8 @@ class Grammar:
         wording = self.situation.wording
         if parameter.role is Role.TIME and tool.effect is Effect.READ:
             return len(wording.clauses) == 1 and any(it.time.days for it in wording.mentions)
+        if self._reads_mentioned(tool, parameter):
+            return True
         if parameter.role is Role.PERSON and len(tool.parameters) == 1:
             return bool(self.situation.people) or wording.points
         if parameter.role is Role.PLACE and tool.verb is Verb.CREATE:
