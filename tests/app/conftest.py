@@ -35,6 +35,7 @@ def model(monkeypatch):
     engine = ScriptedEngine()
     monkeypatch.setattr(Models, "engine", lambda self: engine)
     monkeypatch.setattr(Library, "has", lambda self, model: True)
+    monkeypatch.setattr(Library, "has_embedder", lambda self, model: False)
     return engine
 
 

@@ -164,3 +164,10 @@ def test_a_day_alone_clears_it_only_if_the_user_said_so(ask, engine, call, event
 def test_waking_is_in_the_morning(ask, engine):
     engine.will_call("set_alarm", when="at 6")
     assert "Tue 20 Oct, 06:00" in ask("get me up at 6")["shown"]
+
+
+def test_a_message_gets_no_hour_that_nobody_gave(ask, engine, call):
+    call("add_contact", name="Ines Roque", email="ines@example.org")
+    engine.will_call("draft_email", to="Ines", body="I have the van. See you at 3pm.")
+    engine.will_call("draft_email", to="Ines", body="I have the van.")
+    assert "3pm" not in ask("write to Ines that I have the van")["shown"]

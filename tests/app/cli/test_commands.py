@@ -25,11 +25,11 @@ def stored(deskhand):
 
 
 def test_ask_prints_the_json_of_the_contract(deskhand, model):
-    model.will_call("create_event", title="Swim", when="friday noon").will_say("Have fun.")
+    model.will_call("create_event", title="Swim", when="friday noon")
     status, out, _ = deskhand("ask", "swim", "friday", "noon", "--json")
     assert status == 0
     assert json.loads(out) == {
-        "shown": "Event added: Swim, Fri 23 Oct, 12:00 to 13:00\nHave fun.",
+        "shown": "Event added: Swim, Fri 23 Oct, 12:00 to 13:00",
         "steps": [
             {
                 "tool": "create_event",

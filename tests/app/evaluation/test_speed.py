@@ -44,11 +44,11 @@ def test_the_thinking_variable_does_not_change_what_is_timed(player, monkeypatch
 @pytest.mark.parametrize("case", CASES)
 def test_random_weights_play_each_transcript_through_the_real_tools(player, case):
     turn, played = CASES[case][-1], player.play(CASES[case], thinking=True)
-    messages = played.steps[-1].request.messages
-    replies = [it for it in messages if it.role == "assistant"][-len(turn.calls) :]
+    messages = played.messages
+    replies = [it for it in messages if it.calls][-len(turn.calls) :]
     assert tuple(call for reply in replies for call in reply.calls) == turn.calls
     assert sum(it.role == "user" for it in messages) == len(CASES[case])
-    assert all(THOUGHT.startswith(reply.reasoning) for reply in replies)
+    assert all(reply.reasoning and THOUGHT.startswith(reply.reasoning) for reply in replies)
     assert all(len(step.choices) >= REASONING_TOKENS for step in played.steps)
     assert not any(it.text.startswith(("Error", "No events")) for it in messages)
 
@@ -56,10 +56,8 @@ def test_random_weights_play_each_transcript_through_the_real_tools(player, case
 def test_the_floor_counts_only_the_requests_own_tokens(player):
     step = player.play(CASES["fifth turn"]).steps[0]
     new = b"".join(map(player.engine.weights.piece, step.prompt[step.known :])).decode()
-    assert new.startswith("[Tue 2031")
-    assert new.endswith(
-        f"{ONE_STEP.request}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n"
-    )
+    assert new.lstrip().startswith(f"{ONE_STEP.request}\n\nNow: Tue 20 May 2031")
+    assert new.endswith("<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n")
 
 
 def test_the_command_times_every_case_beside_the_binding(model, tmp_path, capsys, monkeypatch):

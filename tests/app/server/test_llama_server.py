@@ -54,13 +54,13 @@ def running(model, *options):
 
 
 @pytest.fixture(scope="module")
-def model():
+def gguf():
     return Library(real_model_cache()).path(CATALOG["smollm2-360m"])
 
 
 @pytest.fixture(scope="module")
-def llama(model):
-    with running(model) as server:
+def llama(gguf):
+    with running(gguf) as server:
         yield server
 
 
@@ -118,8 +118,8 @@ def test_too_long_a_prompt(llama):
     assert not engine.fits(request)
 
 
-def test_the_local_model_takes_over_when_it_dies(model, local, deskhand, timers):
-    with running(model) as server:
+def test_the_local_model_takes_over_when_it_dies(gguf, local, deskhand, timers):
+    with running(gguf) as server:
         request = Request(Prefix("Think."), (Message("user", "Why?"),))
         outputs = opened(server).generate(request, Event())
         next(outputs)

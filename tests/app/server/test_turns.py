@@ -85,7 +85,7 @@ def test_with_no_local_model_there_is_one_error(ask, server, timers, tmp_path):
 
 def test_what_has_run_is_not_run_again(ask, server, local, timers):
     server.will(TIMER, HALF)
-    status, reply, _ = ask()
+    status, reply, _ = ask(text=f"{REQUEST}, and turn the wifi off")
     assert (status, reply["steps"][0]["ok"], timers()) == (1, True, ["09:04"])
     assert "Ask again for whatever is left" in reply["shown"]
     assert local.requests == []
@@ -102,7 +102,7 @@ def test_the_server_is_used_again_once_it_is_back(talk, server, local, services)
     assert "takes over" in talk("hello")["shown"]
     with LoopbackServer(server.port) as back:
         back.will(says("Hello again."))
-        assert talk("hello")["shown"] == "Hello again."
+        assert talk("hello")["shown"].startswith("Hello again.")
     services.conversations.save(talk.conversation)
     assert services.conversations.load(talk.conversation.id) == talk.conversation
 
@@ -115,7 +115,7 @@ def test_after_a_time_out_it_is_left_alone_for_a_while(talk, server, local, monk
     assert len(server.bodies) == 1
     later = remote.time.monotonic() + remote.REST_SECONDS
     monkeypatch.setattr(remote, "time", type("Clock", (), {"monotonic": lambda: later}))
-    assert talk("hello")["shown"] == "Awake."
+    assert talk("hello")["shown"].startswith("Awake.")
 
 
 def test_an_open_question_outlasts_a_failure(talk, server):

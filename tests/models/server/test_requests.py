@@ -100,7 +100,7 @@ def test_which_model_is_asked(server, asking, answer, given, name, context):
     engine.look(Event())
     list(engine.generate(asking(), Event()))
     assert (engine.model.name, engine.model.context_size) == (name, context)
-    assert engine.model.profile == Profile()
+    assert engine.model.profile == Profile(tight_grammar=False)
 
 
 def test_a_redirect_is_not_followed(reply, server):

@@ -3,11 +3,13 @@
 from deskhand.agent.checks import titles
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import vocabulary
+from deskhand.agent.context.times import times_in
 from deskhand.agent.context.wording import has, is_piece, is_within, shares_words
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.tool import Role
 from deskhand_tools.errors import QuestionError
 
+WHAT = "What should it say?"
 MOST_SHARED_WORDS = 2  # Two texts may have so many in common by chance.
 
 
@@ -47,14 +49,31 @@ def _prose(review: Review, name: str, value: str) -> str:
     for item in evidence.items:
         if item != answered and _retells(review, new, item):
             review.borrowed[name] = item
+    if hour := _invented_hour(review, value):
+        review.doubt(f"Nobody said {hour}. Leave it out.", QuestionError(WHAT, name))
     besides = " ".join((*others, *vocabulary.frame_words(review.tool.name)))
     if shares_words(value, wording.text, besides) or evidence.own or name in review.borrowed:
         return value
     told = wording.names([*others, f"{answered.title} {answered.detail}" if answered else ""])
     if told and not evidence.builds_on_earlier:
-        question = QuestionError("What should it say?", name)
-        review.doubt(f"Write the {name} from what the user said.", question)
+        review.doubt(f"Write the {name} from what the user said.", QuestionError(WHAT, name))
     return value if told or evidence.builds_on_earlier else ""
+
+
+def _invented_hour(review: Review, value: str) -> str:
+    """A time of day in a message that neither the user nor any result has."""
+    evidence, setting = review.evidence, review.wording.setting
+    if not (written := [time for time in times_in(value, setting) if time.clocks]):
+        return ""
+    texts = (evidence.said, *(item.line() for item in evidence.items))
+    known = {
+        it for text in texts for time in times_in(text, setting) for it in time.clocks | time.ends
+    }
+    is_said = review.wording.numbers.intersection
+    invented = (
+        it for it in written if not (it.clocks & known or is_said(one.hour for one in it.clocks))
+    )
+    return next((time.text for time in invented), "")
 
 
 def _retells(review: Review, words: list[str], item: Item) -> bool:

@@ -19,6 +19,7 @@ from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
 from deskhand_models.bench.replay import ReplayEngine, Step
 from deskhand_models.errors import ModelError
+from deskhand_models.messages import Message
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
 from deskhand_tools.core.toolbox import Toolbox
@@ -32,13 +33,17 @@ BRIEF_THOUGHT = "One call will do."
 
 @dataclass(frozen=True)
 class Played:
-    """A turn's times, in seconds from Enter. `before` holds the steps of the turn before."""
+    """A turn's times, in seconds from Enter.
+
+    `before` holds the steps of the turn before, and `messages` the conversation at its end.
+    """
 
     first_token: float
     card: float | None
     whole: float
     steps: list[Step]
     before: Sequence[Step] = ()
+    messages: Sequence[Message] = ()
 
 
 class Player:
@@ -77,7 +82,8 @@ class Player:
                 self._next_minute()  # The time that was read ahead is then out of date.
             thought = self.engine.shortened(THOUGHT, REASONING_TOKENS)
             played = self.turn(toolbox, conversation, turns[-1], thought)
-        return replace(played, before=before)
+        messages = [message for turn in conversation.memory.turns for message in turn]
+        return replace(played, before=before, messages=messages)
 
     def turn(
         self, toolbox: Toolbox, conversation: Conversation, turn: Turn, thought: str

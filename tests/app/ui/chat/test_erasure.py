@@ -37,6 +37,7 @@ def test_the_next_turn_neither_reads_nor_saves_a_removed_account(ask, message, e
     removal.remove(services.workspace, 1)
 
     engine.requests.clear()
+    engine.wanted = ["set_timer"]
     engine.will_call("set_timer", length="5 minute")
     ask(TIMER)
     assert engine.requests
@@ -55,6 +56,7 @@ def test_the_next_turn_neither_reads_nor_saves_erased_mail(ask, engine, services
     services.toolbox.approve(call("delete_mail", message="Gate", forever=True).id, USER)
 
     engine.requests.clear()
+    engine.wanted = ["set_timer"]
     engine.will_call("set_timer", length="5 minute")
     ask(TIMER)
     assert engine.requests

@@ -1,6 +1,7 @@
 """A model server in the window."""
 
 from deskhand.ui.models.welcome import WelcomeDialog
+from deskhand_models.catalog import EMBEDDER
 from tests.support.model_server import Answer, calls
 
 REQUEST = "set a timer for 4 minutes"
@@ -69,7 +70,7 @@ def test_cancelling_hangs_up_and_keeps_nothing(user, server, services):
 
 
 def test_an_idle_window_sends_nothing_and_a_take_over_is_shown(user, shell, server, engine):
-    shell.services.models.library.has = lambda model: True
+    shell.services.models.library.has = lambda model: model is not EMBEDDER
     shell.update_settings(server=server.url)
     shell.models.warm_up()
     shell.minute_passed.emit()

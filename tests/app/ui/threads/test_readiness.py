@@ -38,12 +38,12 @@ def test_whole_words_are_read_while_typing_and_the_turn_once_it_is_over(user, bo
     box.present()
     qtbot.keyClicks(box.edit, "start a timer for the eg")
     user.settle()
-    assert read_so_far(models).endswith("09:00] start a timer for the")
+    assert read_so_far(models).endswith("user\nstart a timer for the")
     qtbot.keyClick(box.edit, Qt.Key.Key_Return)
     user.settle()
     assert box.chat.conversation.requests() == ["start a timer for the eg"]
     assert "for the eg<|im_end|>" in read_so_far(models)
-    assert read_so_far(models).endswith("<|im_start|>user\n[Mon 2026-10-19 09:00]")
+    assert read_so_far(models).rstrip().endswith("<|im_start|>user")
 
 
 def test_an_idle_model_is_unloaded_and_comes_back_with_the_quick_box(user, shell, box, models):
@@ -54,7 +54,7 @@ def test_an_idle_model_is_unloaded_and_comes_back_with_the_quick_box(user, shell
     assert not models.is_loaded()
     box.present()
     user.settle()
-    assert read_so_far(models).endswith("09:00]")
+    assert read_so_far(models).rstrip().endswith("<|im_start|>user")
 
 
 def test_the_idle_time_is_a_setting(user, shell, box):
