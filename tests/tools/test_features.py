@@ -9,6 +9,7 @@ from deskhand_tools.accounts.provider import AccountProvider
 from deskhand_tools.core.approval import Operation
 from deskhand_tools.core.exporter import Exporter
 from deskhand_tools.core.feature import Offering, declared
+from deskhand_tools.core.finder import Finder, Mentions
 from deskhand_tools.core.importer import Importer
 from deskhand_tools.core.tool import Tool
 from deskhand_tools.features import FEATURES
@@ -16,6 +17,8 @@ from deskhand_tools.outbox.channel import Channel
 
 TYPES = {
     "tools": Tool,
+    "finders": Finder,
+    "mentions": Mentions,
     "operations": Operation,
     "account_providers": AccountProvider,
     "channels": Channel,

@@ -112,3 +112,8 @@ def test_with_every_tool_open_a_deletion_that_nobody_asked_for_waits(ask, engine
     (pending,) = ask("when is pottery again")["pending"]
     assert "You did not ask for this" in pending["preview"]
     assert len(events()) == 1
+
+
+def test_a_shift_alone_is_no_time_for_a_new_thing(ask, engine):
+    ask("set the ferry alarm 20 minutes later")
+    assert offers(engine)[0] == ["change_alarm"]

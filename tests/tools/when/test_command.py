@@ -7,7 +7,7 @@ from deskhand.cli.when import when
 
 @pytest.fixture(autouse=True)
 def _frozen(monkeypatch, setting):
-    monkeypatch.setattr("deskhand.bootstrap.time_setting", lambda: setting)
+    monkeypatch.setattr("deskhand.bootstrap.Services.time_setting", lambda self: setting)
 
 
 def test_json_is_in_local_time(capsys):

@@ -202,6 +202,9 @@ class Narrowing:
                 or (situation.mentioned and situation.mentioned.is_sure)
                 or done
             )
+        times = [mention.time for mention in wording.mentions]
+        if tool.verb is Verb.CREATE and tool.takes(Role.TIME) and times:
+            return any(time.parts or time.relative or not time.amount for time in times)
         if situation.cards or done or tool.name == self.intents.waiting:
             return True
         if tool.takes(Role.ADDRESS):
