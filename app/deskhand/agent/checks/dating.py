@@ -1,6 +1,5 @@
 """The time phrases that say which stored thing is meant, as against where it is to go."""
 
-import re
 from dataclasses import replace
 
 from deskhand.agent.checks import times
@@ -11,8 +10,6 @@ from deskhand.agent.context.wording import Mention, has
 from deskhand_tools.core.finder import Match
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.tool import Parameter, Role, Verb
-
-OLD_AND_NEW = re.compile(r"(?i)(?P<old>(?!from |to ).+?) to (?P<new>.+)")
 
 
 def split(review: Review, parameter: Parameter, title: str) -> tuple[list[Mention], list[Mention]]:
@@ -79,12 +76,14 @@ def _old_and_new(
     review: Review, parameter: Parameter, title: str, mention: Mention
 ) -> tuple[Mention, Mention] | None:
     """In "on the 3rd to the 4th", a move has two times where a range would have one."""
-    halves, wording = OLD_AND_NEW.fullmatch(mention.text), review.wording
-    before = wording.text[: mention.start].lower().split()[-1:]
-    if not (halves and times.moves_something(review)) or before in (["to"], ["from"]):
+    wording = review.wording
+    first, _, second = mention.text.partition(" to ")
+    leads = [*wording.text[: mention.start].split()[-1:], first.partition(" ")[0]]
+    before = [word.lower() for word in leads]
+    if not (second and times.moves_something(review)) or {"to", "from"} & set(before):
         return None
-    old, new = (replace(mention, time=stated(halves[it], wording.setting)) for it in ("old", "new"))
-    is_range = old.time.clocks and before not in (["my"], ["the"])
+    old, new = (replace(mention, time=stated(it, wording.setting)) for it in (first, second))
+    is_range = old.time.clocks and before[0] not in ("my", "the")
     if not old.time.parts or is_range or not find(review, parameter, f"{title} {old.text}"):
         return None
     return old, new

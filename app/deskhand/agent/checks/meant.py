@@ -10,7 +10,6 @@ from deskhand_tools.errors import QuestionError
 from deskhand_tools.text import matching
 
 WHICH = "Which one do you mean?"
-STATEMENT = {"is", "are", "was", "will"}
 
 
 def check(review: Review, parameter: Parameter, item: Item) -> None:
@@ -87,7 +86,7 @@ def _is_aside(review: Review, item: Item) -> bool:
     clauses = wording.clauses_naming(item.title)
     has_rival = any(0 in wording.clauses_naming(it.title) for it in named if it.kind == item.kind)
     is_statement = all(
-        it and STATEMENT & set(matching.words(wording.clauses[it])) for it in clauses
+        it and {"is", "are"} & set(matching.words(wording.clauses[it])) for it in clauses
     )
     return bool(clauses) and is_statement and has_rival and review.tool.verb is Verb.DELETE
 

@@ -13,7 +13,6 @@ from deskhand_tools.core.tool import Role, Verb
 from deskhand_tools.text import matching
 
 DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
-SEPARATOR = re.compile(r"\s*(?:[,;&]|\band\b)\s*")
 PRONOUNS = frozenset("him her them he she they his their".split())
 
 
@@ -73,7 +72,8 @@ def _people(review: Review, name: str, value: str) -> str:
             review.borrowed[name] = lender
         if lender or _address_in(value):
             return value if lender else ""
-    return ", ".join(_one(evidence, name, one) for one in SEPARATOR.split(value) if one)
+    listed = value.replace(" and ", ",").replace(";", ",").replace("&", ",").split(",")
+    return ", ".join(_one(evidence, name, one.strip()) for one in listed if one.strip())
 
 
 def _is_said(name: str, evidence: Evidence) -> bool:

@@ -1,7 +1,5 @@
 """The title of a new or renamed thing: the model may word it, but not make it up."""
 
-import re
-
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.wording import Wording, has, is_within, shares_words
@@ -27,10 +25,12 @@ def tidy(review: Review) -> None:
     if review.tool.verb is not Verb.CREATE or review.tool.takes(Role.PERSON):
         return
     times = [it.text for it in review.used if not it.is_possessive and not it.time.is_length]
-    places = [rf"(?:at|in|@) (?:the )?{re.escape(it)}" for it in review.texts(Role.PLACE)]
+    places = [f"{lead} {it}" for it in review.texts(Role.PLACE) for lead in ("at", "in", "at the")]
+    ends = [f" {lead}{it}" for it in times for lead in ("for ", "on ", "at ", "")]
     for name in review.named(Role.TITLE):
-        for end in [*map(re.escape, times), *places] if review.values.get(name) else ():
-            review.give(name, re.sub(rf"(?i)\s+(?:(?:for|on|at) )?{end}$", "", review.values[name]))
+        for end in [*ends, *(f" {place}" for place in places)]:
+            if review.values.get(name, "").lower().endswith(end.lower()):
+                review.give(name, review.values[name][: -len(end)])
 
 
 def _renamed(review: Review, name: str, value: str, words: list[str]) -> str:

@@ -94,7 +94,7 @@ def parse(examples: Examples) -> Iterator[Phrase]:
 
 def _samples(line: str, sections: Examples) -> list[str]:
     """Seeded by the line, so that editing one pattern leaves the others' phrases as they were."""
-    if not re.search("[{<]", line):
+    if "{" not in line and "<" not in line:
         return [line]
     pick = Random(line).choice
     samples = []

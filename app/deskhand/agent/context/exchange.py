@@ -27,9 +27,9 @@ def current(entries: Sequence[Entry]) -> tuple[str, ...]:
         turns.append(asked.text)
         if not isinstance(before, Question | Said):
             break
-        offer = re.search(r"[^.!?\n]+\?$", before.text)
+        offer = before.text.splitlines()[-1].split(". ")[-1] if before.text.endswith("?") else ""
         if offer and ASSENT.fullmatch(asked.text):
-            turns.append(offer[0].strip())
+            turns.append(offer)
         elif isinstance(before, Said) and not (offer and _is_short(asked.text)):
             break
     return tuple(reversed(turns))

@@ -16,7 +16,7 @@ from deskhand_tools.when import Kind, ParseContext, Relative, Span
 JOINT = re.compile(r"(?i)(?:(?:[,;.?!]\s|\n|\b(?:and|then|but|also|plus)\b)\s*)+")
 DETERMINED = re.compile(r"(?i)(?:\b(?:the|my|our)|\w['’]s) +([^\W\d]\S*(?: [^\W\d]\S*)?)")
 BESIDE = re.compile(r"(?i)\b(before|after) (?:the |my |our |\w+['’]s\b)")
-NOTICE = re.compile(r"(?i) (?:reminder|alert|notice|warning)\b")
+NOTICE = (" reminder", " alert", " notice", " warning")
 CORRECTING = frozenset("actually i make mean meant no rather sorry that wait".split())
 AMENDED = re.compile(rf"(?i)\b(?:{'|'.join(CORRECTING)}),? (\d\d?(?::\d\d)?)\W*$")
 SPARING = re.compile(
@@ -87,7 +87,11 @@ class Wording:
                 time = Stated(time.text, amount=time.amount)
             elif span.kind is Kind.RELATIVE and not time.relative:
                 time = replace(stated(span.text, self.setting), text=time.text)
-            elif span.kind is Kind.LENGTH and time.amount and NOTICE.match(self.text, end):
+            elif (
+                span.kind is Kind.LENGTH
+                and time.amount
+                and self.text.lower().startswith(NOTICE, end)
+            ):
                 time = Stated(time.text, amount=time.amount, relative=Relative(-time.amount))
             found += (Mention(it, clause, span.start, end) for it in apart(time, self.setting))
         return found
