@@ -144,3 +144,9 @@ def test_one_day_and_a_word_for_all_are_asked_about(ask, engine, choir, events):
     engine.will_call("delete_events", event="choir", scope="all")
     assert ask("cancel tomorrow's choir, that's all")["question"]
     assert len(events()) == 3
+
+
+def test_a_left_out_target_is_the_one_thing_that_the_user_named(ask, engine, thursday, events):
+    engine.will_call("change_event", event="", when="an hour later")
+    ask("fitting has to be an hour later")
+    assert events() == ["Audit Thu 22 10:00", "Fitting Thu 22 15:00"]

@@ -98,6 +98,8 @@ def _pointed_at(review: Review, parameter: Parameter, value: str) -> Item | None
         if len(named) == 1:
             return named[0]
         review.give(parameter.name, "that" if review.texts(Role.TIME) or wording.mentions else "")
+    if not value and len(named) == 1 and review.tool.verb is Verb.UPDATE:
+        return named[0]
     if dating.split(review, parameter, "")[0] or (wording.things() and not is_pointer):
         return None
     own = latest if latest and latest.kind == parameter.kind else None

@@ -130,7 +130,8 @@ class Narrowing:
             text
             and text.reader not in called
             and not is_found
-            and ((rest.has_words and text.is_sure) or not has_found)
+            and text.is_sure
+            and (rest.has_words or not has_found)
         ):
             return Choice(self._tools([text.reader]), must_call=True)
         further = self._tools(name for name in (top, *others) if name not in called)
