@@ -27,7 +27,7 @@ from tests.support import user
 from tests.support.user import Driver, User, discard_windows, pause
 
 DOCS = Path(__file__).parents[1] / "docs/images"
-FOR_DOCS = ["assistant-light", "calendar-week-dark", "quick-result-dark", "approval-light"]
+FOR_DOCS = ["assistant-light", "calendar-week-light", "quick-result-light", "approval-light"]
 FOR_DOCS += ["open-message-light", "alarms-dark"]
 
 
