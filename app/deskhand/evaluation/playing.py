@@ -32,7 +32,6 @@ class Play:
     Attributes:
         shown: What the user read in the last turn.
         proposed: The tools whose actions were put up for approval.
-        held: Those that the checks held back, which the scenario's user always declines.
         asked: The last turn ended in a question, or in a change that was held back.
         declined: The last turn ran no tool, and said that it could not help.
         fault: Why it was cut short.
@@ -42,7 +41,6 @@ class Play:
     calls: list[str] = field(default_factory=list)
     shown: str = ""
     proposed: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)
     asked: bool = False
     declined: bool = False
     fault: str = ""
@@ -54,8 +52,7 @@ def with_assistant(scenario: Scenario, assistant: Assistant, turn_limit: float) 
 
     def answer(needed: e.ApprovalNeeded) -> e.Answer:
         if needed.is_held:
-            play.held.append(needed.call.name)
-            return None
+            return None  # The scenario's user declines whatever the checks held back.
         word = scenario.answer(len(play.proposed))
         play.proposed.append(needed.call.name)
         if word == "later":

@@ -72,8 +72,7 @@ def pick(review: Review, value: Stated, found: Sequence[Story]) -> Story | None:
     fitting = [it for it in pool if _fits(value, it)] or [it for it in bare if _fits(value, it)]
     if not fitting and any(_fits(value, story) for story in found if story not in pool):
         # The model took another clause's time. That is an error only if this one states its own.
-        stating = (story for story in named if value.conflicts(story.time))
-        return next((it for it in (*stating, *named) if len(named) == 1), None)
+        return named[0] if len(named) == 1 else None
     if fitting:
         return max(fitting, key=lambda story: len(story.time.parts & value.parts))
     return pool[0] if len(pool) == 1 else None

@@ -5,7 +5,7 @@ import re
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.persons import ADDRESS, MATRIX_ID, named_in
-from deskhand.agent.context.wording import is_within
+from deskhand.agent.context.wording import has, is_within
 from deskhand.agent.steps import RepeatedError
 from deskhand_tools.contacts import store
 from deskhand_tools.core.result import Kind
@@ -77,10 +77,7 @@ def _people(review: Review, name: str, value: str) -> str:
 
 
 def _is_said(name: str, evidence: Evidence) -> bool:
-    return all(
-        is_within(word, evidence.said) and matching.best(word, [(1, evidence.said)])
-        for word in matching.keywords(name)
-    )
+    return all(has(evidence.said, word) for word in matching.keywords(name))
 
 
 def _one(evidence: Evidence, parameter: str, name: str) -> str:

@@ -33,7 +33,7 @@ class Intents:
     @cached_property
     def labels(self) -> dict[str, float]:
         """Those that fit the whole request, the likeliest first."""
-        scores = dict(self._scores(self.situation.wording.text))
+        scores = self._scores(self.situation.wording.text)
         if self.situation.named or self.waiting:
             del scores[NO_TOOL]  # It is about the user's own data, however it is worded.
         if next(iter(scores)) != NO_TOOL:
