@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Kind(StrEnum):
     MESSAGE = "m"
     DRAFT = "d"
     CONTACT = "c"
+    TASK = "t"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,16 @@ class Item:
         untrusted: Someone other than the user may have written its text.
         sender: The id to answer a chat message at, since its title could be any name.
         link: A page to open. Our code makes it; it is never taken from the text.
+        section: The heading that it stands under, on a card with several subjects.
+
+    The rest only lay out in the window what `detail` says in one line:
+
+    Attributes:
+        day: The heading that it shares with the other rows of its day.
+        time: When it is, on that day.
+        caption: What is left of `detail`. It counts only beside a `time`.
+        colour: That of its calendar or list.
+        warning: What is amiss, such as a clash.
     """
 
     title: str
@@ -42,6 +54,12 @@ class Item:
     untrusted: bool = False
     sender: str = ""
     link: str = ""
+    section: str = ""
+    day: str = field(default="", compare=False)
+    time: str = field(default="", compare=False)
+    caption: str = field(default="", compare=False)
+    colour: str = field(default="", compare=False)
+    warning: str = field(default="", compare=False)
 
     @property
     def kind(self) -> str:
@@ -60,6 +78,7 @@ class Card:
         suggested_tools: The tools that the job still needs, in order.
         advice: What the model should do next. The user of the assistant never sees it.
         command_hint: What to do next on the command line.
+        is_answer: The headline answers a question, and the items only back it.
     """
 
     headline: str
@@ -68,14 +87,17 @@ class Card:
     suggested_tools: tuple[str, ...] = ()
     advice: str = ""
     command_hint: str = ""
+    is_answer: bool = field(default=False, compare=False)
 
     def text(self) -> str:
         """The card as the command line shows it."""
         notes = filter(None, (*self.notes, self.command_hint))
-        if len(self.items) == 1:
+        if len(self.items) == 1 and not self.items[0].section:
             return "\n".join((f"{self.headline}: {self.items[0].line()}", *notes))
-        rows = (f"- {item.line()}" for item in self.items)
-        return "\n".join((self.headline + (":" if self.items else ""), *rows, *notes))
+        lines = [self.headline + (":" if self.items else "")]
+        for section, items in groupby(self.items, lambda item: item.section):
+            lines += filter(None, (section, *(f"- {item.line()}" for item in items)))
+        return "\n".join((*lines, *notes))
 
 
 @dataclass(frozen=True)
