@@ -12,6 +12,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.mail import account, copies, messages
 from deskhand_tools.mail.account import MailAccount
+from deskhand_tools.mail.attachments.file import size_text
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import coverage, finding, searching
 from deskhand_tools.mail.search.searching import Filter
@@ -104,13 +105,6 @@ def usage(ctx: Context) -> Card:
     advice = f"To free space, call delete_mail with message {first}."
     items = (*bins, *(_sized(ctx, message) for message in largest))
     return Card(headline, items, tuple(coverage.gaps(own.entry)), advice=advice if first else "")
-
-
-def size_text(size: int) -> str:
-    unit, name = (
-        (10**9, "GB") if size >= 10**9 else (10**6, "MB") if size >= 10**6 else (1000, "kB")
-    )
-    return f"{size / unit:,.1f} {name}"
 
 
 def _in_bin(ctx: Context, folder: Folder) -> list[int]:

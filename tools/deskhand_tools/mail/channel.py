@@ -11,6 +11,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import MAIL, account, drafts, sending
 from deskhand_tools.mail.account import CLEARING, FULL, FULL_ADVICE, NO_ROOM, FullError
+from deskhand_tools.mail.attachments.store import release
 from deskhand_tools.mail.mime.composing import wire_address
 from deskhand_tools.network.offline import InternetChannel
 from deskhand_tools.outbox import entries
@@ -81,6 +82,7 @@ class MailChannel(InternetChannel):
                 for named in (sent.to, sent.cc, sent.bcc)
             )
             drafts.put(ctx, replace(sent, id=0, to=to, cc=cc, bcc=bcc))
+        release(ctx)
 
     def follow_up(self, workspace: Workspace, account_id: int) -> tuple[str, ...]:
         from deskhand_tools.mail.imap import save_sent

@@ -15,6 +15,9 @@ from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
+from deskhand_tools.mail.attachments import store
+from deskhand_tools.mail.attachments.file import File
+from deskhand_tools.mail.attachments.store import Attachment
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.outbox.channel import SHOWN_BODY, Entry, Outgoing
 from deskhand_tools.storage.tables.mail import DraftRow
@@ -34,6 +37,7 @@ class Draft:
 
     Attributes:
         thread: For a reply, the Message-IDs before it; the last is the one that it answers.
+        calendar: An invitation or an answer to one, as iCalendar text with a METHOD.
         id: Zero until it is saved.
         foreign: Its subject or names came from someone else's mail, or from a file.
         account_id: The account to send from; by default the first.
@@ -45,6 +49,8 @@ class Draft:
     cc: tuple[Party, ...] = ()
     bcc: tuple[Party, ...] = ()
     thread: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    calendar: str = ""
     id: int = field(default=0, compare=False)
     foreign: bool = field(default=False, compare=False)
     account_id: int | None = field(default=None, compare=False)
@@ -60,6 +66,9 @@ class Draft:
 
     def item(self, length: int = SHOWN_BODY) -> Item:
         title, body = self.subject or "(no subject)", clipped(self.body, length)
+        if self.attachments and length:
+            names = clipped(", ".join(attachment.name for attachment in self.attachments), 300)
+            body = f"{body}\nAttached: {names}".strip()
         return Item(
             title, self.outgoing().addressed() or "no recipient yet", body, self.ref, self.foreign
         )
@@ -67,9 +76,15 @@ class Draft:
     def outgoing(self) -> Outgoing:
         return Outgoing(self.to, self.body, self.subject, self.cc, self.bcc, self.foreign)
 
+    def details(self) -> dict[str, Any]:
+        """What is stored of it besides `outgoing`, in its row and in the outbox."""
+        listed = list(map(list, self.attachments))
+        return {"thread": list(self.thread), "attachments": listed, "calendar": self.calendar}
+
     def fingerprint(self) -> str:
         content = (self.to, self.cc, self.bcc, self.subject, self.body, self.thread)
-        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+        parts = filter(None, (self.attachments, self.calendar))
+        return hashlib.sha256(json.dumps((*content, *parts)).encode()).hexdigest()
 
 
 def list_all(ctx: Context) -> list[Draft]:
@@ -81,6 +96,10 @@ def list_all(ctx: Context) -> list[Draft]:
 def get(ctx: Context, draft: int | str) -> Draft:
     """The draft with that id or ref."""
     return _draft(_row(ctx, draft))
+
+
+def files(ctx: Context, draft: Draft) -> list[File]:
+    return [store.load(ctx, attachment) for attachment in draft.attachments]
 
 
 def exists(ctx: Context, draft_id: int) -> bool:
@@ -105,7 +124,7 @@ def put(ctx: Context, draft: Draft) -> Draft:
     else:
         row = DraftRow()
     changes = draft.outgoing().stored() | {
-        "thread": list(draft.thread),
+        **draft.details(),
         "account_id": draft.account_id,
         "updated": ctx.now,
     }
@@ -125,14 +144,17 @@ def delete(ctx: Context, draft: int | str) -> Result:
     row = _row(ctx, draft)
     _refuse_if_on_its_way(ctx, row.id)
     ctx.db.delete(row)
+    store.release(ctx)
     return Result(Card("Draft deleted", (replace(_draft(row).item(), body="", ref=""),)))
 
 
-def reply_to(message: Message, body: str = "", own: Collection[str] = ()) -> Draft:
+def reply_to(
+    message: Message, body: str = "", own: Collection[str] = (), everyone: bool = False
+) -> Draft:
     """An unsaved answer in the message's thread. `own` holds the user's addresses.
 
     One's own mail to others is followed up. One's own mail to oneself, as a contact form sends
-    it, is answered like any other.
+    it, is answered like any other. With `everyone`, its other recipients get a copy.
     """
     sender = message.sender.address.casefold()
     others = tuple(party for party in message.to if party.address.casefold() != sender)
@@ -143,8 +165,11 @@ def reply_to(message: Message, body: str = "", own: Collection[str] = ()) -> Dra
         to = others or message.cc or to
     subject = message.subject if re.match(r"(?i)re:", message.subject) else f"Re: {message.subject}"
     thread = (*message.thread, message.message_id) if message.message_id else ()
+    taken = {*own, *(party.address.casefold() for party in to)}
+    copied = (party for party in (*message.to, *message.cc) if everyone and is_email(party.address))
     return Draft(
         to=tuple(party for party in to if is_email(party.address)),
+        cc=tuple(party for party in copied if party.address.casefold() not in taken),
         subject=subject[:MAX_SUBJECT],
         body=body,
         thread=thread[:1] + thread[1:][-MAX_THREAD:],
@@ -178,6 +203,8 @@ def cleaned(draft: Draft) -> Draft:
         raise ToolError(f"The subject is over {MAX_SUBJECT:,} characters. Shorten it.")
     if not all(is_email(party.address) for party in draft.recipients):
         raise QuestionError("A recipient's email address is not whole. What is it?", "to")
+    attachments = tuple(dict.fromkeys(draft.attachments))
+    store.check_limits([attachment.size for attachment in attachments])
     seen: set[str] = set()
 
     def distinct(people: Iterable[Party]) -> tuple[Party, ...]:
@@ -193,6 +220,7 @@ def cleaned(draft: Draft) -> Draft:
         to=distinct(draft.to),
         cc=distinct(draft.cc),
         bcc=distinct(draft.bcc),
+        attachments=attachments,
         subject=_header_text(draft.subject),
         body=re.sub(r"\r\n?", "\n", storable(draft.body)).strip("\n").rstrip(),
     )
@@ -206,7 +234,11 @@ def as_approved(entry: Entry) -> Draft:
 def _from_columns(columns: Mapping[str, Any], **more: Any) -> Draft:
     mail, thread = Outgoing.from_stored(columns), tuple(columns["thread"])
     return Draft(
-        mail.to, mail.subject, mail.body, mail.cc, mail.bcc, thread, foreign=mail.untrusted, **more
+        *(mail.to, mail.subject, mail.body, mail.cc, mail.bcc, thread),
+        attachments=tuple(Attachment(*listed) for listed in columns.get("attachments", ())),
+        calendar=columns.get("calendar", ""),
+        foreign=mail.untrusted,
+        **more,
     )
 
 

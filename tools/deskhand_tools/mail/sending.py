@@ -39,8 +39,35 @@ def propose(ctx: Context, draft_id: int) -> Result | Proposal:
         return Result(Card("Draft saved", (draft.item(),), (NO_ACCOUNT,), command_hint=ADD_ACCOUNT))
     if resumed := queue.resume(ctx, entries.latest_for(ctx, draft.id)):
         return resumed
-    payload = {"draft": draft.id, "account": _sender(ctx, draft).id}
+    payload = {"draft": draft.id, "account": sender_of(ctx, draft).id}
     return Proposal("mail.send", payload, Card("Draft saved", (draft.item(),)))
+
+
+def enqueue(ctx: Context, draft: Draft) -> Result:
+    """Put a mail in the outbox. Only an operation's `apply` may, whose preview showed that mail.
+
+    The draft need not be saved. The result's `then` tries it at once, and else the next sync does.
+    """
+    draft, own = drafts.cleaned(draft), sender_of(ctx, draft)
+    message_id = make_msgid(domain=composing.wire_address(own.address).rpartition("@")[2])
+    files = drafts.files(ctx, draft)
+    return queue.add(
+        ctx,
+        own.id,
+        draft.outgoing(),
+        message_id=message_id,
+        details=draft.details(),
+        draft_id=draft.id,
+        fingerprint=draft.fingerprint(),
+        content=composing.outgoing(draft, own.sender, ctx.now, message_id, files),
+    )
+
+
+def sender_of(ctx: Context, draft: Draft) -> MailAccount:
+    """The draft's own account, or else the first."""
+    if not (accounts := account.list_all(ctx)):
+        raise ToolError(NO_ACCOUNT, command_hint=ADD_ACCOUNT)
+    return next((own for own in accounts if own.id == draft.account_id), accounts[0])
 
 
 def already_sent(ctx: Context, ref: str) -> Result | None:
@@ -82,6 +109,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
             Field("To", joined(draft.to), "to"),
             *(field for field in copies if field.value),
             Field("Subject", draft.subject, "subject"),
+            *_parts(draft),
             Field("Message", draft.body, "body", long=True),
         ),
         warnings=(*reply_warnings(ctx, draft), *earlier),
@@ -94,17 +122,7 @@ def _apply(ctx: Context, payload: Payload) -> Result:
     draft, own = drafts.get(ctx, payload["draft"]), account.get(ctx, payload["account"])
     failed = update(OutboxRow).filter_by(draft_id=draft.id, state=Delivery.NOT_SENT)
     ctx.db.execute(failed.values(state=Delivery.CLOSED, content=None))
-    message_id = make_msgid(domain=composing.wire_address(own.address).rpartition("@")[2])
-    return queue.add(
-        ctx,
-        own.id,
-        draft.outgoing(),
-        message_id=message_id,
-        details={"thread": draft.thread},
-        draft_id=draft.id,
-        fingerprint=draft.fingerprint(),
-        content=composing.outgoing(draft, own.sender, ctx.now, message_id),
-    )
+    return enqueue(ctx, replace(draft, account_id=own.id))
 
 
 def _revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload:
@@ -120,9 +138,14 @@ def _revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload
     return payload
 
 
-def _sender(ctx: Context, draft: Draft) -> MailAccount:
-    accounts = account.list_all(ctx)
-    return next((own for own in accounts if own.id == draft.account_id), accounts[0])
+def _parts(draft: Draft) -> list[Field]:
+    """What goes with the text."""
+    fields = [Field("Attached", "\n".join(map(str, draft.attachments)))]
+    if draft.calendar:
+        from deskhand_tools.mail.mime.invitation import describe
+
+        fields.append(Field("Calendar", describe(draft.calendar) or draft.calendar))
+    return [field for field in fields if field.value]
 
 
 SEND = Operation("mail.send", _preview, _apply, _revise)

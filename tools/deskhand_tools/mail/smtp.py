@@ -13,10 +13,12 @@ from deskhand_tools.accounts.server import TIMEOUT_SECONDS, LaterError, Security
 from deskhand_tools.connections import HandshakeError, UnreachableError, tls_context
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail.account import FullError
+from deskhand_tools.mail.attachments.file import size_text
 
 # Not the computer's name, which is private and slow to look up.
 GREETING_NAME = "[127.0.0.1]"
 FINAL_REPLY_SECONDS = 120.0
+CHUNK_BYTES = 65_536  # A socket's timeout is for a whole write, and a slow line needs longer.
 # RFC 3463. The basic code 552 alone says little: Gmail gives it for blocked content too.
 NO_SPACE = re.compile(rb"[45]\.2\.2\b")
 # Many servers judge the sender only at RCPT. X.7 is policy; X.1.7 and X.1.8 the sender's address.
@@ -64,10 +66,13 @@ def transmit(
     options = [] if content.isascii() and "".join(recipients).isascii() else ["SMTPUTF8"]
     if options and not client.has_extn("smtputf8"):
         raise ToolError("The server cannot take an address with such letters. Use another address.")
+    _check_size(client, len(content))
     _expect(client.mail(sender, options), 250)
     refused = _name_recipients(client, recipients)
     _expect(client.docmd("DATA"), 354)
-    client.send(re.sub(rb"(?m)^\.", b"..", content))
+    stuffed = re.sub(rb"(?m)^\.", b"..", content)
+    for start in range(0, len(stuffed), CHUNK_BYTES):
+        client.send(stuffed[start : start + CHUNK_BYTES])
     commit(refused)
     try:
         client.send(b".\r\n")
@@ -80,6 +85,16 @@ def transmit(
         raise _refusal(code, text, "the mail")
     if not 200 <= code < 300:
         raise UnreachableError("The connection broke just as the server took the mail.")
+
+
+def _check_size(client: smtplib.SMTP, size: int) -> None:
+    """Refuse before uploading what the server has said it will not take (RFC 1870)."""
+    limit = client.esmtp_features.get("size", "")
+    if re.fullmatch(r"[0-9]{1,20}", limit) and 0 < int(limit) < size:
+        raise ToolError(
+            f"The mail is too large: {size_text(size)} as it is sent, and the server takes"
+            f" {size_text(int(limit))}. Shorten it, or remove an attachment."
+        )
 
 
 def _open(server: Server) -> smtplib.SMTP:
@@ -152,7 +167,7 @@ def _expect(reply: tuple[int, bytes], code: int) -> None:
 
 def _refusal(code: int, text: bytes, what: str) -> ToolError:
     if TOO_LARGE.search(text):
-        return ToolError("The server finds the mail too large. Shorten it.")
+        return ToolError("The server finds the mail too large. Shorten it, or attach less.")
     if SENDING_LIMIT.search(text) and code >= 500:
         return ToolError("The account has reached its limit for sending. Try again tomorrow.")
     if NO_SPACE.match(text):

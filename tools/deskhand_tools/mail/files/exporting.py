@@ -48,7 +48,8 @@ def eml(ctx: Context, ref: str) -> bytes:
     """One draft, or one message exactly as it came."""
     if ref.startswith(Kind.DRAFT):
         draft = drafts.get(ctx, ref)
-        return composing.unsent(draft, (draft.updated or ctx.now).astimezone(ctx.zone))
+        written = (draft.updated or ctx.now).astimezone(ctx.zone)
+        return composing.unsent(draft, written, drafts.files(ctx, draft))
     content = messages.source(ctx, messages.get(ctx, ref).id)
     if content is None:
         raise ToolError("That message was too large to keep here. Save it from your webmail.")
@@ -63,7 +64,13 @@ def _file_name(number: str, subject: str) -> str:
 
 def _drafts(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
     return [
-        {"to": [to.address for to in draft.to], "subject": draft.subject, "body": draft.body}
+        {
+            "to": [party.address for party in draft.to],
+            "cc": [party.address for party in draft.cc],
+            "subject": draft.subject,
+            "body": draft.body,
+            "attachments": [attachment.name for attachment in draft.attachments],
+        }
         for draft in drafts.list_all(ctx)
     ]
 

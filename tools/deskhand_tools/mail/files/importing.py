@@ -8,9 +8,11 @@ from sqlalchemy import update
 from deskhand_tools.core.importer import Progress, Report
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import copies, drafts, messages
+from deskhand_tools.mail import calendar_parts, copies, drafts, messages
+from deskhand_tools.mail.attachments import store
+from deskhand_tools.mail.attachments.file import File
 from deskhand_tools.mail.files import marks, mbox
-from deskhand_tools.mail.mime import parsing, structure
+from deskhand_tools.mail.mime import extracting, parsing, structure
 from deskhand_tools.mail.mime.parsing import Parsed
 from deskhand_tools.mail.mime.structure import UnreadableError
 from deskhand_tools.storage.tables.mail import Folder, MessageRow
@@ -105,20 +107,24 @@ def _add(
         _refile(ctx, parsed.fingerprint, marked.folder)
         report.unchanged += 1
         return
-    folder, warnings, draft = marked.folder or Folder.INBOX, list(parsed.warnings), None
-    if marked.draft and folder not in (Folder.TRASH, Folder.JUNK) and not (draft := _draft(parsed)):
+    folder, warnings = marked.folder or Folder.INBOX, list(parsed.warnings)
+    is_draft = marked.draft and folder not in (Folder.TRASH, Folder.JUNK)
+    draft, files = _draft(parsed, content) if is_draft else (None, [])
+    if is_draft and not draft:
         folder = Folder.ARCHIVE
         warnings.append(DRAFT_ARCHIVED.format("attachments" if parsed.attachments else "headers"))
     if draft and drafts.twin_of(ctx, draft):
         report.unchanged += 1
         return
     if draft:
+        store.keep(ctx, files)
         drafts.put(ctx, draft)
     else:
         parsed = replace(parsed, unread=not marked.read)
         row = messages.store(ctx, parsed, content, folder=folder, size=len(content))
         ctx.db.info.setdefault(FIRST_ADDED, row.id)
         ctx.db.flush()
+        calendar_parts.announce(ctx, row, parsed)
     report.added += 1
     report.warnings += (f"{which}: {warning}." for warning in warnings)
 
@@ -134,11 +140,12 @@ def _refile(ctx: Context, fingerprint: str, folder: Folder | None) -> None:
         ctx.db.execute(added.where(lesser, MessageRow.uid.is_(None)).values(folder=folder))
 
 
-def _draft(parsed: Parsed) -> drafts.Draft | None:
-    """The message as a draft, unless that would lose a part of it."""
+def _draft(parsed: Parsed, content: bytes) -> tuple[drafts.Draft | None, list[File]]:
+    """The message as a draft with its files, unless that would lose a part of it."""
     to, cc, bcc = (parsed.people[name] for name in ("to", "cc", "bcc"))
     draft = drafts.Draft(to, parsed.subject, parsed.body, cc, bcc, parsed.thread, foreign=True)
     try:
-        return None if parsed.attachments else drafts.cleaned(draft)
+        files = list(map(extracting.file, extracting.attached(content)))
+        return drafts.cleaned(replace(draft, attachments=tuple(map(store.describe, files)))), files
     except ToolError:
-        return None
+        return None, []

@@ -10,7 +10,7 @@ from imapclient import IMAPClient
 from sqlalchemy import ColumnElement, select
 
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.mail import messages
+from deskhand_tools.mail import calendar_parts, messages
 from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.mime import parsing, structure
 from deskhand_tools.mail.mime.parsing import Parsed
@@ -78,10 +78,12 @@ def keep(ctx: Context, place: Place, downloads: Mapping[int, Download]) -> int:
             row.uid, row.uid_validity = uid, place.validity
             moved.remove(row)
             continue
-        messages.store(
+        # An invitation is read again whenever it is shown, so its mail is kept whole.
+        limit = structure.MAX_BYTES if one.parsed.calendars else MAX_SOURCE_BYTES
+        row = messages.store(
             ctx,
             one.parsed,
-            one.content if one.size <= MAX_SOURCE_BYTES else None,
+            one.content if one.size <= limit else None,
             size=one.size,
             folder=place.folder,
             account_id=place.account_id,
@@ -90,6 +92,7 @@ def keep(ctx: Context, place: Place, downloads: Mapping[int, Download]) -> int:
             uid=uid,
             seen=not one.parsed.unread,
         )
+        calendar_parts.announce(ctx, row, one.parsed)
         new += 1
     return new
 

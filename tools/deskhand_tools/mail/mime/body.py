@@ -1,6 +1,8 @@
-"""The text that a message shows, and the names of its attachments."""
+"""The text that a message shows, and its attachments."""
 
+import mimetypes
 import re
+from collections.abc import Iterable
 from email.message import Message
 from typing import NamedTuple
 
@@ -23,11 +25,21 @@ LINK = re.compile(r"https?://\S+")
 COMPARED_LENGTH = 20_000
 FAITHFUL_SHARE = 0.9
 STUB_WORDS = 40
+CALENDAR_TYPES = ("text/calendar", "application/ics")
+MAX_CALENDAR_BYTES = 1_000_000
+MAX_CALENDARS = 10
+
+
+class Attached(NamedTuple):
+    """`name` is as the sender gave it, and may be a path."""
+
+    name: str
+    part: Message
 
 
 class Contents(NamedTuple):
     text: str
-    attachments: tuple[str, ...] = ()
+    attachments: tuple[Attached, ...] = ()
 
 
 def contents(part: Message) -> Contents:
@@ -36,7 +48,7 @@ def contents(part: Message) -> Contents:
         return _enclosed(part)
     if structure.children(part):
         return _multipart(part)
-    listed = (name or f"unnamed {one_line(kind)[:60]}",)
+    listed = (Attached(name or _default_name(kind), part),)
     # A multipart whose boundary never comes is shown as it is.
     readable = kind in (*TEXT_TYPES, "text/calendar") or kind.startswith("multipart/")
     if not readable or part.get_content_disposition() == "attachment":
@@ -45,8 +57,26 @@ def contents(part: Message) -> Contents:
     if kind == "text/calendar":
         from deskhand_tools.mail.mime.invitation import describe
 
-        return Contents(describe(text), (name or "invitation.ics",))
+        return Contents(describe(text), listed)
     return Contents(text if text.strip() else "", listed if name else ())
+
+
+def calendars(attachments: Iterable[Attached]) -> tuple[str, ...]:
+    """The text of the calendar parts. One that is both inline and attached counts once."""
+    found = (
+        structure.text(data, structure.parameter(part, "charset"))
+        for name, part in attachments
+        if part.get_content_type() in CALENDAR_TYPES or name.lower().endswith(".ics")
+        if 0 < len(data := structure.payload(part)) <= MAX_CALENDAR_BYTES
+    )
+    return tuple({"".join(text.split()): text for text in found}.values())[:MAX_CALENDARS]
+
+
+def _default_name(kind: str) -> str:
+    """A name for a part that has none, with the ending by which a program will open it."""
+    if kind in CALENDAR_TYPES:
+        return "invitation.ics"
+    return f"unnamed{mimetypes.guess_extension(kind) or ''}"
 
 
 def _multipart(part: Message) -> Contents:
@@ -56,7 +86,7 @@ def _multipart(part: Message) -> Contents:
         versions = [one.text for kind, one in found if one.text and kind != "text/calendar"]
         events = [one.text for kind, one in found if one.text and kind == "text/calendar"]
         texts = _best_version(versions) + events
-    return Contents("\n\n".join(texts), tuple(name for _, one in found for name in one.attachments))
+    return Contents("\n\n".join(texts), tuple(it for _, one in found for it in one.attachments))
 
 
 def _best_version(versions: list[str]) -> list[str]:
@@ -85,7 +115,7 @@ def _enclosed(part: Message) -> Contents:
         name = (
             structure.file_name(part) or f"{structure.header(message, 'subject') or 'message'}.eml"
         )
-        return Contents("", (name,))
+        return Contents("", (Attached(name, part),))
     headers = (f"{n}: {structure.header(message, n)}" for n in FORWARDED_HEADERS if n in message)
     text, attachments = contents(message)
     return Contents("\n".join(("--- Enclosed message ---", *headers, "", text)), attachments)

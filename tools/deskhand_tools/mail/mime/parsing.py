@@ -32,6 +32,7 @@ class Parsed:
     date: datetime | None
     body: str
     attachments: tuple[str, ...]
+    calendars: tuple[str, ...]
     unread: bool
     marks: Marks
     warnings: tuple[str, ...]
@@ -58,7 +59,8 @@ def parse(content: bytes) -> Parsed:
         subject=structure.header(message, "subject"),
         date=date,
         body=text[: body.MAX_TEXT],
-        attachments=attachments,
+        attachments=tuple(attachment.name for attachment in attachments),
+        calendars=body.calendars(attachments),
         unread=not marked.read,
         marks=marked,
         warnings=tuple(warning for warning, applies in warnings.items() if applies),

@@ -4,10 +4,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from deskhand_tools.storage.tables.base import Undoable
+from deskhand_tools.storage.tables.base import Base, Undoable
 
 MAX_SOURCE_BYTES = 5_000_000  # Of mail on a server.
 
@@ -76,3 +76,14 @@ class DraftRow(Undoable):
     foreign: Mapped[bool]
     account_id: Mapped[int | None]
     updated: Mapped[datetime]
+    attachments: Mapped[list[Any]] = mapped_column(JSON, server_default="[]")
+    calendar: Mapped[str] = mapped_column(server_default="")
+
+
+class AttachmentContentRow(Base):
+    """The bytes of a file that drafts list in `attachments`, under their SHA-256."""
+
+    __tablename__ = "attachment_contents"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]

@@ -1,0 +1,1 @@
+"""Files in mail: those that arrived, and those that a draft will carry."""
