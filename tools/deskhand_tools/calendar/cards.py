@@ -1,7 +1,8 @@
 """How events are written on cards."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta, tzinfo
+from dataclasses import replace
+from datetime import date, datetime, timedelta, tzinfo
 
 from deskhand_tools import when
 from deskhand_tools.calendar.queries import agenda
@@ -9,6 +10,7 @@ from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.reminders import ring_before
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.text.distances import NEAR_DAYS
 from deskhand_tools.text.phrasing import length
 
 MAX_FLAWS = 3
@@ -20,8 +22,41 @@ LONGEST_PLAIN_LEAD = timedelta(hours=3)
 
 
 def item(ctx: Context, one: Occurrence, *more: str) -> Item:
-    detail = ", ".join(filter(None, (span(ctx, one), brief(one.location), *marks(one), *more)))
-    return Item(brief(one.title), detail, ref=one.ref, untrusted=one.foreign)
+    rest = list(filter(None, (brief(one.location), *marks(one), *more)))
+    return Item(
+        brief(one.title),
+        ", ".join((span(ctx, one), *rest)),
+        ref=one.ref,
+        untrusted=one.foreign,
+        day=day_heading(ctx, one.start),
+        time=_time(ctx, one),
+        caption=" · ".join(rest),
+        colour=one.colour,
+    )
+
+
+def listed(ctx: Context, found: list[Occurrence]) -> tuple[Item, ...]:
+    """The first `MAX_ITEMS` rows, each marked with an event that it clashes with."""
+    clashing, rows = agenda.clashing(found), []
+    for one in found[:MAX_ITEMS]:
+        row = item(ctx, one)
+        if other := clashing.get(one.ref):
+            row = warned(row, f"clashes with {brief(other.title)}")
+            row = replace(row, untrusted=one.foreign or other.foreign)
+        rows.append(row)
+    return tuple(rows)
+
+
+def warned(row: Item, warning: str) -> Item:
+    if not warning:
+        return row
+    return replace(row, detail=f"{row.detail}, {warning}", warning=warning[0].upper() + warning[1:])
+
+
+def day_heading(ctx: Context, start: date) -> str:
+    day = start.date() if isinstance(start, datetime) else start
+    near = NEAR_DAYS.get((day - ctx.now.date()).days, "").capitalize()
+    return ", ".join(filter(None, (near, ctx.phrasing.day(day))))
 
 
 def full_item(ctx: Context, details: Details, *more: str, body: bool = False) -> Item:
@@ -40,7 +75,7 @@ def full_item(ctx: Context, details: Details, *more: str, body: bool = False) ->
         lines.append(f"Notes: {brief(details.notes, MAX_NOTES)}")
     lines += (f"Not read: {reason}" for reason in details.flaws[:MAX_FLAWS])
     foreign = one.foreign or bool(details.notes)
-    return Item(plain.title, plain.detail, "\n".join(lines), one.ref, foreign)
+    return replace(plain, body="\n".join(lines), untrusted=foreign)
 
 
 def marks(one: Occurrence) -> list[str]:
@@ -92,6 +127,16 @@ def brief(text: str, most: int = MAX_TEXT) -> str:
     """The text cut short and on one line, so that it cannot pass for another row of the card."""
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _time(ctx: Context, one: Occurrence) -> str:
+    """When it is, under the heading of its first day."""
+    say, (first, last) = ctx.phrasing, agenda.days_of(ctx, one)
+    if not (isinstance(one.start, datetime) and isinstance(one.end, datetime)):
+        return "All day" if first == last else f"Until {say.day(last)}"
+    if one.begins == one.ends:
+        return say.time(one.start)
+    return f"{say.time(one.start)} – {(say.time if first == last else say.moment)(one.end)}"
 
 
 def _own_time(ctx: Context, details: Details) -> str:

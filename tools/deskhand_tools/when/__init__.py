@@ -7,6 +7,7 @@ together. `finding` looks for phrases inside a sentence.
 from deskhand_tools.when.describing import describe_repeat
 from deskhand_tools.when.directions import with_direction
 from deskhand_tools.when.finding import find
+from deskhand_tools.when.lines import Line, LineKind, read_line
 from deskhand_tools.when.locales import day_first
 from deskhand_tools.when.moving import move
 from deskhand_tools.when.parse import (
@@ -20,12 +21,18 @@ from deskhand_tools.when.parse import (
     read_relative,
     try_read,
 )
+from deskhand_tools.when.parser.vocabulary import MONTHS, WEEKDAYS
+from deskhand_tools.when.places import place_name, zone_named
 from deskhand_tools.when.values import Kind, Lean, ParseContext, PhraseError, Relative, Span, When
 
 __all__ = [
     "AT_EDGE",
+    "MONTHS",
+    "WEEKDAYS",
     "Kind",
     "Lean",
+    "Line",
+    "LineKind",
     "ParseContext",
     "PhraseError",
     "Relative",
@@ -37,11 +44,14 @@ __all__ = [
     "is_deadline",
     "leaves_half_open",
     "move",
+    "place_name",
     "read",
     "read_each",
     "read_length",
+    "read_line",
     "read_period",
     "read_relative",
     "try_read",
     "with_direction",
+    "zone_named",
 ]

@@ -36,6 +36,6 @@ def test_titles_are_found_in_any_script(titles):
 
 def test_notes_answer_a_question_but_choose_nothing_to_change(titles, read):
     card = read(listing.answer, "1 May 2031", "booster")
-    assert (card.headline, [item.title for item in card.items]) == ("Event", ["Vet"])
+    assert (card.headline, [item.title for item in card.items]) == ("Event in 1,655 days", ["Vet"])
     with pytest.raises(NotFoundError):
         read(finding.find_one, "booster")

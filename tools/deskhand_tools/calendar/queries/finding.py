@@ -33,7 +33,7 @@ def find_one(ctx: Context, words: str, when: str = "", about: str = "event") -> 
     if not found and (period or matching.keywords(name)):
         what = f"event matches {name.strip()!r}" if matching.keywords(name) else "event is"
         during = f" on {period.describe(ctx)}" if period else ""
-        raise NotFoundError(f"No {what}{during}. List the events, or use other words.")
+        raise NotFoundError(f"No {what}{during}.", retry="List the events, or use other words.")
     if len(found) == 1 and not names_someone_else(ctx, name, found[0]):
         return found[0]
     choices = ((cards.label(ctx, one), one.ref) for one in found[:MAX_CHOICES])
@@ -44,7 +44,7 @@ def find_one(ctx: Context, words: str, when: str = "", about: str = "event") -> 
 def split(ctx: Context, words: str, when: str = "") -> tuple[str, Period | None]:
     """The words that name an event, and the time that they or `when` give."""
     spans = [one for one in phrases.find(words, ctx.setting) if one.kind is phrases.Kind.MOMENT]
-    if spans and not _is_title(ctx, words):
+    if spans and not is_title(ctx, words):
         said = " ".join(POSSESSIVE.sub("", span.text) for span in spans)
         for phrase in (f"{when} {said}", when or said, spans[-1].text):
             with suppress(phrases.PhraseError):
@@ -182,7 +182,7 @@ def _at_that_hour(ctx: Context, found: list[Occurrence], moment: datetime) -> li
     return [one for one in on_time if one.begins == on_time[0].begins]
 
 
-def _is_title(ctx: Context, words: str) -> bool:
+def is_title(ctx: Context, words: str) -> bool:
     """Whether the words are a title, like "Friday drinks", whatever day the event is on."""
     wanted = set(matching.keywords(words))
     return len(wanted) > 1 and any(

@@ -1,25 +1,41 @@
-"""Answering "what is on?" and "when is it?"."""
+"""Answering "what is on?" and "when is it?". Each headline gives what can be worked out."""
 
+import re
 from dataclasses import replace
 
 from deskhand_tools.calendar import cards, rows
-from deskhand_tools.calendar.queries import agenda, caveats, finding, periods
+from deskhand_tools.calendar.queries import agenda, answers, caveats, finding, periods
 from deskhand_tools.calendar.queries.agenda import GENERIC, Occurrence
 from deskhand_tools.calendar.queries.periods import Period
-from deskhand_tools.calendar.recurrence.plan import DUSK
-from deskhand_tools.core.result import Card, Item
+from deskhand_tools.calendar.recurrence.plan import DAWN, DUSK
+from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.text import matching
+from deskhand_tools.text import distances, matching
 from deskhand_tools.text.phrasing import count
 
 ANYTHING = GENERIC | {"agenda", "anything", "everything", "plans"}
+LAST = re.compile(r"(?i)^(?:my |the |our )?(?:last|latest|previous|most recent)(?: time)?\b")
+FAR_DAYS = 7  # From here on, a weekday does not tell how far away a day is.
 
 
-def answer(ctx: Context, when: str, query: str) -> Card:
+def answer(ctx: Context, when: str, query: str, last: bool = False) -> Card:
+    """With `last`, only the latest match that is over, or the last one of the period."""
+    return replace(_answer(ctx, when, query, last), is_answer=True)
+
+
+def _answer(ctx: Context, when: str, query: str, last: bool) -> Card:
     if rows.REF.fullmatch(query):
         one = finding.find_one(ctx, query, when)
-        return caveats.added_to(ctx, _single(ctx, "Event", one), one.begins, one.ends)
+        if last and not when and not agenda.is_over(ctx, one):
+            return _last(ctx, one.title, None)
+        return caveats.added_to(ctx, _dated(ctx, one), one.begins, one.ends)
+    if LAST.fullmatch(when):
+        when, last = "", True
     name, period = finding.split(ctx, query, when)
+    if LAST.match(name) and not finding.is_title(ctx, name):
+        name, last = LAST.sub("", name), True
+    if last and "last" not in matching.words(when):  # In "last week", it belongs to the period.
+        return _last(ctx, name.strip(), period)
     if matching.keywords(name, ANYTHING):
         start, end = (period.start, period.end) if period else (ctx.now, DUSK)
         return caveats.added_to(ctx, _matching(ctx, name.strip(), period), start, end)
@@ -31,53 +47,92 @@ def answer(ctx: Context, when: str, query: str) -> Card:
 def _ahead(ctx: Context, name: str) -> Card:
     pointed = finding.recent(ctx) if matching.words(name) in (["it"], ["that"]) else None
     if pointed:
-        return _single(ctx, "Event", pointed)
+        return _dated(ctx, pointed)
     if "next" in matching.words(name) and (found := finding.candidates(ctx, "next", None)):
-        return _single(ctx, "Next event", found[0])
+        return _single(ctx, f"Next event {_distance(ctx, found[0])}", found[0])
     card = _period(ctx, periods.coming(ctx))
     if not card.items and (later := finding.next_ones(ctx)):
-        return _single(ctx, "Nothing in the coming week. Next event", later[0])
+        headline = f"Nothing in the coming week. Next event {_distance(ctx, later[0])}"
+        return _single(ctx, headline, later[0])
     return card
 
 
 def _period(ctx: Context, period: Period) -> Card:
     found, during = period.occurrences(ctx), period.during(ctx)
+    first, *others = period.days()
+    if not others and abs((first - ctx.now.date()).days) >= FAR_DAYS:
+        during += f" ({distances.from_now(first, ctx.now)})"
     if not found:
         return Card(f"No events {during}")
-    return _listed(ctx, f"{count(len(found), 'event')} {during}", found)
+    headline = f"{count(len(found), 'event')} {during}{_booked(found, period)}"
+    return _listed(ctx, headline, found)
 
 
 def _matching(ctx: Context, name: str, period: Period | None) -> Card:
     found = finding.in_period(ctx, name, period, notes=True) if period else []
-    headline = ""
-    if not found:
-        found = agenda.look_up(ctx, name)
-        found = [one for one in found if not agenda.is_over(ctx, one)] or found
-        if found and period:
-            headline = f"None {period.during(ctx)}. Other matches"
+    if period and len(found) > 1:
+        return _listed(ctx, count(len(found), "matching event") + _booked(found, period), found)
+    if found:
+        return _dated(ctx, found[0])
+    found = agenda.look_up(ctx, name)
+    found = [one for one in found if not agenda.is_over(ctx, one)] or found
     if not found:
         return Card(f"No event matches {cards.brief(name)!r}")
-    if len(found) == 1:
-        past = agenda.is_over(ctx, found[0])
-        return _single(ctx, headline or ("Past event" if past else "Event"), found[0])
-    return _listed(ctx, headline or count(len(found), "matching event"), found)
+    if period:
+        headline = f"None {period.during(ctx)}. Other matches"
+        return _listed(ctx, headline, found) if found[1:] else _single(ctx, headline, found[0])
+    is_past = agenda.is_over(ctx, found[0])
+    nearest = f"the {'last' if is_past else 'next'} {_distance(ctx, found[0])}"
+    headline = f"{count(len(found), 'matching event')}, {nearest}"
+    card = _listed(ctx, headline, found) if found[1:] else _dated(ctx, found[0])
+    if not is_past and (before := answers.last_time(ctx, name)):
+        note = f"The last one was {_distance(ctx, before)}, on {ctx.phrasing.day(before.start)}."
+        return replace(card, notes=(*card.notes, note))
+    return card
+
+
+def _last(ctx: Context, name: str, period: Period | None) -> Card:
+    if period:
+        found = [one for one in finding.in_period(ctx, name, period) if not one.declined]
+        found = [one for one in found if not one.all_day] or found
+        card = Card(f"No such event {period.during(ctx)}")
+        if found:
+            card = _single(ctx, f"The last one {period.during(ctx)}", found[-1])
+        return caveats.added_to(ctx, card, period.start, period.end)
+    if one := answers.last_time(ctx, name):
+        card = _single(ctx, f"The last time was {_distance(ctx, one)}", one)
+    elif coming := agenda.search(ctx, name) if matching.keywords(name, ANYTHING) else []:
+        card = _single(ctx, f"None so far. The first is {_distance(ctx, coming[0])}", coming[0])
+    else:
+        card = Card(f"No earlier event matches {cards.brief(name)!r}" if name else "No past events")
+    return caveats.added_to(ctx, card, one.begins if one else DAWN, ctx.now)
+
+
+def _booked(found: list[Occurrence], period: Period) -> str:
+    total = answers.booked(found, period)
+    return f", {distances.hours(total)} booked" if total else ""
+
+
+def _distance(ctx: Context, one: Occurrence) -> str:
+    is_running = one.begins < ctx.now < one.ends
+    if is_running:
+        return "today" if one.all_day else "on now"
+    return distances.from_now(one.start, ctx.now)
+
+
+def _dated(ctx: Context, one: Occurrence) -> Card:
+    subject = "Past event," if agenda.is_over(ctx, one) else "Event"
+    return _single(ctx, f"{subject} {_distance(ctx, one)}", one)
 
 
 def _single(ctx: Context, headline: str, one: Occurrence) -> Card:
     others = agenda.between(ctx, one.begins, one.ends, hidden=True)
     clashes = cards.clashes(one, (other for other in others if other.ref != one.ref))
     mark = "clashes with another event" if clashes else ""
-    return Card(headline, (cards.full_item(ctx, agenda.details(ctx, one.ref), mark, body=True),))
+    item = cards.full_item(ctx, agenda.details(ctx, one.ref), body=True)
+    return Card(headline, (cards.warned(item, mark),))
 
 
 def _listed(ctx: Context, headline: str, found: list[Occurrence]) -> Card:
-    clashes = agenda.clashing(found)
-    items = tuple(_item(ctx, one, clashes.get(one.ref)) for one in found[: cards.MAX_ITEMS])
-    return Card(headline, items, cards.more(len(found), "Name a shorter period to see them."))
-
-
-def _item(ctx: Context, one: Occurrence, clash: Occurrence | None) -> Item:
-    if clash is None:
-        return cards.item(ctx, one)
-    item = cards.item(ctx, one, f"clashes with {cards.brief(clash.title)}")
-    return replace(item, untrusted=one.foreign or clash.foreign)
+    more = cards.more(len(found), "Name a shorter period to see them.")
+    return Card(headline, cards.listed(ctx, found), more)

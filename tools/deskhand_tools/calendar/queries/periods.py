@@ -87,6 +87,11 @@ def read(ctx: Context, phrase: str) -> Period:
     return Period(start, end, said)
 
 
+def of_day(ctx: Context, day: date) -> Period:
+    start = agenda.moment_of(ctx, day)
+    return Period(start, start + DAY, when.When(day, has_day=True))
+
+
 def coming(ctx: Context) -> Period:
     today = agenda.moment_of(ctx, ctx.now.date())
     return Period(ctx.now, today + COMING + DAY, when.When(has_day=True, vague=True))

@@ -32,26 +32,40 @@ _ABBREVIATIONS = {
 # Places that give their name to no zone.
 _PLACES = {
     "America/New_York": "nyc, ny, new york city, boston, washington, dc, miami, atlanta,"
-    " philadelphia, east coast, eastern, us eastern",
-    "America/Chicago": "dallas, houston, austin, texas, central, us central",
+    " philadelphia, pittsburgh, orlando, washington dc, east coast, eastern, us eastern",
+    "America/Chicago": "dallas, houston, minneapolis, nashville, new orleans, austin, texas,"
+    " central, us central",
     "America/Denver": "colorado, salt lake city, mountain",
     "America/Los_Angeles": "la, sf, san francisco, san diego, seattle, portland, las vegas,"
     " california, west coast, pacific, us pacific",
-    "America/Toronto": "ottawa",
-    "America/Sao_Paulo": "rio, rio de janeiro",
-    "Europe/London": "uk, british, british summer, england, edinburgh, manchester",
+    "America/Toronto": "ottawa, ontario",
+    "America/Edmonton": "calgary",
+    "America/Phoenix": "arizona",
+    "America/Sao_Paulo": "rio, rio de janeiro, brasilia",
+    "Europe/London": "uk, british, british summer, england, edinburgh, manchester, glasgow,"
+    " scotland, wales, cardiff, britain, united kingdom",
     "Europe/Dublin": "ireland, irish",
-    "Europe/Berlin": "germany, german, munich, frankfurt, hamburg, central european",
-    "Europe/Paris": "france, french",
+    "Europe/Berlin": "germany, german, munich, frankfurt, hamburg, cologne, central european",
+    "Europe/Paris": "france, french, lyon, marseille",
     "Europe/Madrid": "spain, spanish, barcelona",
-    "Europe/Rome": "italy, italian, milan",
+    "Europe/Rome": "italy, italian, milan, florence, venice, naples",
     "Europe/Zurich": "switzerland, swiss, geneva",
+    "Europe/Amsterdam": "holland, rotterdam",
+    "Europe/Lisbon": "porto",
+    "Europe/Warsaw": "krakow",
+    "Europe/Istanbul": "ankara",
+    "Asia/Jerusalem": "tel aviv",
+    "Asia/Qatar": "doha",
+    "Asia/Karachi": "islamabad, lahore",
+    "Asia/Ho_Chi_Minh": "hanoi, ho chi minh city",
+    "Asia/Makassar": "bali",
     "Africa/Johannesburg": "south africa, cape town",
     "Asia/Dubai": "abu dhabi, uae",
-    "Asia/Kolkata": "india, indian, delhi, new delhi, mumbai, bangalore, bengaluru, chennai",
-    "Asia/Shanghai": "china, beijing, shenzhen",
-    "Asia/Tokyo": "japan, osaka",
-    "Asia/Seoul": "korea",
+    "Asia/Kolkata": "india, indian, delhi, new delhi, mumbai, bangalore, bengaluru, chennai,"
+    " hyderabad, pune",
+    "Asia/Shanghai": "china, beijing, shenzhen, guangzhou",
+    "Asia/Tokyo": "japan, osaka, kyoto",
+    "Asia/Seoul": "korea, south korea",
     "Pacific/Auckland": "new zealand, nz, wellington",
     "UTC": "greenwich mean, universal",
 }
@@ -59,18 +73,19 @@ _PLACES = {
 _PART_HOURS = {"+5:30": "Asia/Kolkata", "+5:45": "Asia/Kathmandu", "+9:30": "Australia/Darwin"}
 _DAY_WORDS = frozenset((*WEEKDAYS, *MONTHS, "today", "tonight", "tomorrow", "next", "every"))
 ABBREVIATIONS = {short: key for key, shorts in _ABBREVIATIONS.items() for short in shorts.split()}
+SHORT_NAMES = frozenset(short for short in ABBREVIATIONS if len(short) <= 4) - {"zulu"}
 
 
 @cache
-def _keys() -> dict[str, str]:
+def keys() -> dict[str, str]:
     """IANA keys by lower-case key and by place."""
     from importlib.resources import files
 
     # `zoneinfo.available_timezones` opens every zone's file, which is too slow for a keystroke.
-    keys = files("tzdata").joinpath("zones").read_text("utf-8").split()
+    known = files("tzdata").joinpath("zones").read_text("utf-8").split()
     return (
-        {key.rpartition("/")[2].replace("_", " ").lower(): key for key in keys if _is_place(key)}
-        | {key.lower(): key for key in keys if "/" in key}
+        {key.rpartition("/")[2].replace("_", " ").lower(): key for key in known if _is_place(key)}
+        | {key.lower(): key for key in known if "/" in key}
         | {place: key for key, places in _PLACES.items() for place in places.split(", ")}
     )
 
@@ -100,7 +115,7 @@ def _abbreviation(c: Context, short: str) -> ZoneInfo:
 @rule("zone", "<one:#word> <two:#word>? <three:#word>? standard|daylight? time|timezone zone?")
 @rule("place", "in? <one:#word> <two:#word>? <three:#word>?")
 def _place(c: Context, one: str, two: str = "", three: str = "") -> ZoneInfo | None:
-    key = _keys().get(fold(" ".join(filter(None, (one, two, three)))))
+    key = keys().get(fold(" ".join(filter(None, (one, two, three)))))
     return ZoneInfo(key) if key else None
 
 
