@@ -1,5 +1,6 @@
 """What the features declare by name is imported late, so only this shows a name that is wrong."""
 
+from collections.abc import Callable
 from typing import get_args
 
 import pytest
@@ -24,6 +25,8 @@ TYPES = {
     "channels": Channel,
     "importers": Importer,
     "exporters": Exporter,
+    "briefers": Callable,
+    "after_sync": Callable,
 }
 
 

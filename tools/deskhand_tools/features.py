@@ -1,14 +1,27 @@
 """The only list of features. The model sees their tools in this order."""
 
-from deskhand_tools import alarms, calendar, contacts, mail, matrix, network, undo, wikipedia
+from deskhand_tools import (
+    alarms,
+    answers,
+    calendar,
+    contacts,
+    mail,
+    matrix,
+    meetings,
+    network,
+    undo,
+    wikipedia,
+)
 
 FEATURES = (
     calendar.FEATURE,
     alarms.FEATURE,
     mail.FEATURE,
+    meetings.FEATURE,
     contacts.FEATURE,
     network.FEATURE,
     undo.FEATURE,
+    answers.FEATURE,
     wikipedia.FEATURE,
     matrix.FEATURE,
 )

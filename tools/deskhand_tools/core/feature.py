@@ -16,6 +16,7 @@ Offering = Literal[
     "channels",
     "importers",
     "exporters",
+    "briefers",
 ]
 
 
@@ -36,6 +37,7 @@ class Feature:
     channels: Declared = ()
     importers: Declared = ()
     exporters: Declared = ()
+    briefers: Declared = ()
 
 
 def declared(features: Sequence[Feature], offering: Offering) -> Iterator[Any]:

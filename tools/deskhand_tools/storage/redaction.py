@@ -12,6 +12,7 @@ QUOTE_LENGTH = 60
 ROW_START = re.compile(r"^|[:;\]] ", re.MULTILINE)
 REF = re.compile(r"\[([a-z]\d+)[\]-]")
 NAMED = re.compile(r"from “(.+?)”")  # How a note names the source of a value.
+ROW_KEYS = frozenset({"detail", "body", "ref", "sender", "day", "time", "caption", "warning"})
 PROSE_KEYS = frozenset({"text", "value", "message", "choices", "reasoning", "notes", "warnings"})
 
 
@@ -72,7 +73,7 @@ def _redacted(value: Any, erased: Erased, key: str = "") -> Any:
             if ref.partition("-")[0] in erased.refs or (
                 may_quote and erased.is_quoted_in(f"{title}, {detail}\n{body}")
             ):
-                blank = dict.fromkeys(value.keys() & {"detail", "body", "ref", "sender"}, "")
+                blank = dict.fromkeys(value.keys() & ROW_KEYS, "")
                 return value | blank | {"title": ERASED}
         case dict():
             return {name: _redacted(part, erased, name) for name, part in value.items()}
