@@ -37,5 +37,10 @@ class Paths:
         return self.home / "crash.txt"
 
     @property
+    def opened(self) -> Path:
+        """Copies of attachments that other programs were given to show."""
+        return self.home / "opened"
+
+    @property
     def snapshots(self) -> Path:
         return self.cache / "snapshots"

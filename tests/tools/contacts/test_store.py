@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from deskhand_tools.contacts import store
+from deskhand_tools.contacts import completion, store
 from deskhand_tools.contacts.exporting import vcards
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
@@ -63,7 +63,7 @@ def test_number_is_found_with_or_without_its_country_code(ctx):
 
 
 def test_completion_takes_the_start_of_any_word(ctx):
-    assert store.complete(ctx, "rie") == [("Tom Riedel", "riedel@example.org")]
+    assert completion.complete(ctx, "rie") == [("Tom Riedel", "riedel@example.org")]
 
 
 def test_card_shows_the_details_as_other_peoples_text(call):

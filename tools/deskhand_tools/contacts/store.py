@@ -7,12 +7,12 @@ from datetime import date
 from email.utils import parseaddr
 from typing import Any
 
-from sqlalchemy import String, cast, func, select
+from sqlalchemy import func, select
 
 from deskhand_tools.contacts import cards, lookup, matrix_ids, vcard
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact, digits, is_email, is_phone
 from deskhand_tools.core.result import Card, Kind, Result
-from deskhand_tools.core.workspace import Context
+from deskhand_tools.core.workspace import Context, Service
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.storage.tables.contacts import ContactRow
 from deskhand_tools.text import matching
@@ -20,18 +20,25 @@ from deskhand_tools.text import matching
 MAX_CHOICES = 8
 REF = re.compile(rf"{Kind.CONTACT}([0-9]{{1,15}})")
 PRONOUNS = frozenset({"he", "her", "him", "his", "it", "she", "that", "their", "them", "they"})
+# The contacts by their `version`, since decoding and sorting a large book is slow.
+_SORTED: Service[dict[int, list[Contact]]] = Service(lambda workspace: {})
 
 
 def list_all(ctx: Context) -> list[Contact]:
     """The contacts in the order of their names."""
-    rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
-    contacts = (_contact(*row) for row in rows)
-    return sorted(contacts, key=lambda contact: (matching.words(contact.name), contact.id))
+    kept, now = _SORTED.of(ctx.workspace), version(ctx)
+    if (contacts := kept.get(now)) is None:
+        rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
+        found = (_contact(*row) for row in rows)
+        contacts = sorted(found, key=lambda contact: (matching.words(contact.name), contact.id))
+        kept.clear()
+        kept[now] = contacts
+    return list(contacts)
 
 
 def version(ctx: Context) -> int:
-    """A number that differs after any change to a contact. Much cheaper than `list_all`."""
-    stored = cast(ContactRow.id, String) + cast(ContactRow.details, String)
+    """A number that differs after any change to a contact. Much cheaper than reading them."""
+    stored = func.printf("%d %d %s", ContactRow.id, ContactRow.imported, ContactRow.details)
     return hash(ctx.db.scalar(select(func.group_concat(stored))))
 
 
@@ -39,18 +46,6 @@ def get(ctx: Context, contact: int | str) -> Contact:
     """The contact with that id or ref."""
     row = _row(ctx, contact)
     return _contact(row.id, row.imported, row.details)
-
-
-def complete(ctx: Context, prefix: str) -> list[tuple[str, str]]:
-    """Names and emails that a recipient being typed could become."""
-    typed = matching.words(prefix)
-    pairs = [
-        (contact.name, email)
-        for contact in list_all(ctx)
-        for email in contact.emails
-        if typed and _starts(typed, f"{lookup.all_names(contact)} {email}")
-    ]
-    return sorted(pairs, key=lambda pair: not _starts(typed, pair[0]))[:MAX_CHOICES]
 
 
 def find(ctx: Context, words: str) -> list[Contact]:
@@ -165,16 +160,11 @@ def _distinct(values: tuple[str, ...], key: Callable[[str], str]) -> tuple[str, 
     return tuple(kept.values())
 
 
-def _starts(typed: list[str], text: str) -> bool:
-    have = matching.tokens(text)
-    return all(lookup.starts_any(start, have) for start in typed)
-
-
 def _row(ctx: Context, contact: int | str) -> ContactRow:
     match = REF.fullmatch(contact if isinstance(contact, str) else f"{Kind.CONTACT}{contact}")
     row = ctx.db.get(ContactRow, int(match[1])) if match else None
     if row is None:
-        raise NotFoundError("That contact is no longer there. Look it up by name.")
+        raise NotFoundError("That contact is no longer there.", retry="Look it up by name.")
     return row
 
 

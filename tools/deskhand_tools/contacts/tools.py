@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from deskhand_tools.contacts import lookup, matrix_ids, store
+from deskhand_tools.contacts import birthdays, lookup, matrix_ids, store
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
 from deskhand_tools.core import examples
 from deskhand_tools.core.result import Card, Kind, Result
-from deskhand_tools.core.tool import Address, Effect, Person, Verb, tool
+from deskhand_tools.core.tool import Address, Effect, Person, Time, Verb, tool
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.text import matching
@@ -15,19 +15,29 @@ from deskhand_tools.text.phrasing import count
 EXAMPLES = examples.beside(__name__)
 MAX_LISTED = 20
 MAX_WHOLE = 3
+ANYONE = frozenset(matching.words("anybody anyone birthdays next somebody someone who whose"))
 NEW = "new contact "
+BIRTHDAYS = {True: "birthday,birthdays,bday,bdays,b day,birth,born,old,age,turn,turns,turning"}
 
 
-@tool(Effect.READ, Verb.READ, icon="user", examples=EXAMPLES)
-def find_contact(ctx: Context, name: Person = "") -> Result:
+@tool(Effect.READ, Verb.READ, icon="user", examples=EXAMPLES, cues={"birthday": BIRTHDAYS})
+def find_contact(
+    ctx: Context, name: Person = "", birthday: bool = False, when: Time = ""
+) -> Result:
     """Look up a person's email, phone, address or birthday.
 
     Args:
         name: Who to look up.
+        birthday: Give the next birthdays.
+        when: The period of the birthdays.
     """
+    if birthday and not matching.keywords(name, lookup.GENERIC | ANYONE):
+        name = ""
     found = store.find(ctx, name) if name else []
     if not found and matching.keywords(name, lookup.GENERIC):
         raise NotFoundError(f"No contact matches {name!r}. Try another name, or add the contact.")
+    if birthday or (when and not found):
+        return Result(birthdays.answer(ctx, found or store.list_all(ctx), when, bool(found)))
     found = found or store.list_all(ctx)
     if not found:
         return Result(Card("You have no contacts yet"))

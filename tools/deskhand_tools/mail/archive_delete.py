@@ -1,6 +1,6 @@
 """Proposing to archive or delete mail, and showing what takes up the mailbox's space."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,6 +29,7 @@ PLURAL_PRONOUNS = frozenset({"them", "these", "those"})
 SEVERAL = PLURAL_PRONOUNS | {"all", "emails", "every", "everything", "mails", "messages"}
 BIGGEST = frozenset({"biggest", "largest"})
 BINS = (Folder.TRASH, Folder.JUNK)
+PUT_AWAY = (*BINS, Folder.ARCHIVE)
 FOR_GOOD = "This erases the mail from the server for good, to free its space. It cannot be undone."
 WITH_IMPORTED = "The copy that you imported from a file is erased too."
 IMPORTED_FOR_GOOD = "This erases the mail from Deskhand for good. It cannot be undone."
@@ -37,7 +38,7 @@ AT_THE_LIMIT = f"At most {MAX_AT_ONCE} messages are taken at a time. Ask again f
 STILL_COUNTS = "Mail in the trash takes up space until it is deleted from there."
 
 
-def named(ctx: Context, words: str) -> list[int]:
+def named(ctx: Context, words: str, within: Collection[Folder] = searching.KEPT) -> list[int]:
     """The ids of the messages meant. Several only if the words ask for several."""
     said, telling = set(matching.words(words)), matching.keywords(words, finding.GENERIC | SEVERAL)
     if len(telling) == 1 and finding.FOLDERS.get(telling[0]) in BINS:
@@ -48,7 +49,7 @@ def named(ctx: Context, words: str) -> list[int]:
         if said & {"all", "every", "everything"} and not said & PLURAL_PRONOUNS:
             raise QuestionError("Which messages? Name a sender or subject.", "message")
         return _pointed_at(ctx, said)
-    fitting, exact = finding.matches(ctx, words)
+    fitting, exact = finding.matches(ctx, words, within)
     if exact and (said & SEVERAL or (telling and all(map(messages.REF.fullmatch, telling)))):
         return [message.id for message in fitting]
     if not exact or (len(fitting) > 1 and not finding.wants_newest(words)):
@@ -167,7 +168,7 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
     own, what = _owner(ctx, found), count(len(found), "message")
     rows = [messages.row_of(ctx, message.id) for message in found]
     final, mailbox = not to and (own or payload.get("forever")), payload.get("mailbox")
-    creating = own and to and not mailbox and to not in own.mailboxes
+    creating = own and to and not mailbox and to not in (Folder.INBOX, *own.mailboxes)
     warnings = {
         FOR_GOOD: own and not to,
         WITH_IMPORTED: own and not to and copies.imported(ctx, payload["messages"]),

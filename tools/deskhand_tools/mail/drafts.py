@@ -135,6 +135,20 @@ def put(ctx: Context, draft: Draft) -> Draft:
     return _draft(row)
 
 
+def attach(ctx: Context, ref: str, picked: Iterable[File]) -> Result:
+    """Add files that the user picked. They are copied, so a later change on disk is not sent."""
+    draft = get(ctx, ref)
+    return save(ctx, replace(draft, attachments=(*draft.attachments, *store.keep(ctx, picked))))
+
+
+def detach(ctx: Context, ref: str, name: str) -> Result:
+    draft = get(ctx, ref)
+    kept = tuple(attachment for attachment in draft.attachments if attachment.name != name)
+    if kept == draft.attachments:
+        raise NotFoundError(f"That draft has no attachment {name!r}.")
+    return save(ctx, replace(draft, attachments=kept))
+
+
 def twin_of(ctx: Context, draft: Draft) -> Draft | None:
     query = select(DraftRow).where(DraftRow.subject == draft.subject, DraftRow.body == draft.body)
     return next((twin for twin in map(_draft, ctx.db.scalars(query)) if twin == draft), None)

@@ -11,6 +11,7 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.mail import copies
+from deskhand_tools.mail.attachments.file import safe_name
 from deskhand_tools.mail.mime.parsing import Parsed
 from deskhand_tools.storage.tables.mail import Folder as Folder
 from deskhand_tools.storage.tables.mail import MessageRow, SourceRow
@@ -53,6 +54,12 @@ class Message:
     def snippet(self) -> str:
         own = (line for line in self.body[:2000].splitlines() if not line.startswith(">"))
         return clipped(" ".join(" ".join(own).split()), SNIPPET)
+
+    @property
+    def attached(self) -> str:
+        """A line that names the attachments, if there are any."""
+        names = ", ".join(map(safe_name, self.attachments))
+        return f"Attached: {clipped(names, 300)}" if names else ""
 
     def item(self, ctx: Context, body: str = "", whole: bool = False) -> Item:
         sender = str(self.sender) if whole else self.sender.name or self.sender.address

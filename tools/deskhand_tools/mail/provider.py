@@ -1,17 +1,21 @@
 """Syncing and removing a mail account. The IMAP library is slow to load, so it is imported late."""
 
+from dataclasses import replace
+
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
-from deskhand_tools.core.workspace import Workspace
-from deskhand_tools.mail import MAIL
+from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.mail import MAIL, drafts, messages
 from deskhand_tools.mail.account import from_stored
+from deskhand_tools.mail.mime import parsing
 from deskhand_tools.mail.search import coverage
-from deskhand_tools.outbox import delivery
+from deskhand_tools.outbox import delivery, entries
+from deskhand_tools.outbox.channel import Entry
 from deskhand_tools.outbox.provider import SendingProvider, unsettled
-from deskhand_tools.storage.tables.mail import MessageRow
-from deskhand_tools.storage.tables.outbox import Delivery
+from deskhand_tools.storage.tables.mail import Folder, MessageRow
+from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.text.phrasing import count
 
 
@@ -43,7 +47,26 @@ class MailProvider(SendingProvider):
 
     def disconnect(self, workspace: Workspace, account: Account) -> str:
         forget_mail(workspace, account.id)
-        return super().disconnect(workspace, account)
+        with workspace.reading() as ctx:
+            unfiled = sum(entry.state == Delivery.SENT for entry in _only_here(ctx, account.id))
+        kept = f" Kept in Sent here, as the server has no copy: {count(unfiled, 'message')}."
+        return super().disconnect(workspace, account) + (kept if unfiled else "")
+
+    def forget(self, ctx: Context, account: Account) -> None:
+        """Keep what only the outbox holds: sent mail in Sent, and unsent mail as a draft."""
+        for entry in _only_here(ctx, account.id):
+            content = entries.row_of(ctx, entry.id).content
+            if content and entry.state == Delivery.SENT:
+                parsed = replace(parsing.parse(content), unread=False)
+                messages.store(ctx, parsed, content, folder=Folder.SENT, size=len(content))
+            elif not drafts.exists(ctx, entry.draft_id):
+                drafts.put(ctx, replace(drafts.as_approved(entry), id=0))
+        super().forget(ctx, account)
+
+
+def _only_here(ctx: Context, account_id: int) -> list[Entry]:
+    """The account's entries that the server has not filed."""
+    return entries.where(ctx, OutboxRow.account_id == account_id, OutboxRow.content.is_not(None))
 
 
 def forget_mail(workspace: Workspace, account_id: int) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from deskhand_tools.core.preferences import Preferences
+from deskhand_tools.text.plain import storable
 
 MAX_LENGTH = 2000
 FORWARDED = "---------- Forwarded message ----------"
@@ -21,10 +22,15 @@ class MailPreferences(Preferences):
             raise ValueError(f"a signature has {MAX_LENGTH:,} characters at most")
 
 
+def tidied(text: str) -> str:
+    """The signature without the line of dashes, which `signed` adds."""
+    return re.sub(r"\A-- ?\n", "", "\n".join(storable(text).strip().splitlines()))
+
+
 def signed(preferences: Preferences, body: str) -> str:
     """The body with the signature after the user's own text, unless it has one."""
     text = preferences.signature if isinstance(preferences, MailPreferences) else ""
-    text, (own, tail) = re.sub(r"\A-- ?\n", "", text.strip()), split(body)
+    text, (own, tail) = tidied(text), split(body)
     if not text or tail.startswith("-- \n"):
         return body
     return f"{own}\n\n-- \n{text}" + (f"\n\n{tail}" if tail else "")

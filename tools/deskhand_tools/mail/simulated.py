@@ -133,6 +133,10 @@ class Client:
         for uid in uids:
             self.server.held[uid].flags += tuple(flags)
 
+    def remove_flags(self, uids: Sequence[int], flags: list[bytes], silent: bool) -> None:
+        for message in map(self.server.held.__getitem__, uids):
+            message.flags = tuple(flag for flag in message.flags if flag not in flags)
+
     def uid_expunge(self, uids: Sequence[int]) -> None:
         for uid in uids:
             del self.server.held[uid]

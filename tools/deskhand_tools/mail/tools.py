@@ -1,7 +1,6 @@
 """The mail tools."""
 
-import re
-from dataclasses import replace
+from typing import Literal
 
 from deskhand_tools.core import examples
 from deskhand_tools.core.result import Card, Proposal, Result
@@ -18,29 +17,47 @@ from deskhand_tools.core.tool import (
 )
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import account, drafts, messages, sending
+from deskhand_tools.mail import account, drafts, messages, sending, signature, writing
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder
 from deskhand_tools.mail.search import coverage, finding, people, searching
 from deskhand_tools.mail.search.searching import Filter
 from deskhand_tools.text import matching
-from deskhand_tools.text.addresses import joined
 from deskhand_tools.text.phrasing import count
 from deskhand_tools.text.plain import clipped
 
 EXAMPLES = examples.beside(__name__)
 UNREAD = {True: "unread,new,unopened,unseen,fresh,not read,t read,t opened,t seen,miss,missed"}
 FOR_GOOD = {True: "for good,forever,for ever,permanently,completely,space,room,empty,purge"}
+ATTACHED = {True: "attachment,attachments,attached,attach,attachement,file,files,pdf,pdfs,enclosed"}
+COPIED = {"": "cc,ccing,ccd,copy,copying,copied,copies,loop,looping,looped"}
+EVERYONE = {True: "all,everyone,everybody,whole,group,others,both,rest"}
+ADDING = {True: "add,adding,also,too,as well,append,ps,p s,include,mention,tack,plus,end"}
+MARKS = {
+    "read": "read,seen,opened",
+    "unread": "unread,unseen,unopened,new,not read",
+    "junk": "junk,spam,phishing,scam",
+    "inbox": "inbox,not junk,not spam,t junk,t spam,back,restore,recover,undelete,unarchive,out of",
+}
 LISTED = 6
 READ_LENGTH = 2000
-SUBJECT_WORDS = 8
-GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)\b[^\n,.!]{0,30}[\n,.!]\s*")
 NO_MAIL = "There is no mail here yet. Connect a mail account, or import an .mbox or .eml file."
 
 
-@tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES, cues={"unread": UNREAD})
+@tool(
+    Effect.READ,
+    Verb.READ,
+    icon="envelope-simple",
+    examples=EXAMPLES,
+    cues={"unread": UNREAD, "attachments": ATTACHED},
+)
 def search_mail(
-    ctx: Context, query: MessageRef = "", sender: Person = "", when: Time = "", unread: bool = False
+    ctx: Context,
+    query: MessageRef = "",
+    sender: Person = "",
+    when: Time = "",
+    unread: bool = False,
+    attachments: bool = False,
 ) -> Result:
     """List or search the user's email.
 
@@ -49,6 +66,7 @@ def search_mail(
         sender: Who it is from.
         when: When it came, such as "yesterday".
         unread: Only unread mail.
+        attachments: Only mail with attachments.
     """
     if matching.keywords(query, finding.GENERIC) in (["draft"], ["drafts"]):
         saved = drafts.list_all(ctx)
@@ -57,18 +75,23 @@ def search_mail(
     named = matching.keywords(sender, finding.GENERIC | {"everyone", "anybody"})
     senders = people.senders(ctx, sender) if named or sender.lower() in ("him", "her") else None
     start, end = finding.period(ctx, when)
-    wanted = Filter((), senders, start, end, unread)
+    wanted = Filter((), senders, start, end, unread, attachments=attachments)
+    query = finding.without_file_words(query) if attachments else query
     found, exact = finding.search(ctx, query, wanted, LISTED)
     unlisted = finding.unsearched(ctx, query, wanted)
+    having = " with attachments" if attachments else ""
     if not found.total:
         stored = searching.page(ctx, Filter(folders=tuple(Folder)), 0).total
         if not (stored or account.connected(ctx)):
             return Result(Card("No mail found", notes=(NO_MAIL,)))
-        return Result(Card("No mail found", notes=(*unlisted, *coverage.unsearched(ctx))))
-    headline = count(found.total, "unread message" if unread else "message")
+        return Result(Card(f"No mail{having} found", notes=(*unlisted, *coverage.unsearched(ctx))))
+    headline = count(found.total, "unread message" if unread else "message") + having
     near = () if exact else ("No mail has all of those words; this is the nearest.",)
     unknown = coverage.notes(ctx) if exact else coverage.unsearched(ctx)
-    items = tuple(message.item(ctx, message.snippet) for message in found.messages)
+    items = tuple(
+        message.item(ctx, message.attached if attachments else message.snippet)
+        for message in found.messages
+    )
     return Result(Card(headline, items, (*near, *_more(found.total), *unlisted, *unknown)))
 
 
@@ -83,9 +106,7 @@ def read_mail(ctx: Context, message: MessageRef = "") -> Result:
         draft = drafts.get(ctx, finding.draft_ref(ctx, message))
         return Result(Card("Draft", (draft.item(READ_LENGTH),)))
     (found, *_), exact = finding.matches(ctx, message)
-    body = clipped(found.body, READ_LENGTH)
-    if found.attachments:
-        body += f"\nAttached: {clipped(', '.join(found.attachments), 300)}"
+    body = f"{clipped(found.body, READ_LENGTH)}\n{found.attached}"
     notes = {
         "No mail has all of those words; this is the nearest.": not exact,
         "It is longer; the Mail view shows all of it.": len(found.body) > READ_LENGTH,
@@ -96,9 +117,15 @@ def read_mail(ctx: Context, message: MessageRef = "") -> Result:
     return Result(Card("Message", (item,), (*said, *unknown)))
 
 
-@tool(Effect.LOCAL, Verb.CREATE, icon="note-pencil", examples=EXAMPLES)
+@tool(Effect.LOCAL, Verb.CREATE, icon="note-pencil", examples=EXAMPLES, cues={"cc": COPIED})
 def draft_email(
-    ctx: Context, to: Person, subject: Title = "", body: Prose = "", *, draft: DraftRef = ""
+    ctx: Context,
+    to: Person,
+    subject: Title = "",
+    body: Prose = "",
+    cc: Person = "",
+    *,
+    draft: DraftRef = "",
 ) -> Result:
     """Write an email and save it as a draft, without sending it.
 
@@ -106,37 +133,106 @@ def draft_email(
         to: Names or addresses.
         subject: The subject.
         body: The text of the email.
+        cc: Who gets a copy.
         draft: A draft to change instead.
     """
     earlier = drafts.get(ctx, finding.draft_ref(ctx, draft)) if draft else Draft()
-    return drafts.save(ctx, _written(ctx, earlier, to, subject, body))
+    return drafts.save(ctx, writing.written(ctx, earlier, to, subject, body, cc))
 
 
-@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES)
-def reply_email(ctx: Context, message: MessageRef, body: Prose) -> Result | Proposal:
+@tool(
+    Effect.LOCAL,
+    Verb.UPDATE,
+    icon="note-pencil",
+    examples=EXAMPLES,
+    cues={"cc": COPIED, "add": ADDING},
+)
+def change_draft(
+    ctx: Context,
+    draft: DraftRef = "",
+    to: Person = "",
+    subject: Title = "",
+    body: Prose = "",
+    cc: Person = "",
+    add: bool = False,
+) -> Result:
+    """Change a saved email draft.
+
+    Args:
+        draft: Which one.
+        to: New recipients.
+        subject: A new subject.
+        body: The new text.
+        cc: Who gets a copy.
+        add: Keep the old text and recipients too.
+    """
+    earlier = drafts.get(ctx, finding.draft_ref(ctx, draft))
+    return drafts.save(ctx, writing.changed(ctx, earlier, to, subject, body, cc, add))
+
+
+@tool(
+    Effect.ACCOUNT,
+    Verb.SEND,
+    icon="envelope-simple",
+    examples=EXAMPLES,
+    cues={"cc": COPIED, "everyone": EVERYONE},
+)
+def reply_email(
+    ctx: Context, message: MessageRef, body: Prose, everyone: bool = False, cc: Person = ""
+) -> Result | Proposal:
     """Reply to an email.
 
     Args:
         message: Its sender or subject.
         body: The text of the reply.
+        everyone: Reply to all.
+        cc: Who else gets a copy.
     """
     original = finding.to_answer(ctx, message)
     if not body:
         raise QuestionError("What should the reply say?", "body")
-    reply = drafts.reply_to(original, body, people.own_addresses(ctx))
+    body = signature.signed(ctx.preferences, body)
+    reply = drafts.reply_to(original, body, people.own_addresses(ctx), everyone)
     if not reply.to:
         raise ToolError(
             "That message has no address to answer.", retry="Call draft_email with one."
         )
+    reply = writing.addressed(ctx, reply, "", cc)
     saved, notes = drafts.put(ctx, reply), sending.reply_warnings(ctx, reply)
     if account.connected(ctx):
         return sending.propose(ctx, saved.id)
     return Result(Card("Reply saved as a draft", (saved.item(),), (*notes, sending.NO_ACCOUNT)))
 
 
-@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES)
+@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES, cues={"cc": COPIED})
+def forward_email(
+    ctx: Context, message: MessageRef, to: Person, body: Prose = "", cc: Person = ""
+) -> Result | Proposal:
+    """Forward an email, with its attachments.
+
+    Args:
+        message: Its sender or subject.
+        to: Names or addresses.
+        body: A note to put above it.
+        cc: Who gets a copy.
+    """
+    from deskhand_tools.mail import forwarding
+
+    original = finding.to_answer(ctx, message)
+    draft = writing.addressed(ctx, forwarding.text_of(ctx, original, body), to, cc)
+    if not draft.to:
+        raise QuestionError("Who is it for?", "to")
+    return forwarding.propose(ctx, original, draft)
+
+
+@tool(Effect.ACCOUNT, Verb.SEND, icon="envelope-simple", examples=EXAMPLES, cues={"cc": COPIED})
 def send_email(
-    ctx: Context, to: Person = "", subject: Title = "", body: Prose = "", draft: DraftRef = ""
+    ctx: Context,
+    to: Person = "",
+    subject: Title = "",
+    body: Prose = "",
+    draft: DraftRef = "",
+    cc: Person = "",
 ) -> Result | Proposal:
     """Send a new email, or a saved draft.
 
@@ -145,6 +241,7 @@ def send_email(
         subject: The subject.
         body: The text of the email.
         draft: Only to send a saved draft: which one.
+        cc: Who gets a copy.
     """
     if not (to or subject or body or draft or drafts.list_all(ctx) or ctx.recent):
         raise QuestionError("Who is it for?", "to")
@@ -158,7 +255,8 @@ def send_email(
         if done := sending.already_sent(ctx, ref):
             return done
         earlier = drafts.get(ctx, ref)
-    return sending.propose(ctx, drafts.put(ctx, _written(ctx, earlier, to, subject, body)).id)
+    written = writing.written(ctx, earlier, to, subject, body, cc)
+    return sending.propose(ctx, drafts.put(ctx, written).id)
 
 
 @tool(
@@ -211,15 +309,43 @@ def delete_mail(ctx: Context, message: MessageRef, forever: bool = False) -> Res
     return archive_delete.delete(ctx, archive_delete.named(ctx, message), forever)
 
 
+@tool(
+    Effect.ACCOUNT,
+    Verb.UPDATE,
+    icon="envelope-simple",
+    examples=EXAMPLES,
+    available=account.connected,
+    cues={"mark": MARKS},
+)
+def mark_mail(
+    ctx: Context, message: MessageRef, mark: Literal["read", "unread", "junk", "inbox"]
+) -> Result | Proposal:
+    """Mark email as read, unread or junk, or put it back in the inbox.
+
+    Args:
+        message: Its sender or subject, or "all".
+        mark: What it becomes.
+    """
+    from deskhand_tools.mail import archive_delete, read_marks
+
+    if mark in ("read", "unread"):
+        return read_marks.mark(ctx, read_marks.named(ctx, message, mark == "read"), mark == "read")
+    within = archive_delete.PUT_AWAY if mark == "inbox" else searching.KEPT
+    return archive_delete.move(ctx, archive_delete.named(ctx, message, within), Folder(mark))
+
+
 TOOLS = (
     search_mail,
     read_mail,
     draft_email,
+    change_draft,
     reply_email,
+    forward_email,
     send_email,
     mailbox_usage,
     archive_mail,
     delete_mail,
+    mark_mail,
 )
 
 
@@ -227,28 +353,6 @@ def _just_written(ctx: Context, to: str) -> str:
     """The ref of the draft just shown, if it goes to these people, as in "send it to Ines"."""
     shown = (draft for draft in drafts.list_all(ctx) if draft.ref in ctx.recent[:1])
     return next((draft.ref for draft in shown if draft.to == people.recipients(ctx, to)), "")
-
-
-def _written(ctx: Context, earlier: Draft, to: str, subject: str, body: str) -> Draft:
-    """The earlier draft, with whatever is given in place of its own."""
-    recipients = earlier.to if to in ("", joined(earlier.to)) else people.recipients(ctx, to)
-    draft = replace(
-        earlier, to=recipients, subject=subject or earlier.subject, body=body or earlier.body
-    )
-    if not draft.recipients:
-        raise QuestionError("Who is it for?", "to")
-    if not (draft.subject or draft.body):
-        raise QuestionError("What should the email say?", "body")
-    return draft if draft.subject or earlier.id else replace(draft, subject=_subject(draft.body))
-
-
-def _subject(body: str) -> str:
-    """The start of the first sentence after the greeting."""
-    greeting = GREETING.match(body)
-    text = (body[greeting.end() :] if greeting else "") or body
-    words = re.split(r"\n|(?<=\w{3})\.\s|(?<=[!?])\s", text, maxsplit=1)[0].split()
-    subject = " ".join(words[:SUBJECT_WORDS]).rstrip(".,;:") + "…" * (len(words) > SUBJECT_WORDS)
-    return clipped(subject[:1].upper() + subject[1:], 80)
 
 
 def _more(total: int) -> tuple[str, ...]:

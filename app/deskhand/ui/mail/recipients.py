@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
 from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.shell import Shell
-from deskhand_tools.contacts import store
+from deskhand_tools.contacts import completion
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text.addresses import Party
 
@@ -60,7 +60,7 @@ class RecipientField(LineEdit):
 
         def find(ctx: Context) -> list[tuple[str, str]]:
             """Look up suggestions, unless later typing has overtaken this request."""
-            return store.complete(ctx, typed) if text == self._asked else []
+            return completion.complete(ctx, typed) if text == self._asked else []
 
         def show(found: list[tuple[str, str]]) -> None:
             if text == self.text():

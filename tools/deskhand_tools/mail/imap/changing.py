@@ -1,4 +1,4 @@
-"""Moving and erasing mail on its server, once that was approved. It is tried once, not queued."""
+"""Moving, marking and erasing mail on its server, once approved. It is tried once, not queued."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -47,6 +47,31 @@ def carry_out(
                 suggested_tools=("delete_mail",),
             ) from None
     return card if to else _carry_on(workspace, own.id, card)
+
+
+def mark(workspace: Workspace, ids: Sequence[int], read: bool) -> None:
+    """Set or clear the read flag: here as soon as each mailbox has it, and in imported mail."""
+    with locks.holding(workspace, "mailbox"):
+        with workspace.reading() as ctx:
+            fetched = [one for one in ids if messages.row_of(ctx, one).account_id]
+            places = _places(ctx, fetched)
+            owners = [account.get(ctx, one) for one in {place.account_id for place in places}]
+        for own in owners:
+            with signed_in(workspace, own) as client:
+                for place in (place for place in places if place.account_id == own.id):
+                    _mark(workspace, client, place, places[place], read)
+    with workspace.writing() as ctx:
+        ctx.db.execute(update(MessageRow).where(MessageRow.id.in_(ids)).values(unread=not read))
+
+
+def _mark(
+    workspace: Workspace, client: IMAPClient, place: Place, uids: list[int], read: bool
+) -> None:
+    _select(client, place, uids)
+    (client.add_flags if read else client.remove_flags)(uids, [protocol.SEEN], silent=True)
+    with workspace.writing() as ctx:
+        rows = update(MessageRow).where(place.rows(), MessageRow.uid.in_(uids))
+        ctx.db.execute(rows.values(seen=read, unread=not read))
 
 
 def _places(ctx: Context, ids: Sequence[int]) -> dict[Place, list[int]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -38,6 +39,7 @@ FOLDERS = {
     "trash": Folder.TRASH,
 }
 IN_FOLDER = re.compile(rf"(?i)\bin (?:the |my )?({'|'.join(FOLDERS)})\b(?: folder)?")
+FILE_WORDS = re.compile(r"(?i)\b(?:has:)?(?:attach\w*|files?|enclosed)\b")
 ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 # Words that say that mail is wanted, not which.
 GENERIC = NEWEST | frozenset(
@@ -70,6 +72,11 @@ def search(ctx: Context, words: str, wanted: Filter, limit: int) -> tuple[Page, 
         return search(ctx, rest, replace(wanted, folders=(FOLDERS[named[1].lower()],)), limit)
     near = _nearest(ctx, terms, wanted)
     return Page([messages.get(ctx, one) for one in near[:limit]], len(near)), False
+
+
+def without_file_words(words: str) -> str:
+    """The words less those that only say that something is attached."""
+    return FILE_WORDS.sub(" ", words)
 
 
 def unsearched(ctx: Context, words: str, wanted: Filter) -> tuple[str, ...]:
@@ -107,11 +114,13 @@ def period(ctx: Context, phrase: str) -> tuple[datetime | None, datetime | None]
     return start, _instant(ctx, start.date() + timedelta(days=1))
 
 
-def matches(ctx: Context, words: str) -> tuple[list[Message], bool]:
+def matches(
+    ctx: Context, words: str, within: Collection[Folder] = searching.KEPT
+) -> tuple[list[Message], bool]:
     """The messages that fit best, the newest first, and whether they have every word."""
     if refs := _refs(ctx, words):
         return [messages.get(ctx, ref) for ref in refs], True
-    found, exact = search(ctx, words, Filter(), MAX_COMPARED)
+    found, exact = search(ctx, words, Filter(folders=within), MAX_COMPARED)
     if not found.messages:
         elsewhere = unsearched(ctx, words, Filter())
         raise NotFoundError(
@@ -155,7 +164,7 @@ def draft_ref(ctx: Context, words: str) -> str:
     if terms:
         found = _fitting(" ".join(terms), found)
     if not found:
-        raise NotFoundError("No draft matches that. Give to and body to write a new mail.")
+        raise NotFoundError("No draft matches that.", retry="Give to and body to write a new mail.")
     if len(found) > 1 and not wants_newest(words):
         choices = ((clipped(d.item(0).line().split("\n")[0], 120), d.ref) for d in found)
         raise QuestionError("Which draft do you mean?", "draft", list(choices)[:MAX_CHOICES])

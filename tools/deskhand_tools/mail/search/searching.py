@@ -25,6 +25,7 @@ from deskhand_tools.text import folding
 from deskhand_tools.text.addresses import Party
 
 KEPT = (Folder.INBOX, Folder.SENT, Folder.ARCHIVE)
+HAS_ATTACHMENT = ("has:attachment", "has:attachments")
 MAX_TERMS = 20
 MAX_TERM_LENGTH = 200
 # Hebrew and Arabic write "the", "and" and short prepositions as part of the next word.
@@ -45,6 +46,7 @@ class Filter:
     unread: bool = False
     folders: Collection[Folder] = KEPT
     partial: bool = False
+    attachments: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,14 @@ def page(ctx: Context, wanted: Filter | None = None, limit: int = 50, offset: in
     return Page([from_row(row) for row in rows], total or 0)
 
 
+def typed(text: str, folders: Collection[Folder] = KEPT) -> Filter:
+    """For a search box: each word starts a word, and "has:attachment" asks for attachments."""
+    terms = [term for term in text.split() if term.lower() not in HAS_ATTACHMENT]
+    return Filter(terms, folders=folders, partial=True, attachments=terms != text.split())
+
+
 def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
-    """For a search box: mail in which each typed word starts a word."""
-    return page(ctx, Filter(text.split(), partial=True), limit, offset)
+    return page(ctx, typed(text), limit, offset)
 
 
 def ids(ctx: Context, wanted: Filter) -> list[int]:
@@ -108,6 +115,8 @@ def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
         conditions.append(MessageRow.date < wanted.end)
     if wanted.unread:
         conditions.append(MessageRow.unread.is_(True))
+    if wanted.attachments:
+        conditions.append(func.json_array_length(MessageRow.attachments) > 0)
     return conditions
 
 
