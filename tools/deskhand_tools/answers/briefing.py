@@ -18,7 +18,7 @@ def card(ctx: Context, phrase: str = "") -> Card:
     parts: list[Part] = [brief(ctx, day) for brief in declared(ctx.workspace.features, "briefers")]
     filled = [part for part in parts if part.items]
     items = (replace(item, section=part.title, day="") for part in filled for item in part.items)
-    notes = [f"{part.title}: {part.more:,} more." for part in filled if part.more]
+    notes = [f"{part.title}: and {part.more:,} more." for part in filled if part.more]
     notes += (note for part in parts for note in part.notes)
     if days[1:]:
         notes.append("A briefing covers one day.")

@@ -7,7 +7,7 @@ package that stores that kind defines the rest.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -89,11 +89,17 @@ class Card:
     command_hint: str = ""
     is_answer: bool = field(default=False, compare=False)
 
+    def title_of(self, item: Item) -> str:
+        """Empty where the headline has just said it, as over a timer that has no name."""
+        is_said = len(self.items) == 1 and item.detail and not item.untrusted
+        return "" if is_said and item.title == self.headline.partition(" ")[0] else item.title
+
     def text(self) -> str:
         """The card as the command line shows it."""
         notes = filter(None, (*self.notes, self.command_hint))
         if len(self.items) == 1 and not self.items[0].section:
-            return "\n".join((f"{self.headline}: {self.items[0].line()}", *notes))
+            only = replace(self.items[0], title=self.title_of(self.items[0]))
+            return "\n".join((f"{self.headline}: {only.line()}", *notes))
         lines = [self.headline + (":" if self.items else "")]
         for section, items in groupby(self.items, lambda item: item.section):
             lines += filter(None, (section, *(f"- {item.line()}" for item in items)))

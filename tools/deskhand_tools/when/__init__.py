@@ -7,7 +7,7 @@ together. `finding` looks for phrases inside a sentence.
 from deskhand_tools.when.describing import describe_repeat
 from deskhand_tools.when.directions import with_direction
 from deskhand_tools.when.finding import find
-from deskhand_tools.when.lines import Line, LineKind, read_line
+from deskhand_tools.when.lines import MAX_LINE, Line, LineKind, read_line
 from deskhand_tools.when.locales import day_first
 from deskhand_tools.when.moving import move
 from deskhand_tools.when.parse import (
@@ -27,6 +27,7 @@ from deskhand_tools.when.values import Kind, Lean, ParseContext, PhraseError, Re
 
 __all__ = [
     "AT_EDGE",
+    "MAX_LINE",
     "MONTHS",
     "WEEKDAYS",
     "Kind",

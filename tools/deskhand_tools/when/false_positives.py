@@ -53,6 +53,9 @@ _MOVING = frozenset(
 )
 _SUBJECTS = frozenset(words("i we you they will must should shall can then"))
 _DIRECTIONS = frozenset(words("to on in up over through around with"))
+_DISTANCES = frozenset(
+    words("mile miles km kilometres kilometers metres meters yards blocks laps steps paces")
+)
 _AFTER_MODALS = frozenset(words("be have not also still well work suit"))
 _ADVERBS = frozenset(
     words("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly everyday")
@@ -323,7 +326,8 @@ def _has_false_month(around: _Surroundings, core: list[Token]) -> bool:
     """Whether a date's month is a verb or a person: "at 6 march home", "at 3 June arrives"."""
     first, month = core[:2]
     if first.text == "march":  # "We march 12 miles".
-        return around.lead in _SUBJECTS and is_number(month) and not around.complete
+        is_verb = around.lead in _SUBJECTS or around.next_text.lower() in _DISTANCES
+        return is_verb and is_number(month) and not around.complete
     if not (is_number(first) and month.text in _EVERYDAY_WORDS and month.word in MONTHS):
         return False
     if around.lead != "at" or around.ends_clause or around.precedes_time:

@@ -15,13 +15,14 @@ def events(ctx: Context, day: date) -> Part:
     period = periods.of_day(ctx, day)
     found = [one for one in agenda.between(ctx, period.start, period.end) if period.holds(one)]
     found = [one for one in found if not one.declined]
-    total, clashing = answers.booked(found, period), len(agenda.clashing(found))
-    asides = (distances.hours(total) if total else "", f"{clashing} clash" if clashing else "")
-    aside = ", ".join(filter(None, asides))
-    summary = count(len(found), "event") + (f" ({aside})" if aside else "")
+    summary, title = count(len(found), "event"), "Events"
+    if pairs := {frozenset((ref, other.ref)) for ref, other in agenda.clashing(found).items()}:
+        summary += " with clashes" if len(pairs) > 1 else " with a clash"
+    if total := answers.booked(found, period):
+        title += f", {distances.hours(total)} booked"
     notes = caveats.added_to(ctx, Card(""), period.start, period.end).notes
     items = cards.listed(ctx, found)
-    return Part("Events", summary, items, len(found) - len(items), notes)
+    return Part(title, summary, items, len(found) - len(items), notes)
 
 
 BRIEFERS = (events,)
