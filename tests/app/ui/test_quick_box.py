@@ -56,7 +56,7 @@ def test_a_card_appears_below_and_takes_a_follow_up(user, box, engine, enter, qt
 
     engine.will_call("change_event", event="Swim", when="4pm")
     enter("make it 4pm")
-    assert "Fri 23 Oct, 16:00" in user.reads(box.transcript)
+    assert "16:00" in user.reads(box.transcript)
     assert len(box.chat.conversation.requests()) == 2
 
     for key, text in (

@@ -78,3 +78,16 @@ def test_finds(sentence, wanted, setting):
 )
 def test_ordinary_words_are_left_alone(sentence, setting):
     assert find(sentence, setting) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "phrases"),
+    [
+        ("at 10 march 5 miles", ["at 10"]),
+        ("tomorrow march 12 km", ["tomorrow"]),
+        ("at 10 march 5", ["at 10 march 5"]),
+        ("march 5 dentist", ["march 5"]),
+    ],
+)
+def test_to_march_a_distance_is_no_date(setting, sentence, phrases):
+    assert [span.text for span in find(sentence, setting)] == phrases

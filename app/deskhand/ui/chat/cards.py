@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
+from deskhand.ui.chat import items
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
@@ -18,7 +19,7 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 
 FIRST_ITEMS = 6
 MORE_ITEMS = 20
-BODY_LENGTH = 1200
+LONGEST_WHOLE = 10  # A button to show so few more would save no room.
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class CardView(QFrame):
         self.setAccessibleName(card.headline)
         self.change_id = change_id
         self._shell, self._card = shell, card
-        only = card.items[0].ref if len(card.items) == 1 else ""
+        self._is_list = len(card.items) > 1 or any(item.section for item in card.items)
+        only = card.items[0].ref if card.items and not self._is_list else ""
         self.ref = only if only[:1] in PAGE_OF else ""
         editable = change_id is not None and not self.ref.startswith(Kind.MESSAGE)
         self._open = Button("Edit" if editable else "Open", partial(shell.open, self.ref), "flat")
@@ -46,9 +48,10 @@ class CardView(QFrame):
         self._undone = Label("Undone", "badge")
         self._items = column(spacing=8)
         self._more = Button("", partial(self._add_items, MORE_ITEMS), "flat")
-        self._shown = 0
+        self._shown, self._heading = 0, ""
         self._content = frame(column(self._items, spacing=8))
-        headline = Label(card.headline, "section" if card.items else "strong", wrap=True)
+        role = "answer" if card.is_answer else "section" if card.items else "strong"
+        headline = Label(card.headline, role, wrap=True, selectable=card.is_answer)
         headline.setMinimumHeight(28)
         top = row((headline, 1), self._undone, self._send, self._open, self._undo, spacing=0)
         if card.items and card.items[0].link:
@@ -60,7 +63,8 @@ class CardView(QFrame):
             row(tile(declared.icon if declared else "check"), (words, 1), spacing=12, margins=12)
         )
         self._content.setVisible(bool(card.items))
-        self._add_items(FIRST_ITEMS)
+        is_whole = len(card.items) <= LONGEST_WHOLE or card.items[0].section
+        self._add_items(len(card.items) if is_whole else FIRST_ITEMS)
         self._show_buttons(change_id is not None, False, self.ref.startswith(Kind.DRAFT))
 
     def follow(self, status: CardStatus) -> None:
@@ -78,8 +82,12 @@ class CardView(QFrame):
 
     def _add_items(self, number: int) -> None:
         for item in self._card.items[self._shown : self._shown + number]:
-            if self._shown:
+            heading = items.heading_of(item) if self._is_list else ""
+            if heading and heading != self._heading:
+                self._items.addWidget(items.heading_row(heading))
+            elif self._shown and not item.time:
                 self._items.addWidget(divider())
+            self._heading = heading
             self._items.addWidget(self._item(item))
             self._shown += 1
         left = len(self._card.items) - self._shown
@@ -87,14 +95,15 @@ class CardView(QFrame):
         self._more.setVisible(left > 0)
 
     def _item(self, item: Item) -> QWidget:
-        lines = (item.title, "strong"), (item.detail, "muted"), (item.body, "")
-        labels = (
-            Label(shorten(text, BODY_LENGTH), role, True, True) for text, role in lines if text
-        )
-        layout = row((column(*labels, spacing=2), 1))
+        if self._is_list:
+            layout = items.listed_row(item, self._shell.phrasing.twelve_hour)
+        else:
+            layout = items.lone_row(item, self._card.title_of(item))
         if item.ref[:1] in PAGE_OF and not self.ref:
             name = f"Open {shorten(item.title, 60)}"
-            layout.addWidget(IconButton("caret-right", name, partial(self._shell.open, item.ref)))
+            button = IconButton("caret-right", name, partial(self._shell.open, item.ref))
+            button.setProperty("role", "snug")
+            layout.addWidget(button)
         return frame(layout)
 
 

@@ -2,16 +2,22 @@
 
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from deskhand.agent import events as e
+from deskhand.agent import prompt
 from deskhand.agent.conversation import Conversation
 from deskhand.ui.approval import ApprovalDialog
-from deskhand.ui.shell import Shell
+from deskhand.ui.shell import ORIGIN, OnResult, Shell
 from deskhand.ui.threads.worker import Task
+from deskhand_models.messages import Call, Message
+from deskhand_tools.core.result import Result
+
+MAX_QUEUED = 10
 
 
 class Chat(QObject):
@@ -22,10 +28,15 @@ class Chat(QObject):
         replaced: `conversation` is now another one.
         returned: A request that was never taken up, to be given back to the user.
         forgotten: The user has cleared the history.
+
+    Attributes:
+        queued: Requests that were typed while another ran. They wait while a question is open.
+        follows_on: Whether the latest request came before the one before it was answered.
     """
 
     happened = Signal(object)
     busy_changed = Signal()
+    queue_changed = Signal()
     replaced = Signal()
     returned = Signal(str)
     forgotten = Signal()
@@ -38,6 +49,9 @@ class Chat(QObject):
         self._task: Task | None = None
         self._dialog: ApprovalDialog | None = None
         self._untaken = ""
+        self.queued: list[str] = []
+        self.follows_on = False
+        self._last: e.Event | None = None
         shell.conversation_dropped.connect(self._drop)
 
     @property
@@ -58,9 +72,63 @@ class Chat(QObject):
         )
 
     def ask(self, text: str) -> bool:
-        """Start a turn. False if there is nothing to ask, or a turn is still running."""
-        if self.busy or not text.strip():
+        """Start a turn, or queue it behind the running one. False if it was not taken."""
+        if not text.strip() or (self.busy and len(self.queued) >= MAX_QUEUED):
             return False
+        if self.busy:
+            self.queued.append(text)
+            self.queue_changed.emit()
+        else:
+            self._start(text)
+        return True
+
+    def unqueue(self, text: str) -> None:
+        if text in self.queued:
+            self.queued.remove(text)
+            self.queue_changed.emit()
+
+    def run(
+        self,
+        request: str,
+        call: Call,
+        on_done: OnResult | None = None,
+        on_error: Callable[[str], object] | None = None,
+    ) -> None:
+        """Carry out a call with no model, and show it as a turn that a request can follow up."""
+
+        def done(result: Result) -> None:
+            self._record(request, call, result)
+            if on_done:
+                on_done(result)
+
+        work = partial(self._shell.toolbox.call, call.name, call.arguments, ORIGIN)
+        declined = partial(on_error, "") if on_error else None
+        self._shell.change(work, done, on_error, declined, quiet=True)
+
+    def brief(self, on_done: OnResult | None = None) -> None:
+        self.run("Brief me", Call("brief_day"), on_done)
+
+    def _record(self, request: str, call: Call, result: Result) -> None:
+        asked, finished = e.Asked(request), e.ToolFinished(call, result.card, result.change_id)
+        if not self.busy:  # A running turn has the conversation, on another thread.
+            memory = self.conversation.memory
+            self.conversation.entries += asked, finished
+            memory.question = None
+            memory.turns.append(
+                [
+                    Message("user", request),
+                    Message("assistant", calls=(call,)),
+                    Message("tool", prompt.result(result.card)),
+                    Message("assistant"),
+                ]
+            )
+            self.follows_on, self.last_active = False, time.monotonic()
+            self.happened.emit(asked)
+        self.happened.emit(finished)
+        self.busy_changed.emit()
+
+    def _start(self, text: str, follows_on: bool = False) -> None:
+        self.follows_on, self._last = follows_on, None
         stop, conversation = threading.Event(), self.conversation
         steps = self._turn(conversation, text, stop)
         self._untaken = text
@@ -68,7 +136,6 @@ class Chat(QObject):
         self.happened.emit(e.Asked(text.strip()))  # At once, though the model may be busy.
         self._shell.worker.submit(self._task)
         self.busy_changed.emit()
-        return True
 
     def expect(self, typed: str) -> None:
         """Let the model start on what has been typed so far."""
@@ -84,7 +151,8 @@ class Chat(QObject):
 
     def switch_to(self, conversation: Conversation | None = None) -> None:
         """Show another conversation, or a new one. A running turn is stopped out of sight."""
-        self._untaken = ""
+        self._untaken, self.queued = "", []
+        self.queue_changed.emit()
         self.stop()
         self._task, self.conversation = None, conversation or Conversation()
         self.replaced.emit()
@@ -114,6 +182,7 @@ class Chat(QObject):
         elif isinstance(event, e.Asked):
             self._untaken = ""
         else:
+            self._last = event
             self.happened.emit(event)
             if isinstance(event, e.TookOver):
                 self._shell.models.refresh()
@@ -140,10 +209,19 @@ class Chat(QObject):
             self.happened.emit(e.Failed(failure))
         self._task, self.last_active = None, time.monotonic()
         self.busy_changed.emit()
-        if self._untaken:
-            self.returned.emit(self._untaken)
+        self._go_on(not (failure or stop.is_set() or isinstance(self._last, e.Failed)))
         self._shell.models.refresh()  # How the server fared shows in the status strip.
         self._shell.poll()
+
+    def _go_on(self, went_well: bool) -> None:
+        """Take the next request. After a stop or a failure, those that wait are given back."""
+        if not went_well:
+            back, self.queued = "\n".join(filter(None, (self._untaken, *self.queued))), []
+            if back:
+                self.returned.emit(back)
+        elif self.queued and not isinstance(self._last, e.Question):
+            self._start(self.queued.pop(0), follows_on=True)
+        self.queue_changed.emit()
 
     def _is_current(self, stop: threading.Event) -> bool:
         return self._task is not None and self._task.stop is stop

@@ -16,7 +16,7 @@ class Composer(QWidget):
     def __init__(self, shell: Shell, chat: Chat) -> None:
         super().__init__()
         self._chat = chat
-        self.edit = RequestEdit(chat, "Ask about your calendar, mail or alarms")
+        self.edit = RequestEdit(chat, "Ask about your calendar, tasks or mail")
         self._hint = TimeHint(shell)
         self._hint.setFixedHeight(24)
         self._ask = IconButton("arrow-up-bold", "Ask", self.edit.submit, "on_accent")
@@ -41,5 +41,5 @@ class Composer(QWidget):
 
     def _show(self) -> None:
         self._ask.setEnabled(not self.edit.document().isEmpty())
-        self._ask.setVisible(not self._chat.busy)
+        self._ask.setVisible(not self._chat.busy or self._ask.isEnabled())
         self._stop.setVisible(self._chat.busy)

@@ -19,9 +19,9 @@ SUGGESTIONS = {
     "Add yoga on Saturday at 10am": "calendar-plus",
     "Start a timer for 25 minutes": "timer",
     "Remind me at 6pm to water the plants": "bell",
-    "Show my unread mail": "envelope-simple",
+    "What can you do?": "question",
 }
-WITHOUT = "Calendar, mail, alarms and contacts all work without one."
+WITHOUT = "The other pages, the briefing and quick entry all work without one."
 
 
 class Opening(StateView):

@@ -1,5 +1,7 @@
 """The field that requests are typed in."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
@@ -16,9 +18,12 @@ class RequestEdit(QTextEdit):
 
     focus_changed = Signal(bool)
 
-    def __init__(self, chat: Chat, placeholder: str) -> None:
+    def __init__(
+        self, chat: Chat, placeholder: str, take: Callable[[str], bool] | None = None
+    ) -> None:
+        """`take` gets the text in place of the chat, and tells whether to clear it."""
         super().__init__()
-        self._chat = chat
+        self._chat, self._take = chat, take or chat.ask
         self._history: list[str] = []
         self._place = 0
         self.setProperty("role", "bare")
@@ -40,7 +45,7 @@ class RequestEdit(QTextEdit):
         chat.forgotten.connect(self._forget)
 
     def submit(self) -> None:
-        if self._chat.ask(self.toPlainText()):
+        if self._take(self.toPlainText()):
             self.clear()
 
     def expect(self) -> None:
@@ -97,8 +102,7 @@ class RequestEdit(QTextEdit):
             self._remember(e.Asked(text))
 
     def _take_back(self, text: str) -> None:
-        if self.document().isEmpty():
-            self.set_text(text)
+        self.set_text("\n".join(filter(None, (text, self.toPlainText()))))
 
     def _forget(self) -> None:
         self._history, self._place = [], 0

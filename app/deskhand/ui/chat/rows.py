@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from deskhand.agent.events import Question
 from deskhand.ui.kit import icons
-from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.layout import STRETCH, Flow, column, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten, tooltip
@@ -34,8 +34,24 @@ def request_row(text: str) -> QWidget:
     return frame(row(48, STRETCH, bubble, margins=(0, 8, 0, 0)))
 
 
+def queued_row(text: str, remove: Callable[[], object]) -> QWidget:
+    label = _Snug(shorten(text, REQUEST_LENGTH), "muted", wrap=True)
+    drop = IconButton("x", f"Remove {shorten(text, CHOICE_LENGTH)}", remove)
+    bubble = frame(row(label, drop, spacing=4, margins=(14, 3, 4, 3)))
+    bubble.setObjectName("queued")
+    return frame(row(48, STRETCH, Label("Queued", "caption"), bubble, margins=(0, 8, 0, 0)))
+
+
 def remark_row(icon: str, text: str) -> QWidget:
     return frame(row(icons.Glyph(icon, size=16), (Label(text, "muted", wrap=True), 1), margins=4))
+
+
+def note_row(text: str) -> QWidget:
+    """What code says beside the model's words. It must not be overlooked, as it may deny them."""
+    label = _Snug(text, wrap=True, selectable=True)
+    note = frame(row(icons.Glyph("info", "text", 16), label, margins=(10, 6, 10, 6)))
+    note.setObjectName("note")
+    return frame(row(note, STRETCH))
 
 
 def reply_row(text: str) -> QWidget:

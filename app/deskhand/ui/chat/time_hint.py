@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.kit.icons import Glyph
@@ -21,6 +21,8 @@ OTHER_LEANS = {when.Lean.ALARM: "as an alarm", when.Lean.WAKE: "to wake up"}
 
 
 class TimeHint(QWidget):
+    changed = Signal()
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell, self._text = shell, ""
@@ -49,22 +51,26 @@ class TimeHint(QWidget):
     def _show(self, text: str) -> None:
         self.label.setText(text if self._text.strip() else "")
         self._glyph.setVisible(bool(self.label.text()))
+        self.changed.emit()
 
 
-def reading(text: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
+def reading(text: str, setting: when.ParseContext, phrasing: Phrasing, others: bool = True) -> str:
+    """With `others`, also what a bare hour would mean for an alarm."""
     readings = []
     for span in when.find(text, setting):
         try:
             if span.kind is when.Kind.LENGTH:
                 readings.append(length(when.read_length(span.text)))
             elif span.kind is when.Kind.MOMENT:
-                readings.append(_moment(NEW_TIME.sub("", span.text), setting, phrasing))
+                phrase = NEW_TIME.sub("", span.text)
+                usual = _describe(when.read(phrase, setting), phrasing)
+                readings.append(usual + (_other_leans(phrase, setting, phrasing) if others else ""))
         except when.PhraseError:
             readings.append(f"“{span.text}” cannot be read")
     return "  ·  ".join(filter(None, readings))
 
 
-def _moment(phrase: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
+def _other_leans(phrase: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
     usual = when.read(phrase, setting)
     others: dict[str, str] = {}
     for lean, name in OTHER_LEANS.items() if usual.has_time and not usual.end else ():
@@ -75,7 +81,7 @@ def _moment(phrase: str, setting: when.ParseContext, phrasing: Phrasing) -> str:
         if other.start and other.start != usual.start:
             others.setdefault(phrasing.moment(other.start), name)
     besides = "; ".join(f"{name}, {moment}" for moment, name in others.items())
-    return _describe(usual, phrasing) + (f" ({besides})" if besides else "")
+    return f" ({besides})" if besides else ""
 
 
 def _describe(read: when.When, phrasing: Phrasing) -> str:

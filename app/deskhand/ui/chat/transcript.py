@@ -1,12 +1,22 @@
 """A conversation's events, drawn one under another."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from deskhand.agent import events as e
 from deskhand.ui.chat.cards import CardStatus, CardView, PendingView
 from deskhand.ui.chat.chat import Chat
-from deskhand.ui.chat.rows import QuestionRow, ThinkingRow, remark_row, reply_row, request_row
+from deskhand.ui.chat.rows import (
+    QuestionRow,
+    ThinkingRow,
+    note_row,
+    queued_row,
+    remark_row,
+    reply_row,
+    request_row,
+)
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row
 from deskhand.ui.kit.panels import Banner
@@ -35,9 +45,12 @@ class Transcript(Page):
         self._followers: list[CardView | PendingView] = []
         self._question: QuestionRow | None = None
         self._thinking: ThinkingRow | None = None
-        self.setLayout(column(row(STRETCH, self._earlier, STRETCH), self._rows, spacing=0))
+        self._queue = column(spacing=0)
+        earlier = row(STRETCH, self._earlier, STRETCH)
+        self.setLayout(column(earlier, self._rows, self._queue, spacing=0))
         self._earlier.hide()
         chat.happened.connect(self._add)
+        chat.queue_changed.connect(self._show_queue)
         chat.replaced.connect(self._restart)
         chat.busy_changed.connect(self._show_work)
         shell.worker.activity_changed.connect(self._show_work)
@@ -105,7 +118,7 @@ class Transcript(Page):
             self.begun.emit()
 
     def _begin_turn(self) -> None:
-        if self._latest_only:
+        if self._latest_only and not self._chat.follows_on:
             self._clear()
         elif self._question:
             self._question.choices.hide()
@@ -122,7 +135,7 @@ class Transcript(Page):
             case e.Question():
                 return [QuestionRow(event, self._chat.ask)]
             case e.Said(text=text, note=note):
-                return [reply_row(text), *([remark_row("info", note)] if note else [])]
+                return [reply_row(text), *([note_row(note)] if note else [])]
             case e.Failed(message=message):
                 return [frame(row(Banner(message, "danger")))]
             case e.TookOver(text=text):
@@ -143,6 +156,11 @@ class Transcript(Page):
     def _followed(self, view: CardView | PendingView) -> QWidget:
         self._followers.append(view)
         return view
+
+    def _show_queue(self) -> None:
+        clear(self._queue)
+        for text in self._chat.queued:
+            self._queue.addWidget(queued_row(text, partial(self._chat.unqueue, text)))
 
     def _show_work(self) -> None:
         if not self._chat.busy:

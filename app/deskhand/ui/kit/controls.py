@@ -194,3 +194,6 @@ class Segmented(QFrame):
     def set_value(self, value: Any) -> None:
         if value in self._values:
             self._group.button(self._values.index(value)).setChecked(True)
+
+    def set_offered(self, value: Any, is_offered: bool) -> None:
+        self._group.button(self._values.index(value)).setHidden(not is_offered)

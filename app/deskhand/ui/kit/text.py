@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 
 class Label(QLabel):
-    """Plain text. Roles: display, title, heading, strong, muted, caption, section, badge,
-    accent, danger, warning and success."""
+    """Plain text. Roles: display, title, heading, answer, strong, muted, caption, section,
+    badge, accent, danger, warning and success."""
 
     def __init__(
         self, text: str = "", role: str = "", wrap: bool = False, selectable: bool = False

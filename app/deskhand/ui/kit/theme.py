@@ -12,7 +12,15 @@ from PySide6.QtWidgets import QApplication
 RESOURCES = Path(str(files("deskhand_resources")))
 APP_ICON = RESOURCES / "icons" / "deskhand.svg"
 MIN_POINTS = 10
-SCALES = {"small": 0.8, "caption": 0.9, "body": 1.0, "heading": 1.25, "title": 1.6, "display": 3.2}
+SCALES = {
+    "small": 0.8,
+    "caption": 0.9,
+    "body": 1.0,
+    "answer": 1.15,
+    "heading": 1.25,
+    "title": 1.6,
+    "display": 3.2,
+}
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class ModelsSection(Section):
         self._shown: object = None
         back = Button("Go back to BotPsy", partial(self._manager.get, CATALOG[DEFAULT]))
         self._back = Banner("", "info", back)
+        self._back.setProperty("role", "card")  # An offer may stand above it, and matters more.
         self._list = column()
         thinking = setting(
             "Thinking",

@@ -4,18 +4,18 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from deskhand.ui.kit import theme
-from deskhand.ui.kit.controls import Choice
+from deskhand.ui.kit.controls import Button, Choice
 from deskhand.ui.kit.dialogs import Dialog
-from deskhand.ui.kit.layout import column, row
+from deskhand.ui.kit.layout import STRETCH, column, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.ui.models.progress import DownloadPanel, pick_model_file
 from deskhand.ui.models.server import ServerDialog
 from deskhand.ui.shell import Shell
-from deskhand_models.catalog import CATALOG, DEFAULT, format_size
+from deskhand_models.catalog import CATALOG, DEFAULT, Model, format_size
 
 PROMISE = (
-    "An assistant for your calendar, mail and alarms that runs on this computer. "
+    "An assistant for your calendar, tasks and mail that runs on this computer. "
     "What you ask stays here, and nothing changes an account until you approve it."
 )
 ONCE = "The model is downloaded once, from huggingface.co. Everything else works without one."
@@ -34,7 +34,11 @@ class WelcomeDialog(Dialog):
         titles = {name: f"{m.title}  ·  {format_size(m.size)}" for name, m in CATALOG.items()}
         self._choice = Choice("Model", titles, DEFAULT)
         self._summary, self._notice = Label(role="caption", wrap=True), Banner()
-        choosing = column(Label("Choose a model", "strong"), self._choice, self._summary)
+        self._more = Button("Details", self._show, "quiet")
+        self._more.setCheckable(True)
+        self._details = Label(role="caption", wrap=True, selectable=True)
+        heading = row(Label("Choose a model", "strong"), STRETCH, self._more)
+        choosing = column(heading, self._choice, self._summary, self._details)
         panel = DownloadPanel(self._manager, self)
         self.body.addLayout(
             column(
@@ -50,6 +54,7 @@ class WelcomeDialog(Dialog):
         self._choice.chosen.connect(self._show)
         self._manager.changed.connect(self._show)
         self._manager.chosen.connect(self.accept)
+        self._choice.setFocus()
         self._show()
 
     def done(self, result: int) -> None:
@@ -65,6 +70,7 @@ class WelcomeDialog(Dialog):
             self._choice.set_value(manager.download.model.name)
         model = CATALOG[self._choice.value()]
         self._summary.setText(f"{model.summary} {ONCE}")
+        self._details.show_text(_details(model) if self._more.isChecked() else "")
         self._notice.show_text(model.notice)
         if manager.status and model.name in manager.status.installed:
             self._get.set_label("Use this model")
@@ -77,3 +83,9 @@ class WelcomeDialog(Dialog):
         self._choice.setEnabled(not manager.download)
         if self.isVisible():
             self.fit()
+
+
+def _details(model: Model) -> str:
+    if model.repo or model.source is None:
+        return f"The file is {model.file}, from {model.repo}."
+    return f"It is converted here to {model.source.quantisation}, from {model.source.repo}."
