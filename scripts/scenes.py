@@ -15,7 +15,7 @@ from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
-from scripts import account_scenes, sample_data
+from scripts import account_scenes, day_scenes, sample_data
 from tests.support.scripted import ScriptedEngine, use_scripted_model
 
 
@@ -23,10 +23,15 @@ def play(studio, scratch, is_scripted):
     if is_scripted:
         first_run(studio)
     sample_data.fill(studio.shell.services, scratch)
+    if is_scripted:
+        day_scenes.without_a_model(studio)
     # With a real model, nothing reads this script.
     engine = use_scripted_model(studio.shell.services) if is_scripted else ScriptedEngine()
     studio.shell.models.refresh()
     assistant(studio, engine)
+    day_scenes.answers(studio, engine)
+    if is_scripted:
+        day_scenes.notices(studio, engine)
     quick_box(studio, engine)
     pages(studio)
     dialogs(studio, scratch)
@@ -89,6 +94,7 @@ def assistant(studio, engine):
     ask("Remind me on Saturday at 9am to buy flowers", "set_reminder", **task)
     page.composer.edit.set_text("Move the optician to Thursday at 11am")
     studio.shoot("assistant")
+    page.composer.edit.clear()
 
 
 def quick_box(studio, engine):
@@ -97,6 +103,7 @@ def quick_box(studio, engine):
     box.edit.set_text("Call with Noor on Friday at 9am Toronto time")
     studio.shoot("quick-typing", box)
     engine.script.clear()
+    engine.wanted = ("create_event",)
     engine.will_call("create_event", title="Call with Noor", when="Friday at 9am Toronto time")
     box.edit.submit()
     studio.shoot("quick-result", box)

@@ -52,7 +52,12 @@ class Studio(User):
                 self.window.toast.hide()
             pause(100)
             self.settle()
-            pause(20)
+            self.snap(name, widget, suffix)
+
+    def snap(self, name, widget=None, suffix=""):
+        """The screen as it is, even while work is going on."""
+        if any(word in name for word in self.only):
+            pause(40)
             picture = (widget or self.window).grab()
             picture.save(str(self.folder / f"{name}-{self.look}{suffix}.png"))
 

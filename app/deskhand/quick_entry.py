@@ -31,7 +31,12 @@ def call_for(line: Line) -> Call:
         ),
         LineKind.TASK: (
             "add_task",
-            {"title": line.title, "when": line.when, "list": line.collection},
+            {
+                "title": line.title,
+                "when": line.when,
+                "remind": line.remind,
+                "list": line.collection,
+            },
         ),
         LineKind.TIMER: ("set_timer", {"length": line.when, "label": line.title}),
     }[line.kind]

@@ -12,6 +12,8 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from deskhand.desktop import notifications
+from deskhand.ui.chat.morning import MorningBriefing
+from deskhand.ui.chat.page import AssistantPage
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.dialogs import Dialog, confirm
 from deskhand.ui.kit.text import Label, shorten
@@ -133,6 +135,9 @@ class Application(QObject):
         from deskhand.ui.accounts.background import BackgroundSync
 
         self._sync = BackgroundSync(self.shell)
+        assistant = self.window.page("assistant")
+        assert isinstance(assistant, AssistantPage)
+        MorningBriefing(self.shell, assistant.chat, self._memory, self.notify)
         self.shell.models.warm_up()
         if not self.shell.settings.welcomed and self.window.isVisible():
             self.shell.run(self.shell.services.models.is_installed, self._welcome, lambda _: None)
@@ -147,7 +152,16 @@ class Application(QObject):
             # Such as the report on an opened file, which the welcome would cover.
             dialog.finished.connect(lambda: self._in_turn(lambda: self._welcome(has_model)))
         else:
-            WelcomeDialog(self.window, self.shell).open()
+            welcome = WelcomeDialog(self.window, self.shell)
+            welcome.finished.connect(self._next_steps)
+            welcome.open()
+
+    def _next_steps(self) -> None:
+        from deskhand.ui.models.next_steps import NextStepsDialog
+
+        dialog = NextStepsDialog(self.window, self.shell)
+        dialog.quick_requested.connect(lambda: self.quick.present())
+        dialog.open()
 
     def _follow_settings(self) -> None:
         settings = self.shell.settings

@@ -71,6 +71,19 @@ def drop(window, path):
 def test_the_first_start_welcomes(start, user):
     start()
     assert user.dialog(WelcomeDialog)
+    assert "Q8_0" not in user.reads().upper()
+    user.click("Details")
+    assert "Q8_0" in user.reads().upper()
+
+
+def test_the_first_start_goes_on_to_the_calendar_and_the_quick_box(app, start, user):
+    start()
+    user.click("Go on without")
+    assert user.unnamed() == []
+    user.click("Connect a calendar")
+    user.click("Cancel")
+    user.click("Try it")
+    assert app.quick.isVisible()
 
 
 def test_the_welcome_waits_for_the_report_on_an_opened_file(app, start, user, tmp_path, qtbot):

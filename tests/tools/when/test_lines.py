@@ -36,7 +36,10 @@ EVENT, TASK, TIMER = LineKind
         ("buy milk", Line(TASK, "Buy milk")),
         ("buy stamps at the post office", Line(TASK, "Buy stamps at the post office")),
         ("todo call the bank tomorrow", Line(TASK, "Call the bank", "tomorrow")),
-        ("Remind me at 6pm to water the plants", Line(TASK, "Water the plants", "at 6pm")),
+        (
+            "Remind me at 6pm to water the plants",
+            Line(TASK, "Water the plants", "at 6pm", remind="on time"),
+        ),
         ("send the report by Friday", Line(TASK, "Send the report", "by Friday")),
         ("rent due on the 1st", Line(TASK, "Rent", "on the 1st")),
         ("tea 4 min", Line(TIMER, "Tea", "4 min")),

@@ -13,11 +13,13 @@ from deskhand_tools.when.parse import is_deadline, try_read
 from deskhand_tools.when.values import Kind, ParseContext, Span
 
 MAX_LINE = 500
+ON_TIME = "on time"
 _GAP = "\0"  # Stands where a phrase was taken out.
 _TASK = re.compile(
     r"(?i)^(?:(?:(?:add|new) (?:a )?)?(?:to-?do|task|reminder)\b:?|remind me\b|remember to\b"
     r"|don'?t forget\b|(?:- )?\[ ?\])"
 )
+_REMIND = re.compile(r"(?i)(?:(?:add|new) (?:a )?)?remind")
 _TIMER = re.compile(r"(?i)(?:^(?:set|start) (?:an? )?)?\b(?:timer|countdown)\b:?")
 _EVENT = re.compile(r"(?i)^(?:(?:add|new) (?:an )?event\b:?|event:)")
 _ADD = re.compile(r"(?i)^(?:add|schedule|set an?|start an?)\s")
@@ -40,7 +42,7 @@ class Line:
 
     Attributes:
         when: With an event's length. For a timer, only its length or its end.
-        remind: How long before an event to ring.
+        remind: How long before to ring.
         collection: The calendar or list that "/name" gives.
     """
 
@@ -64,7 +66,8 @@ def read_line(text: str, setting: ParseContext, kind: LineKind | None = None) ->
     spans = find(text, setting)
     kind = kind or _likely_kind(text, spans)
     line = Line(kind, "", collection=named[1] if named else "")
-    lead = next((it for it in spans if kind is LineKind.EVENT and _is_lead(text, it)), None)
+    is_dated = kind is not LineKind.TIMER and any(it.kind is Kind.MOMENT for it in spans)
+    lead = next((it for it in spans if is_dated and _is_lead(text, it)), None)
     used = _time_spans([it for it in spans if it != lead], kind, setting)
     rest = text
     for span in sorted([*used, *filter(None, [lead])], key=lambda it: -it.start):
@@ -77,7 +80,8 @@ def read_line(text: str, setting: ParseContext, kind: LineKind | None = None) ->
     title = " ".join(filter(None, (quoted and (quoted[1] or quoted[2]), _tidy(rest))))
     if title.split(" ")[0].islower():
         title = title[0].upper() + title[1:]
-    return replace(line, title=title, when=_joined(used), remind=lead.text if lead else "")
+    on_time = ON_TIME if is_dated and _REMIND.match(text) else ""
+    return replace(line, title=title, when=_joined(used), remind=lead.text if lead else on_time)
 
 
 def _likely_kind(text: str, spans: list[Span]) -> LineKind:

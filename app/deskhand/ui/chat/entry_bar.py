@@ -14,7 +14,7 @@ from deskhand_tools import when
 from deskhand_tools.errors import ToolError
 from deskhand_tools.when import Line, LineKind
 
-KINDS = {None: "Ask", **{kind: kind.capitalize() for kind in LineKind}}
+KINDS: dict[LineKind | None, str] = {None: "Ask", **{kind: kind.capitalize() for kind in LineKind}}
 ICONS = {LineKind.EVENT: "calendar-blank", LineKind.TASK: "check-circle", LineKind.TIMER: "timer"}
 
 
