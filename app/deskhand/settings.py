@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from deskhand_tools.calendar.preferences import CalendarPreferences
 from deskhand_tools.errors import StorageError
+from deskhand_tools.mail.signature import MailPreferences
 from deskhand_tools.wikipedia.source import WikipediaPreferences
 
 FORMAT = {"format": 2}
 
 
 @dataclass(frozen=True)
-class Preferences(WikipediaPreferences):
+class Preferences(CalendarPreferences, MailPreferences, WikipediaPreferences):
     """The shared preferences, with those of each feature that has its own."""
 
 
@@ -36,6 +38,7 @@ class Settings:
     shortcut: str = "Ctrl+Alt+Space"
     alarm_sound: str = "chime"
     sync_minutes: int = 5
+    briefing_hour: int | None = None
     idle_minutes: int = 15
     use_gpu: bool = True
     preferences: Preferences = field(default_factory=Preferences)

@@ -143,7 +143,7 @@ def test_a_change_needs_something_to_change(call, week):
 
 def test_a_day_lists_its_events_and_marks_clashes(call, week):
     assert call("list_events", when="Wednesday").card.text().splitlines() == [
-        "2 events on Wed 21 Oct:",
+        "2 events on Wed 21 Oct, 1 hour 30 minutes booked:",
         "- Coffee with Ines, Wed 21 Oct, 15:00 to 16:00, Kiosk, clashes with Tax advisor",
         "- Tax advisor, Wed 21 Oct, 15:30 to 16:30, clashes with Coffee with Ines",
     ]

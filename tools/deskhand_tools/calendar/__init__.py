@@ -17,4 +17,5 @@ FEATURE = Feature(
     account_providers=f"{__name__}.caldav.providers:PROVIDERS",
     importers=f"{__name__}.formats:IMPORTERS",
     exporters=f"{__name__}.exporting:EXPORTERS",
+    briefers=f"{__name__}.queries.briefing:BRIEFERS",
 )

@@ -6,8 +6,10 @@ from datetime import date
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar import calendars, rows
+from deskhand_tools.calendar.identity import own_addresses
 from deskhand_tools.calendar.queries import agenda
+from deskhand_tools.calendar.rows import Occurrence
 from deskhand_tools.core.exporter import Exporter, JsonList, split_into_files
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow
@@ -29,6 +31,15 @@ def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
 
 def _listed(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
     first, after = agenda.moment_of(ctx, start), agenda.moment_of(ctx, end)
+    events, own = agenda.between(ctx, first, after, hidden=True), own_addresses(ctx)
+    query = select(EventRow.id).where(rows.near(first, after), EventRow.extras.contains("@"))
+    with_people = {f"{rows.PREFIX}{number}" for number in ctx.db.scalars(query)}
+
+    def others(event: Occurrence) -> list[str]:
+        people = agenda.details(ctx, event.ref).attendees if event.series_ref in with_people else ()
+        addresses = dict.fromkeys(one.address for one in people if "@" in one.address)
+        return [one for one in addresses if one.lower() not in own[event.calendar_id]]
+
     return [
         {
             "title": event.title,
@@ -36,8 +47,9 @@ def _listed(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
             "end": stamp(event.end),
             "location": event.location,
             "repeats": event.repeats,
+            "attendees": others(event),
         }
-        for event in agenda.between(ctx, first, after, hidden=True)
+        for event in events
     ]
 
 

@@ -15,23 +15,27 @@ def own_addresses(ctx: Context) -> dict[int, frozenset[str]]:
     They are those of the mail and CalDAV accounts, and that of the calendar's owner, after whom
     Google names an export or a feed.
     """
-    connection, everywhere, owners = ctx.db.connection(), set(), {}
-    query = select(
-        AccountRow.id, AccountRow.kind, AccountRow.name, AccountRow.user, AccountRow.config
-    )
-    for number, kind, name, user, config in connection.execute(query):
-        if kind == MAIL:
-            everywhere |= {name, user}
-        elif kind == CALDAV:
-            everywhere |= {user, *config.get("addresses", ())}
-        elif kind == SUBSCRIPTION:
-            owners[number] = config.get("owner", "")
+    connection, everywhere = ctx.db.connection(), account_addresses(ctx)
+    feeds = select(AccountRow.id, AccountRow.config).filter_by(kind=SUBSCRIPTION)
+    owners = {number: config.get("owner", "") for number, config in connection.execute(feeds)}
     calendars = connection.execute(select(CalendarRow.id, CalendarRow.name, CalendarRow.account_id))
     return {
-        number: frozenset(
-            one.lower()
-            for one in (*everywhere, name, owners.get(account_id or 0, ""))
-            if "@" in one
-        )
+        number: everywhere | _addresses(name, owners.get(account_id or 0, ""))
         for number, name, account_id in calendars
     }
+
+
+def account_addresses(ctx: Context) -> frozenset[str]:
+    """The addresses of the mail and CalDAV accounts, in lower case."""
+    found: list[str] = []
+    query = select(AccountRow.kind, AccountRow.name, AccountRow.user, AccountRow.config)
+    for kind, name, user, config in ctx.db.connection().execute(query):
+        if kind == MAIL:
+            found += (name, user)
+        elif kind == CALDAV:
+            found += (user, *config.get("addresses", ()))
+    return _addresses(*found)
+
+
+def _addresses(*names: str) -> frozenset[str]:
+    return frozenset(name.lower() for name in names if "@" in name)

@@ -19,7 +19,8 @@ from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 BRIEF_SECONDS = 10 * 86400
 PREFIX = Kind.EVENT.value
 REF = re.compile(rf"{PREFIX}(\d{{1,15}})(?:-(\d{{8}}(?:T\d{{6}})?))?", re.I | re.A)
-GONE = "That event is no longer in the calendar. List the events to see what is."
+ME = "me"  # Stands for the user among those who declined, where no address does.
+GONE = "That event is no longer in the calendar."
 
 
 class Attendee(NamedTuple):
@@ -92,7 +93,7 @@ class Stored(NamedTuple):
         else:
             start, end = instance.begins.astimezone(local), instance.ends.astimezone(local)
         suffix = self._suffix(instance.slot) if repeats else ""
-        declined = not self.addresses.isdisjoint(entry.declined_by)
+        declined = ME in entry.declined_by or not self.addresses.isdisjoint(entry.declined_by)
         return Occurrence(
             f"{PREFIX}{self.id}{suffix}",
             entry.title,

@@ -1,5 +1,7 @@
 """The calendar's tools. Those that write load their code, and icalendar, on first use."""
 
+from typing import Literal
+
 from deskhand_tools import when as phrases
 from deskhand_tools.calendar.queries import caveats, free, listing, periods
 from deskhand_tools.core import examples
@@ -10,6 +12,7 @@ from deskhand_tools.core.tool import (
     Lead,
     Length,
     Name,
+    Person,
     Place,
     Prose,
     Reach,
@@ -28,21 +31,45 @@ REACH = {
     "all": "all,every,each,series,whole,entire,altogether,for good,permanently,always,recurring,"
     "repeating,quit",
 }
+INVITING = {
+    "": "invite,invites,inviting,invitation,invitations,invitee,invitees,attendee,attendees,guest,"
+    "guests,participant,participants,include,including,loop,join,joining,ask,bring,add,send,along"
+}
 CLEARING = {"": "clear,wipe,empty,clean,free,events,meetings,appointments,plans,schedule,whatever"}
+LAST = {
+    "last": "my last,our last,i last,we last,last time,the last,was last,long since,days since,"
+    "weeks since,been since,long ago,most recent,most recently,my previous,my latest"
+}
 
 
-@tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES)
-def list_events(ctx: Context, when: Time = "", query: EventRef = "") -> Result:
+@tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES, cues={"which": LAST})
+def list_events(
+    ctx: Context, when: Time = "", query: EventRef = "", which: Literal["", "last"] = ""
+) -> Result:
     """Show what is on the calendar, or look up an event.
 
     Args:
         when: The day or period.
         query: Words from the event's name.
+        which: Only the last time.
     """
-    return Result(listing.answer(ctx, when, query))
+    return Result(listing.answer(ctx, when, query, last=bool(which)))
 
 
-@tool(Effect.LOCAL, Verb.CREATE, icon="calendar-blank", examples=EXAMPLES, kind=Kind.EVENT)
+def _pasted(request: str) -> dict[str, str]:
+    """A request of several lines may hold a booking, with more than the model copies from it."""
+    return {"booking": request} if "\n" in request.strip() else {}
+
+
+@tool(
+    Effect.LOCAL,
+    Verb.CREATE,
+    icon="calendar-blank",
+    examples=EXAMPLES,
+    kind=Kind.EVENT,
+    implied=_pasted,
+    cues={"invite": INVITING},
+)
 def create_event(
     ctx: Context,
     title: Title,
@@ -50,27 +77,41 @@ def create_event(
     location: Place = "",
     remind: Lead = "",
     calendar: Name = "",
+    invite: Person = "",
     *,
+    length: str = "",
     notes: Prose = "",
     attendees: str = "",
+    booking: str = "",
 ) -> Result | Proposal:
     """Add an event, meeting or appointment to the calendar.
 
     Args:
         title: What it is.
-        when: Day, time and any repeat, in the user's words.
+        when: Day, time, length and any repeat, in the user's words.
         location: Where it is.
         remind: How long before to remind.
         calendar: A calendar's name, if one was given.
+        invite: Who to invite, if asked to.
+        length: How long it lasts. With a period as `when`, the first free time is taken.
         notes: Text to keep with it.
-        attendees: Names or addresses, with commas between.
+        attendees: Names or addresses, with commas between. They are not looked up.
+        booking: A confirmation's text, or a message's id, to fill in what is left empty.
     """
     from deskhand_tools.calendar.changes import requests
 
-    return requests.create(ctx, title, when, location, remind, calendar, notes, attendees)
+    extras = {"calendar": calendar, "invite": invite, "length": length, "notes": notes}
+    extras |= {"attendees": attendees, "booking": booking}
+    return requests.create(ctx, title, when, location, remind, extras)
 
 
-@tool(Effect.LOCAL, Verb.UPDATE, icon="calendar-blank", examples=EXAMPLES, cues={"scope": REACH})
+@tool(
+    Effect.LOCAL,
+    Verb.UPDATE,
+    icon="calendar-blank",
+    examples=EXAMPLES,
+    cues={"scope": REACH, "invite": INVITING},
+)
 def change_event(
     ctx: Context,
     event: EventRef,
@@ -79,6 +120,7 @@ def change_event(
     location: Place = "",
     remind: Lead = "",
     scope: Reach = "",
+    invite: Person = "",
     *,
     notes: Prose = "",
     attendees: str = "",
@@ -93,13 +135,14 @@ def change_event(
         location: The new place.
         remind: How long before to remind.
         scope: How much of a repeating event.
+        invite: Who else to invite.
         notes: The new notes, or "none".
         attendees: The new attendees, with commas between, or "none".
         calendar: The calendar to move it to.
     """
     from deskhand_tools.calendar.changes import requests
 
-    extras = {"notes": notes, "attendees": attendees, "calendar": calendar}
+    extras = {"notes": notes, "attendees": attendees, "calendar": calendar, "invite": invite}
     return requests.change(ctx, event, when, title, location, remind, scope, extras)
 
 

@@ -3,6 +3,11 @@
 What the user's own changes send is in `calendar.scheduling`, since any edit may need it.
 """
 
-from deskhand_tools.core.feature import Feature
+from deskhand_tools.mail import ListeningFeature
 
-FEATURE = Feature("meetings")
+FEATURE = ListeningFeature(
+    "meetings",
+    tools=f"{__name__}.tools:TOOLS",
+    briefers=f"{__name__}.briefing:BRIEFERS",
+    on_calendar_part=f"{__name__}.following:on_arrival",
+)

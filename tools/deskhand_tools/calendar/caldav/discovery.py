@@ -36,11 +36,13 @@ class Place:
         homes: The collections that hold them.
         addresses: The user's own, to which the server sends no invitations.
         usual: The calendar that the server, or the typed address, names as the main one.
+        schedules: Whether it sends invitations and replies itself (RFC 6638).
     """
 
     homes: list[str]
     addresses: list[str]
     usual: str
+    schedules: bool
 
 
 def discover(dav: Dav) -> Place:
@@ -82,7 +84,8 @@ def _from(dav: Dav, url: str) -> Place | None:
                 homes.append(typed)
             if homes:
                 own = [href.lower().removeprefix("mailto:") for href in _hrefs(user, ADDRESSES)]
-                return Place(homes, own, typed or _usual(dav, user.link(INBOX)))
+                inbox = user.link(INBOX)
+                return Place(homes, own, typed or _usual(dav, inbox), schedules=bool(inbox))
     return None
 
 

@@ -5,12 +5,12 @@ hide deletions behind a token that they no longer know.
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from sqlalchemy import select
 
-from deskhand_tools.accounts import locks
+from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar.caldav import (
@@ -52,6 +52,8 @@ def sync(
         found = discovery.calendars(dav, account.config["homes"], account.config["usual"])
         with workspace.writing() as ctx:
             present = collections.align(ctx, account.id, found)
+        if "schedules" not in account.config:
+            _ask_if_it_schedules(workspace, dav, account)
         fetched = []
         for calendar_id in present if only is None else set(present) & set(only):
             with _noting_failure(tally):
@@ -63,6 +65,14 @@ def sync(
         notes = (f"{count(held, 'change')} could not be saved. {uploads.SETTLE}",) if held else ()
         card = tally.card(ctx, account.id, notes)
         return replace(card, command_hint=uploads.SETTLE_HINT if held else "")
+
+
+def _ask_if_it_schedules(workspace: Workspace, dav: Dav, account: Account) -> None:
+    """An account stored without the answer gets it now. Until then, Deskhand mails nothing."""
+    with suppress(ToolError):
+        schedules = discovery.discover(dav).schedules
+        with workspace.writing() as ctx:
+            store.configure(ctx, account.id, schedules=schedules)
 
 
 def _fetch(workspace: Workspace, dav: Dav, calendar_id: int, tally: Tally) -> bool:

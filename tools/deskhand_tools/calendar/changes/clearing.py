@@ -71,7 +71,7 @@ def _clear_matches(ctx: Context, name: str) -> Result | Proposal:
     coming = [one for one in found if not agenda.is_over(ctx, one)] or found
     if not coming:
         raise NotFoundError(
-            f"No event matches {name.strip()!r}. List the events, or use other words."
+            f"No event matches {name.strip()!r}.", retry="List the events, or use other words."
         )
     past = len(found) - len(coming)
     notes = (f"Kept {count(past, 'past event')}.",) if past else ()

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import select
 
 from deskhand_tools.calendar import cards, rows
-from deskhand_tools.calendar.changes.writes import Batch, Edit, commit
+from deskhand_tools.calendar.changes.writes import Batch, Edit
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.ical import component, entries
 from deskhand_tools.calendar.queries import agenda
@@ -15,6 +15,7 @@ from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.calendar.recurrence.plan import Instance
 from deskhand_tools.calendar.recurrence.series import Series
 from deskhand_tools.calendar.rows import Stored
+from deskhand_tools.calendar.scheduling.announcing import commit
 from deskhand_tools.core.result import Card, Item, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import EventRow

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from deskhand_tools.calendar import calendars, cards, rows
 from deskhand_tools.calendar.changes.deleting import opened
 from deskhand_tools.calendar.changes.receipt import receipt
-from deskhand_tools.calendar.changes.writes import Batch, Edit, commit
+from deskhand_tools.calendar.changes.writes import Batch, Edit
 from deskhand_tools.calendar.fields import (
     EventFields,
     Scope,
@@ -27,6 +27,7 @@ from deskhand_tools.calendar.queries.agenda import Details
 from deskhand_tools.calendar.recurrence import month_ends, rule
 from deskhand_tools.calendar.recurrence.rescheduling import first_time, reschedule
 from deskhand_tools.calendar.recurrence.series import Series
+from deskhand_tools.calendar.scheduling.announcing import commit
 from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
@@ -46,14 +47,16 @@ def fields_of(ctx: Context, ref: str) -> EventFields:
     return EventFields.of(agenda.details(ctx, ref))
 
 
-def create(ctx: Context, fields: EventFields, notes: tuple[str, ...] = ()) -> Result | Proposal:
+def create(
+    ctx: Context, fields: EventFields, notes: tuple[str, ...] = (), foreign: bool = False
+) -> Result | Proposal:
     """Add an event. A series starts on the first day that its rule gives from `fields.start`."""
     fields.check()
     fields, notes = _clamped(fields, notes)
     fields = _on_rule(fields)
     series = Series.new(fields, ctx.zone)
     calendar_id = fields.calendar_id or calendars.default(ctx).id
-    edit = Edit(calendar_id, series.uid, None, _surviving(ctx, series))
+    edit = Edit(calendar_id, series.uid, None, _surviving(ctx, series), foreign)
     card = receipt(ctx, "Event added", edit, wall_clock(fields.start), notes)
     return commit(ctx, Batch((edit,), card, "Add this event?", "Add event"))
 

@@ -1,5 +1,6 @@
 """The card for an event that is added or changed."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from deskhand_tools.calendar import calendars, cards, rows
@@ -9,7 +10,7 @@ from deskhand_tools.calendar.identity import own_addresses
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.recurrence import plan
-from deskhand_tools.core.result import Card, Item
+from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
 
 CLASH_DAYS = timedelta(days=60)
@@ -42,7 +43,7 @@ def receipt(
     unseen = (details.notes, details.attendees) != (
         (before.notes, before.attendees) if before else ("", ())
     )
-    row = cards.full_item(ctx, details, where, *said, body=unseen)
+    row = cards.warned(cards.full_item(ctx, details, where, body=unseen), ", ".join(said))
     if was and moved:
         notes = (f"It was {cards.span(ctx, was)}.", *notes)
     if moved and agenda.is_over(ctx, one):
@@ -50,7 +51,7 @@ def receipt(
     if not calendar.shown:
         notes += ("Its calendar is hidden.",)
     foreign = row.untrusted or any(other.foreign for other in clashes[:MAX_CLASHES])
-    return Card(headline, (Item(row.title, row.detail, row.body, row.ref, foreign),), notes)
+    return Card(headline, (replace(row, untrusted=foreign),), notes)
 
 
 def _clashes(

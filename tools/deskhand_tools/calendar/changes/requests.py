@@ -3,47 +3,56 @@
 import re
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
-from email.utils import getaddresses
 
 from deskhand_tools import when as phrases
-from deskhand_tools.calendar import calendars, cards
-from deskhand_tools.calendar.changes import editing, leads
-from deskhand_tools.calendar.fields import EventFields, Scope, like, wall_clock
+from deskhand_tools.calendar import bookings, calendars, cards
+from deskhand_tools.calendar.changes import editing, inviting, leads, slots
+from deskhand_tools.calendar.fields import EventFields, Scope, like, same_time, wall_clock
+from deskhand_tools.calendar.preferences import default_alerts
 from deskhand_tools.calendar.queries import agenda, finding
-from deskhand_tools.calendar.queries.agenda import Attendee, Details, Occurrence
+from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.recurrence import month_ends, rule
-from deskhand_tools.core.result import Card, Proposal, Result
+from deskhand_tools.core.result import Card, Kind, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.text import matching
 
 NOTHING = {"none", "no", "off", "never", "remove", "no reminder", "no location", "nowhere"}
+WITHIN = re.compile(r"(?i)(.{1,30}?(?:hour|hr|minute|min)s?) (?:some ?time )?(.*\bbetween .+)")
 
 
 def create(
-    ctx: Context,
-    title: str,
-    when: str,
-    location: str,
-    remind: str,
-    calendar: str,
-    notes: str,
-    attendees: str,
+    ctx: Context, title: str, when: str, location: str, remind: str, extras: dict[str, str]
 ) -> Result | Proposal:
-    if not title:
-        raise QuestionError("What is the event called?", "title")
-    if not when:
-        raise QuestionError(f"When is {cards.brief(title)!r}?", "when")
-    said = _read(ctx, when)
-    start, end = _times(ctx, said, title)
-    fields = EventFields(title, start, end, location, notes, _people(attendees))
-    fields = replace(fields, rrule=said.repeat or "", reminders=_leads(ctx, remind, start))
-    if calendar:
-        fields = replace(fields, calendar_id=calendars.named(ctx, calendar).id)
+    notes: tuple[str, ...] = ()
+    if extras["booking"] and not when:
+        fields = bookings.read(ctx, extras["booking"]).fields(ctx)
+        fields = replace(fields, title=title or fields.title, location=location or fields.location)
+        is_borrowed = True
+    else:
+        if not title:
+            raise QuestionError("What is the event called?", "title")
+        if not when:
+            raise QuestionError(f"When is {cards.brief(title)!r}?", "when")
+        said = slots.first_free(ctx, _with_length(ctx, when, extras["length"]))
+        asked = EventFields(title, *_times(ctx, said, title), location, rrule=said.repeat or "")
+        fields = _from_booking(ctx, asked, said, extras["booking"])
+        notes, is_borrowed = (said.note,) if said.note else (), fields != asked
+    people = inviting.listed(extras["attendees"]), inviting.invited(ctx, extras["invite"])
+    fields = replace(
+        fields,
+        notes=extras["notes"] or fields.notes,
+        attendees=inviting.joined(*people),
+        reminders=_leads(ctx, remind, fields.start),
+    )
+    if extras["calendar"]:
+        fields = replace(fields, calendar_id=calendars.named(ctx, extras["calendar"]).id)
     fields.check()
     if twin := _twin(ctx, fields):
         return _complete(ctx, twin, fields)
-    return editing.create(ctx, fields, (said.note,) if said.note else ())
+    if not remind:
+        fields = replace(fields, reminders=default_alerts(ctx.preferences, fields.start))
+    return editing.create(ctx, fields, notes, foreign=is_borrowed)
 
 
 def change(
@@ -67,12 +76,41 @@ def change(
     if remind:
         new = replace(new, reminders=_leads(ctx, remind, new.start))
     if extras["attendees"]:
-        new = replace(new, attendees=_people(_kept(extras["attendees"], "")))
+        new = replace(new, attendees=inviting.listed(_kept(extras["attendees"], "")))
+    if guests := inviting.invited(ctx, extras["invite"]):
+        new = replace(new, attendees=inviting.joined(new.attendees, guests))
     if extras["calendar"]:
         new = replace(new, calendar_id=calendars.named(ctx, extras["calendar"]).id)
     reach = Scope(scope or (Scope.ALL if finding.means_all(event) else Scope.ONE))
     # A new repeat starts now: what has already happened stays as it was.
     return editing.change(ctx, one.ref, new, Scope.FOLLOWING if new.rrule != old.rrule else reach)
+
+
+def _with_length(ctx: Context, phrase: str, words: str) -> phrases.When:
+    """The phrase with a length that is given apart, or that is shorter than its range."""
+    if words:
+        return replace(_read(ctx, phrase), length=phrases.read_length(words))
+    try:
+        return _read(ctx, phrase)
+    except phrases.PhraseError:
+        if not (parts := WITHIN.fullmatch(phrase)):
+            raise
+        return _with_length(ctx, parts[2], parts[1])
+
+
+def _from_booking(
+    ctx: Context, fields: EventFields, said: phrases.When, source: str
+) -> EventFields:
+    """Add the place and the end from the booking, or the mail just read, if it has that start."""
+    source = source or next((ref for ref in ctx.recent[:1] if ref.startswith(Kind.MESSAGE)), "")
+    try:
+        booking = bookings.read(ctx, source) if source and not said.repeat else None
+    except ToolError:
+        return fields
+    if booking is None or not same_time(booking.start, fields.start):
+        return fields
+    end = fields.end if said.end or said.length else booking.end or fields.end
+    return replace(fields, end=end, location=fields.location or cards.brief(booking.location))
 
 
 def _read(ctx: Context, phrase: str) -> phrases.When:
@@ -199,17 +237,6 @@ def _leads(ctx: Context, words: str, start: date) -> tuple[timedelta, ...]:
     return () if words.casefold() in NOTHING | {"false"} else leads.read(ctx, words, start)
 
 
-def _people(text: str) -> tuple[Attendee, ...]:
-    people = []
-    for part in re.findall(r'(?:"[^"]*"|[^,;])+', text):
-        name, address = getaddresses([part])[0] if "@" in part else (part.strip(), "")
-        if "@" in part and not address:
-            raise ToolError(f"{part.strip()[:60]!r} is not an email address. Correct or remove it.")
-        if name or address:
-            people.append(Attendee(name, address))
-    return tuple(people)
-
-
 def _kept(words: str, old: str) -> str:
     return "" if words.casefold() in NOTHING else words or old
 
@@ -237,7 +264,7 @@ def _complete(ctx: Context, twin: Details, fields: EventFields) -> Result | Prop
         old,
         location=fields.location or old.location,
         notes=fields.notes or old.notes,
-        attendees=tuple(dict.fromkeys(old.attendees + fields.attendees)),
+        attendees=inviting.joined(old.attendees, fields.attendees),
         reminders=tuple(sorted({*old.reminders, *fields.reminders})),
     )
     if new == old or twin.occurrence.read_only:

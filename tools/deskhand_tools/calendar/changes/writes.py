@@ -13,6 +13,7 @@ from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 
 OPERATION = "calendar.edit"
 MOST_UNASKED = 3
+UNDONE = "Undone"
 NEW_ID = "?"  # Stands in a card's refs for the id that the last edit's item is about to get.
 STALE = "The event has changed in the meantime. Look at it again, then repeat the change."
 
@@ -40,6 +41,8 @@ class Batch:
         question: What approval asks, such as "Delete 5 events?".
         verb: The label of its button.
         dropped_calendar: A calendar to remove once the edits have emptied it.
+        mailed: The UIDs of the meetings whose other people Deskhand mails about it.
+        untold: The addresses, in lower case, that the user took off those mails.
     """
 
     edits: tuple[Edit, ...]
@@ -47,6 +50,12 @@ class Batch:
     question: str
     verb: str
     dropped_calendar: int | None = None
+    mailed: tuple[str, ...] = ()
+    untold: tuple[str, ...] = ()
+
+    @property
+    def takes_back(self) -> bool:
+        return self.card.headline == UNDONE
 
     def proposal(self) -> Proposal:
         return Proposal(OPERATION, asdict(self))
@@ -57,7 +66,9 @@ class Batch:
         items = tuple(Item(**item) for item in card["items"])
         edits = tuple(Edit(**edit) for edit in payload["edits"])
         card = Card(card["headline"], items, tuple(card["notes"]))
-        return cls(edits, card, payload["question"], payload["verb"], payload["dropped_calendar"])
+        mailed, untold = (tuple(payload.get(key, ())) for key in ("mailed", "untold"))
+        asked = payload["question"], payload["verb"]
+        return cls(edits, card, *asked, payload["dropped_calendar"], mailed, untold)
 
 
 def commit(ctx: Context, batch: Batch, deleting: int = 0, ask: bool = False) -> Result | Proposal:

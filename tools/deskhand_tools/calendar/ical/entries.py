@@ -15,11 +15,12 @@ from deskhand_tools.calendar.ical.valarms import alarms_of
 from deskhand_tools.calendar.recurrence.plan import ANY_OFFSET, EARLIEST, LATEST, Entry, Flaw
 from deskhand_tools.calendar.recurrence.rule import parts_of
 from deskhand_tools.calendar.recurrence.zones import EPOCH, instant, seconds, zone_of
-from deskhand_tools.calendar.rows import Attendee
+from deskhand_tools.calendar.rows import ME, Attendee
 from deskhand_tools.errors import ToolError
 
 UNTITLED = "(No title)"
 BUSY_STATUS = "X-MICROSOFT-CDO-BUSYSTATUS"
+OWN_ANSWER = "X-DESKHAND-ANSWER"  # Where none of the attendees is known to be the user.
 DATE_LINES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE")
 TIMING_LINES = (*DATE_LINES, "DURATION", "EXDATE", "RRULE", "EXRULE", "STATUS")
 ALL_TIME = (seconds(EARLIEST), seconds(LATEST))
@@ -119,7 +120,8 @@ def _declined_by(event: Component) -> tuple[str, ...]:
     found = {
         address_of(one) for one in lines if one.params.get("PARTSTAT", "").upper() == "DECLINED"
     }
-    return tuple(sorted(address.lower() for address in found if address))
+    own = [ME] if event.text(OWN_ANSWER) == "DECLINED" else []
+    return (*sorted(address.lower() for address in found if address), *own)
 
 
 def _is_busy(event: Component, all_day: bool) -> bool:

@@ -1,0 +1,47 @@
+"""Contacts' birthdays as a read-only calendar. It is worked out, so it is never out of step."""
+
+from datetime import UTC, date, datetime, time
+
+from sqlalchemy import select
+
+from deskhand_tools.calendar import preferences
+from deskhand_tools.calendar.recurrence.rule import DAY
+from deskhand_tools.calendar.rows import Occurrence
+from deskhand_tools.contacts import birthdays
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.storage.tables.contacts import ContactRow
+
+NAME, COLOUR, CALENDAR_ID = "Birthdays", "#c026d3", 0
+
+
+def exist(ctx: Context) -> bool:
+    query = select(ContactRow.id).where(ContactRow.details["birthday"].as_string() != "")
+    return ctx.db.scalar(query.limit(1)) is not None
+
+
+def between(ctx: Context, first: date, after: date) -> list[Occurrence]:
+    """The birthdays from `first` until before `after`, unless hidden. A ref is the contact's."""
+    if not preferences.of(ctx.preferences).show_birthdays:
+        return []
+    return [_occurrence(ctx, one) for one in birthdays.between(ctx, first, after)]
+
+
+def _occurrence(ctx: Context, birthday: birthdays.Birthday) -> Occurrence:
+    contact, day = birthday.contact, birthday.day
+    begins, ends = (datetime.combine(one, time(), ctx.zone) for one in (day, day + DAY))
+    return Occurrence(
+        ref=contact.ref,
+        title=f"{contact.name}'s birthday" + (f" ({birthday.age})" if birthday.age else ""),
+        start=day,
+        end=day + DAY,
+        location="",
+        repeats=True,
+        calendar_id=CALENDAR_ID,
+        calendar=NAME,
+        colour=COLOUR,
+        read_only=True,
+        foreign=contact.foreign,
+        busy=False,
+        begins=begins.astimezone(UTC),
+        ends=ends.astimezone(UTC),
+    )
