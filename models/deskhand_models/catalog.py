@@ -99,7 +99,7 @@ EMBEDDER = Model(
 
 _BOTPSY = Model(
     name="botpsy-q8",
-    title="BotPsy-0.8B Q8_0",
+    title="BotPsy-0.8B",
     size=810_000_000 + EMBEDDER.size,
     repo="qvac/BotPsy-0.8B-GGUFs",
     dialect="qwen3.5",
@@ -152,7 +152,7 @@ CATALOG: dict[str, Model] = {
         replace(
             _BOTPSY,
             name="botpsy-q4",
-            title="BotPsy-0.8B Q4_K_M",
+            title="BotPsy-0.8B Compact",
             size=530_000_000 + EMBEDDER.size,
             summary="BotPsy in less memory, at lower precision.",
             file="botpsy-0.8b-q4_k_m-imat.gguf",
@@ -160,7 +160,7 @@ CATALOG: dict[str, Model] = {
         replace(
             _BOTPSY,
             name="botpsy-bf16",
-            title="BotPsy-0.8B BF16",
+            title="BotPsy-0.8B Full",
             size=1_520_000_000 + EMBEDDER.size,
             summary="BotPsy at full precision, in twice the memory.",
             file="botpsy-0.8b-bf16.gguf",

@@ -19,7 +19,9 @@ PRONOUNS = frozenset("him her them he she they his their".split())
 def check(review: Review) -> None:
     evidence = review.evidence
     for name in review.named(Role.PERSON):
-        if value := review.values.get(name):
+        if not review.wording.asks_for(review.tool, name, ""):
+            review.give(name, "")  # Such as a copy that nobody asked for.
+        elif value := review.values.get(name):
             review.give(name, _people(review, name, value))
     if review.texts(Role.PROSE) and (to := review.texts(Role.PERSON)):
         earlier = (step for step in evidence.changes if step.tool and step.tool.takes(Role.PROSE))

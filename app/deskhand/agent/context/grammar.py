@@ -166,7 +166,8 @@ class Grammar:
         times = [mention.time for mention in wording.mentions]
         names = wording.names(item.title for item in self.shown if tool.verb is Verb.UPDATE)
         pairs = list(pairwise(matching.words(wording.untimed().replace("@", " at "))))
-        is_placed = any(word in ("at", "in") for word, _ in pairs) or tool.verb is Verb.UPDATE
+        is_placed = any(word in ("at", "in") for word, _ in pairs)
+        is_placed = is_placed or tool.verb in (Verb.UPDATE, Verb.READ)
         is_filter = tool.effect is Effect.READ and not (names or wording.points)
         is_shown = any(item.kind == parameter.kind for item in self.shown)
         is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
@@ -180,7 +181,7 @@ class Grammar:
             or self._draws_on_results
             or (wording.points and self.shown),
             Role.TITLE: names or tool.takes(Role.PERSON),
-            Role.PERSON: not is_filter,
+            Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
             Role.TARGET: not (is_extra or (is_filter and times)),
         }
         return bool(sources.get(parameter.role, True))
@@ -192,7 +193,7 @@ class Grammar:
             return len(wording.clauses) == 1 and any(it.time.days for it in wording.mentions)
         if self._reads_mentioned(tool, parameter):
             return True
-        if parameter.role is Role.PERSON and len(tool.parameters) == 1:
+        if parameter.role is Role.PERSON and tool.effect is Effect.READ and not tool.kind:
             return bool(self.situation.people) or wording.points
         if parameter.role is Role.PLACE and tool.verb is Verb.CREATE:
             return "same" in wording.words and bool(self.shown) and not self.situation.cards
