@@ -37,6 +37,8 @@ def ask(workspace):
         ("", "1 March 2024", "Friday 1 March 2024 was 962 days ago"),
         ("", "since 1 October", "Thursday 1 October 2026 was 18 days ago"),
         ("", "in 6 weeks", "Monday 30 November 2026 is in 42 days"),
+        ("", "how many days until 5 November", "Thursday 5 November 2026 is in 17 days"),
+        ("", "this week", "It is 09:00 on Monday 19 October 2026"),
         ("", "tomorrow", "Tuesday 20 October 2026 is tomorrow"),
     ],
 )
@@ -53,6 +55,10 @@ def test_a_time_on_either_clock_is_given_both_ways(ask):
 def test_a_place_with_no_one_zone_is_refused(ask, place):
     with pytest.raises(ToolError, match="Name a large city"):
         ask(place)
+
+
+def test_a_date_with_no_year_is_counted_both_ways(ask):
+    assert ask(when="1 March").notes[-1] == "The last one was 232 days ago, on Sun 1 Mar."
 
 
 def test_days_until_an_event_come_from_the_calendar(ask, call):

@@ -33,6 +33,8 @@ EVENT, TASK, TIMER = LineKind
         ('"Friday drinks" on Thursday 6pm', Line(EVENT, "Friday drinks", "on Thursday 6pm")),
         ("Add yoga on Saturday at 10am", Line(EVENT, "Yoga", "on Saturday at 10am")),
         ("iPhone repair monday 9am", Line(EVENT, "iPhone repair", "monday 9am")),
+        ("look at the budget friday 3pm", Line(EVENT, "Look at the budget", "friday 3pm")),
+        ("talk by Ada friday 8pm", Line(EVENT, "Talk by Ada", "friday 8pm")),
         ("buy milk", Line(TASK, "Buy milk")),
         ("buy stamps at the post office", Line(TASK, "Buy stamps at the post office")),
         ("todo call the bank tomorrow", Line(TASK, "Call the bank", "tomorrow")),

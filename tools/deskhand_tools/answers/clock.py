@@ -1,6 +1,7 @@
 """The time and the date, here or in another place, and how far away a day is."""
 
 import re
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -12,7 +13,9 @@ from deskhand_tools.errors import NotFoundError
 from deskhand_tools.text import distances, matching
 from deskhand_tools.text.phrasing import count
 
-TOWARDS = re.compile(r"(?i)^(?:until|till?|to|before|since)\s+")
+TOWARDS = re.compile(
+    r"(?i)^(?:(?:how (?:long|many \w+)|days|weeks) )?(?:until|till?|to|before|since)\s+"
+)
 HERE = frozenset({"here", "local", "home", "time", "now", "right", "currently", "current"})
 
 
@@ -35,10 +38,26 @@ def card(ctx: Context, place: str, phrase: str) -> Card:
         return _elsewhere(ctx, said, zone, place)
     if said.start is None and said.length:
         said = when.When(ctx.now + said.length, has_time=True)
-    if said.start is None or said.start == ctx.now.date():
+    if said.start is None or _holds_today(ctx, said):
         week = f"Week {ctx.now.isocalendar().week}. Your time zone is {ctx.zone.key}."
         return _answer(f"It is {ctx.phrasing.time(ctx.now)} on {_in_full(ctx.now)}", week)
-    return _distance(ctx, said.start)
+    answer = _distance(ctx, said.start)
+    return replace(answer, notes=(*answer.notes, *_time_before(ctx, phrase, said)))
+
+
+def _holds_today(ctx: Context, said: when.When) -> bool:
+    if said.start is None or isinstance(said.start, datetime):
+        return False
+    return said.start <= ctx.now.date() < (said.end or said.start + timedelta(days=1))
+
+
+def _time_before(ctx: Context, phrase: str, said: when.When) -> tuple[str, ...]:
+    """A date with no year may have been meant as the last such day."""
+    past = when.try_read(phrase, ctx.setting, when.Lean.PAST)
+    if not (past and past.start and said.start) or past.start.year == said.start.year:
+        return ()
+    distance = distances.from_now(past.start, ctx.now)
+    return (f"The last one was {distance}, on {ctx.phrasing.day(past.start)}.",)
 
 
 def _read(ctx: Context, phrase: str) -> when.When:

@@ -26,7 +26,9 @@ _ADD = re.compile(r"(?i)^(?:add|schedule|set an?|start an?)\s")
 _LEAD = re.compile(r"(?i)\b(?:and |with an? )?(?:remind(?:er| me)?|alert(?: me)?|alarm)\s*$")
 _COLLECTION = re.compile(r"(?<!\S)/(\w[\w-]*)(?!\S)")
 _PLACE = re.compile(rf"(?<=\s)(?:(?P<word>at|in)\s+|@\s*)(?P<place>[^{_GAP}\s][^{_GAP}]*)")
-_LOOSE_END = re.compile(rf"(?i)\b(?:due(?: on| by)?|for|on|at)\s*(?={_GAP})")
+_LOOSE_END = re.compile(rf"(?i)\b(?:due(?: on| by)?|by|for|on|at)\s*(?={_GAP})")
+_DUE = re.compile(r"(?i)\b(?:due(?: on)?|by) $")
+_LOOKING = re.compile(r"(?i)\blook(?:ing)? $")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 
 
@@ -92,10 +94,7 @@ def _likely_kind(text: str, spans: list[Span]) -> LineKind:
         return LineKind.TASK
     if spans and (_TIMER.search(text) or all(span.kind is Kind.LENGTH for span in spans)):
         return LineKind.TIMER
-    is_due = any(
-        is_deadline(span.text) or re.search(r"(?i)\b(?:due|by) ", text[: span.end])
-        for span in moments
-    )
+    is_due = any(is_deadline(span.text) or _DUE.search(text[: span.start]) for span in moments)
     return LineKind.EVENT if moments and not is_due else LineKind.TASK
 
 
@@ -141,7 +140,8 @@ def _place(text: str) -> re.Match[str] | None:
     while found := _PLACE.search(text, at):
         place = found["place"]
         is_named = place[0].isupper() or place.startswith(("room ", "the "))
-        if _tidy(place) and (found["word"] != "in" or is_named):
+        is_object = _LOOKING.search(text[: found.start()])
+        if _tidy(place) and not is_object and (found["word"] != "in" or is_named):
             return found
         at = found.start("place") - 1
     return None
