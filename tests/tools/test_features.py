@@ -8,6 +8,7 @@ import pytest
 from deskhand.ui.accounts.forms import FORMS
 from deskhand_tools.accounts.provider import AccountProvider
 from deskhand_tools.core.approval import Operation
+from deskhand_tools.core.completable import Completable
 from deskhand_tools.core.exporter import Exporter
 from deskhand_tools.core.feature import Offering, declared
 from deskhand_tools.core.finder import Finder, Mentions
@@ -26,7 +27,7 @@ TYPES = {
     "importers": Importer,
     "exporters": Exporter,
     "briefers": Callable,
-    "after_sync": Callable,
+    "completables": Completable,
 }
 
 

@@ -9,6 +9,7 @@ from deskhand_tools import (
     matrix,
     meetings,
     network,
+    tasks,
     undo,
     wikipedia,
 )
@@ -16,6 +17,7 @@ from deskhand_tools import (
 FEATURES = (
     calendar.FEATURE,
     alarms.FEATURE,
+    tasks.FEATURE,
     mail.FEATURE,
     meetings.FEATURE,
     contacts.FEATURE,

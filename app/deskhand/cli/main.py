@@ -34,7 +34,7 @@ COMMANDS = {
     "redo": ("actions:redo", "Bring back what was last undone."),
     "activity": ("actions:activity", "Show what changed, when, and at whose request."),
     "when": ("when:when", "Show how a time phrase is read."),
-    "import": ("files:import_files", "Import calendars, contacts, mail or alarms."),
+    "import": ("files:import_files", "Import calendars, tasks, contacts, mail or alarms."),
     "export": ("files:export", "Write everything to a folder, or print it as JSON."),
     "backup": ("files:backup", "Save the database and settings in one file."),
     "restore": ("files:restore", "Replace all data and settings from a backup."),

@@ -63,7 +63,7 @@ def test_polling_writes_nothing_and_notices_a_new_alarm(daily, at, call, workspa
     assert at("10-19T09:00:01") == at("10-19T09:30") == []
     assert workspace.database.version() == version
     call("set_timer", length="10 seconds")
-    assert at("10-19T09:30:10") == ["Timer"]
+    assert at("10-19T09:30:10") == ["10 second timer"]
 
 
 def test_after_a_long_sleep_each_alarm_is_missed_once(daily, at, call):
@@ -92,14 +92,14 @@ def test_doubled_hour_rings_once_and_skipped_hour_still_rings(call, at, ringer):
 def test_timer_counts_elapsed_time_across_a_clock_change(call, clock, at):
     clock.frozen = datetime(2026, 10, 25, 0, 50, tzinfo=UTC)
     call("set_timer", length="20 minutes")
-    assert [at("10-25T01:09:59Z"), at("10-25T01:10Z")] == [[], ["Timer"]]
+    assert [at("10-25T01:09:59Z"), at("10-25T01:10Z")] == [[], ["20 minute timer"]]
 
 
 def test_alarms_follow_the_zone_and_countdowns_do_not(daily, call, clock, at):
     call("set_timer", length="2 hours")
     call("set_reminder", text="Oven", when="in 3 hours")
     clock.fixed_zone = ZoneInfo("America/Chicago")
-    assert [at("10-19T09:00Z"), at("10-19T10:00Z")] == [["Timer"], ["Oven"]]
+    assert [at("10-19T09:00Z"), at("10-19T10:00Z")] == [["2 hour timer"], ["Oven"]]
     assert [at("10-20T05:00Z"), at("10-20T12:00Z")] == [[], ["Up"]]
 
 
@@ -226,3 +226,43 @@ def test_timer_rings_and_snoozes_while_an_import_holds_the_database(
         ringer.dismiss(ring)
     assert not ringer.due()
     assert not Ringer(workspace).due()
+
+
+def test_a_task_rings_once_and_stops_when_it_is_done(call, at, ringer):
+    call("add_task", title="Bid", when="today 5pm", remind="1 hour before")
+    assert [at("10-19T15:59"), at("10-19T16:00")] == [[], ["Bid"]]
+    (ring,) = at.due.rings
+    ringer.snooze(ring, 5)
+    assert [at("10-19T16:01"), at("10-19T16:05")] == [[], ["Bid"]]
+    assert ring.can_be_done
+    call("complete_task", task=ring.ref)
+    assert not ringer.is_ringing(ring)
+
+
+def test_a_missed_reminder_stays_and_a_dismissed_one_goes(call, at, ringer):
+    call("set_reminder", text="Seen", when="at 10am")
+    call("set_reminder", text="Missed", when="at 11am")
+    at("10-19T10:00")
+    ringer.dismiss(at.due.rings[0])
+    assert [at("10-19T12:00"), at("11-19T12:00")] == [["-Missed"], []]
+    assert [item.title for item in call("list_alarms").card.items] == ["Missed"]
+
+
+def test_a_paused_timer_keeps_its_time_and_rings_after_resuming(call, at, ringing):
+    call("set_timer", length="10 minutes", label="Tea")
+    at("10-19T09:04")
+    call("change_alarm", alarm="timer", action="pause")
+    assert (at("10-25T12:00"), ringing()) == ([], [])
+    assert call("list_alarms").card.headline == "Paused with 6 minutes left"
+    call("change_alarm", alarm="tea", when="2 more minutes")
+    assert ringing() == []
+    call("change_alarm", alarm="timer", action="resume")
+    assert call("list_alarms").card.headline == "8 minutes left"
+    assert [at("10-25T12:07"), at("10-25T12:08")] == [[], ["Tea"]]
+
+
+def test_a_repeating_reminder_that_is_done_early_skips_only_today(call, ringing):
+    call("set_reminder", text="Pills", when="every day at 8pm")
+    for _ in range(2):
+        call("change_alarm", alarm="pills", action="done")
+    assert ringing() == [("Pills", "10-20T20:00", "FREQ=DAILY")]

@@ -95,7 +95,7 @@ def test_exported_folder_imports_as_the_same_data(toolbox, workspace, paths, tmp
     with fresh_services() as other:
         import_files(other.toolbox, [tmp_path / "out"], WINDOW)
         assert everything(other.workspace) == everything(workspace)
-    assert [len(items) for items in everything(workspace).values()] == [2, 2, 1, 1, 1]
+    assert [len(items) for items in everything(workspace).values()] == [2, 2, 1, 1, 1, 0]
 
 
 def test_calendars_of_one_name_are_exported_apart(toolbox, workspace, call, tmp_path):
@@ -124,7 +124,7 @@ def test_a_feature_brings_its_own_importer_and_exporter(workspace, tmp_path):
     with workspace.reading() as ctx:
         printed = exporting.as_json(ctx, date(2031, 5, 1), date(2031, 6, 1))
         exporting.to_folder(ctx, tmp_path / "out")
-    assert list(printed) == ["events", "notes", "alarms", "drafts", "contacts", "messages"]
+    assert list(printed) == ["events", "notes", "alarms", "drafts", "contacts", "messages", "tasks"]
     assert printed["notes"] == ["2031-05-01"]
     result, _ = import_files(Toolbox(workspace), [tmp_path / "out"], Origin("window"))
     assert "2 notes added" in result.card.text()

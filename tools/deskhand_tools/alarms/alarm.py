@@ -17,6 +17,13 @@ class AlarmKind(StrEnum):
     REMINDER = "reminder"
 
 
+def untitled(kind: AlarmKind, length: timedelta | None) -> str:
+    """The name of one with no label. A timer goes by its length, as in "1 hour 30 minute timer"."""
+    if kind is not AlarmKind.TIMER or not length:
+        return kind.capitalize()
+    return " ".join((*(word.removesuffix("s") for word in phrasing.length(length).split()), kind))
+
+
 @dataclass(frozen=True)
 class Alarm:
     """An alarm, timer or reminder, with all times in the user's zone.
@@ -29,6 +36,8 @@ class Alarm:
         zone: The zone that it keeps to; None if it follows the user.
         skipping: Whether it passes over a ring before `next`.
         rang: When it last rang.
+        paused: The time that a paused timer has left.
+        overdue: Whether it is a single reminder whose time came, and that nobody dealt with.
     """
 
     id: int
@@ -44,6 +53,8 @@ class Alarm:
     rang: datetime | None
     snoozed_until: datetime | None
     foreign: bool
+    paused: timedelta | None = None
+    overdue: bool = False
 
     @property
     def ref(self) -> str:
@@ -51,7 +62,7 @@ class Alarm:
 
     @property
     def title(self) -> str:
-        return self.label or self.kind.capitalize()
+        return self.label or untitled(self.kind, self.length)
 
     @property
     def rings_at(self) -> datetime | None:
@@ -61,6 +72,8 @@ class Alarm:
 
     def left(self, now: datetime) -> timedelta:
         """The time until it rings. It is elapsed time, so a clock change does not alter it."""
+        if self.paused:
+            return self.paused
         return max((self.rings_at or now).astimezone(UTC) - now.astimezone(UTC), timedelta())
 
     def item(self, ctx: Context, with_kind: bool = False) -> Item:
@@ -70,6 +83,10 @@ class Alarm:
 
     def _facts(self, ctx: Context) -> list[str]:
         say = ctx.phrasing
+        if self.paused:
+            return [f"paused with {phrasing.length(self.paused)} left"]
+        if self.overdue:
+            return [f"overdue since {say.moment(self.time)}"]
         if self.snoozed_until and not self.repeat:
             return [f"snoozed until {say.moment(self.snoozed_until)}"]
         if self.kind is AlarmKind.TIMER and self.next:

@@ -9,6 +9,7 @@ from deskhand_tools.calendar import reminders
 from deskhand_tools.calendar.recurrence import month_ends
 from deskhand_tools.core.exporter import Exporter, JsonList
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.tasks import queries
 from deskhand_tools.text.timestamps import stamp
 
 FIELDS = ("kind", "label", "next", "repeat")
@@ -16,13 +17,15 @@ Entry = dict[str, str | None]
 
 
 def entries(ctx: Context) -> list[Entry]:
-    """All that will ring, events' own reminders included."""
-    events = [
-        dict(zip(FIELDS, (AlarmKind.REMINDER.value, event.title, stamp(at), None), strict=True))
-        for at, event in reminders.upcoming(ctx)
+    """All that will ring, with the reminders of events and tasks."""
+    rings = [(at, event.title) for at, event in reminders.upcoming(ctx)]
+    rings += [(at, task.title) for at, task in queries.ringing_between(ctx, ctx.now, None)]
+    others = [
+        dict(zip(FIELDS, (AlarmKind.REMINDER.value, title, stamp(at), None), strict=True))
+        for at, title in rings
     ]
     own = [entry_of(alarm) for alarm in store.list_all(ctx) if alarm.rings_at]
-    return sorted((*own, *events), key=identity)
+    return sorted((*own, *others), key=identity)
 
 
 def export_json(ctx: Context) -> str:
@@ -41,8 +44,10 @@ def _whole(ctx: Context, alarm: Alarm) -> dict[str, object]:
     extras = {
         "skipped": [turn for turn in stored.row.skipped if turn > first],
         "seconds": stored.row.seconds,
+        "paused": stored.row.paused,
+        "overdue": alarm.overdue,
     }
-    off = {} if alarm.rings_at else {"enabled": False}
+    off = {} if alarm.rings_at or alarm.overdue else {"enabled": False}
     return entry | {name: value for name, value in extras.items() if value} | off
 
 

@@ -21,7 +21,14 @@ from deskhand_tools.text.timestamps import stamp
 MAX_MEGABYTES = 20
 MAX_ALARMS = 20_000
 # What only some alarms have, with its type. `export --json` lists what will ring, without these.
-EXTRAS = {"enabled": bool, "zone": str, "skipped": list, "seconds": int}
+EXTRAS = {
+    "enabled": bool,
+    "zone": str,
+    "skipped": list,
+    "seconds": int,
+    "paused": int,
+    "overdue": bool,
+}
 FORM = 'a list such as [{"kind": "alarm", "label": "", "next": "2031-05-20T07:00", "repeat": null}]'
 
 
@@ -113,7 +120,8 @@ def _new_row(
     if len(skipped) > store.MAX_SKIPPED:
         raise ToolError(f"it skips over {store.MAX_SKIPPED:,} rings, which is the limit.")
     enabled, then = value.get("enabled") is not False, ctx
-    if not enabled and at.year in schedule.YEARS:  # One that is off may have a time that is past.
+    may_be_past = not enabled or (kind is AlarmKind.REMINDER and value.get("overdue"))
+    if may_be_past and at.year in schedule.YEARS:
         moment = at if at.tzinfo else at.replace(tzinfo=zone or ctx.zone)
         then = replace(ctx, now=min(ctx.now, (moment - timedelta(days=1)).astimezone(ctx.zone)))
     row = store.new_row(then, kind, at, label, repeat, zone)
@@ -123,4 +131,6 @@ def _new_row(
         and 0 < (value.get("seconds") or 0) <= store.MAX_LENGTH.total_seconds()
     ):
         row.seconds = value["seconds"]
+        if not enabled and 0 < (value.get("paused") or 0) <= store.MAX_LENGTH.total_seconds():
+            row.paused = value["paused"]
     return row

@@ -1,14 +1,14 @@
-"""The card that lists alarms, timers, reminders and events' own reminders."""
+"""The card that lists alarms, timers, reminders and those of events and tasks."""
 
 from dataclasses import replace
 from datetime import datetime
 
-from deskhand_tools.alarms import events, finding, rows, store
+from deskhand_tools.alarms import events, finding, rows, store, task_reminders
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text import matching
-from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.phrasing import count, length
 
 MAX_LISTED = 25
 
@@ -18,13 +18,17 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     is_now = set(matching.words(phrase)) <= {"right", "now"}  # What is set, not what is ringing.
     wanted = finding.describe(ctx, pool, query, "" if is_now else phrase)
     if rows.REF.fullmatch(query.lower()):
-        own, rings = [store.get(ctx, query.lower())], []
+        own, rings, due = [store.get(ctx, query.lower())], [], []
     else:
         own, rings = finding.matches(ctx, pool, wanted), events.matching_rings(ctx, wanted)
-    kinds = {alarm.kind for alarm in own} | ({AlarmKind.REMINDER} if rings else set())
+        due = task_reminders.matching_rings(ctx, wanted)
+    kinds = {alarm.kind for alarm in own} | ({AlarmKind.REMINDER} if rings or due else set())
     entries = [_entry(ctx, alarm, wanted, len(kinds) > 1) for alarm in own]
     entries += [(at, events.item(ctx, at, event)) for at, event in rings]
+    entries += [(at, task.item(ctx)) for at, task in due]
     entries.sort(key=lambda entry: (entry[0] is None, entry[0] and entry[0].timestamp()))
+    if not entries and wanted.label and (task := task_reminders.named(ctx, wanted)):
+        return Card("On your to-do list", (task.item(ctx),))
     if not entries:
         what = f"{wanted.kind}s" if wanted.kind else "alarms, timers or reminders"
         narrowed = wanted.label or wanted.timed
@@ -32,8 +36,23 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
         return Card(f"No {what} {'match' if narrowed else 'are set'}", notes=others)
     total, more = len(entries), len(entries) - MAX_LISTED
     headline = count(total, kinds.pop()) if len(kinds) == 1 else f"{total:,} alarms and reminders"
+    left = _time_left(ctx, own, total)
     notes = (f"And {more:,} more. Give a day or a name to narrow it down.",) if more > 0 else ()
-    return Card(headline, tuple(item for _, item in entries[:MAX_LISTED]), notes)
+    items = tuple(item for _, item in entries[:MAX_LISTED])
+    return Card(left or headline, items, notes, is_answer=bool(left))
+
+
+def _time_left(ctx: Context, alarms: list[Alarm], total: int) -> str:
+    """The headline for a list with timers: what is left on the one that ends first."""
+    timers = [one for one in alarms if one.kind is AlarmKind.TIMER and (one.next or one.paused)]
+    if not timers:
+        return ""
+    first = min(timers, key=lambda one: (bool(one.paused), one.left(ctx.now)))
+    left = f"{length(first.left(ctx.now))} left"
+    if total == 1:
+        return f"Paused with {left}" if first.paused else left
+    which = "paused" if first.paused else "next" if len(timers) > 1 else ""
+    return " ".join(filter(None, (left, "on the", which, f"timer, and {total - 1:,} more set")))
 
 
 def _entry(
@@ -43,4 +62,4 @@ def _entry(
     if wanted.window and alarm.next and alarm.repeat:
         at = next(iter(finding.rings_within(ctx, alarm, wanted.window)), alarm.next)
         alarm = replace(alarm, time=at, next=at)
-    return alarm.rings_at, alarm.item(ctx, with_kind)
+    return alarm.time if alarm.overdue else alarm.rings_at, alarm.item(ctx, with_kind)

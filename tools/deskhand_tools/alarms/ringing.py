@@ -11,15 +11,19 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import delete, func, select
 
 from deskhand_tools.alarms import rows
-from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.alarms.alarm import AlarmKind, untitled
 from deskhand_tools.calendar import reminders
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import LockedError, NotFoundError
 from deskhand_tools.storage.tables.alarms import RingRow, RingState
+from deskhand_tools.storage.tables.base import Undoable
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.core import ChangeRow, ImageRow
+from deskhand_tools.storage.tables.tasks import TaskRow
+from deskhand_tools.tasks import queries as tasks
+from deskhand_tools.tasks.task import Task
 
 GRACE = timedelta(minutes=5)  # Any later, and a ring is missed.
 EVENT_MEMORY = timedelta(days=7)
@@ -32,10 +36,10 @@ OPEN = (RingState.RINGING, RingState.SNOOZED)
 
 @dataclass(frozen=True)
 class Ring:
-    """One ring of an alarm, or of an event's reminder; `ref` names the alarm or the event.
+    """One ring of an alarm, or of an event's or task's reminder; `ref` names which.
 
     Attributes:
-        detail: An event's time and place.
+        detail: An event's time and place, or when a task is due.
         due: When it was first meant to ring, in the user's zone.
     """
 
@@ -45,6 +49,10 @@ class Ring:
     title: str
     detail: str
     due: datetime
+
+    @property
+    def can_be_done(self) -> bool:
+        return self.kind is AlarmKind.REMINDER and not self.ref.startswith(Kind.EVENT)
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,10 @@ class Ringer:
     def dismiss(self, ring: Ring) -> None:
         self._answer(ring, RingState.DISMISSED, self._workspace.clock.now())
 
+    def leave(self, ring: Ring) -> None:
+        """Silence a ring without dealing with it, so that a single reminder stays overdue."""
+        self._answer(ring, RingState.MISSED, self._workspace.clock.now())
+
     def is_ringing(self, ring: Ring) -> bool:
         """Whether the ring is still neither answered, changed nor cancelled."""
         if unsaved := self._unsaved.get((ring.ref, ring.turn)):
@@ -143,7 +155,8 @@ class Ringer:
         now = ctx.now.astimezone(UTC)
         plan = _Plan(now + LOOK_AHEAD)
         plan.premature = bool(ctx.db.scalars(select(RingRow).where(rows.premature(ctx))).first())
-        for at, ring in (*_alarm_rings(ctx), *self._event_rings(ctx, plan), *self._open(ctx)):
+        others = (*self._event_rings(ctx, plan), *_task_rings(ctx, plan))
+        for at, ring in (*_alarm_rings(ctx), *others, *self._open(ctx)):
             if at > now:
                 plan.quiet_until = min(plan.quiet_until, at)
             else:
@@ -152,8 +165,7 @@ class Ringer:
 
     def _event_rings(self, ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
         start = ctx.now.astimezone(UTC) - EVENT_MEMORY
-        claimed = select(RingRow.source, RingRow.turn).where(RingRow.due >= start)
-        taken = set(map(tuple, ctx.db.execute(claimed.where(~rows.premature(ctx)))))
+        taken = _taken(ctx, start)
         for at, event in reminders.ringing_between(ctx, start, plan.quiet_until):
             ring, at = _event_ring(ctx, event, at), at.astimezone(UTC)
             if (ring.ref, ring.turn) in taken:
@@ -161,7 +173,7 @@ class Ringer:
             number = int(event.series_ref[1:])
             # What a server sends leaves no line in the activity log, but it has a new id.
             arrived = self._newest_event is not None and number > self._newest_event
-            if (arrived and at < self._polled) or _edited_since(ctx, number, at):
+            if (arrived and at < self._polled) or _edited_since(ctx, EventRow, number, at):
                 plan.claims.append((ring, RingState.DISMISSED))
             else:
                 yield at, ring
@@ -175,6 +187,29 @@ class Ringer:
                 yield claim.at, ring
 
 
+def _taken(ctx: Context, start: datetime) -> set[tuple[str, ...]]:
+    claimed = select(RingRow.source, RingRow.turn).where(RingRow.due >= start)
+    return set(map(tuple, ctx.db.execute(claimed.where(~rows.premature(ctx)))))
+
+
+def _task_rings(ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
+    start = ctx.now.astimezone(UTC) - EVENT_MEMORY
+    found = tasks.ringing_between(ctx, start, plan.quiet_until)
+    taken = _taken(ctx, start) if found else set()
+    for ring in (_task_ring(ctx, task, at) for at, task in found):
+        if (ring.ref, ring.turn) in taken:
+            continue
+        if _edited_since(ctx, TaskRow, int(ring.ref[1:]), ring.due):
+            plan.claims.append((ring, RingState.DISMISSED))
+        else:
+            yield ring.due.astimezone(UTC), ring
+
+
+def _task_ring(ctx: Context, task: Task, due: datetime) -> Ring:
+    detail = f"Due {ctx.phrasing.moment(task.due)}" if task.due else ""
+    return Ring(task.ref, f"{due.timestamp():.0f}", AlarmKind.REMINDER, task.title, detail, due)
+
+
 def _alarm_rings(ctx: Context) -> Iterator[tuple[datetime, Ring]]:
     for stored in rows.current(ctx):
         turns = (stored.overdue(), next(stored.coming(), None)) if stored.row.enabled else ()
@@ -185,7 +220,7 @@ def _alarm_rings(ctx: Context) -> Iterator[tuple[datetime, Ring]]:
 
 def _alarm_ring(stored: rows.Stored, turn: str, due: datetime) -> Ring:
     kind = AlarmKind(stored.row.kind)
-    title = stored.row.label or kind.capitalize()
+    title = stored.row.label or untitled(kind, timedelta(seconds=stored.row.seconds or 0))
     return Ring(stored.ref, turn, kind, title, "", due.astimezone(stored.ctx.zone))
 
 
@@ -196,7 +231,10 @@ def _event_ring(ctx: Context, event: agenda.Occurrence, due: datetime) -> Ring:
 
 
 def _reopened(ctx: Context, claim: RingRow) -> Ring | None:
-    """The ring of a claim, unless its alarm or event has since gone or moved."""
+    """The ring of a claim, unless its alarm, event or task has since gone or moved."""
+    if claim.source.startswith(Kind.TASK):
+        due = tasks.ringing_between(ctx, claim.due - timedelta(seconds=1), claim.due)
+        return next((_task_ring(ctx, one, at) for at, one in due if one.ref == claim.source), None)
     if claim.source.startswith(Kind.EVENT):
         found = reminders.ringing_between(ctx, claim.due - timedelta(seconds=1), claim.due)
         events = (event for _, event in found if event.ref == claim.source)
@@ -208,10 +246,10 @@ def _reopened(ctx: Context, claim: RingRow) -> Ring | None:
     return _alarm_ring(stored, claim.turn, claim.due) if claim in stored.own_claims() else None
 
 
-def _edited_since(ctx: Context, event_id: int, moment: datetime) -> bool:
-    """Whether the event was made, imported or moved only after that moment."""
+def _edited_since(ctx: Context, table: type[Undoable], row_id: int, moment: datetime) -> bool:
+    """Whether the row was made, imported or moved only after that moment."""
     query = select(ChangeRow.id).join(ImageRow, ImageRow.change_id == ChangeRow.id)
-    query = query.where(ImageRow.table_name == EventRow.__tablename__, ImageRow.row_id == event_id)
+    query = query.where(ImageRow.table_name == table.__tablename__, ImageRow.row_id == row_id)
     return bool(ctx.db.scalar(query.where(ChangeRow.at > moment, ChangeRow.at <= ctx.now).limit(1)))
 
 
@@ -242,7 +280,7 @@ def _record(ctx: Context, ring: Ring, state: RingState, at: datetime) -> None:
 
 def _forget_old(ctx: Context, alarm_ref: str) -> None:
     """Delete old rings, by number as well as age, so that a clock set ahead cannot wipe all."""
-    own = RingRow.source == alarm_ref if alarm_ref else RingRow.source.startswith(Kind.EVENT.value)
+    own = RingRow.source == alarm_ref if alarm_ref else ~RingRow.source.startswith(Kind.ALARM.value)
     kept = KEPT_FOR_AN_ALARM if alarm_ref else KEPT_FOR_EVENTS
     query = select(RingRow.due).where(own).order_by(RingRow.due.desc()).offset(kept).limit(1)
     if oldest := ctx.db.scalar(query):

@@ -18,6 +18,7 @@ from deskhand_tools.storage.tables.alarms import AlarmRow, RingRow, RingState
 
 REF = re.compile(rf"{Kind.ALARM}([0-9]{{1,15}})")
 SOURCE = Kind.ALARM.value + cast(AlarmRow.id, String)
+ANSWERED = {RingState.DISMISSED, RingState.SNOOZED}
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -66,6 +67,7 @@ class Stored:
         shown = schedule.instant(turn or schedule.start).astimezone(zone)
         plain = next(replace(schedule, skipped=frozenset()).after(self.ctx.now), None)
         snoozes = [claim.at for claim in claims if claim.state == RingState.SNOOZED]
+        is_over = row.kind == AlarmKind.REMINDER and row.enabled and not (row.repeat or turn)
         return Alarm(
             id=row.id,
             kind=AlarmKind(row.kind),
@@ -80,6 +82,8 @@ class Stored:
             rang=min(claims[0].at, self.ctx.now).astimezone(zone) if claims else None,
             snoozed_until=min(snoozes).astimezone(zone) if snoozes else None,
             foreign=row.imported,
+            paused=timedelta(seconds=row.paused) if row.paused else None,
+            overdue=is_over and not {claim.state for claim in claims} & ANSWERED,
         )
 
     @property
@@ -92,10 +96,17 @@ def current(ctx: Context) -> list[Stored]:
     answered = exists().where(
         RingRow.source == SOURCE,
         RingRow.turn.startswith(AlarmRow.start),
-        RingRow.state.in_((RingState.DISMISSED, RingState.MISSED)),
+        (RingRow.state == RingState.DISMISSED)
+        | ((RingRow.state == RingState.MISSED) & (AlarmRow.kind == AlarmKind.TIMER)),
         RingRow.at < ctx.now - timedelta(days=2),
     )
-    return _load(ctx, (AlarmRow.kind == AlarmKind.ALARM) | AlarmRow.repeat.is_not(None) | ~answered)
+    return _load(
+        ctx,
+        (AlarmRow.kind == AlarmKind.ALARM)
+        | AlarmRow.repeat.is_not(None)
+        | AlarmRow.paused.is_not(None)
+        | ~answered,
+    )
 
 
 def one(ctx: Context, alarm: int | str) -> Stored:

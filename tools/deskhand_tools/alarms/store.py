@@ -5,6 +5,7 @@ zones, unless a `zone` is given for it to keep to; `ELAPSED` is the zone for "in
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
@@ -26,14 +27,15 @@ RECENTLY = timedelta(hours=1)
 
 
 def list_all(ctx: Context) -> list[Alarm]:
-    """The alarms, soonest first, then those that are off. Past timers and reminders go."""
+    """The alarms, soonest first, then those that are off. What has rung goes, unless overdue."""
     alarms = [
         alarm
         for alarm in (stored.alarm() for stored in rows.current(ctx))
-        if alarm.rings_at or not alarm.enabled or alarm.kind is AlarmKind.ALARM
+        if alarm.rings_at or alarm.overdue or not alarm.enabled or alarm.kind is AlarmKind.ALARM
     ]
     return sorted(
-        alarms, key=lambda one: (not one.rings_at, (one.rings_at or one.time).timestamp())
+        alarms,
+        key=lambda one: (not (one.rings_at or one.overdue), (one.rings_at or one.time).timestamp()),
     )
 
 
@@ -92,10 +94,27 @@ def restart_timer(ctx: Context, alarm: int | str, length: timedelta) -> Result:
 def extend_timer(ctx: Context, alarm: int | str, amount: timedelta) -> Result:
     """Add time, or take some off. One that has run out starts again with just that much."""
     before = get(ctx, alarm)
-    result = restart_timer(ctx, alarm, before.left(ctx.now) + amount)
-    if before.next and before.length:
+    restart_timer(ctx, alarm, before.left(ctx.now) + amount)
+    if (before.next or before.paused) and before.length:
         rows.one(ctx, alarm).row.seconds = round((before.length + amount).total_seconds())
-    return result
+    if before.paused:
+        pause(ctx, alarm)
+    return _result(ctx, rows.one(ctx, alarm).row, "changed")
+
+
+def pause(ctx: Context, alarm: int | str) -> Result:
+    """Stop a timer and keep the time that it has left. Anything else is switched off."""
+    stored = rows.one(ctx, alarm)
+    before = stored.alarm()
+    if before.kind is not AlarmKind.TIMER:
+        return switch(ctx, alarm, False)
+    if before.paused:
+        return _result(ctx, stored.row, "already paused")
+    if not before.next:
+        raise ToolError("That timer is not running, so it cannot be paused.")
+    stored.row.enabled = False
+    stored.row.paused = max(1, round(before.left(ctx.now).total_seconds()))
+    return _result(ctx, stored.row, "paused")
 
 
 def rename(ctx: Context, alarm: int | str, label: str) -> Result:
@@ -105,11 +124,19 @@ def rename(ctx: Context, alarm: int | str, label: str) -> Result:
 
 
 def switch(ctx: Context, alarm: int | str, on: bool) -> Result:
-    """Switch it on or off. A timer starts again, and a time that has passed takes the next day."""
+    """Switch it on or off. A time that has passed takes the next day.
+
+    A timer goes on from where it was paused, or else starts again.
+    """
     stored = rows.one(ctx, alarm)
     row, before = stored.row, stored.alarm()
     if bool(before.next) if on else not row.enabled:
         return _result(ctx, row, f"already {'on' if on else 'off'}")
+    if on and before.paused:
+        length = row.seconds
+        restart_timer(ctx, alarm, before.paused)
+        row.seconds = length
+        return _result(ctx, row, "resumed")
     if not on:
         row.enabled = False
     elif before.length:
@@ -164,7 +191,7 @@ def delete(ctx: Context, alarms: Iterable[int | str]) -> Result:
     gone = [stored.alarm() for stored in found]
     for stored in found:
         ctx.db.delete(stored.row)
-    items = tuple(Item(one.title, one.item(ctx).detail, untrusted=one.foreign) for one in gone)
+    items = tuple(replace(_row(ctx, one), ref="") for one in gone)
     return Result(Card(f"{counted(gone)} cancelled".capitalize(), items))
 
 
@@ -213,7 +240,7 @@ def _place(
         plan.repeat,
         zone.key if zone else "",
     )
-    row.enabled, row.since = True, ctx.now
+    row.enabled, row.since, row.paused = True, ctx.now, None
     if row.kind == AlarmKind.TIMER:
         row.seconds = max(1, round(at.timestamp() - ctx.now.timestamp()))
 
@@ -238,4 +265,15 @@ def _same(one: AlarmRow, other: AlarmRow) -> bool:
 
 def _result(ctx: Context, row: AlarmRow, verb: str, *notes: str) -> Result:
     ctx.db.flush()
-    return Result(Card(f"{row.kind.capitalize()} {verb}", (get(ctx, row.id).item(ctx),), notes))
+    return Result(Card(f"{row.kind.capitalize()} {verb}", (_row(ctx, get(ctx, row.id)),), notes))
+
+
+def _row(ctx: Context, alarm: Alarm) -> Item:
+    """Its row under a headline that names the kind, so one with no label goes by its time."""
+    item = alarm.item(ctx)
+    if alarm.label or alarm.kind is AlarmKind.TIMER:
+        return item
+    moment = ctx.phrasing.moment(alarm.time)
+    if not item.detail.startswith(moment):
+        return replace(item, title=item.detail[:1].upper() + item.detail[1:], detail="")
+    return replace(item, title=moment, detail=item.detail.removeprefix(moment).lstrip(", "))

@@ -5,7 +5,17 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from deskhand_tools import when
-from deskhand_tools.alarms import events, finding, listing, moving, ring_times, rows, store
+from deskhand_tools.alarms import (
+    completing,
+    events,
+    finding,
+    listing,
+    moving,
+    ring_times,
+    rows,
+    store,
+    task_reminders,
+)
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.alarms.operations import DELETE
 from deskhand_tools.core import examples
@@ -13,15 +23,19 @@ from deskhand_tools.core.result import Card, Kind, Proposal, Result
 from deskhand_tools.core.tool import AlarmRef, Effect, Length, Time, Title, Verb, tool
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.tasks.task import Task
 from deskhand_tools.text import matching
 
 EXAMPLES = examples.beside(__name__)
 MOST_WITHOUT_ASKING = 3
 ACTIONS = {
-    "on": "turn on,switch on,back on,alarm on,it on,enable,activate,reactivate,resume,active",
+    "on": "turn on,switch on,back on,alarm on,it on,enable,activate,reactivate,active",
     "off": "off,disable,deactivate,mute,silence",
     "snooze": "snooze,doze,more minutes,again in",
     "skip": "skip,miss,once,just,only,day off,not ring,t ring,t wake",
+    "pause": "pause,hold,freeze,suspend,halt,hang on,for a sec,for a moment",
+    "resume": "resume,unpause,continue,carry on,keep going,going again,running again,left off",
+    "done": "done,finished,complete,completed,tick,did it,did that",
 }
 CLEARING = {"": "alarms,timers,reminders,clear"}
 
@@ -63,17 +77,19 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
 
 
 @tool(Effect.LOCAL, Verb.CREATE, icon="bell", examples=EXAMPLES, kind=Kind.ALARM)
-def set_reminder(ctx: Context, text: Title, when: Time) -> Result | Proposal:
-    """Remind the user of something at a time.
+def set_reminder(ctx: Context, text: Title, when: Time = "") -> Result | Proposal:
+    """Remind the user of something.
 
     Args:
         text: What to remind them of.
-        when: The time and any repeat, in the user's words.
+        when: The time and any repeat, in the user's words, if any.
     """
     if anchor := events.anchor(ctx, when, text):
         return events.remind(ctx, anchor, text)
     if not text:
         raise QuestionError("What should the reminder say?", "text")
+    if not when:
+        return task_reminders.add(ctx, text)
     return _create(ctx, AlarmKind.REMINDER, when, text)
 
 
@@ -94,7 +110,7 @@ def change_alarm(
     alarm: AlarmRef,
     when: Time = "",
     label: Title = "",
-    action: Literal["", "on", "off", "snooze", "skip"] = "",
+    action: Literal["", "on", "off", "snooze", "skip", "pause", "resume", "done"] = "",
     *,
     enabled: bool = True,
     skip_next: bool = False,
@@ -105,7 +121,7 @@ def change_alarm(
         alarm: Which one.
         when: The new time, in the user's words.
         label: The new name.
-        action: Switch it on or off, snooze it, or skip it once.
+        action: What to do with it, if not move it.
         enabled: False switches it off; with nothing else to change, true switches it on.
         skip_next: Skip its next ring.
     """
@@ -113,11 +129,16 @@ def change_alarm(
     if action == "snooze":
         return _snooze(ctx, alarm, when)
     pool = _pool(ctx, alarm)
+    if action in ("pause", "resume", "done"):
+        return _act(ctx, pool, alarm, action)
     # To these actions a time says which ring is meant, not where it goes.
     picks = action in ("off", "skip")
     wanted = finding.describe(ctx, pool, alarm, when if picks else "")
     if not action and when and (event := events.with_reminder(ctx, pool, wanted)):
         return events.move_reminder(ctx, event, when)
+    if not action and when and (task := _task(ctx, pool, wanted)):
+        at = ring_times.resolve(ctx, when, AlarmKind.REMINDER, "").at
+        return task_reminders.move(ctx, task, at)
     found = finding.pick(ctx, pool, wanted, off_first=action == "on" and not wanted.several)
     results = []
     for one in found:
@@ -146,6 +167,8 @@ def cancel_alarm(ctx: Context, alarm: AlarmRef = "", when: Time = "") -> Result 
     wanted = finding.describe(ctx, pool, alarm, when)
     if event := events.with_reminder(ctx, pool, wanted):
         return events.cancel_reminder(ctx, event, wanted)
+    if task := _task(ctx, pool, wanted):
+        return task_reminders.cancel(ctx, task)
     found = finding.pick(ctx, pool, wanted)
     skipped = [one for one in found if one.repeat and one.next and wanted.window]
     results = [store.skip(ctx, one.id, wanted.window) for one in skipped]
@@ -160,6 +183,34 @@ def _create(ctx: Context, kind: AlarmKind, phrase: str, label: str) -> Result:
     made = [store.create(ctx, kind, one.at, label, one.repeat, one.zone) for one in each]
     notes = tuple(dict.fromkeys(one.note for one in each if one.note))
     return Result(replace(_together(made).card, notes=notes))
+
+
+def _act(ctx: Context, pool: list[Alarm], words: str, action: str) -> Result:
+    """Pause, resume or finish. Of several that fit, those that the action suits are meant."""
+    suits = {
+        "pause": [one for one in pool if one.kind is AlarmKind.TIMER and one.next],
+        "resume": [one for one in pool if one.paused],
+        "done": [one for one in pool if one.kind is AlarmKind.REMINDER],
+    }[action]
+    wanted = finding.describe(ctx, pool, words)
+    if action == "done" and (task := _task(ctx, pool, wanted)):
+        return task_reminders.complete(ctx, task)
+    pool = suits if finding.matches(ctx, suits, wanted) else pool
+    found = finding.pick(ctx, pool, wanted, off_first=action == "resume")
+    if action == "pause":
+        return _together([store.pause(ctx, one.id) for one in found])
+    if action == "resume":
+        return _together([store.switch(ctx, one.id, True) for one in found])
+    if any(one.kind is not AlarmKind.REMINDER for one in found):
+        raise ToolError("Only a reminder can be marked as done.", retry="Use cancel_alarm.")
+    return _together([completing.complete(ctx, one.ref) for one in found])
+
+
+def _task(ctx: Context, pool: list[Alarm], wanted: finding.Wanted) -> Task | None:
+    """The task that the words mean, if they name no alarm. "It" may be a task just shown."""
+    is_alarm = rows.REF.fullmatch(wanted.words.lower())
+    is_alarm_named = wanted.label and finding.matches(ctx, pool, wanted)
+    return None if is_alarm or is_alarm_named else task_reminders.named(ctx, wanted)
 
 
 def _pool(ctx: Context, words: str) -> list[Alarm]:

@@ -11,6 +11,7 @@ Offering = Literal[
     "tools",
     "finders",
     "mentions",
+    "completables",
     "operations",
     "account_providers",
     "channels",
@@ -32,6 +33,7 @@ class Feature:
     tools: Declared = ()
     finders: Declared = ()
     mentions: Declared = ()
+    completables: Declared = ()
     operations: Declared = ()
     account_providers: Declared = ()
     channels: Declared = ()

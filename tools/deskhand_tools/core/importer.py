@@ -13,6 +13,7 @@ class Report:
     """What importing one file did. The lists hold one line an item: which one, and why.
 
     The report of a folder or zip has only `passed_over`; each file that was read has its own.
+    `shared` has the reports of other features that found things of their own in the file.
     """
 
     noun: str
@@ -22,6 +23,15 @@ class Report:
     skipped: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    shared: list["Report"] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.added or self.updated or self.unchanged or self.skipped)
+
+    def parts(self) -> list["Report"]:
+        """One report for each kind of thing that the file held."""
+        return [one for one in (self, *self.shared) if not one.is_empty] or [self]
 
 
 # Told how much is done, and of how much. It may raise to cancel the import.
@@ -40,6 +50,7 @@ class Importer:
         recognises: Whether a file without a known suffix is of this type.
         unrelated: Why a file of this type that is found in a folder is about something else, if so.
         unusable: Why a file that other programs keep beside this type cannot be imported, if so.
+        shares: It reads its own part of the files that another importer of its suffix takes.
     """
 
     holds: str
@@ -49,6 +60,7 @@ class Importer:
     recognises: Callable[[PurePath, str], bool] = lambda path, text: False
     unrelated: Callable[[str], str] = lambda text: ""
     unusable: Callable[[PurePath], str] = lambda path: ""
+    shares: bool = False
 
     def read(self, ctx: Context, path: Path, progress: Progress) -> Report:
         """Import a file, or raise `ToolError` if it cannot be read as a whole."""

@@ -77,6 +77,7 @@ Reach = Annotated[Literal["", "one", "following", "all"], Role.SCOPE]
 EventRef = Annotated[str, Ref(Kind.EVENT)]
 AlarmRef = Annotated[str, Ref(Kind.ALARM)]
 MessageRef = Annotated[str, Ref(Kind.MESSAGE)]
+TaskRef = Annotated[str, Ref(Kind.TASK)]
 DraftRef = Annotated[str, Ref(Kind.DRAFT)]
 
 Function = Callable[..., Result | Proposal]

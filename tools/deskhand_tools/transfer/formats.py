@@ -16,8 +16,14 @@ class Formats:
     """The types of file that the features import. A zip file has no importer: it gives None."""
 
     def __init__(self, features: Sequence[Feature]) -> None:
-        self._importers: list[Importer] = list(declared(features, "importers"))
+        every: list[Importer] = list(declared(features, "importers"))
+        self._importers = [importer for importer in every if not importer.shares]
+        self._sharing = [importer for importer in every if importer.shares]
         self.suffixes = [importer.suffixes[0] for importer in self._importers]
+
+    def sharing(self, importer: Importer) -> list[Importer]:
+        """The others that read a part of this importer's files."""
+        return [one for one in self._sharing if one.suffixes[0] in importer.suffixes]
 
     def of_picked(self, path: PurePath, start: bytes) -> Importer | None:
         """The importer for a file that the user picked."""

@@ -44,7 +44,7 @@ def import_files(
                 for source in selection.sources:
                     tell = partial(_tell, progress, source, done, total)
                     with selection.passing_over(source.path):
-                        reports[source.path] = _read(ctx, source, tell)
+                        reports[source.path] = _read(ctx, source, formats, tell)
                     done += source.size
                 _conclude(selection, formats, reports)
         passed = sum(len(files) for one in selections for files in one.passed_over.values())
@@ -69,17 +69,22 @@ def problems(reports: dict[Path, Report]) -> list[str]:
     others = [
         f"{path.name}: {kind}: {line}"
         for path, report in reports.items()
-        for kind, lines in (("skipped", report.skipped), ("note", report.warnings))
+        for part in (report, *report.shared)
+        for kind, lines in (("skipped", part.skipped), ("note", part.warnings))
         for line in lines
     ]
     return list(map(storable, passed + others))
 
 
-def _read(ctx: Context, source: Source, tell: Callable[[int, int], None]) -> Report:
+def _read(
+    ctx: Context, source: Source, formats: Formats, tell: Callable[[int, int], None]
+) -> Report:
     """Import one file. If it fails half-way, it leaves nothing."""
     tell(0, 1)
     with source.on_disk(ctx.workspace.database.path.parent) as path, ctx.db.begin_nested():
-        return source.importer.read(ctx, path, tell)
+        report = source.importer.read(ctx, path, tell)
+        report.shared = [one.read(ctx, path, tell) for one in formats.sharing(source.importer)]
+        return report
 
 
 def _tell(
@@ -128,12 +133,13 @@ def _card(reports: dict[Path, Report], passed_over: int) -> Card:
     groups: dict[tuple[str, str], list[Report]] = {}
     for path, report in read.items():
         name = path.parent.name if path.name == "mbox" else path.name
-        groups.setdefault((name if len(read) <= MAX_ITEMS else "", report.noun), []).append(report)
+        for part in report.parts():
+            groups.setdefault((name if len(read) <= MAX_ITEMS else "", part.noun), []).append(part)
     items = tuple(
         Item(storable(name) or count(len(group), "file"), _tally(group))
         for (name, _), group in groups.items()
     )
-    changed = any(report.added or report.updated for report in read.values())
+    changed = any(part.added or part.updated for group in groups.values() for part in group)
     notes = (f"{count(passed_over, 'file')} passed over.",) if passed_over else ()
     return Card("Imported" if changed else "Nothing new to import", items, notes)
 

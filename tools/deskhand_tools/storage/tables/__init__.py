@@ -10,6 +10,18 @@ from deskhand_tools.storage.tables import (
     mail,
     outbox,
     sync,
+    tasks,
 )
 
-__all__ = ["accounts", "alarms", "calendar", "chat", "contacts", "core", "mail", "outbox", "sync"]
+__all__ = [
+    "accounts",
+    "alarms",
+    "calendar",
+    "chat",
+    "contacts",
+    "core",
+    "mail",
+    "outbox",
+    "sync",
+    "tasks",
+]

@@ -19,7 +19,8 @@ class AlarmRow(Undoable):
     """What the user set. Ringing never writes here, so it cannot get in the way of undo.
 
     `start` and `skipped` are clock readings in `zone`, or wherever the user is if that is empty.
-    A repeat rings only after `since`, when it was last set or switched on.
+    A repeat rings only after `since`, when it was last set or switched on. A timer that is
+    off has the seconds that were left in `paused`, if it is to go on from there.
     """
 
     __tablename__ = "alarms"
@@ -34,13 +35,14 @@ class AlarmRow(Undoable):
     enabled: Mapped[bool]
     since: Mapped[datetime]
     imported: Mapped[bool]
+    paused: Mapped[int | None]
 
 
 class RingRow(Base):
     """A claim on one ring: whichever process writes the row rings it.
 
-    `source` is the ref of an alarm or event, and `turn` tells its rings apart. `at` is when it
-    last rang, or will again if it is snoozed.
+    `source` is the ref of an alarm, event or task, and `turn` tells its rings apart. `at` is when
+    it last rang, or will again if it is snoozed.
     """
 
     __tablename__ = "rings"

@@ -1,0 +1,149 @@
+"""Adding, changing, ticking off and deleting tasks, for the tools and the window alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+
+from deskhand_tools.calendar.ical import valarms
+from deskhand_tools.calendar.ical.component import line
+from deskhand_tools.core.feature import declared
+from deskhand_tools.core.result import Card, Item, Kind, Result
+from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import QuestionError, ToolError
+from deskhand_tools.storage.tables.tasks import TaskRow
+from deskhand_tools.tasks import lists, queries, rows
+from deskhand_tools.tasks.task import Fields
+from deskhand_tools.tasks.todo import WANTS_REMINDER, Todo
+from deskhand_tools.text.phrasing import count
+from deskhand_tools.text.plain import one_line
+
+MAX_NOTES = 100_000
+MAX_SHOWN = 25
+YEARS = range(1900, 3000)
+
+
+def add(ctx: Context, fields: Fields, wants_reminder: bool = False) -> Result:
+    """Add a task, unless the very same one is open already.
+
+    One that `wants_reminder` gets it as soon as it is given a day or a time.
+    """
+    todo = Todo.new(ctx.now)
+    _write(ctx, todo, Fields(""), fields)
+    if wants_reminder:
+        todo.main.put(line(WANTS_REMINDER, "TRUE"))
+    new = rows.columns(todo)
+    same = {name: new[name] for name in ("due", "title", "repeat", "notes", "priority")}
+    twins = ctx.db.scalars(rows.EVERY.filter_by(list_id=fields.list_id, **same).where(queries.OPEN))
+    if twin := next((row for row in twins if row.rings == new["rings"]), None):
+        return _result(ctx, twin, "Already on your list")
+    row = TaskRow(list_id=fields.list_id, foreign=False)
+    ctx.db.add(row)
+    return _save(ctx, row, todo, "Task added")
+
+
+def change(ctx: Context, ref: str, fields: Fields) -> Result:
+    """Write the fields that differ from the task's."""
+    row, before = rows.one(ctx, ref), rows.get(ctx, ref)
+    todo = Todo.parse(row.text)
+    stored = todo.calendar.dump()
+    _write(ctx, todo, before, fields)
+    if todo.calendar.dump() == stored and row.list_id == fields.list_id:
+        return _result(ctx, row, "Nothing to change")
+    row.list_id = fields.list_id
+    return _save(ctx, row, todo, "Task changed")
+
+
+def wants_reminder(ctx: Context, ref: str) -> bool:
+    return bool(Todo.parse(rows.one(ctx, ref).text).main.first(WANTS_REMINDER))
+
+
+def complete(ctx: Context, ref: str) -> Result:
+    """Tick off a task, or another feature's `Completable`."""
+    if not ref.lower().startswith(Kind.TASK):
+        for source in declared(ctx.workspace.features, "completables"):
+            if ref.startswith(source.kind):
+                outcome: Result = source.complete(ctx, ref)
+                return outcome
+    row = rows.one(ctx, ref)
+    if row.done:
+        return _result(ctx, row, "Already done")
+    todo = Todo.parse(row.text)
+    todo.finish(ctx.now)
+    return _save(ctx, row, todo, "Task done" if todo.done else "Done for this time")
+
+
+def reopen(ctx: Context, ref: str) -> Result:
+    row = rows.one(ctx, ref)
+    if not row.done:
+        return _result(ctx, row, "Still to do")
+    todo = Todo.parse(row.text)
+    todo.reopen()
+    return _save(ctx, row, todo, "Task reopened")
+
+
+def delete(ctx: Context, refs: Sequence[str]) -> Result:
+    found = [rows.one(ctx, ref) for ref in dict.fromkeys(refs)]
+    items = tuple(replace(one.item(ctx), ref="") for one in rows.tasks(ctx, found[:MAX_SHOWN]))
+    for row in found:
+        ctx.db.delete(row)
+    what = "Task" if len(found) == 1 else count(len(found), "task")
+    return Result(Card(f"{what} deleted", items))
+
+
+def together(results: Sequence[Result], verb: str) -> Result:
+    """One card for the same change to several tasks."""
+    if len(results) == 1:
+        return results[0]
+    items: list[Item] = [item for result in results[:MAX_SHOWN] for item in result.card.items]
+    return Result(Card(f"{count(len(results), 'task')} {verb}", tuple(items)))
+
+
+def _write(ctx: Context, todo: Todo, old: Fields, new: Fields) -> None:
+    _check(ctx, old, new)
+    if new.title != old.title:
+        todo.main.put_text("SUMMARY", one_line(new.title))
+    if new.notes != old.notes:
+        todo.main.drop("X-ALT-DESC")  # Other programs would show it in place of the new notes.
+        todo.main.put_text("DESCRIPTION", new.notes.strip())
+    if new.priority != old.priority:
+        todo.set_priority(new.priority)
+    is_moved = (new.due, new.repeat) != (old.due, old.repeat)
+    if is_moved:
+        todo.set_schedule(_to_the_second(new.due), new.repeat)
+    if new.reminders != old.reminders or (is_moved and new.reminders):
+        todo.set_reminders(tuple(at.replace(microsecond=0) for at in new.reminders), ctx.zone)
+    if not todo.main.first("DTSTAMP"):
+        todo.touch(ctx.now)
+
+
+def _to_the_second(due: date | None) -> date | None:
+    return due.replace(microsecond=0) if isinstance(due, datetime) else due
+
+
+def _check(ctx: Context, old: Fields, new: Fields) -> None:
+    if not one_line(new.title):
+        raise QuestionError("What is the task?", "title")
+    if len(new.title) > rows.MAX_TITLE:
+        raise ToolError(f"The title is over {rows.MAX_TITLE:,} characters. Put the rest in notes.")
+    if len(new.notes) > MAX_NOTES and new.notes != old.notes:
+        raise ToolError(f"The notes are over {MAX_NOTES:,} characters. Shorten them.")
+    if len(new.reminders) > valarms.MAX_ALARMS:
+        raise ToolError(f"A task has up to {valarms.MAX_ALARMS} reminders.")
+    if new.due and new.due != old.due and new.due.year not in YEARS:
+        raise ToolError(f"A task cannot be due in the year {new.due.year}. Give a nearer day.")
+    if new.repeat and not new.due:
+        raise ToolError("A task needs a due date to repeat from.")
+    lists.check(ctx, new.list_id)
+
+
+def _save(ctx: Context, row: TaskRow, todo: Todo, headline: str) -> Result:
+    if row.id:
+        todo.touch(ctx.now)
+    for name, value in rows.columns(todo).items():
+        setattr(row, name, value)
+    ctx.db.flush()
+    return _result(ctx, row, headline)
+
+
+def _result(ctx: Context, row: TaskRow, headline: str) -> Result:
+    return Result(Card(headline, (rows.tasks(ctx, [row])[0].item(ctx),)))
