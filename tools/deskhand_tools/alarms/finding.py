@@ -100,7 +100,7 @@ def pick(
     found, said = matches(ctx, pool, wanted), set(matching.words(wanted.words))
     if not found:
         named = f"matches {wanted.words!r}" if wanted.label or wanted.timed else "is set"
-        raise NotFoundError(f"No {wanted.kind or 'alarm'} {named}. List the alarms to see what is.")
+        raise NotFoundError(f"No {wanted.kind or 'alarm'} {named}.", retry="List the alarms.")
     if wanted.several:
         return found
     if not wanted.label and (not wanted.timed or PRONOUNS & said) and "next" not in said:

@@ -32,7 +32,7 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     if not entries:
         what = f"{wanted.kind}s" if wanted.kind else "alarms, timers or reminders"
         narrowed = wanted.label or wanted.timed
-        others = (f"{len(pool):,} set otherwise. List them all to see.",) if pool else ()
+        others = (f"You have {len(pool):,} at other times or by other names.",) if pool else ()
         return Card(f"No {what} {'match' if narrowed else 'are set'}", notes=others)
     total, more = len(entries), len(entries) - MAX_LISTED
     headline = count(total, kinds.pop()) if len(kinds) == 1 else f"{total:,} alarms and reminders"

@@ -114,7 +114,7 @@ def one(ctx: Context, alarm: int | str) -> Stored:
     match = REF.fullmatch(alarm if isinstance(alarm, str) else f"{Kind.ALARM}{alarm}")
     found = _load(ctx, AlarmRow.id == int(match[1])) if match else []
     if not found:
-        raise NotFoundError("That alarm is no longer there. List the alarms to see what is.")
+        raise NotFoundError("That alarm is no longer there.", retry="List the alarms.")
     return found[0]
 
 

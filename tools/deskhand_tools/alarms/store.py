@@ -157,7 +157,7 @@ def skip(ctx: Context, alarm: int | str, within: tuple[datetime, datetime] | Non
         return switch(ctx, alarm, False)
     turns = turns_within(stored, *within) if within else list(islice(stored.coming(), 1))
     if not turns or not row.enabled:
-        raise ToolError("That alarm has no such ring to skip. List the alarms to see its next.")
+        raise ToolError("That alarm has no such ring to skip.", retry="List the alarms.")
     recent = schedule.name(plan.reading(ctx.now) - timedelta(days=366))
     skipped = sorted({*(turn for turn in row.skipped if turn > recent), *map(schedule.name, turns)})
     if len(skipped) > MAX_SKIPPED:

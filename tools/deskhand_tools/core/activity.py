@@ -85,7 +85,7 @@ def rewrite(ctx: Context, change_id: int, summary: str) -> None:
 
 
 def summarise(card: Card) -> str:
-    rows = [", ".join(filter(None, (item.title, item.detail))) for item in card.items]
+    rows = [", ".join(filter(None, (card.title_of(item), item.detail))) for item in card.items]
     more = f"; and {len(rows) - SUMMARY_ITEMS:,} more" if len(rows) > SUMMARY_ITEMS else ""
     return f"{card.headline}: {'; '.join(rows[:SUMMARY_ITEMS])}{more}" if rows else card.headline
 

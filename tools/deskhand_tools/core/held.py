@@ -48,7 +48,10 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
             preview = operation.preview(ctx, outcome.payload)
         else:
             lines = (*(item.line() for item in outcome.card.items), *outcome.card.notes)
-            fields = (Field("Outcome", outcome.card.headline), Field("Details", "\n".join(lines)))
+            fields = (
+                Field("If you approve", outcome.card.headline),
+                Field("Details", "\n".join(lines)),
+            )
             preview = Preview(TITLE, "Make the change", fields=fields)
         trial.rollback()
     fixed = tuple(replace(field, key="") for field in preview.fields)
