@@ -11,6 +11,7 @@ from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 from deskhand_tools.storage.tables.sync import UnreadRow
 from deskhand_tools.transfer.importing import import_files
+from scripts import mail_scenes
 
 ADDRESS, OFFICE = "me@harbour.example", "dav.harbour.example"
 SERVER = {"host": "127.0.0.1", "port": 1}
@@ -48,6 +49,7 @@ def play(studio):
     EmptiedDialog(studio.shell, collections.Stopped(1, "Work", OFFICE, 14, missing=False)).open()
     studio.shoot_dialog("accounts-emptied")
     _first_sync(studio)
+    mail_scenes.play(studio)
     _declined_and_unread(studio)
 
 

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from deskhand.agent.events import Approved
@@ -17,7 +17,8 @@ from deskhand_tools.core.approval import Field, Pending, Preview
 from deskhand_tools.core.toolbox import Toolbox
 
 GUARD_MS = 900
-WIDTH = 600
+WIDTH, WIDEST = 600, 920
+SCREEN_MARGIN = 64  # For the title bar, and so that it does not touch the edges.
 CHECK_AGAIN = "This is how your changes were read. Check it, then approve again."
 HIDDEN = "This holds hidden characters. Each is shown by its number, such as [U+200B]."
 
@@ -74,7 +75,8 @@ class ApprovalDialog(Dialog):
         account = Field("Account", preview.account or "This computer")
         self.fields = [FieldView(field) for field in (account, *preview.fields)]
         rows = form(*((reveal(view.field.label), view) for view in self.fields))
-        self._area = scrolled(column(rows, STRETCH))
+        self._content = column(rows, STRETCH)
+        self._area = scrolled(self._content)
         self._area.setMinimumHeight(32)
         self.body.addWidget(self._area, 1)
         self._warn(preview)
@@ -85,10 +87,20 @@ class ApprovalDialog(Dialog):
         self._guard = QTimer(self, singleShot=True, interval=GUARD_MS)
         self._guard.timeout.connect(lambda: self.approve.setEnabled(True))
         self.approve.setEnabled(False)
+        if content := self._area.widget():
+            content.installEventFilter(self)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._hold()
+        if not event.spontaneous():
+            self._place(self._middle())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Follow the fields, whose heights change as they are laid out and as the user types."""
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self._grow()
+        return False
 
     def done(self, result: int) -> None:
         self._answer(None)
@@ -98,15 +110,41 @@ class ApprovalDialog(Dialog):
         """Give the user a moment to read, before the button can be pressed."""
         self._area.setEnabled(True)
         self._guard.start()
-        QTimer.singleShot(0, self, self._grow)
+        self._grow()
 
     def _grow(self) -> None:
-        """Show all the fields if the screen has room. Their heights are known only by now."""
-        content = self._area.widget()
-        assert content is not None
-        missing = content.sizeHint().height() - self._area.height()
-        limit = self.screen().availableGeometry().height() - 96
-        self.resize(self.width(), min(self.height() + missing, limit))
+        """Show all the fields if the screen has room: taller first, and then wider."""
+        room, middle = self.screen().availableGeometry(), self.frameGeometry().center()
+        tallest, before = room.height() - SCREEN_MARGIN, self.size()
+        if self._whole_height() > tallest:
+            widest = min(WIDEST, room.width() - SCREEN_MARGIN)
+            self.resize(max(self.width(), widest), self.height())
+        self.resize(self.width(), min(max(self.height(), self._whole_height()), tallest))
+        if self.size() != before:
+            self._place(middle)
+
+    def _whole_height(self) -> int:
+        """The height at which nothing scrolls. It does not wait for the window manager."""
+        for layout in (self.layout(), self._content, self._content):  # Widths first, then heights.
+            assert layout is not None
+            layout.activate()
+        return self.height() - self._area.height() + self._content.sizeHint().height()
+
+    def _middle(self) -> QPoint:
+        """That of its window, or of the screen while the window is out of sight."""
+        parent = self.parentWidget()
+        window = parent.window() if parent else None
+        if window and window.isVisible() and not window.isMinimized():
+            return window.frameGeometry().center()
+        return self.screen().availableGeometry().center()
+
+    def _place(self, middle: QPoint) -> None:
+        """Centre it on the point, as far as it then stays on the screen."""
+        room = (QGuiApplication.screenAt(middle) or self.screen()).availableGeometry()
+        place = self.frameGeometry()
+        place.moveCenter(middle)
+        left = max(room.left(), min(place.left(), room.right() + 1 - place.width()))
+        self.move(left, max(room.top(), min(place.top(), room.bottom() + 1 - place.height())))
 
     def _warn(self, preview: Preview) -> bool:
         """Show the preview's warnings, and return whether any is new."""

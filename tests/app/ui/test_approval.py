@@ -4,9 +4,11 @@ import socket
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
 from sqlalchemy import select
 
 from deskhand.ui import approval
+from deskhand.ui.window.main_window import MINIMUM_SIZE
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.system import NETWORK
 from deskhand_tools.storage.tables.accounts import AccountRow
@@ -94,3 +96,15 @@ def test_a_bad_edit_loses_nothing_and_a_name_is_shown_as_its_address(
     assert approved() == []
     user.approve()
     assert approved() == [("bo@example.org", "A long reply")]
+
+
+@pytest.mark.parametrize("lines", [1, 18, 400])
+def test_it_is_centred_and_scrolls_only_past_the_screens_size(user, shell, window, propose, lines):
+    window.resize(MINIMUM_SIZE)
+    dialog = shell.review(propose("\n".join(["A line of the mail."] * lines)))
+    user.wait(dialog.approve.isEnabled)
+    screen, place = dialog.screen().availableGeometry(), dialog.frameGeometry()
+    assert bool(dialog.findChild(QScrollArea).verticalScrollBar().maximum()) == (lines == 400)
+    assert screen.contains(place)
+    if lines == 1:
+        assert (place.center() - window.frameGeometry().center()).manhattanLength() <= 8

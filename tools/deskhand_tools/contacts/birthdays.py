@@ -50,17 +50,19 @@ def answer(ctx: Context, contacts: list[Contact], phrase: str, is_named: bool) -
     wait = {0: "today", 1: "tomorrow"}.get(days, f"in {count(days, 'day')}")
     same_day = sum(it.day == coming[0].day for it in coming)
     listed = coming[: min(max(UPCOMING, same_day), MAX_LISTED)]
-    return Card(f"The next birthday is {wait}", tuple(_item(ctx, it) for it in listed))
+    return Card(
+        f"The next birthday is {wait}", tuple(_item(ctx, it) for it in listed), is_answer=True
+    )
 
 
 def _of_period(ctx: Context, found: list[Birthday], span: str, following: Birthday) -> Card:
     span = f"{'from' if ' to ' in span else 'on'} {span}"
     if not found:
         note = f"The next one is on {ctx.phrasing.day(following.day)}."
-        return Card(f"No birthdays {span}", notes=(note,))
+        return Card(f"No birthdays {span}", notes=(note,), is_answer=True)
     more = (f"These are the first {MAX_LISTED}.",) if len(found) > MAX_LISTED else ()
     items = tuple(_item(ctx, birthday) for birthday in found[:MAX_LISTED])
-    return Card(f"{count(len(found), 'birthday')} {span}", items, more)
+    return Card(f"{count(len(found), 'birthday')} {span}", items, more, is_answer=True)
 
 
 def _period(ctx: Context, phrase: str) -> tuple[date, date] | None:

@@ -40,6 +40,10 @@ def read_only_here(ctx: Context) -> list[int]:
     return _newest(ctx, READ_HERE)
 
 
+def tell_server(ctx: Context) -> Result | Proposal:
+    return mark(ctx, read_only_here(ctx), True)
+
+
 def mark(ctx: Context, ids: Sequence[int], read: bool) -> Result | Proposal:
     """Mark mail: after approval if a server's flag would change, else at once."""
     rows = [messages.row_of(ctx, message_id) for message_id in dict.fromkeys(ids)]

@@ -1,5 +1,6 @@
 """A message, a draft or an outbox entry, as the reader shows it and with what can be done to it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -7,10 +8,12 @@ from deskhand.ui.mail.lists import OUTBOX_MARK, names, titled
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError
-from deskhand_tools.mail import account, drafts, messages
+from deskhand_tools.mail import account, drafts, messages, signature
+from deskhand_tools.mail.attachments import received
+from deskhand_tools.mail.attachments.store import Attachment
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder, Message
-from deskhand_tools.mail.search import people, searching
+from deskhand_tools.mail.search import people
 from deskhand_tools.network.offline import WIFI_OFF
 from deskhand_tools.outbox import entries
 from deskhand_tools.outbox.channel import Entry, Outgoing
@@ -33,10 +36,19 @@ class Verb(StrEnum):
     MARK_READ = "Mark as read"
     MARK_UNREAD = "Mark as unread"
     ARCHIVE = "Archive"
+    JUNK = "Move to junk"
+    RESTORE = "Move to the inbox"
     DELETE = "Delete"
     SAVE = "Save the message"
 
 
+MOVES = {
+    Folder.INBOX: (Verb.ARCHIVE, Verb.JUNK),
+    Folder.SENT: (),
+    Folder.ARCHIVE: (Verb.RESTORE, Verb.JUNK),
+    Folder.JUNK: (Verb.RESTORE,),
+    Folder.TRASH: (Verb.RESTORE,),
+}
 # The kind of banner, what it says, and what the user can do.
 OUTCOMES = {
     Delivery.WAITING: (
@@ -57,7 +69,12 @@ OUTCOMES = {
 
 @dataclass(frozen=True)
 class MailDetail:
-    """A message, draft or outbox entry as shown. `notice` is the kind of a banner and its text."""
+    """A message, draft or outbox entry as shown.
+
+    Attributes:
+        attachments: Each one's name, and its size if that is known.
+        notice: The kind of a banner, and its text.
+    """
 
     key: str
     subject: str
@@ -66,7 +83,7 @@ class MailDetail:
     date: str
     body: str
     verbs: tuple[Verb, ...]
-    attachments: tuple[str, ...] = ()
+    attachments: tuple[tuple[str, int | None], ...] = ()
     notice: tuple[str, str] = ("", "")
 
 
@@ -82,6 +99,7 @@ def read(ctx: Context, key: str) -> MailDetail:
     send = (Verb.SEND,) if account.connected(ctx) else ()
     date = ctx.phrasing.moment(draft.updated) if draft.updated else ""
     shown = _of_draft(key, draft.outgoing(), date, (*send, Verb.EDIT, Verb.HAND_OVER, Verb.DELETE))
+    shown = replace(shown, attachments=listed(draft.attachments))
     if entry and entry.state in (Delivery.NOT_SENT, Delivery.UNKNOWN):
         return replace(shown, notice=(OUTCOMES[entry.state][0], outcome(entry)))
     return shown
@@ -92,35 +110,33 @@ def locate(ctx: Context, ref: str) -> tuple[str, str]:
     if ref.startswith(OUTBOX_MARK):
         return "outbox", ref
     if not (match := drafts.REF.fullmatch(ref)):
-        folder = messages.get(ctx, ref).folder
-        return folder if folder in searching.KEPT else Folder.INBOX, ref
+        return messages.get(ctx, ref).folder, ref
     entry = entries.latest_for(ctx, int(match[1]))
     if entry and entry.state != Delivery.CLOSED:
         return "outbox", f"{OUTBOX_MARK}{entry.id}"
     return "drafts", drafts.get(ctx, ref).ref
 
 
-def draft_to_write(ctx: Context, key: str, verb: Verb) -> Draft:
-    """What the composer starts from for an edit, a reply or a forward."""
-    if key.startswith(OUTBOX_MARK):
-        approved = drafts.as_approved(entries.get(ctx, int(key[1:])))
-        stored = (draft for draft in drafts.list_all(ctx) if draft.id == approved.id)
-        return next(stored, replace(approved, id=0))
-    if key.startswith(Kind.DRAFT):
+def draft_of(ctx: Context, key: str) -> Draft:
+    """The draft with that ref, or that of an outbox entry."""
+    if not key.startswith(OUTBOX_MARK):
         return drafts.get(ctx, key)
+    approved = drafts.as_approved(entries.get(ctx, int(key[1:])))
+    stored = (draft for draft in drafts.list_all(ctx) if draft.id == approved.id)
+    return next(stored, replace(approved, id=0))
+
+
+def reply_to(ctx: Context, key: str, everyone: bool) -> Draft:
+    """What the composer starts from for a reply."""
     message = messages.get(ctx, key)
     date = f"On {ctx.phrasing.moment(message.date)}, " if message.date else ""
-    quoted = "\n".join(f"> {line}".rstrip() for line in message.body.splitlines())
-    body = f"\n\n{date}{message.sender} wrote:\n{quoted}"
-    reply = drafts.reply_to(message, body, people.own_addresses(ctx))
-    if verb is Verb.FORWARD:
-        return replace(reply, to=(), thread=(), subject=f"Fwd: {message.subject}")
-    if verb is Verb.REPLY_ALL:
-        known = (*reply.to, *(own.sender for own in account.list_all(ctx)))
-        taken = {party.address.casefold() for party in known}
-        others = (p for p in (*message.to, *message.cc) if p.address.casefold() not in taken)
-        return replace(reply, cc=tuple(others))
-    return reply
+    quoted = "\n".join(f"> {line}".rstrip() for line in message.body.splitlines() or [""])
+    body = signature.signed(ctx.preferences, f"\n\n{date}{message.sender} wrote:\n{quoted}")
+    return drafts.reply_to(message, body, people.own_addresses(ctx), everyone)
+
+
+def listed(attachments: Iterable[Attachment]) -> tuple[tuple[str, int], ...]:
+    return tuple((attachment.name, attachment.size) for attachment in attachments)
 
 
 def outcome(entry: Entry) -> str:
@@ -137,8 +153,7 @@ def _of_message(ctx: Context, message: Message) -> MailDetail:
     lines = (f"{label} {joined(people)}" for label, people in lists if people)
     verbs = [Verb.REPLY, Verb.FORWARD, Verb.MARK_READ if message.unread else Verb.MARK_UNREAD]
     verbs += [Verb.REPLY_ALL] if len(message.to + message.cc) > 1 else []
-    verbs += [Verb.ARCHIVE] if message.folder == Folder.INBOX else []
-    verbs += [Verb.DELETE] if message.folder != Folder.TRASH else []
+    verbs += [*MOVES[message.folder], Verb.SAVE, Verb.DELETE]
     return MailDetail(
         key=message.ref,
         subject=message.title,
@@ -147,7 +162,7 @@ def _of_message(ctx: Context, message: Message) -> MailDetail:
         date=ctx.phrasing.moment(message.date) if message.date else "",
         body=message.body,
         verbs=tuple(verbs),
-        attachments=message.attachments,
+        attachments=tuple((name, None) for name in received.names(message)),
     )
 
 
@@ -158,6 +173,8 @@ def _of_entry(ctx: Context, key: str) -> MailDetail:
     role, _, verbs = OUTCOMES[entry.state]
     verbs += (Verb.WIFI,) if entry.problem == WIFI_OFF else ()
     shown = _of_draft(key, titled(entry), ctx.phrasing.moment(entry.approved), verbs)
+    if entry.draft_id and entry.state != Delivery.SENT:  # A sent one's files are in Sent.
+        shown = replace(shown, attachments=listed(draft_of(ctx, key).attachments))
     if not entry.draft_id:  # It has no draft to edit, but its approval can be edited.
         kept = tuple(verb for verb in verbs if verb is not Verb.EDIT)
         shown = replace(shown, verbs=kept)

@@ -1,5 +1,6 @@
 """Turns what is typed in the composer into a stored draft."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.utils import getaddresses
@@ -7,7 +8,10 @@ from email.utils import getaddresses
 from deskhand_tools.contacts.contact import is_email
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.mail import drafts
+from deskhand_tools.mail import drafts, signature
+from deskhand_tools.mail.attachments import store
+from deskhand_tools.mail.attachments.file import File
+from deskhand_tools.mail.attachments.store import Attachment
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.search import people
 from deskhand_tools.text.addresses import Party, joined
@@ -15,15 +19,20 @@ from deskhand_tools.text.addresses import Party, joined
 
 @dataclass(frozen=True)
 class Typed:
+    """`attachments` has the file of each one that was added in this composer."""
+
     to: str
     cc: str
     bcc: str
     subject: str
     body: str
     account_id: int | None
+    attachments: Mapping[Attachment, File | None]
 
     def is_blank(self) -> bool:
-        return not "".join((self.to, self.cc, self.bcc, self.subject, self.body)).strip()
+        own = signature.split(self.body)[0]
+        text = "".join((self.to, self.cc, self.bcc, self.subject, own))
+        return not (text.strip() or self.attachments)
 
 
 class DraftSaver:
@@ -51,7 +60,10 @@ class DraftSaver:
     def _store(self, typed: Typed, *lists: tuple[Party, ...]) -> Draft:
         to, cc, bcc = lists
         draft = replace(self.draft, to=to, cc=cc, bcc=bcc, account_id=typed.account_id)
+        draft = replace(draft, attachments=tuple(typed.attachments))
+        new = (file for it, file in typed.attachments.items() if it not in self.draft.attachments)
         with self._workspace.writing() as ctx:
+            store.keep(ctx, filter(None, new))
             stored = self._put(ctx, replace(draft, subject=typed.subject, body=typed.body))
         self.draft = stored
         return stored

@@ -9,6 +9,7 @@ from deskhand.ui.listing.browser import Listing, Query
 from deskhand.ui.listing.rows import Row
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import account, drafts
+from deskhand_tools.mail.archive_delete import BINS
 from deskhand_tools.mail.messages import Folder, Message
 from deskhand_tools.mail.search import coverage, searching
 from deskhand_tools.mail.search.searching import Filter
@@ -37,9 +38,8 @@ def missing(box: str, text: str, ctx: Context) -> str:
     """What the list leaves out: mail that is not on this computer, and in a search the bins."""
     if box not in tuple(Folder):
         return ""
-    if text:
-        bins = Filter(text.split(), folders=(Folder.JUNK, Folder.TRASH), partial=True)
-        binned = searching.page(ctx, bins, 0).total
+    if text and box not in BINS:
+        binned = searching.search(ctx, text, 0, within=BINS).total
         unlisted = [f"Not listed: {count(binned, 'message')} in junk or trash."] if binned else []
         return " ".join((*unlisted, *coverage.unsearched(ctx)))
     accounts = account.list_all(ctx)
@@ -57,7 +57,8 @@ def titled(entry: Entry) -> Outgoing:
 
 def _messages(folder: Folder, ctx: Context, text: str, offset: int, limit: int) -> Listing:
     if text:
-        page = searching.search(ctx, text, limit, offset)
+        within = (folder,) if folder in BINS else searching.KEPT
+        page = searching.search(ctx, text, limit, offset, within)
     else:
         page = searching.page(ctx, Filter(folders=(folder,)), limit, offset)
     caption = f"{page.total:,} found" if text else count(page.total, "message")
@@ -94,7 +95,10 @@ def _message_row(ctx: Context, message: Message) -> Row:
     people = message.to if message.folder == Folder.SENT else (message.sender,)
     date = _short_date(ctx, message.date)
     who = names(people) or "Unknown"
-    return Row(message.ref, who, message.title, message.snippet, date, unread=message.unread)
+    aside = f"{count(len(message.attachments), 'file')} · {date}" if message.attachments else date
+    return Row(
+        message.ref, who, message.title, message.snippet, aside.strip(" ·"), unread=message.unread
+    )
 
 
 def _draft_row(key: str, draft: Outgoing, aside: str, tone: str = "muted") -> Row:

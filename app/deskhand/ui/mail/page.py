@@ -1,22 +1,26 @@
 """Mail: the folders, drafts and outbox, each as a list beside the reader."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from deskhand.ui.kit.controls import Button, Segmented
-from deskhand.ui.kit.dialogs import pick_destination
+from deskhand.ui.kit.dialogs import pick_destination, pick_folder
 from deskhand.ui.kit.layout import frame, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.listing.browser import Browser, Query
-from deskhand.ui.mail import actions, details, lists
+from deskhand.ui.mail import actions, attachment_actions, details, lists
 from deskhand.ui.mail.composer import Composer
 from deskhand.ui.mail.details import Verb
 from deskhand.ui.mail.reader import Reader
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.result import Kind
-from deskhand_tools.mail import account, archive_delete, drafts
+from deskhand_tools.mail import account, archive_delete, drafts, read_marks, signature
+from deskhand_tools.mail.attachments.file import File
 from deskhand_tools.mail.drafts import Draft
+from deskhand_tools.mail.messages import Folder
+from deskhand_tools.mail.search import searching
 from deskhand_tools.outbox import entries
 
 BOXES = {
@@ -25,6 +29,8 @@ BOXES = {
     "outbox": "Outbox",
     "sent": "Sent",
     "archive": "Archive",
+    "junk": "Junk",
+    "trash": "Trash",
 }
 EMPTY = {
     "inbox": ("tray", "Your inbox is empty", "New mail is fetched in the background."),
@@ -36,6 +42,8 @@ EMPTY = {
     ),
     "sent": ("paper-plane-tilt", "No sent mail", "Mail that you have sent appears here."),
     "archive": ("archive", "Nothing archived", "Archived mail leaves the inbox, and is kept."),
+    "junk": ("prohibit", "No junk", "What you or your provider call junk is kept here."),
+    "trash": ("trash", "The trash is empty", "Deleted mail stays here until you empty it."),
 }
 NO_ACCOUNT = (
     "envelope-simple",
@@ -44,7 +52,7 @@ NO_ACCOUNT = (
     " open them in your mail app.",
     "Connect an account",
 )
-TEXT_ONLY = "Only the text is forwarded, without the attachments."
+DESTINATIONS = {Verb.ARCHIVE: Folder.ARCHIVE, Verb.JUNK: Folder.JUNK, Verb.RESTORE: Folder.INBOX}
 SHORTCUTS = {
     "Ctrl+R": Verb.REPLY,
     "Ctrl+Shift+R": Verb.REPLY_ALL,
@@ -66,6 +74,15 @@ class MailPage(Browser):
         self._notice.hide()
         new = Button("New email", self.create_new, "primary", "plus")
         self.arrange((self.boxes,), new, self._notice)
+        self._tidy = Button("", self._tidy_up, "flat")
+        self._foot = frame(row(self._tidy, margins=(0, 0, 0, 8)))
+        self._foot.hide()
+        side = self._side.layout()
+        assert side is not None
+        side.addWidget(self._foot)
+        reader.attached.opened.connect(self._open_attachment)
+        reader.attached.acted.connect(self._save_attachment)
+        reader.attached.all_wanted.connect(self._save_attachments)
         self.boxes.chosen.connect(self.open)
         reader.acted.connect(self._act)
         self.list.picked.connect(self._note_read)
@@ -86,6 +103,21 @@ class MailPage(Browser):
         self.shell.read(
             partial(lists.missing, self.boxes.value(), text), self._show_missing, owner=self
         )
+        self.shell.read(read_marks.read_only_here, self._offer_tidying, owner=self)
+
+    def _offer_tidying(self, read_here: list[int]) -> None:
+        """Under the list: emptying a bin, or telling the server what was read here."""
+        box = self.boxes.value()
+        is_bin = box in archive_delete.BINS
+        marking = f"Mark {len(read_here):,} as read on the server"
+        self._tidy.set_label(f"Empty the {box}" if is_bin else marking)
+        self._foot.setVisible(is_bin or bool(read_here and box in searching.KEPT))
+
+    def _tidy_up(self) -> None:
+        if (box := self.boxes.value()) in archive_delete.BINS:
+            self.shell.call("delete_mail", {"message": box})
+        else:
+            self.shell.perform("mark_mail", read_marks.tell_server)
 
     def _show_missing(self, text: str) -> None:
         """Show what the list lacks. Not announced: its count changes all through a sync."""
@@ -94,7 +126,7 @@ class MailPage(Browser):
         self._notice.setVisible(bool(text))
 
     def create_new(self) -> None:
-        self._compose(Draft())
+        self._compose(Draft(body=signature.signed(self.shell.settings.preferences, "")))
 
     def query(self) -> Query:
         return lists.query_for(self.boxes.value())
@@ -142,12 +174,15 @@ class MailPage(Browser):
         shell, key = self.shell, self.reader.detail.key
         number = int(key[1:])
         match verb:
-            case Verb.REPLY | Verb.REPLY_ALL | Verb.FORWARD | Verb.EDIT:
-                left_out = verb == Verb.FORWARD and self.reader.detail.attachments
-                compose = partial(self._compose, note=TEXT_ONLY if left_out else "")
-                shell.read(lambda ctx: details.draft_to_write(ctx, key, verb), compose)
+            case Verb.REPLY | Verb.REPLY_ALL:
+                everyone = verb == Verb.REPLY_ALL
+                shell.read(lambda ctx: details.reply_to(ctx, key, everyone), self._compose)
+            case Verb.FORWARD:
+                actions.forward(shell, key, self._compose)
+            case Verb.EDIT:
+                shell.read(lambda ctx: details.draft_of(ctx, key), self._compose)
             case Verb.SAVE:
-                save = partial(actions.save_original, shell, number)
+                save = partial(actions.save_original, shell, key)
                 pick_destination(self, "Save the message", "Message.eml", save)
             case Verb.SEND | Verb.HAND_OVER:
                 action = actions.send if verb == Verb.SEND else actions.hand_over
@@ -170,8 +205,25 @@ class MailPage(Browser):
                 shell.perform("delete_draft", lambda ctx: drafts.delete(ctx, key))
             case Verb.DELETE:
                 shell.perform("delete_mail", lambda ctx: archive_delete.delete(ctx, [number]))
-            case Verb.ARCHIVE:
-                shell.perform("archive_mail", lambda ctx: archive_delete.archive(ctx, [number]))
+            case _:
+                move = partial(archive_delete.move, ids=[number], to=DESTINATIONS[verb])
+                shell.perform("archive_mail" if verb == Verb.ARCHIVE else "mark_mail", move)
 
-    def _compose(self, draft: Draft, note: str = "") -> None:
-        Composer(self.shell, draft, note).open()
+    def _open_attachment(self, index: int) -> None:
+        detail = self.reader.detail
+        load = attachment_actions.loader(self.shell, detail.key, index)
+        attachment_actions.open_one(self.shell, detail.attachments[index][0], load)
+
+    def _save_attachment(self, index: int) -> None:
+        detail = self.reader.detail
+        load = attachment_actions.loader(self.shell, detail.key, index)
+        save = partial(attachment_actions.save_one, self.shell, load)
+        pick_destination(self, "Save the attachment", detail.attachments[index][0], save)
+
+    def _save_attachments(self) -> None:
+        load = attachment_actions.loader(self.shell, self.reader.detail.key)
+        save = partial(attachment_actions.save_all, self.shell, load)
+        pick_folder(self, "Save the attachments in", save)
+
+    def _compose(self, draft: Draft, note: str = "", files: Sequence[File] = ()) -> None:
+        Composer(self.shell, draft, note, files).open()

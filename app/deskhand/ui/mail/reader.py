@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from deskhand.ui.kit.controls import Button, IconButton
-from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import GUTTER, STRETCH, Part, column, divider, frame, row
 from deskhand.ui.kit.panels import BANNERS, Banner
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten, tooltip
 from deskhand.ui.listing.avatar import Avatar
 from deskhand.ui.listing.editor import TextBox
+from deskhand.ui.mail.attachment_list import AttachmentList
 from deskhand.ui.mail.details import MailDetail, Verb
 from deskhand.visible import printable
 
@@ -32,7 +32,10 @@ BUTTONS = {
 ICON_BUTTONS = {
     Verb.MARK_READ: "envelope-open",
     Verb.MARK_UNREAD: "envelope-simple",
+    Verb.SAVE: "download-simple",
+    Verb.RESTORE: "tray",
     Verb.ARCHIVE: "archive",
+    Verb.JUNK: "prohibit",
     Verb.DELETE: "trash",
 }
 
@@ -49,11 +52,7 @@ class Reader(QWidget):
         self._who, self._date = ElidedLabel(role="strong"), Label(role="caption")
         self._lines = Label(role="caption", wrap=True, selectable=True)
         self._banners = {role: Banner(role=role) for role in BANNERS}
-        self._files = Label(role="muted", wrap=True, selectable=True)
-        save = Button(Verb.SAVE, partial(self.acted.emit, Verb.SAVE), "flat")
-        save.setToolTip("Saves the whole message, so that your mail app can open its attachments")
-        files = row(Glyph("paperclip"), (self._files, 1), save, margins=(12, 4, 4, 4))
-        self._attached = frame(files, "card")
+        self.attached = AttachmentList("download-simple", "Save", "Save all")
         self.body = TextBox("Message text")
         self.body.setProperty("role", "bare")
         self.body.setReadOnly(True)
@@ -64,7 +63,7 @@ class Reader(QWidget):
         self._rest = Button("Show the whole message", self._show_whole, "flat")
         people = column(row((self._who, 1), self._date), self._lines, STRETCH, spacing=2)
         head = row(column(self._avatar, STRETCH), (people, 1), spacing=12)
-        parts: list[Part] = [*self._banners.values(), self._subject, head, self._attached]
+        parts: list[Part] = [*self._banners.values(), self._subject, head, self.attached]
         page = column(
             *parts, (self.body, 1), self._rest, spacing=16, margins=(GUTTER, 20, GUTTER, 8)
         )
@@ -82,8 +81,7 @@ class Reader(QWidget):
         self._date.setText(detail.date)
         self._lines.setText(printable("\n".join(shorten(line, 160) for line in detail.lines)))
         self._lines.setToolTip(tooltip(shorten("\n".join(detail.lines), 4000)))
-        self._files.setText(printable(shorten(", ".join(detail.attachments), 200)))
-        self._attached.setVisible(bool(detail.attachments))
+        self.attached.show_files(detail.attachments)
         if before.notice != detail.notice:
             for role, banner in self._banners.items():
                 banner.show_text(detail.notice[1] if role == detail.notice[0] else "")

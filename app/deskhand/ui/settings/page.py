@@ -14,6 +14,7 @@ WIDTH = 720
 SECTIONS = {
     "general": ("General", "deskhand.ui.settings.general:GeneralSection"),
     "calendar": ("Calendar", "deskhand.ui.settings.calendar:CalendarSection"),
+    "mail": ("Mail", "deskhand.ui.settings.mail:MailSection"),
     "models": ("Models", "deskhand.ui.models.section:ModelsSection"),
     "accounts": ("Accounts", "deskhand.ui.accounts.section:AccountsSection"),
     "facts": ("Facts", "deskhand.ui.settings.facts:FactsSection"),

@@ -1,5 +1,3 @@
-from email import message_from_bytes, policy
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
@@ -98,20 +96,6 @@ def test_a_very_long_message_is_shown_whole_on_request(user, keep):
     assert "The end." not in page.reader.body.toPlainText()
     user.click("Show the whole message")
     assert "The end." in page.reader.body.toPlainText()
-
-
-def test_attachments_are_saved_with_their_message_and_not_forwarded(user, keep, tmp_path):
-    message = message_from_bytes(letter("Plans"), policy=policy.default)
-    message.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="Floor.pdf")
-    keep(content := bytes(message))
-    assert "Floor.pdf" in user.reads(user.visit("mail"))
-    user.click("Save the message")
-    user.pick(tmp_path / "plans.eml")
-    assert (tmp_path / "plans.eml").read_bytes() == content
-
-    user.click("Forward")
-    assert "without the attachments" in user.reads()
-    assert (user.find("To").text(), user.find("Subject").text()) == ("", "Fwd: Plans")
 
 
 def test_a_reply_to_all_is_threaded_and_goes_only_after_approval(user, qtbot, mail, workspace):

@@ -65,14 +65,13 @@ def page(ctx: Context, wanted: Filter | None = None, limit: int = 50, offset: in
     return Page([from_row(row) for row in rows], total or 0)
 
 
-def typed(text: str, folders: Collection[Folder] = KEPT) -> Filter:
+def search(
+    ctx: Context, text: str, limit: int = 50, offset: int = 0, within: Collection[Folder] = KEPT
+) -> Page:
     """For a search box: each word starts a word, and "has:attachment" asks for attachments."""
     terms = [term for term in text.split() if term.lower() not in HAS_ATTACHMENT]
-    return Filter(terms, folders=folders, partial=True, attachments=terms != text.split())
-
-
-def search(ctx: Context, text: str, limit: int = 50, offset: int = 0) -> Page:
-    return page(ctx, typed(text), limit, offset)
+    wanted = Filter(terms, folders=within, partial=True, attachments=terms != text.split())
+    return page(ctx, wanted, limit, offset)
 
 
 def ids(ctx: Context, wanted: Filter) -> list[int]:
