@@ -51,7 +51,7 @@ def answer(ctx: Context, contacts: list[Contact], phrase: str, is_named: bool) -
     same_day = sum(it.day == coming[0].day for it in coming)
     listed = coming[: min(max(UPCOMING, same_day), MAX_LISTED)]
     return Card(
-        f"The next birthday is {wait}", tuple(_item(ctx, it) for it in listed), is_answer=True
+        f"The next birthday is {wait}", tuple(item(ctx, it) for it in listed), is_answer=True
     )
 
 
@@ -61,7 +61,7 @@ def _of_period(ctx: Context, found: list[Birthday], span: str, following: Birthd
         note = f"The next one is on {ctx.phrasing.day(following.day)}."
         return Card(f"No birthdays {span}", notes=(note,), is_answer=True)
     more = (f"These are the first {MAX_LISTED}.",) if len(found) > MAX_LISTED else ()
-    items = tuple(_item(ctx, birthday) for birthday in found[:MAX_LISTED])
+    items = tuple(item(ctx, birthday) for birthday in found[:MAX_LISTED])
     return Card(f"{count(len(found), 'birthday')} {span}", items, more, is_answer=True)
 
 
@@ -92,7 +92,7 @@ def _between(contacts: Iterable[Contact], start: date, end: date) -> list[Birthd
     return sorted(found, key=lambda birthday: birthday.day)
 
 
-def _item(ctx: Context, birthday: Birthday) -> Item:
+def item(ctx: Context, birthday: Birthday) -> Item:
     contact, verb = birthday.contact, "turned" if birthday.day < ctx.now.date() else "turns"
     age = f", {verb} {birthday.age}" if birthday.age else ""
     return Item(

@@ -28,4 +28,5 @@ FEATURE = Feature(
     channels=f"{__name__}.channel:CHANNELS",
     importers=f"{__name__}.files.formats:IMPORTERS",
     exporters=f"{__name__}.files.exporting:EXPORTERS",
+    briefers=f"{__name__}.briefing:BRIEFERS",
 )

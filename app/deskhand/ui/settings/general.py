@@ -17,6 +17,7 @@ from deskhand.ui.threads.jobs import explain
 from deskhand_tools.text.phrasing import length
 
 THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
+BRIEFING = "Your day on one card, on the Assistant page and as a notification."
 RINGING = "Alarms ring only while Deskhand runs and the computer is awake."
 
 
@@ -43,9 +44,11 @@ class GeneralSection(Section):
         look = setting("Theme", "", self.segments("Theme", "theme", THEMES))
         keys = "Opens the quick box over any program. Click, then press the keys."
         leave = Button("Quit Deskhand", shell.quit_requested.emit)
+        hour = self.choice("Morning briefing", "briefing_hour", [None, *range(5, 12)], self._hour)
         groups = (
             group("Appearance", look, setting("Clock", "", clock)),
             column(group("Quick box", setting("Shortcut", keys, off, self._keys)), self._problem),
+            group("Briefing", setting("Each morning", BRIEFING, hour)),
             group(
                 "Alarms",
                 setting("Sound", "", play, sound),
@@ -65,6 +68,11 @@ class GeneralSection(Section):
         if event.type() == QEvent.Type.FocusOut:
             self.refresh()  # Leaving halfway through keeps the shortcut as it was.
         return False
+
+    def _hour(self, hour: int | None) -> str:
+        if hour is None:
+            return "Off"
+        return f"At {self.shell.phrasing.clock(self.shell.now().replace(hour=hour % 24, minute=0))}"
 
     def _set_shortcut(self) -> None:
         if keys := self._keys.keySequence().toString():
