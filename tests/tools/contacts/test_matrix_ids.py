@@ -88,7 +88,7 @@ def test_ids_survive_import_edits_undo_and_export(toolbox, workspace, tmp_path):
 
 def test_add_contact_takes_a_matrix_id_for_an_address(call):
     call("add_contact", name="Ines", email=INES)
-    assert call("find_contact", name=INES).card.text() == f"Contact: Ines, {INES}"
+    assert call("find_contact", name=INES).card.text() == f"In your contacts: Ines, {INES}"
 
 
 def test_a_database_from_before_matrix_keeps_its_data_and_gains_the_ids_in_its_cards(tmp_path):

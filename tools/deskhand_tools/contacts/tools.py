@@ -45,7 +45,7 @@ def find_contact(
     more = len(found) - len(items)
     notes = (f"And {more:,} more. Give a name to narrow it down.",) if more else ()
     return Result(
-        Card("Contact" if len(found) == 1 else count(len(found), "contact"), items, notes)
+        Card("In your contacts" if len(found) == 1 else count(len(found), "contact"), items, notes)
     )
 
 

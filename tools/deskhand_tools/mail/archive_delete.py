@@ -157,8 +157,9 @@ def _needs_no_approval(found: list[Message]) -> bool:
 
 
 def _sized(ctx: Context, message: Message) -> Item:
+    """A row with its size. Such rows are not in order of time, so they are not grouped by day."""
     item = message.item(ctx)
-    return replace(item, detail=f"{item.detail}, {size_text(message.size)}")
+    return replace(item, detail=f"{item.detail}, {size_text(message.size)}", day="", time="")
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:

@@ -1,7 +1,7 @@
 """The local copy of the user's mail: reading and storing messages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -63,14 +63,18 @@ class Message:
 
     def item(self, ctx: Context, body: str = "", whole: bool = False) -> Item:
         sender = str(self.sender) if whole else self.sender.name or self.sender.address
-        facts = (
+        who = (
             f"to {clipped(joined(self.to), 100)}"
             if self.folder == Folder.SENT
-            else f"from {clipped(sender, 150) or 'an unknown sender'}",
-            ctx.phrasing.moment(self.date) if self.date else "",
-            "unread" if self.unread else "",
+            else f"from {clipped(sender, 150) or 'an unknown sender'}"
         )
-        return Item(clipped(self.title, 150), ", ".join(filter(None, facts)), body, self.ref, True)
+        state, say = "unread" if self.unread else "", ctx.phrasing
+        detail = ", ".join(filter(None, (who, say.moment(self.date) if self.date else "", state)))
+        item = Item(clipped(self.title, 150), detail, body, self.ref, True)
+        if not self.date:
+            return item
+        caption = " · ".join(filter(None, (who[0].upper() + who[1:], state.capitalize())))
+        return replace(item, day=say.day(self.date), time=say.time(self.date), caption=caption)
 
 
 def list_all(ctx: Context) -> list[Message]:

@@ -39,6 +39,13 @@ MARKS = {
     "junk": "junk,spam,phishing,scam",
     "inbox": "inbox,not junk,not spam,t junk,t spam,back,restore,recover,undelete,unarchive,out of",
 }
+WHERE = {
+    Folder.INBOX: "In your inbox",
+    Folder.SENT: "Sent by you",
+    Folder.ARCHIVE: "In your archive",
+    Folder.JUNK: "In your junk",
+    Folder.TRASH: "In your trash",
+}
 LISTED = 6
 READ_LENGTH = 2000
 NO_MAIL = "There is no mail here yet. Connect a mail account, or import an .mbox or .eml file."
@@ -92,7 +99,14 @@ def search_mail(
         message.item(ctx, message.attached if attachments else message.snippet)
         for message in found.messages
     )
-    return Result(Card(headline, items, (*near, *_more(found.total), *unlisted, *unknown)))
+    return Result(
+        Card(
+            headline,
+            items,
+            (*near, *_more(found.total), *unlisted, *unknown),
+            is_answer=attachments,
+        )
+    )
 
 
 @tool(Effect.READ, Verb.READ, icon="envelope-simple", examples=EXAMPLES)
@@ -104,7 +118,7 @@ def read_mail(ctx: Context, message: MessageRef = "") -> Result:
     """
     if drafts.REF.fullmatch(message) or "draft" in matching.keywords(message, finding.GENERIC)[:1]:
         draft = drafts.get(ctx, finding.draft_ref(ctx, message))
-        return Result(Card("Draft", (draft.item(READ_LENGTH),)))
+        return Result(Card("In your drafts", (draft.item(READ_LENGTH),)))
     (found, *_), exact = finding.matches(ctx, message)
     body = f"{clipped(found.body, READ_LENGTH)}\n{found.attached}"
     notes = {
@@ -114,7 +128,7 @@ def read_mail(ctx: Context, message: MessageRef = "") -> Result:
     item = found.item(ctx, body.strip(), whole=True)
     unknown = () if messages.REF.fullmatch(message) else coverage.notes(ctx)
     said = (note for note, holds in notes.items() if holds)
-    return Result(Card("Message", (item,), (*said, *unknown)))
+    return Result(Card(WHERE[found.folder], (item,), (*said, *unknown)))
 
 
 @tool(Effect.LOCAL, Verb.CREATE, icon="note-pencil", examples=EXAMPLES, cues={"cc": COPIED})

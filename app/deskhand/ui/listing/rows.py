@@ -7,11 +7,12 @@ from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from deskhand.ui.kit import theme
+from deskhand.ui.kit import icons, theme
 from deskhand.ui.kit.painting import RIGHT, Brush, Index, PaintedList
 from deskhand.ui.listing.avatar import draw_avatar
 
 AVATAR = 36
+CLIP = 14
 PADDING = 10
 LONGEST_LINE = 200
 
@@ -26,10 +27,11 @@ class Row(NamedTuple):
     aside: str = ""
     tone: str = "muted"
     unread: bool = False
+    attached: bool = False
 
     def spoken(self) -> str:
         parts = self.title, "unread" if self.unread else "", self.subtitle, self.aside
-        return ", ".join(filter(None, parts))
+        return ", ".join(filter(None, (*parts, "with attachments" if self.attached else "")))
 
 
 class RowList(PaintedList):
@@ -117,6 +119,9 @@ class _Painter(QStyledItemDelegate):
         if row.unread:
             brush.dot(area.left() - 7.5, top + AVATAR // 2 + 0.5, 3.5, "accent_text")
         self._words(brush, area.adjusted(AVATAR + 12, 0, 0, 0), row)
+        if row.attached:
+            clip = QRect(area.right() - CLIP, area.top() + _line_height() + 1, CLIP, CLIP)
+            icons.draw(painter, clip, "paperclip")
         painter.restore()
 
     def _background(self, painter: QPainter, option: QStyleOptionViewItem) -> None:
@@ -139,7 +144,8 @@ class _Painter(QStyledItemDelegate):
         font = "strong" if row.unread or is_short else "body"
         brush.text(line.adjusted(0, 0, -taken, 0), title, font, "text")
         font = "label" if row.unread else "caption"
-        brush.text(line.translated(0, step), subtitle, font, "muted" if is_short else "text")
+        second = line.adjusted(0, step, -(CLIP + 6) * row.attached, step)
+        brush.text(second, subtitle, font, "muted" if is_short else "text")
         brush.text(line.translated(0, 2 * step), snippet, "caption", "muted")
 
 

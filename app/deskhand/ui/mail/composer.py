@@ -29,6 +29,7 @@ from deskhand_tools.text.addresses import joined
 
 AUTOSAVE_MS = 1000
 WIDTH, HEIGHT = 660, 540
+ATTACHED_HEIGHT = 96
 
 
 class Composer(Dialog):
@@ -56,7 +57,7 @@ class Composer(Dialog):
             field.textChanged.connect(self._edited)
         self._from.chosen.connect(self._edited)
         (self.to if not draft.to else self._text if draft.subject else self._subject).setFocus()
-        self.resize(WIDTH, HEIGHT)
+        self.resize(WIDTH, HEIGHT + ATTACHED_HEIGHT * bool(self._files))
         shell.read(account.list_all, self._show_accounts, self.show_error)
         shell.read(completion.prepare, lambda _: None, self.show_error)
 

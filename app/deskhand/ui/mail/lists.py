@@ -74,7 +74,9 @@ def _drafts(ctx: Context, text: str, offset: int, limit: int) -> Listing:
     """The drafts, except those on their way, which are in the outbox."""
     leaving = {e.draft_id for e in entries.list_all(ctx) if e.state in entries.UNDER_WAY}
     rows = [
-        _draft_row(draft.ref, draft.outgoing(), _short_date(ctx, draft.updated))
+        _draft_row(draft.ref, draft.outgoing(), _short_date(ctx, draft.updated))._replace(
+            attached=bool(draft.attachments)
+        )
         for draft in drafts.list_all(ctx)
         if draft.id not in leaving and _mentions(draft.outgoing(), text)
     ]
@@ -95,10 +97,8 @@ def _message_row(ctx: Context, message: Message) -> Row:
     people = message.to if message.folder == Folder.SENT else (message.sender,)
     date = _short_date(ctx, message.date)
     who = names(people) or "Unknown"
-    aside = f"{count(len(message.attachments), 'file')} · {date}" if message.attachments else date
-    return Row(
-        message.ref, who, message.title, message.snippet, aside.strip(" ·"), unread=message.unread
-    )
+    marks = {"unread": message.unread, "attached": bool(message.attachments)}
+    return Row(message.ref, who, message.title, message.snippet, date, "muted", **marks)
 
 
 def _draft_row(key: str, draft: Outgoing, aside: str, tone: str = "muted") -> Row:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 
-from deskhand.ui.kit.controls import Button, Segmented
+from deskhand.ui.kit.controls import Button, Choice, Segmented
 from deskhand.ui.kit.dialogs import pick_destination, pick_folder
 from deskhand.ui.kit.layout import frame, row
 from deskhand.ui.kit.panels import Banner
@@ -17,6 +17,7 @@ from deskhand.ui.mail.reader import Reader
 from deskhand.ui.shell import Shell
 from deskhand_tools.core.result import Kind
 from deskhand_tools.mail import account, archive_delete, drafts, read_marks, signature
+from deskhand_tools.mail.attachments import disk
 from deskhand_tools.mail.attachments.file import File
 from deskhand_tools.mail.drafts import Draft
 from deskhand_tools.mail.messages import Folder
@@ -52,6 +53,7 @@ NO_ACCOUNT = (
     " open them in your mail app.",
     "Connect an account",
 )
+REST_OF_HEADER = 480
 DESTINATIONS = {Verb.ARCHIVE: Folder.ARCHIVE, Verb.JUNK: Folder.JUNK, Verb.RESTORE: Folder.INBOX}
 SHORTCUTS = {
     "Ctrl+R": Verb.REPLY,
@@ -69,11 +71,14 @@ class MailPage(Browser):
         super().__init__(shell, "Mail", 3, reader)
         self.reader = reader
         self.boxes = Segmented("Folder", BOXES)
+        self._box_menu = Choice("Folder", BOXES)
+        self._box_menu.chosen.connect(self.open)
+        self.boxes.hide()
         self._missing = Banner("")
         self._notice = frame(row(self._missing, margins=(16, 0, 16, 12)))
         self._notice.hide()
         new = Button("New email", self.create_new, "primary", "plus")
-        self.arrange((self.boxes,), new, self._notice)
+        self.arrange((self.boxes, self._box_menu), new, self._notice)
         self._tidy = Button("", self._tidy_up, "flat")
         self._foot = frame(row(self._tidy, margins=(0, 0, 0, 8)))
         self._foot.hide()
@@ -88,6 +93,7 @@ class MailPage(Browser):
         self.list.picked.connect(self._note_read)
         self.list.entered.connect(self._enter)
         self.list.delete_pressed.connect(partial(self._offer, Verb.DELETE, Verb.DISMISS))
+        shell.run(partial(disk.clear_opened, shell.services.paths.opened))
         for keys, verb in SHORTCUTS.items():
             QShortcut(QKeySequence(keys), self).activated.connect(partial(self._offer, verb))
 
@@ -96,6 +102,13 @@ class MailPage(Browser):
             self._go((ref, ""))
         else:
             self.shell.read(lambda ctx: details.locate(ctx, ref), self._go)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the folders are a drop-down."""
+        super().resizeEvent(event)
+        fits = self.width() >= self.boxes.sizeHint().width() + REST_OF_HEADER
+        self.boxes.setVisible(fits)
+        self._box_menu.setVisible(not fits)
 
     def refresh(self) -> None:
         super().refresh()
@@ -149,6 +162,7 @@ class MailPage(Browser):
     def _go(self, place: tuple[str, str]) -> None:
         box, key = place
         self.boxes.set_value(box)
+        self._box_menu.set_value(box)
         super().open(key)
         if key.startswith(Kind.MESSAGE):
             actions.mark_read(self.shell, key, True)

@@ -98,8 +98,17 @@ def test_what_was_read_here_reaches_the_server_after_approval(user, page, mail):
     user.wait(lambda: not user.find_all("Mark 1 as read on the server"))
 
 
-def test_junk_and_back_and_emptying_the_trash(user, window, page, mail):
-    assert page.minimumSizeHint().width() <= MINIMUM_SIZE.width() - (window.width() - page.width())
+def test_the_folders_fit_the_smallest_window(user, window, page):
+    window.resize(MINIMUM_SIZE)
+    user.wait(page.boxes.isHidden)
+    user.settle()
+    assert page.minimumSizeHint().width() <= page.width()
+    user.find("Folder").chosen.emit("trash")
+    user.settle()
+    assert "The trash is empty" in user.reads()
+
+
+def test_junk_and_back_and_emptying_the_trash(user, page, mail):
     steps = ("Move to junk", "Junk"), ("Move to the inbox", "Inbox"), ("Delete", "Trash")
     for button, box in steps:
         user.click(button, page.reader)
