@@ -1,4 +1,4 @@
-"""The tray icon: the next event, running timers, and the ways in and out."""
+"""The tray icon: the next event and call, running timers, and the ways in and out."""
 
 import sys
 from functools import partial
@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from deskhand.ui.calendar.meetings import joining
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.text import literal, shorten
 from deskhand.ui.shell import Shell
@@ -27,6 +28,8 @@ class Tray(QSystemTrayIcon):
         self._refs: dict[QAction, str] = {}
         self.menu = QMenu()
         self._event = self._add_line()
+        self._call = self.menu.addAction("")
+        self._call.triggered.connect(self._join)
         self._timers = [self._add_line() for _ in range(MAX_TIMERS)]
         self.menu.addSeparator()
         self.menu.addAction("Quick box", self.quick_requested.emit)
@@ -50,6 +53,10 @@ class Tray(QSystemTrayIcon):
     def _open(self, action: QAction, _checked: bool = False) -> None:
         self._shell.open(self._refs[action])
 
+    def _join(self) -> None:
+        if self.upcoming.call:
+            joining.join(self._shell, self.upcoming.call[1])
+
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS a click has opened the menu already.
         if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
@@ -70,6 +77,11 @@ class Tray(QSystemTrayIcon):
             self._set_line(self._event, event.title, soon(event.begins, say), event.ref)
         else:
             self._event.setText("No more events today")
+        self._call.setVisible(self.upcoming.call is not None)
+        if self.upcoming.call:
+            meeting, link = self.upcoming.call
+            title = literal(shorten(meeting.title, TITLE_LENGTH))
+            self._call.setText(f"Join {title}  ·  {joining.host_of(link)}")
         timers = self.upcoming.timers()
         for place, action in enumerate(self._timers):
             action.setVisible(place < len(timers))

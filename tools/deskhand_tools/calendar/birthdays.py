@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time
 from sqlalchemy import select
 
 from deskhand_tools.calendar import preferences
+from deskhand_tools.calendar.queries.agenda import order
 from deskhand_tools.calendar.recurrence.rule import DAY
 from deskhand_tools.calendar.rows import Occurrence
 from deskhand_tools.contacts import birthdays
@@ -19,11 +20,13 @@ def exist(ctx: Context) -> bool:
     return ctx.db.scalar(query.limit(1)) is not None
 
 
-def between(ctx: Context, first: date, after: date) -> list[Occurrence]:
-    """The birthdays from `first` until before `after`, unless hidden. A ref is the contact's."""
-    if not preferences.of(ctx.preferences).show_birthdays:
-        return []
-    return [_occurrence(ctx, one) for one in birthdays.between(ctx, first, after)]
+def added_to(ctx: Context, events: list[Occurrence], first: date, after: date) -> list[Occurrence]:
+    """The events with those days' birthdays, unless they are hidden. A ref is the contact's."""
+    is_shown = preferences.of(ctx.preferences).show_birthdays
+    found = birthdays.between(ctx, first, after) if is_shown else []
+    return (
+        sorted((*events, *(_occurrence(ctx, one) for one in found)), key=order) if found else events
+    )
 
 
 def _occurrence(ctx: Context, birthday: birthdays.Birthday) -> Occurrence:

@@ -25,6 +25,8 @@ BATCH = 500
 def import_ics(ctx: Context, path: Path, progress: Progress) -> Report:
     report = Report("event")
     sources = incoming.read_sources(read_bytes(path, MAX_MEGABYTES), report.warnings)
+    for source in sources:  # The tasks feature reads the to-dos.
+        source.children = [child for child in source.children if child.name != "VTODO"]
     items = incoming.read_items(sources, report)
     importer = _Importer(ctx, report)
     for start in range(0, len(items), BATCH):

@@ -34,8 +34,8 @@ NO_INVITATION = "That event is no invitation: nobody else organises it."
 AS_THE_USER = "It names you as its organiser, and your calendar has no such meeting."
 
 
-def answer(ctx: Context, words: str, given: Answer, only_one: bool = False) -> Result | Proposal:
-    """Answer what the words or the ref name: the whole series, unless `only_one` or a day is."""
+def answer(ctx: Context, words: str, given: Answer, scope: str = "") -> Result | Proposal:
+    """Answer what the words or the ref name: the whole series, or by `scope` or its day, "one"."""
     ref = _meant(ctx, words)
     if messages.REF.fullmatch(ref):
         return _answer_mail(ctx, messages.get(ctx, ref), given)
@@ -47,7 +47,8 @@ def answer(ctx: Context, words: str, given: Answer, only_one: bool = False) -> R
     usual = version.answer(None, item.addresses)
     is_dated = not rows.REF.fullmatch(words) and finding.split(ctx, words)[1] is not None
     is_exception = usual not in (None, Answer.NONE) and instance.slot in version.events
-    is_one = item.plan.repeats and (only_one or (is_dated and usual != Answer.NONE) or is_exception)
+    is_apart = (is_dated and usual != Answer.NONE) or is_exception
+    is_one = item.plan.repeats and (scope == "one" if scope else is_apart)
     edit = Edit(copy.calendar_id, copy.uid, copy.text, None, copy.foreign)
     return _commit(ctx, edit, version, given, instance.slot if is_one else None)
 
@@ -104,7 +105,7 @@ def _answer_mail(ctx: Context, message: messages.Message, given: Answer) -> Resu
         raise ToolError(f"That invitation cannot be read. {error}") from None
     if not (news and news.organiser) or news.method == "REPLY":
         raise ToolError("That message holds no invitation.")
-    is_genuine, slots = news.is_from(ctx, news.organiser.address), list(news.meeting().events)
+    is_genuine = news.is_from(ctx, news.organiser.address)
     if copy := stored.by_uid(ctx, news.uid):
         update = following.update_for(ctx, news)
         text = update.batch.edits[0].after if update and update.verified else copy.text
@@ -116,17 +117,8 @@ def _answer_mail(ctx: Context, message: messages.Message, given: Answer) -> Resu
         _add_alerts(ctx, version)
     if version.is_organised_by(own_addresses(ctx)[edit.calendar_id]):
         raise ToolError(NO_INVITATION if copy else AS_THE_USER)
-    slot = _slot_in(version, news) if copy and slots != [None] and len(slots) == 1 else None
+    slot = following.slot_named(version, news) if copy else None
     return _commit(ctx, edit, version, given, slot, () if is_genuine else (following.UNVERIFIED,))
-
-
-def _slot_in(version: Meeting, news: mailed.Mailed) -> Slot:
-    """The slot that a mail about one occurrence has in the whole series."""
-    (event,) = news.meeting().events.values()
-    named = event.text("RECURRENCE-ID")
-    return next(
-        (at for at, one in version.events.items() if one.text("RECURRENCE-ID") == named), None
-    )
 
 
 def _add_alerts(ctx: Context, version: Meeting) -> None:

@@ -98,7 +98,7 @@ def update_for(ctx: Context, news: Mailed) -> Update | None:
     if is_left_to_server or _contents(new) == _contents(old):
         return None
     shown = old if news.method == "CANCEL" else new
-    one = stored.occurrence(ctx, shown if news.method == "REPLY" else _about(news, shown))
+    one = stored.occurrence(ctx, shown, slot_named(shown, news))
     who = str(news.message.sender)
     title = cards.brief(shown.plan.entries()[0].title)
     item = Item(
@@ -133,15 +133,18 @@ def merged(old: Meeting, news: Mailed, own: frozenset[str]) -> Meeting:
     return Meeting(new.calendar)
 
 
-def _about(news: Mailed, version: Meeting) -> Meeting:
-    """The occurrences that the mail names, if it gives their times."""
-    calendar = news.calendar()
-    events = calendar.named("VEVENT")
-    if not all(event.first("RECURRENCE-ID") for event in events):
-        return version
-    for event in events:
-        event.drop("STATUS")
-    return Meeting(calendar)
+def slot_named(version: Meeting, news: Mailed) -> Slot:
+    """The slot that a mail about one occurrence has in the series. None if it is about more."""
+    source = news.calendar()
+    event, *others = source.named("VEVENT")
+    return None if others else _slot_of(version, event, source)
+
+
+def _slot_of(version: Meeting, event: Component, source: Component) -> Slot:
+    name = event.first("RECURRENCE-ID")
+    if name and version.plan.repeats:
+        return parse_rules.slots(version.plan, Zones(source).read(name))[0]
+    return None
 
 
 def _contents(version: Meeting) -> set[str]:
@@ -168,9 +171,7 @@ def _with_reply(ctx: Context, copy: Copy, news: Mailed, own: frozenset[str]) -> 
         if not (is_genuine and (said := meeting.attendee_in(reply, (sender,)))):
             raise ToolError(NOT_INVITED)
         headline = headline or ANSWERED[Answer.of(said)]
-        name = reply.first("RECURRENCE-ID")
-        slot = parse_rules.slots(version.plan, Zones(source).read(name))[0] if name else None
-        slot = slot if version.plan.repeats else None
+        slot = _slot_of(version, reply, source)
         if _is_current(version, slot, reply, source):
             version = _spelled_out(version, slot)
             for at in (slot,) if slot else version.events:

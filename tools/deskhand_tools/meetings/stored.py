@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, select
 from deskhand_tools.calendar import rows
 from deskhand_tools.calendar.ical import component
 from deskhand_tools.calendar.rows import Occurrence
-from deskhand_tools.calendar.scheduling.meeting import Meeting
+from deskhand_tools.calendar.scheduling.meeting import Meeting, Slot
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 
@@ -45,8 +45,8 @@ def by_id(ctx: Context, event_id: int | str) -> Copy:
     return where(ctx, EventRow.id == event_id)[0]
 
 
-def occurrence(ctx: Context, version: Meeting) -> Occurrence | None:
-    """The running or next occurrence of a version that need not be stored; else its last."""
+def occurrence(ctx: Context, version: Meeting, slot: Slot = None) -> Occurrence | None:
+    """The slot's occurrence, or else the current one, of a version that need not be stored."""
     item = rows.Stored("", version.plan, True, 0, "", "", False)
-    instance = item.current(ctx.now, ctx.zone)
+    instance = item.plan.at(slot, ctx.zone) if slot else item.current(ctx.now, ctx.zone)
     return item.occurrence(instance, ctx.zone) if instance else None

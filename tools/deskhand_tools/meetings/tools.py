@@ -48,20 +48,20 @@ def answer_invitation(
     event: EventRef,
     answer: Literal["accept", "tentative", "decline"],
     *,
-    scope: Literal["", "one"] = "",
+    scope: Literal["", "one", "all"] = "",
 ) -> Result | Proposal:
     """Accept or decline a meeting invitation.
 
     Args:
         event: Which invitation.
         answer: The user's answer.
-        scope: "one" for a single occurrence of a series.
+        scope: How much of a repeating event.
     """
     from deskhand_tools.calendar.scheduling.meeting import Answer
     from deskhand_tools.meetings import answering
 
     given = {"accept": Answer.ACCEPTED, "tentative": Answer.TENTATIVE, "decline": Answer.DECLINED}
-    return answering.answer(ctx, event, given[answer], only_one=scope == "one")
+    return answering.answer(ctx, event, given[answer], scope)
 
 
 TOOLS = (answer_invitation,)

@@ -15,7 +15,7 @@ from deskhand.ui.kit.painting import Brush
 from deskhand.ui.kit.text import Label, literal, tooltip
 from deskhand.ui.listing.editor import Editor
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar import birthdays, calendars
 from deskhand_tools.calendar.calendars import COLOURS, Calendar
 from deskhand_tools.core.toolbox import Work
 
@@ -34,7 +34,15 @@ class CalendarList(QWidget):
         self._rows = column(spacing=0)
         add = IconButton("plus", "Add a calendar", self.edit)
         heading = row(6, Label("Calendars", "section"), STRETCH, add)
-        self.setLayout(column(heading, (scrolled(column(self._rows, STRETCH)), 1), spacing=0))
+        self._birthdays = _check_box(birthdays.NAME, birthdays.COLOUR)
+        self._birthdays.clicked.connect(self._toggle_birthdays)
+        self._birthdays.hide()
+        rows = column(self._rows, row(self._birthdays, margins=(6, 6, 0, 6)), STRETCH, spacing=0)
+        self.setLayout(column(heading, (scrolled(rows), 1), spacing=0))
+
+    def offer_birthdays(self, exist: bool) -> None:
+        self._birthdays.setVisible(exist)
+        self._birthdays.setChecked(self.shell.settings.preferences.show_birthdays)
 
     def show_calendars(self, listed: list[Calendar]) -> None:
         """Draw the list. Rows whose tick alone changed are kept, so that the focus stays put."""
@@ -56,19 +64,15 @@ class CalendarList(QWidget):
         CalendarDialog(self.shell, calendar, self._calendars or ()).open()
 
     def _row(self, calendar: Calendar) -> QLayout:
-        box = self._boxes[calendar.id] = QCheckBox()
-        name = box.fontMetrics().elidedText(calendar.name, Qt.TextElideMode.ElideRight, NAME_WIDTH)
-        box.setText(literal(name))
-        box.setAccessibleName(f"Show {calendar.name}")
+        box = self._boxes[calendar.id] = _check_box(calendar.name, calendar.colour)
         box.setToolTip(tooltip(calendar.name + (" (read-only)" if calendar.read_only else "")))
-        box.setStyleSheet(
-            f"::indicator:!focus {{ border-color: {calendar.colour} }}"
-            f"::indicator:checked {{ background: {calendar.colour} }}"
-        )
-        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         box.clicked.connect(partial(self._toggle, calendar.id))
         more = IconButton("dots-three", f"Edit {calendar.name}", partial(self.edit, calendar))
         return row((box, 1), more, spacing=0, margins=(6, 0, 0, 0))
+
+    def _toggle_birthdays(self, shown: bool) -> None:
+        preferences = replace(self.shell.settings.preferences, show_birthdays=shown)
+        self.shell.update_settings(preferences=preferences)
 
     def _toggle(self, calendar_id: int, _: bool = False) -> None:
         def failed(message: str) -> None:
@@ -79,6 +83,20 @@ class CalendarList(QWidget):
         shown = self._boxes[calendar_id].isChecked()
         work = partial(calendars.show, calendar_id=calendar_id, shown=shown)
         self.shell.perform("show_calendar", work, on_error=failed, quiet=True)
+
+
+def _check_box(name: str, colour: str) -> QCheckBox:
+    box = QCheckBox()
+    box.setText(
+        literal(box.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, NAME_WIDTH))
+    )
+    box.setAccessibleName(f"Show {name}")
+    box.setStyleSheet(
+        f"::indicator:!focus {{ border-color: {colour} }}"
+        f"::indicator:checked {{ background: {colour} }}"
+    )
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return box
 
 
 class CalendarDialog(Editor):

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
-from deskhand.ui.calendar.dialogs import EventViewer, read_only_words, with_scope
+from deskhand.ui.calendar.dialogs import read_only_words, with_scope
 from deskhand.ui.calendar.editor.draft import Draft
 from deskhand.ui.calendar.grids import gestures
 from deskhand.ui.calendar.grids.gestures import Times
@@ -41,10 +41,13 @@ class Changes(QObject):
 
     def create(self, when: Times | date) -> None:
         times = when if isinstance(when, Times) else self._usual_times(when)
-        self._open(partial(Draft.new, times=times))
+        self._open(partial(Draft.new, times=times, is_placed=times is when))
 
     def edit(self, event: Occurrence) -> None:
         self._open(partial(Draft.of, ref=event.ref))
+
+    def duplicate(self, event: Occurrence) -> None:
+        self._open(partial(Draft.copy_of, ref=event.ref))
 
     def move(self, event: Occurrence, times: Times) -> None:
         def move(scope: Scope) -> None:
@@ -82,9 +85,6 @@ class Changes(QObject):
         from deskhand.ui.calendar.editor.dialog import EventEditor
 
         self._opening = False
-        if draft.details and draft.details.occurrence.read_only:
-            EventViewer(self._shell, draft.details).open()
-            return
         editor = EventEditor(self._shell, draft)
         editor.finished.connect(lambda: self._finish(editor.ref))
         editor.open()

@@ -1,19 +1,16 @@
-"""The small dialogs about one event: how much of a series, and what a read-only one holds."""
+"""Asking how much of a series is meant, and saying why an event cannot be changed."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QRadioButton
 
 from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit.controls import Action
-from deskhand.ui.kit.dialogs import Dialog, form
-from deskhand.ui.kit.panels import Banner
-from deskhand.ui.kit.text import Label, shorten
-from deskhand.ui.listing.editor import TextBox
+from deskhand.ui.kit.dialogs import Dialog
+from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import cards
 from deskhand_tools.calendar.fields import Scope
-from deskhand_tools.calendar.queries.agenda import Details, Occurrence
+from deskhand_tools.calendar.queries.agenda import Occurrence
 
 SCOPES = {
     Scope.ONE: "This event",
@@ -67,35 +64,6 @@ def with_scope(
     if on_cancelled:
         dialog.rejected.connect(on_cancelled)
     dialog.open()
-
-
-class EventViewer(Dialog):
-    def __init__(self, shell: Shell, details: Details) -> None:
-        event, phrasing = details.occurrence, shell.phrasing
-        super().__init__(shell.dialog_parent(), title_of(event))
-        repeat = cards.repeat_words(details, phrasing.now.tzinfo)
-        lines = {
-            "When": phrasing.span(event.start, event.end),
-            "Repeats": repeat,
-            "Your answer": "Declined" if event.declined else "",
-            "Not read": brief(" ".join(details.flaws)),
-            "Location": brief(event.location),
-            "Attendees": shorten(", ".join(map(str, details.attendees)), 400),
-        }
-        rows: list[tuple[str, QWidget]] = []
-        for name, text in filter(all, lines.items()):
-            label = Label(text, wrap=True, selectable=True)
-            label.setAccessibleName(f"{name}: {text}")
-            label.setContentsMargins(0, 6, 0, 6)
-            rows.append((name, label))
-        if details.notes:
-            notes = TextBox("Notes", details.notes)
-            notes.setReadOnly(True)
-            notes.setFixedHeight(120)
-            rows.append(("Notes", notes))
-        self.body.addLayout(form(*rows))
-        self.body.addWidget(Banner(read_only_words(event)))
-        self.add_button("Close", self.accept, default=True).setFocus()
 
 
 def read_only_words(event: Occurrence) -> str:

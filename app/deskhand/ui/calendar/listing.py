@@ -2,18 +2,17 @@
 
 from datetime import date, datetime
 
-from PySide6.QtCore import QEvent, QRect, QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QPainter
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from deskhand.ui.calendar.periods import DAY
-from deskhand.ui.calendar.requests import Requests
+from deskhand.ui.calendar.requests import Requests, on_screen
 from deskhand.ui.calendar.view_data import ViewData, brief, title_of
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.painting import RIGHT, Brush, Index, PaintedList, line_height
 from deskhand.ui.kit.text import tooltip
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import cards
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.text.phrasing import MONTHS, WEEKDAYS, Phrasing
 
@@ -53,8 +52,17 @@ class Listing(PaintedList):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := SIDEWAYS.get(Qt.Key(event.key())):
             self._skip_day(step)
-        elif not self.requests.press(event, self.selected_event()):
+        elif not self.requests.press(event, self.selected_event(), self._place()):
             super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.requests.hide.emit()
+        super().mousePressEvent(event)
+        point = event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton and (
+            found := self.event_at(self.indexAt(point))
+        ):
+            self.requests.show.emit(found, self._place(point), False)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if chosen := self.selected_event():
@@ -67,6 +75,9 @@ class Listing(PaintedList):
         phrases = self.data.describe(found, self.shell.phrasing) if found else []
         QToolTip.showText(event.globalPos(), tooltip("\n".join(phrases)), self)
         return True
+
+    def _place(self, click: QPoint | None = None) -> QRect:
+        return on_screen(self, self.visualRect(self.currentIndex()), click)
 
     def _skip_day(self, step: int) -> None:
         lines, row = self.data.lines, max(0, self.currentIndex().row())
@@ -138,7 +149,7 @@ class _Line(QStyledItemDelegate):
         if event.repeats:
             mark = QRect(upper.x() + room + 6, upper.center().y() - 5, 13, 13)
             icons.draw(brush.painter, mark, "repeat")
-        marks = map(str.capitalize, cards.marks(event))
+        marks = self._listing.data.marks(event)
         where = filter(None, (*marks, brief(event.calendar), brief(event.location)))
         brush.text(lower, " · ".join(where), "caption", "muted")
 

@@ -2,8 +2,10 @@
 
 from datetime import date
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from deskhand.ui.calendar import periods, view_data
@@ -23,11 +25,14 @@ from deskhand.ui.kit.panels import Banner, PageHeader, StateView
 from deskhand.ui.kit.text import announce, shorten
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
-from deskhand_tools.calendar import calendars
+from deskhand_tools.calendar import birthdays, calendars
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text.phrasing import count
+
+if TYPE_CHECKING:
+    from deskhand.ui.calendar.meetings.details import EventDetails
 
 SIDEBAR_WIDTH = 208
 TYPING_MS = 150
@@ -35,6 +40,8 @@ PATIENCE_MS = 400
 
 # The view, its days, and the words searched for.
 Question = tuple[View, list[date], str]
+# The calendars, whether any contact has a birthday, and the events.
+Answer = tuple[list[calendars.Calendar], bool, ViewData]
 
 
 class CalendarPage(Page):
@@ -47,6 +54,7 @@ class CalendarPage(Page):
         self._wanted = ""  # The event to select once it has been read.
         self._reading: Question | None = None
         self._outdated = self._had_focus = False
+        self._details: EventDetails | None = None
         self.requests = Requests(self)
         self.changes = Changes(shell, self)
         self.week, self.month = WeekView(shell, self.requests), MonthView(shell, self.requests)
@@ -78,6 +86,7 @@ class CalendarPage(Page):
         self.go(day or self.day)
 
     def go(self, day: date) -> None:
+        self._hide_details()
         shown = self._showing()
         self.day = min(max(day, FIRST_DAY), LAST_DAY)
         self._search.clear()
@@ -101,18 +110,30 @@ class CalendarPage(Page):
         if not self._slow.isActive():
             self._slow.start()
 
-        def query(ctx: Context) -> tuple[list[calendars.Calendar], ViewData]:
+        def query(ctx: Context) -> Answer:
             found = view_data.search(ctx, words) if words else view_data.read(ctx, view, days)
-            return calendars.every(ctx), found
+            return calendars.every(ctx), birthdays.exist(ctx), found
 
         self.shell.read(query, self._show, self._fail, self)
 
     def open(self, ref: str) -> None:
-        def found(event: Occurrence) -> None:
-            self._reveal(event)
-            self.changes.edit(event)
+        """Edit the event. Someone else's meeting shows its details, where it can be answered."""
 
-        self.shell.read(lambda ctx: agenda.get(ctx, ref), found, owner=self)
+        def query(ctx: Context) -> tuple[Occurrence, bool]:
+            from deskhand_tools.meetings import overview
+
+            found = overview.of_event(ctx, ref)
+            return found.details.occurrence, found.answer is not None
+
+        def show(found: tuple[Occurrence, bool]) -> None:
+            event, is_invitation = found
+            self._reveal(event)
+            if is_invitation:
+                self._show_details(event, QRect(), True)
+            else:
+                self._edit(event)
+
+        self.shell.read(query, show, owner=self)
 
     def create_new(self) -> None:
         self.changes.create(self.day)
@@ -120,6 +141,33 @@ class CalendarPage(Page):
     def focus_search(self) -> None:
         self._search.setFocus()
         self._search.selectAll()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._hide_details()
+        super().resizeEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._hide_details()
+        super().hideEvent(event)
+
+    def _edit(self, event: Occurrence) -> None:
+        self._hide_details()
+        if view_data.is_birthday(event):
+            self.shell.open(event.ref)
+        elif event.read_only:
+            self._show_details(event, QRect(), True)
+        else:
+            self.changes.edit(event)
+
+    def _show_details(self, event: Occurrence, anchor: QRect, takes_focus: bool) -> None:
+        from deskhand.ui.calendar.meetings.details import EventDetails  # See `draft.SLOW_IMPORTS`.
+
+        self._details = self._details or EventDetails(self, self.shell, self.requests)
+        self._details.open(event, anchor, takes_focus)
+
+    def _hide_details(self) -> None:
+        if self._details:
+            self._details.dismiss()
 
     def _make_header(self) -> PageHeader:
         steps = row(
@@ -140,7 +188,13 @@ class CalendarPage(Page):
     def _connect(self) -> None:
         requests, changes = self.requests, self.changes
         requests.create.connect(changes.create)
-        requests.edit.connect(changes.edit)
+        requests.edit.connect(self._edit)
+        requests.duplicate.connect(changes.duplicate)
+        requests.show.connect(self._show_details)
+        requests.hide.connect(self._hide_details)
+        self._search.textEdited.connect(self._hide_details)
+        for view in (self.week, self.listing):
+            view.verticalScrollBar().actionTriggered.connect(self._hide_details)
         requests.delete.connect(changes.delete)
         requests.move.connect(changes.move)
         requests.refused.connect(changes.refuse)
@@ -201,10 +255,11 @@ class CalendarPage(Page):
         focused = self.window().focusWidget()
         self._had_focus |= focused is not None and self._views.isAncestorOf(focused)
 
-    def _show(self, answer: tuple[list[calendars.Calendar], ViewData]) -> None:
+    def _show(self, answer: Answer) -> None:
         if not self._answered():
             return
-        listed, found = answer
+        listed, has_birthdays, found = answer
+        self.calendars.offer_birthdays(has_birthdays)
         self.calendars.show_calendars(listed)
         if found.caveat != self.caveat.label.text():
             self.caveat.show_text(found.caveat)

@@ -56,6 +56,11 @@ def week_begin(day: date, week_start: int) -> date:
     return day - DAY * ((day.weekday() - week_start) % 7)
 
 
+def week_label(days: list[date]) -> str:
+    """The ISO week of one day, or the one that most of seven days are in."""
+    return f"W{days[len(days) // 2].isocalendar().week}"
+
+
 def run_of(first: date, length: int) -> list[date]:
     return [first + DAY * number for number in range(length)]
 

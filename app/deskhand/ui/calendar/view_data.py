@@ -7,7 +7,8 @@ from deskhand.ui.calendar.grids import arrange
 from deskhand.ui.calendar.grids.arrange import Bar, Block
 from deskhand.ui.calendar.periods import DAY, View, clock_change, day_of, last_day
 from deskhand.ui.kit.text import shorten
-from deskhand_tools.calendar import calendars, cards
+from deskhand_tools.calendar import birthdays, calendars, cards
+from deskhand_tools.calendar.caldav import conflicts
 from deskhand_tools.calendar.queries import agenda, caveats
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.core.workspace import Context
@@ -25,6 +26,7 @@ class ViewData:
     Attributes:
         total: How many events there are, shown or not.
         clashes: For each ref whose time is also taken by another event, one such event.
+        conflicts: The refs of the series of which their server has another version.
         rows: The bars of each row of days.
         columns: The blocks of each day.
         lines: For a list, each event under each of its days; `spoken` is what is read out.
@@ -35,12 +37,17 @@ class ViewData:
     days: list[date] = field(default_factory=list)
     total: int = 0
     clashes: dict[str, Occurrence] = field(default_factory=dict)
+    conflicts: frozenset[str] = frozenset()
     rows: list[list[Bar]] = field(default_factory=list)
     columns: list[list[Block]] = field(default_factory=list)
     lines: list[tuple[date, Occurrence]] = field(default_factory=list)
     spoken: list[str] = field(default_factory=list)
     clock_changes: dict[date, tuple[int, int, bool]] = field(default_factory=dict)
     caveat: str = ""
+
+    def marks(self, event: Occurrence) -> list[str]:
+        conflict = ["The server has another version"] * (event.series_ref in self.conflicts)
+        return [*map(str.capitalize, cards.marks(event)), *conflict]
 
     def describe(self, event: Occurrence, phrasing: Phrasing) -> list[str]:
         """The phrases of an event's tooltip and accessible name."""
@@ -50,7 +57,7 @@ class ViewData:
             phrasing.span(event.start, event.end) + (", all day" if event.all_day else ""),
             brief(event.location),
             brief(event.calendar) + (" (read-only)" if event.read_only else ""),
-            *map(str.capitalize, cards.marks(event)),
+            *self.marks(event),
             "Repeats" if event.repeats else "",
             f"Clashes with {title_of(other)}" if other else "",
         )
@@ -59,8 +66,8 @@ class ViewData:
 
 def read(ctx: Context, view: View, days: list[date]) -> ViewData:
     start, end = agenda.moment_of(ctx, days[0]), agenda.moment_of(ctx, days[-1] + DAY)
-    events = agenda.between(ctx, start, end)
-    data = ViewData(days, len(events), agenda.clashing(events))
+    events = birthdays.added_to(ctx, agenda.between(ctx, start, end), days[0], days[-1] + DAY)
+    data = ViewData(days, len(events), agenda.clashing(events), frozenset(conflicts.by_event(ctx)))
     data.caveat = _caveat(ctx, caveats.unread(ctx, start, end))
     if view is View.AGENDA:
         return _listed(ctx, data, _by_day(events, days))
@@ -83,6 +90,10 @@ def search(ctx: Context, words: str) -> ViewData:
 
 def title_of(event: Occurrence) -> str:
     return brief(event.title) or "Untitled"
+
+
+def is_birthday(event: Occurrence) -> bool:
+    return event.calendar_id == birthdays.CALENDAR_ID
 
 
 def brief(text: str) -> str:

@@ -1,8 +1,11 @@
 """Working hours, the week, and what a new event starts out as."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
-from deskhand.ui.kit.controls import Button
+from PySide6.QtWidgets import QComboBox
+
+from deskhand.ui.calendar.editor.draft import zone_name, zone_names
+from deskhand.ui.kit.controls import Button, Switch
 from deskhand.ui.kit.layout import column, row
 from deskhand.ui.kit.panels import group, setting
 from deskhand.ui.kit.text import Label, shorten
@@ -11,10 +14,11 @@ from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.calendars import Calendar
-from deskhand_tools.text.phrasing import WEEKDAYS
+from deskhand_tools.text.phrasing import WEEKDAYS, length
 
 HALF_HOURS = [time(hour, minute) for hour in range(24) for minute in (0, 30)]
 FIRST_DAYS = {0: "Monday", 5: "Saturday", 6: "Sunday"}
+ALERTS = [None, 0, 5, 10, 15, 30, 60, 1440]
 ORDERS = {None: "As the system", True: "3 April", False: "March 4"}
 
 
@@ -32,6 +36,13 @@ class CalendarSection(Section):
         order = self.choice("Date order", "day_first", list(ORDERS), ORDERS.__getitem__)
         self._calendars = [""]
         home = self.choice("Default calendar", "default_calendar", self._calendars, _calendar_name)
+        alert = self.choice("Default alert", "alert_minutes", ALERTS, _alert_name)
+        self._zones = [""]
+        zone = self.choice("Second time zone", "second_zone", self._zones, _zone_name)
+        zone.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._weeks = Switch("Week numbers")
+        self._weeks.clicked.connect(lambda shown: self.save("week_numbers", shown))
+        shell.jobs.start("read", zone_names, self._offer_zones, shell.fail, self)
         hours = "Free time is looked for within these."
         groups = (
             group(
@@ -44,7 +55,13 @@ class CalendarSection(Section):
                 setting("The week starts on", "", first),
                 setting("An event lasts", "Unless you say how long.", usual),
                 setting("New events go to", "Automatic prefers a connected calendar.", home),
+                setting("Default alert", "For new events with a time, and invitations.", alert),
                 setting("Read 3/4 as", "", order),
+            ),
+            group(
+                "Calendar view",
+                setting("Second time zone", "Its hours show beside your own.", zone),
+                setting("Week numbers", "", self._weeks),
             ),
         )
         self.setLayout(column(*groups, spacing=24))
@@ -53,10 +70,15 @@ class CalendarSection(Section):
         super().refresh()
         for number, button in enumerate(self._days):
             button.setChecked(number in self.value("work_days"))
+        self._weeks.setChecked(self.value("week_numbers"))
         self.shell.read(calendars.every, self._offer_calendars)
 
     def _offer_calendars(self, found: list[Calendar]) -> None:
         self._calendars[1:] = [one.name for one in found if not one.read_only]
+        super().refresh()
+
+    def _offer_zones(self, names: dict[str, str]) -> None:
+        self._zones[1:] = names
         super().refresh()
 
     def _save_days(self) -> None:
@@ -64,6 +86,16 @@ class CalendarSection(Section):
 
     def _clock(self, value: time) -> str:
         return self.shell.phrasing.clock(datetime.combine(date.min, value))
+
+
+def _alert_name(lead: int | None) -> str:
+    if lead is None:
+        return "None"
+    return f"{length(timedelta(minutes=lead))} before" if lead else "At the start"
+
+
+def _zone_name(key: str) -> str:
+    return zone_name(key) or "None"
 
 
 def _calendar_name(name: str) -> str:

@@ -79,7 +79,8 @@ def test_a_read_only_event_refuses_every_change(desk, user):
     desk.keys("Right", modifier=ALT)
     assert ["read-only" in notice.text for notice in desk.notices] == [True] * 3
     desk.keys("Return")
-    assert user.find("Notes").isReadOnly()
+    assert "Bring the plan." in user.reads()
+    assert not user.find_all("Edit")
     assert desk.stored() == [REVIEW]
 
 

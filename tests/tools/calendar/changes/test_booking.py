@@ -66,7 +66,7 @@ def test_the_default_alert_is_for_new_timed_events_with_none(services, workspace
             "Seaview Inn, Fri 6 Nov, 15:00 to Sun 8 Nov, 11:00, Seaview Inn",
         ),
         (
-            "Dear Robin,\nYour eye test is on 3 November at 11:10 at Vision Plus.\nDuration: 40 min",
+            "Hi Robin,\nYour eye test is on 3 November at 11:10 at Vision Plus.\nDuration: 40 min",
             "Eye test, Tue 3 Nov, 11:10 to 11:50, Vision Plus",
         ),
         (

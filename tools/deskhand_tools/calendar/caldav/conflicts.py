@@ -16,7 +16,7 @@ from deskhand_tools.core.result import Card, Item, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, ToolError
 from deskhand_tools.storage.tables.accounts import AccountRow
-from deskhand_tools.storage.tables.calendar import CalendarRow
+from deskhand_tools.storage.tables.calendar import CalendarRow, EventRow
 from deskhand_tools.storage.tables.sync import RemoteRow, UploadRow
 
 KEEP_MINE = "calendar.keep_mine"
@@ -48,6 +48,14 @@ class Conflict:
 def conflicts(ctx: Context) -> list[Conflict]:
     query = select(UploadRow).where(UploadRow.state.in_(uploads.HELD)).order_by(UploadRow.id)
     return [_conflict(ctx, row) for row in ctx.db.scalars(query).all()]
+
+
+def by_event(ctx: Context) -> dict[str, int]:
+    """The id of each conflict whose event is still here, by the ref of its series."""
+    same = (EventRow.calendar_id == UploadRow.calendar_id) & (EventRow.uid == UploadRow.uid)
+    query = select(EventRow.id, UploadRow.id).join(EventRow, same).select_from(UploadRow)
+    found = ctx.db.execute(query.where(UploadRow.state.in_(uploads.HELD)))
+    return {f"{rows.PREFIX}{event_id}": conflict_id for event_id, conflict_id in found}
 
 
 def resolve_conflict(

@@ -34,8 +34,8 @@ def create(
             raise QuestionError("What is the event called?", "title")
         if not when:
             raise QuestionError(f"When is {cards.brief(title)!r}?", "when")
-        said = slots.first_free(ctx, _with_length(ctx, when, extras["length"]))
-        asked = EventFields(title, *_times(ctx, said, title), location, rrule=said.repeat or "")
+        asked, said = timed(ctx, title, when, extras["length"])
+        asked = replace(asked, location=location)
         fields = _from_booking(ctx, asked, said, extras["booking"])
         notes, is_borrowed = (said.note,) if said.note else (), fields != asked
     people = inviting.listed(extras["attendees"]), inviting.invited(ctx, extras["invite"])
@@ -53,6 +53,14 @@ def create(
     if not remind:
         fields = replace(fields, reminders=default_alerts(ctx.preferences, fields.start))
     return editing.create(ctx, fields, notes, foreign=is_borrowed)
+
+
+def timed(
+    ctx: Context, title: str, when: str, length: str = ""
+) -> tuple[EventFields, phrases.When]:
+    """An event with the times and the repeat that the words give, and how they were read."""
+    said = slots.first_free(ctx, _with_length(ctx, when, length))
+    return EventFields(title, *_times(ctx, said, title), rrule=said.repeat or ""), said
 
 
 def change(

@@ -1,6 +1,7 @@
 """The dialog that adds or changes an event."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from email.utils import getaddresses
 from functools import partial
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 from deskhand.ui.calendar import periods
 from deskhand.ui.calendar.dialogs import with_scope
 from deskhand.ui.calendar.editor.draft import Draft
+from deskhand.ui.calendar.editor.line_field import LineField
 from deskhand.ui.calendar.editor.reminder_field import ReminderField
 from deskhand.ui.calendar.editor.repeat_field import RepeatField
 from deskhand.ui.calendar.editor.time_fields import FieldError, TimeFields
@@ -29,7 +31,7 @@ from deskhand.ui.mail.recipients import RecipientField
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import calendars
 from deskhand_tools.calendar.changes import deleting, editing
-from deskhand_tools.calendar.fields import Scope
+from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.calendar.ical.write_fields import ADDRESS
 from deskhand_tools.calendar.queries.agenda import Attendee, Occurrence
 from deskhand_tools.core.result import Proposal, Result
@@ -71,15 +73,25 @@ class EventEditor(Editor):
             shell.phrasing, old.reminders, self.times.all_day.isChecked()
         )
         self._notes = _Notes("Notes", old.notes)
+        self._line = None if event or old.title else LineField(shell, old)
+        self._foreign = draft.foreign
         self._remarks: dict[QWidget, Label] = {}
         self._lay_out()
         self._typed = self._texts()
         if event:
             self.add_button("Delete", partial(self._delete, event), "danger", left=True)
         self._connect()
+        if self._line and not draft.is_placed:
+            self._line.setFocus()
         self.resize(self.minimumWidth(), 0)  # Showing it grows it to what its fields need.
 
     def save(self) -> None:
+        if self._line:
+            self._line.once_read(self._save)
+        else:
+            self._save()
+
+    def _save(self) -> None:
         self.error.show_text("")
         try:
             self._changes = changes = self._read()
@@ -97,10 +109,11 @@ class EventEditor(Editor):
 
     def work(self) -> Work:
         event, changes, scope, blank = self._event, self._changes, self._scope, self._old
+        foreign = self._foreign or bool(self._line and self._line.is_pasted)
 
         def write(ctx: Context) -> Result | Proposal:
             if event is None:
-                return editing.create(ctx, replace(blank, **changes))
+                return editing.create(ctx, replace(blank, **changes), foreign=foreign)
             fields = replace(editing.fields_of(ctx, event.ref), **changes)
             return editing.change(ctx, event.ref, fields, scope)
 
@@ -131,6 +144,8 @@ class EventEditor(Editor):
             ("Reminders", self.reminders),
             ("Notes", self._notes),
         )
+        if self._line:
+            self.body.addLayout(self._with_remark(self._line, self._line))
         self.body.addLayout(fields)
         times.show_kind()
         for line in (self._title, self._location, self._people):
@@ -158,7 +173,28 @@ class EventEditor(Editor):
         self.repeat.changed.connect(self._show_hints)
         self.times.all_day.toggled.connect(self.reminders.set_all_day)
         self.reminders.changed.connect(self.fit)
+        if self._line:
+            self._line.understood.connect(self._follow_line)
+            self._line.failed.connect(partial(self._remark, self._line))
         self._show_hints()
+
+    def _follow_line(self, old: EventFields, new: EventFields) -> None:
+        """Fill in what the line says anew, and leave what was set by hand since."""
+        assert self._line
+        self._remark(self._line)
+        setters: dict[str, Callable[[Any], object]] = {
+            "title": self._title.setText,
+            "location": self._location.setText,
+            "notes": self._notes.setPlainText,
+            "rrule": self.repeat.set_rule,
+            "reminders": self.reminders.set_leads,
+            "calendar_id": self.calendar.set_value,
+        }
+        if (old.start, old.end) != (new.start, new.end):
+            self.times.set_times(Times(new.start, new.end))
+        for name, setter in setters.items():
+            if getattr(old, name) != getattr(new, name):
+                setter(getattr(new, name))
 
     def _show_hints(self) -> None:
         self._remark(self.times.end_clock, self.times.hint())
@@ -175,6 +211,8 @@ class EventEditor(Editor):
 
     def _read(self) -> dict[str, Any]:
         texts = self._texts()
+        if self._line and self._line.problem:
+            raise FieldError(self._line, self._line.problem)
         if not texts["title"].strip():
             raise FieldError(self._title, "Give the event a title.")
         changes: dict[str, Any] = {

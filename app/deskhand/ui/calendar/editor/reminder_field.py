@@ -57,6 +57,11 @@ class ReminderField(QWidget):
         self._all_day = all_day
         self._fill()
 
+    def set_leads(self, leads: Iterable[timedelta]) -> None:
+        self.leads = set(leads)
+        self._fill()
+        self.changed.emit()
+
     def _toggle(self, lead: timedelta | None) -> None:
         if lead is not None:
             self.leads ^= {lead}

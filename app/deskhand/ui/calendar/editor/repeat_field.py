@@ -51,6 +51,11 @@ class RepeatField(QWidget):
         self.choice.chosen.connect(self._choose)
         self.phrase.textChanged.connect(self.changed)
 
+    def set_rule(self, rrule: str) -> None:
+        own = {rrule: self._describe(rrule)} if rrule else {}
+        self.choice.set_options({NEVER: "Never", **own, **USUAL, CUSTOM: "Custom…"}, rrule or NEVER)
+        self._choose(self.choice.value())
+
     def is_touched(self) -> bool:
         return bool(self.choice.value() != self._initial)
 

@@ -139,6 +139,21 @@ class TimeFields(QObject):
             raise FieldError(self.end_clock, "It ends before it starts.")
         return Times(start, end)
 
+    def set_times(self, times: Times) -> None:
+        start, end = times
+        self.all_day.setChecked(not isinstance(start, datetime))
+        if isinstance(start, datetime) and isinstance(end, datetime):
+            zone = self.tzinfo() or self._shell.now().tzinfo
+            start, end = start.astimezone(zone), end.astimezone(zone)
+            self.start_day.set_day(start.date())
+            self.start_clock.set_clock(start.time())
+            self.end_day.set_day(end.date())
+            self.end_clock.set_clock(end.time())
+        else:
+            self.start_day.set_day(start)
+            self.end_day.set_day(last_day(start, end))
+        self._measure()
+
     def is_touched(self) -> bool:
         return self._state() != self._initial
 

@@ -10,7 +10,7 @@ from datetime import date, datetime
 from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from deskhand.ui.calendar.grids import arrange
@@ -19,9 +19,10 @@ from deskhand.ui.calendar.grids.pictures import Pictures
 from deskhand.ui.calendar.periods import day_of, last_day
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import ViewData, title_of
-from deskhand.ui.kit import theme
+from deskhand.ui.kit import icons, theme
 from deskhand.ui.kit.painting import (
     CENTRE,
+    MARK,
     RADIUS,
     Brush,
     Index,
@@ -155,9 +156,9 @@ class Canvas(PaintedList):
                 continue
             lifted = self.ghost and self.held and event.ref == self.held.ref
             selected = bool(chosen and chosen.ref == event.ref and not lifted)
-            past, clashes = event.ends < now or event.declined, event.ref in self.data.clashes
+            past, marks = event.ends < now or event.declined, self.marks_of(event)
             cut_off = 0 if spot.minute is None else max(0, scrolled - area.top())
-            key = event, spot.day, area.width(), area.height(), selected, past, clashes, cut_off
+            key = event, spot.day, area.width(), area.height(), selected, past, marks, cut_off
             paint = partial(self.draw_event, brush, spot, event, selected, past)
             brush.struck = event.declined
             brush.painter.setOpacity(0.35 if lifted else 1)
@@ -177,8 +178,7 @@ class Canvas(PaintedList):
         else:
             brush.dot(area.x() + 6, area.center().y() + 1, 3, event.colour)
             words = area.adjusted(13, 0, -2, 0)
-        if event.ref in self.data.clashes:
-            words = brush.clash(words, ink if selected else None)
+        words = self.draw_marks(brush, words, event, ink if selected else None)
         start = event.start
         if (
             isinstance(start, datetime)
@@ -190,6 +190,21 @@ class Canvas(PaintedList):
             words.setLeft(words.left() + brush.width(time, "small") + 4)
         font = "label" if arrange.is_banner(event) else "caption"
         brush.text(words, title_of(event), font, ink or ("muted" if past else "text"))
+
+    def marks_of(self, event: Occurrence) -> tuple[tuple[str, str], ...]:
+        """The icon and tone of each thing that is amiss with it."""
+        clashes, differs = event.ref in self.data.clashes, event.series_ref in self.data.conflicts
+        return (("warning-fill", "warning"),) * clashes + (
+            ("cloud-slash-fill", "danger"),
+        ) * differs
+
+    def draw_marks(self, brush: Brush, area: QRect, event: Occurrence, ink: QColor | None) -> QRect:
+        """Draw them at the end of a line, and return the rest of it."""
+        for icon, tone in self.marks_of(event):
+            mark = QRect(area.right() - MARK + 1, area.center().y() - MARK // 2 + 1, MARK, MARK)
+            icons.draw(brush.painter, mark, icon, ink.name() if ink else tone)
+            area = area.adjusted(0, 0, -MARK - 1, 0)
+        return area
 
     def draw_ghost(self, brush: Brush, area: QRect, details: list[str]) -> None:
         ink = brush.tile(area, self.held.colour if self.held else "accent", selected=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -11,7 +11,7 @@ from deskhand.ui.calendar.grids import gestures
 from deskhand.ui.calendar.grids.canvas import Canvas, Spot
 from deskhand.ui.calendar.grids.gestures import Grip, Times
 from deskhand.ui.calendar.periods import DAY, day_of, last_day
-from deskhand.ui.calendar.requests import ENTER, PAGES, Requests
+from deskhand.ui.calendar.requests import ENTER, PAGES, Requests, on_screen
 from deskhand.ui.calendar.view_data import ViewData
 from deskhand.ui.kit.text import announce
 from deskhand.ui.shell import Shell
@@ -26,7 +26,7 @@ ARROWS = {
 }
 HELP = (
     "Arrow keys move between days, and Space between events. Enter opens or creates an event. "
-    "Alt with an arrow key moves it."
+    "I shows its details, and Alt with an arrow key moves it."
 )
 
 
@@ -81,6 +81,7 @@ class Grid(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._cancel()
+        self.requests.hide.emit()
         if event.button() != Qt.MouseButton.LeftButton or not self.data.days:
             return
         point, self.shows_cursor = event.position().toPoint(), False
@@ -103,7 +104,10 @@ class Grid(Canvas):
         if press.dragging:
             self._commit()
         elif press.spot:
-            if press.spot.more:
+            if press.spot.event:
+                place = on_screen(self, self.area_of(press.spot), press.point)
+                self.requests.show.emit(press.spot.event, place, False)
+            else:
                 self.requests.list_day.emit(press.spot.day)
         elif day := self.heading_at(press.point):
             self.requests.list_day.emit(day)
@@ -160,7 +164,7 @@ class Grid(Canvas):
                 self._cancel()
             elif key in ENTER and self._nudging:
                 self._commit()
-        elif not (self.requests.press(event, self.selected_event()) or self._navigate(event)):
+        elif not (self._is_shared(event) or self._navigate(event)):
             event.ignore()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -179,6 +183,10 @@ class Grid(Canvas):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._cancel()
         super().focusOutEvent(event)
+
+    def _is_shared(self, key: QKeyEvent) -> bool:
+        place = on_screen(self, self.area_of(self.selected)) if self.selected else QRect()
+        return self.requests.press(key, self.selected_event(), place)
 
     def _navigate(self, event: QKeyEvent) -> bool:
         key = Qt.Key(event.key())

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint, QRect
 
 from deskhand.ui.calendar.grids.canvas import Spot
 from deskhand.ui.calendar.grids.grid import Grid
-from deskhand.ui.calendar.periods import DAY
+from deskhand.ui.calendar.periods import DAY, week_label
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.kit import theme
-from deskhand.ui.kit.painting import Brush, line_height
+from deskhand.ui.kit.painting import RIGHT, Brush, line_height
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.text.phrasing import WEEKDAYS
@@ -62,6 +62,10 @@ class MonthView(Grid):
             brush.text(label, WEEKDAYS[day.weekday()], "caption", "muted")
         for day in days:
             self._draw_day(brush, day)
+        for first in range(0, len(days), 7) if self.shell.settings.preferences.week_numbers else ():
+            area = self._number_area(days[first])
+            area.setRight(self.day_area(days[first]).right() - 6)
+            brush.text(area, week_label(days[first : first + 7]), "small", "muted", RIGHT)
         self.draw_spots(brush, self.spots)
         for first in range(0, len(days), 7):
             if covered := self.ghost_days(days[first : first + 7]):

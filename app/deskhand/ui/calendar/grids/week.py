@@ -7,6 +7,7 @@ The hour that is skipped or doubled is marked.
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QBrush, QColor
@@ -17,7 +18,15 @@ from deskhand.ui.calendar.grids.arrange import Block
 from deskhand.ui.calendar.grids.canvas import Spot
 from deskhand.ui.calendar.grids.gestures import SNAP, Times
 from deskhand.ui.calendar.grids.grid import Grid
-from deskhand.ui.calendar.periods import DAY, DAY_MINUTES, MINUTE, day_of, minute_of, wall
+from deskhand.ui.calendar.periods import (
+    DAY,
+    DAY_MINUTES,
+    MINUTE,
+    day_of,
+    minute_of,
+    wall,
+    week_label,
+)
 from deskhand.ui.calendar.requests import Requests
 from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit import theme
@@ -40,7 +49,9 @@ class WeekView(Grid):
     def __init__(self, shell: Shell, requests: Requests) -> None:
         super().__init__("Days and hours", shell, requests)
         line = line_height()
-        self.hour, self._gutter, self._heading = round(line * 2.7), round(line * 2.8), 2 * line
+        self.hour, self._scale, self._heading = round(line * 2.7), round(line * 2.8), 2 * line
+        self._gutter = self._scale  # The width of one scale of hours, or of two.
+        self._second_zone: ZoneInfo | None = None
         self._top = self._heading  # Where the hours begin.
         self._minute = minute_of(shell.settings.preferences.work_start) // SLOT * SLOT
         self._scrolled = False
@@ -51,6 +62,9 @@ class WeekView(Grid):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def lay_out(self) -> list[Spot]:
+        key = self.shell.settings.preferences.second_zone
+        self._second_zone = ZoneInfo(key) if key else None
+        self._gutter = self._scale * (2 if key else 1)
         lanes = min(BANNER_LANES, 1 + max((bar.lane for bar in self.data.rows[0]), default=0))
         self._top = self._heading + lanes * (line_height() + 1) + 4
         spots = list(self.bar_spots(0, self._heading, lanes))
@@ -152,9 +166,11 @@ class WeekView(Grid):
         area, line = spot.area, line_height()
         ink = brush.tile(area, event.colour, selected, past)
         words, is_tall = area.adjusted(8, 0, -2, 0), area.height() >= 2 * line - 6
-        if event.ref in self.data.clashes:
+        if self.marks_of(event):
             foot = QRect(words.x(), words.bottom() - line + 3, words.width(), line - 2)
-            rest = brush.clash(foot if is_tall else words, ink if selected else None)
+            rest = self.draw_marks(
+                brush, foot if is_tall else words, event, ink if selected else None
+            )
             words = words.adjusted(0, 0, 0, 4 - line) if is_tall else rest
         if not is_tall:
             brush.text(words, title_of(event), title_font(words), ink)
@@ -213,7 +229,7 @@ class WeekView(Grid):
             brush.fill(QRect(self._gutter - 4, y, width, 1), "border")
             covered = now.date() in self.data.days and abs(self._y(minute_of(now)) - y) < line - 6
             if not covered and line // 3 <= y - scrolled <= self._hours_area().height() - line // 3:
-                self._draw_time(brush, wall(now.date(), hour * 60), "muted")
+                self._draw_time(brush, wall(self._scale_day(), hour * 60), "muted")
         if now.date() in self.data.days:
             column = self.day_area(now.date())
             brush.fill(QRect(column.x(), self._y(minute_of(now)) - 1, column.width(), 2), "danger")
@@ -245,9 +261,33 @@ class WeekView(Grid):
                     self.draw_ghost(brush, area, details)
 
     def _draw_time(self, brush: Brush, moment: datetime, tone: str) -> None:
-        line = line_height()
+        line, phrasing = line_height(), self.shell.phrasing
         area = QRect(0, self._y(minute_of(moment)) - line // 2, self._gutter - 8, line)
-        brush.text(area, short_time(moment, self.shell.phrasing), "small", tone, RIGHT)
+        brush.text(area, short_time(moment, phrasing), "small", tone, RIGHT)
+        if self._second_zone:
+            there = moment.replace(tzinfo=phrasing.now.tzinfo).astimezone(self._second_zone)
+            area.setWidth(self._scale - 4)
+            brush.text(area, short_time(there, phrasing), "small", tone, RIGHT)
+
+    def _scale_day(self) -> date:
+        """The day for which the second zone's hours hold. Either zone's clocks may change."""
+        today = self.shell.now().date()
+        return today if today in self.data.days else self.data.days[0]
+
+    def _draw_corner(self, brush: Brush) -> None:
+        """The week's number, and above two scales of hours their zones."""
+        line, days = line_height(), self.data.days
+        top = 2 if self._second_zone else (self._heading - line) // 2
+        if self.shell.settings.preferences.week_numbers:
+            area = QRect(0, top, self._gutter - 8, line)
+            brush.text(area, week_label(days), "label", "muted", RIGHT)
+        if self._second_zone:
+            noon = wall(self._scale_day(), DAY_MINUTES // 2).replace(tzinfo=self.shell.now().tzinfo)
+            scales = (noon.astimezone(self._second_zone), self._scale - 4), (noon, self._gutter - 8)
+            for moment, width in scales:
+                brush.text(
+                    QRect(0, line, width, line), moment.tzname() or "", "small", "muted", RIGHT
+                )
 
     def _draw_heading(self, brush: Brush) -> None:
         today, line = self.shell.now().date(), line_height()
@@ -259,6 +299,7 @@ class WeekView(Grid):
             number = QRect(label.right() + 1, (self._heading - size) // 2, size, size)
             brush.number(number, day.day, "strong", day == today)
             brush.fill(QRect(column.x(), self._heading, 1, self._top - self._heading), "border")
+        self._draw_corner(brush)
         label = QRect(0, self._heading, self._gutter - 8, line)
         brush.text(label, "all day", "small", "muted", RIGHT)
         brush.fill(QRect(0, self._top - 1, self.viewport().width(), 1), "outline")

@@ -1,0 +1,1 @@
+"""An event's details, and the parts for answering and joining a meeting."""
