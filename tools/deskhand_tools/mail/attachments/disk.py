@@ -44,7 +44,9 @@ def read(paths: Sequence[Path], beside: Sequence[Attachment] = ()) -> list[File]
 
 def save_in(folder: Path, file: File) -> Path:
     """Write the file into the folder. A name that is taken gets a number: nothing is replaced."""
-    stem, suffix = split_suffix(safe_name(file.name))
+    encoding = sys.getfilesystemencoding()  # In an old locale, it lacks most letters.
+    storable = file.name.encode(encoding, "replace").decode(encoding)
+    stem, suffix = split_suffix(safe_name(storable))
     for number in count(1):
         path = folder / (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix)
         try:
