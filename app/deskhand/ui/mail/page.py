@@ -67,7 +67,7 @@ class MailPage(Browser):
     """The Mail page. `open` takes the ref of a message or draft, or a key of `BOXES`."""
 
     def __init__(self, shell: Shell) -> None:
-        reader = Reader()
+        reader = Reader(shell)
         super().__init__(shell, "Mail", 3, reader)
         self.reader = reader
         self.boxes = Segmented("Folder", BOXES)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from deskhand.ui.calendar.meetings.invitation import InvitationPanel
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.layout import GUTTER, STRETCH, Part, column, divider, frame, row
 from deskhand.ui.kit.panels import BANNERS, Banner
@@ -13,7 +14,9 @@ from deskhand.ui.listing.avatar import Avatar
 from deskhand.ui.listing.editor import TextBox
 from deskhand.ui.mail.attachment_list import AttachmentList
 from deskhand.ui.mail.details import MailDetail, Verb
+from deskhand.ui.shell import Shell
 from deskhand.visible import printable
+from deskhand_tools.mail import messages
 
 FIRST_PART = 50_000
 BUTTONS = {
@@ -43,7 +46,7 @@ ICON_BUTTONS = {
 class Reader(QWidget):
     acted = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.detail = MailDetail("", "", "", (), "", "", ())
         self._buttons: dict[Verb, QAbstractButton] = {}
@@ -52,6 +55,7 @@ class Reader(QWidget):
         self._who, self._date = ElidedLabel(role="strong"), Label(role="caption")
         self._lines = Label(role="caption", wrap=True, selectable=True)
         self._banners = {role: Banner(role=role) for role in BANNERS}
+        self.invitation = InvitationPanel(shell)
         self.attached = AttachmentList("download-simple", "Save", "Save all")
         self.body = TextBox("Message text")
         self.body.setProperty("role", "bare")
@@ -63,7 +67,8 @@ class Reader(QWidget):
         self._rest = Button("Show the whole message", self._show_whole, "flat")
         people = column(row((self._who, 1), self._date), self._lines, STRETCH, spacing=2)
         head = row(column(self._avatar, STRETCH), (people, 1), spacing=12)
-        parts: list[Part] = [*self._banners.values(), self._subject, head, self.attached]
+        parts: list[Part] = [*self._banners.values(), self._subject, head]
+        parts += self.invitation, self.attached
         page = column(
             *parts, (self.body, 1), self._rest, spacing=16, margins=(GUTTER, 20, GUTTER, 8)
         )
@@ -82,6 +87,8 @@ class Reader(QWidget):
         self._lines.setText(printable("\n".join(shorten(line, 160) for line in detail.lines)))
         self._lines.setToolTip(tooltip(shorten("\n".join(detail.lines), 4000)))
         self.attached.show_files(detail.attachments)
+        message = messages.REF.fullmatch(detail.key)
+        self.invitation.show_message(int(message[1]) if message else None)
         if before.notice != detail.notice:
             for role, banner in self._banners.items():
                 banner.show_text(detail.notice[1] if role == detail.notice[0] else "")
