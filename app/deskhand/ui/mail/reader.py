@@ -60,6 +60,7 @@ class Reader(QWidget):
         self.body = TextBox("Message text")
         self.body.setProperty("role", "bare")
         self.body.setReadOnly(True)
+        self.body.setMinimumHeight(40)  # In a small window it gives way to an invitation.
         self.body.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse
             | Qt.TextInteractionFlag.TextSelectableByKeyboard
