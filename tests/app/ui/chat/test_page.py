@@ -146,7 +146,7 @@ def test_with_no_model_the_page_leads_to_one(user, shell):
     assert "needs a model" in user.reads(page)
     assert user.find("No model")
     user.click("Get a model")
-    assert user.find("Download BotPsy-0.8B Q8_0")
+    assert user.find("Download BotPsy-0.8B")
 
 
 def test_today_follows_the_command_line_and_marks_clashes(user, page, call):
