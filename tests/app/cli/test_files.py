@@ -19,6 +19,7 @@ def test_skipped_items_go_to_standard_error_and_are_no_failure(deskhand, table):
     assert json.loads(deskhand(*RANGE)[1]) == {
         "events": [],
         "alarms": [],
+        "tasks": [],
         "drafts": [],
         "contacts": [{"name": "Uma Reyes", "emails": ["uma@example.org"]}],
         "messages": [],

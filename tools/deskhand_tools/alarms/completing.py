@@ -10,6 +10,8 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.alarms import RingState
 
+OPEN = (RingState.RINGING, RingState.SNOOZED)
+
 
 def complete(ctx: Context, ref: str) -> Result:
     """A single reminder goes. A repeat is done for today: it rang, or its ring today is skipped."""
@@ -18,9 +20,10 @@ def complete(ctx: Context, ref: str) -> Result:
     if not (stored.row.repeat and alarm.next):
         ctx.db.delete(stored.row)
         return Result(Card("Reminder done", (Item(alarm.title, untrusted=alarm.foreign),)))
-    for claim in stored.own_claims():
+    waiting = [claim for claim in stored.own_claims() if claim.state in OPEN]
+    for claim in waiting:
         claim.state = RingState.DISMISSED
-    has_rung = alarm.rang and alarm.rang.date() == ctx.now.date()
+    has_rung = waiting or (alarm.rang and alarm.rang.date() == ctx.now.date())
     if not has_rung and alarm.next.date() == ctx.now.date():
         return Result(replace(store.skip(ctx, ref).card, headline="Done for this time"))
     return Result(Card("Done for this time", (store.get(ctx, ref).item(ctx),)))

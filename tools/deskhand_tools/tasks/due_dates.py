@@ -57,20 +57,26 @@ def with_reminders(ctx: Context, fields: Fields, words: str) -> Fields:
     """The fields with the reminders in "an hour before", "on time", "Friday 9am" or "none"."""
     if not words or NONE.fullmatch(words.strip()):
         return replace(fields, reminders=())
-    if fields.due is None:
-        at = when.try_read(words, ctx.setting, when.Lean.ALARM)
-        if not (at and at.start):
-            raise ToolError("The task has no due date to count from. Give the reminder a time.")
-        return replace(fields, reminders=(usual_reminder(ctx, at.start),))
+    rings = {at for part in words.split(";") for at in _rings(ctx, fields.due, part.strip())}
+    return replace(fields, reminders=tuple(sorted(rings)))
+
+
+def _rings(ctx: Context, due: date | None, words: str) -> list[datetime]:
+    read = None if when.read_relative(words) else when.try_read(words, ctx.setting, when.Lean.ALARM)
+    if read and read.start and not read.repeat and (due is None or (read.has_day and read.has_time)):
+        return [usual_reminder(ctx, read.start).astimezone(ctx.zone)]
+    if due is None:
+        raise ToolError("The task has no due date to count from. Give the reminder a time.")
+    if words.casefold() in leads.ON_TIME:
+        return [usual_reminder(ctx, due)]
     try:
-        found = leads.read(ctx, words, fields.due)
+        found = leads.read(ctx, words, due)
     except ToolError:
         raise ToolError(
             'Give the reminder as a time up to when it is due, such as "1 hour before".'
         ) from None
-    rings = (reminders.ring_before(fields.due, lead) for lead in found)
-    aware = (at if at.tzinfo else at.replace(tzinfo=ctx.zone) for at in rings)
-    return replace(fields, reminders=tuple(sorted({at.astimezone(ctx.zone) for at in aware})))
+    rings = (reminders.ring_before(due, lead) for lead in found)
+    return [at.astimezone(ctx.zone) if at.tzinfo else at.replace(tzinfo=ctx.zone) for at in rings]
 
 
 def usual_reminder(ctx: Context, due: date) -> datetime:

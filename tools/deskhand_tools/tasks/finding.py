@@ -8,13 +8,13 @@ from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.storage.tables.tasks import TaskRow
 from deskhand_tools.tasks import lists, queries, rows
+from deskhand_tools.tasks.store import MAX_AT_ONCE
 from deskhand_tools.tasks.task import Task
 from deskhand_tools.text import matching
 
 MAX_CHOICES = 8
 MAX_CANDIDATES = 300
 MAX_WORDS = 12
-MAX_AT_ONCE = 1000
 EVERY = frozenset({"all", "both", "every", "everything", "them", "tasks", "todos"})
 FINISHED = frozenset({"completed", "done", "finished", "ticked", "checked", "off"})
 GENERIC = lists.GENERIC | {"everything", "both", "reminder", "reminders"}

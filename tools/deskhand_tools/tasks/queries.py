@@ -1,5 +1,6 @@
 """Reading tasks, by an index and up to a limit, so that many tasks cost no more than few."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -20,17 +21,18 @@ IS_FIXED = TaskRow.due.endswith("+00:00")
 
 @dataclass(frozen=True)
 class Counts:
-    """The numbers of open tasks. `today` includes those that are overdue."""
+    """The numbers of open tasks. `today` includes the overdue ones and `missed` reminders."""
 
     today: int
     upcoming: int
     by_list: dict[int | None, int]
+    missed: int = 0
 
 
 def due_by(ctx: Context, day: date, limit: int = 50) -> list[Task]:
     """What is overdue or due up to and on that day, soonest first, with missed reminders."""
     own = _open(ctx, _before(ctx, day + DAY), limit)
-    return sorted((*own, *missed(ctx)), key=Task.order)[:limit]
+    return _sorted(ctx, (*own, *missed(ctx)))[:limit]
 
 
 def due_between(ctx: Context, first: date, end: date, limit: int = 500) -> list[Task]:
@@ -47,7 +49,7 @@ def in_list(ctx: Context, list_id: int | None, limit: int) -> list[Task]:
 
 
 def unfinished(ctx: Context, limit: int) -> list[Task]:
-    return sorted((*_open(ctx, true(), limit), *missed(ctx)), key=Task.order)[:limit]
+    return _sorted(ctx, (*_open(ctx, true(), limit), *missed(ctx)))[:limit]
 
 
 def finished(ctx: Context, limit: int) -> list[Task]:
@@ -70,9 +72,8 @@ def counts(ctx: Context) -> Counts:
     # One count for each list reads only that list's part of the index, and needs no sorting.
     by_list = {one.id: count(ctx, OPEN & (TaskRow.list_id == one.id)) for one in lists.every(ctx)}
     today = count(ctx, OPEN & _before(ctx, ctx.now.date() + DAY))
-    return Counts(
-        today + len(missed(ctx)), count(ctx, OPEN & (TaskRow.due < UNDATED)) - today, by_list
-    )
+    dated, reminders = count(ctx, OPEN & (TaskRow.due < UNDATED)), len(missed(ctx))
+    return Counts(today + reminders, dated - today, by_list, reminders)
 
 
 def count(ctx: Context, condition: ColumnElement[bool]) -> int:
@@ -118,7 +119,11 @@ def missed(ctx: Context) -> list[Task]:
 
 def _open(ctx: Context, condition: ColumnElement[bool], limit: int) -> list[Task]:
     query = rows.EVERY.where(OPEN, condition).order_by(*SOONEST_FIRST).limit(limit)
-    return sorted(rows.load(ctx, query), key=Task.order)
+    return _sorted(ctx, rows.load(ctx, query))
+
+
+def _sorted(ctx: Context, tasks: Iterable[Task]) -> list[Task]:
+    return sorted(tasks, key=lambda task: (not task.is_overdue(ctx.now), task.order()))
 
 
 def _upcoming(ctx: Context) -> ColumnElement[bool]:

@@ -11,13 +11,14 @@ from deskhand_tools.core.result import Card, Item, Kind, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.storage.tables.tasks import TaskRow
-from deskhand_tools.tasks import lists, queries, rows
+from deskhand_tools.tasks import due_dates, lists, queries, rows
 from deskhand_tools.tasks.task import Fields
 from deskhand_tools.tasks.todo import WANTS_REMINDER, Todo
 from deskhand_tools.text.phrasing import count
 from deskhand_tools.text.plain import one_line
 
 MAX_NOTES = 100_000
+MAX_AT_ONCE = 1000
 MAX_SHOWN = 25
 YEARS = range(1900, 3000)
 
@@ -79,6 +80,14 @@ def reopen(ctx: Context, ref: str) -> Result:
     todo = Todo.parse(row.text)
     todo.reopen()
     return _save(ctx, row, todo, "Task reopened")
+
+
+def move_overdue_to_today(ctx: Context) -> Result:
+    """Move the tasks of earlier days, the oldest first. Each keeps its time of day."""
+    today = ctx.now.date()
+    late = queries.due_between(ctx, date(1, 1, 2), today, MAX_AT_ONCE)
+    results = [change(ctx, one.ref, due_dates.with_due(ctx, one, "today")) for one in late]
+    return together(results, "moved to today")
 
 
 def delete(ctx: Context, refs: Sequence[str]) -> Result:

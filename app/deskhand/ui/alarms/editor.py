@@ -25,7 +25,7 @@ REPEATS: dict[str | None, str] = {
 }
 EXAMPLES = {
     AlarmKind.ALARM: "Such as “6:45”, “tomorrow 7am” or “every Monday at 7”",
-    AlarmKind.REMINDER: "Such as “in 20 minutes” or “Friday 3pm”",
+    AlarmKind.REMINDER: "Such as “in 20 minutes” or “Friday 3pm”. With no time, it is a task",
     AlarmKind.TIMER: "Such as “4 minutes” or “an hour and a half”",
 }
 USUAL_MINUTES = (1, 5, 10, 25, 60)
@@ -41,18 +41,23 @@ class AlarmEditor(Editor):
         self.words = LineEdit("Length" if timer else "When", self._first)
         self.reading = Label(wrap=True)
         self._label = LineEdit("Label", alarm.label if alarm else "", "Optional")
+        is_reminder = kind is AlarmKind.REMINDER
+        if is_reminder:
+            self._label.setPlaceholderText("What to remind you of")
         self._repeat = Choice("Repeat", {})
         usual = (Button(f"{n} min", partial(self._use, n), "chip") for n in USUAL_MINUTES)
         middle = ("", row(*usual, STRETCH, spacing=4)) if timer else ("Repeat", self._repeat)
         first = self.words.accessibleName(), column(self.words, self.reading, 4, spacing=6)
-        self.body.addLayout(form(first, middle, ("Label", self._label)))
+        label = "Label", self._label
+        self.body.addLayout(form(label, first, middle) if is_reminder else form(first, middle, label))
         self.submit.set_label("Start" if timer and not alarm else "Save")
         self.words.textChanged.connect(self._read)
         self._label.textChanged.connect(self._read)
         self._repeat.chosen.connect(self._choose_repeat)
         shell.minute_passed.connect(self._read)
-        self.words.setFocus()
-        self.words.selectAll()
+        start = self._label if is_reminder and not alarm else self.words
+        start.setFocus()
+        start.selectAll()
         self._show_hint(EXAMPLES[kind])
         self._read()
 
@@ -65,7 +70,7 @@ class AlarmEditor(Editor):
 
     def _read(self) -> None:
         typed = self._typed()
-        self.submit.setEnabled(bool(typed.words))
+        self.submit.setEnabled(bool(typed.words) or typed.is_task)
         self.error.hide()
         if typed.words:
             self.shell.read(typed.read, self._show_reading, self._show_hint)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deskhand.ui.alarms.lines import countdown, time_left
 from deskhand_tools import when
-from deskhand_tools.alarms import ring_times, schedule, store
+from deskhand_tools.alarms import ring_times, schedule, store, task_reminders
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.calendar.recurrence import month_ends
 from deskhand_tools.calendar.recurrence.rule import parts_of
@@ -38,9 +38,16 @@ class Typed:
     repeat: str | None
     label: str
 
+    @property
+    def is_task(self) -> bool:
+        """Whether it is a new reminder with a text but no time."""
+        is_new = self.kind is AlarmKind.REMINDER and self.alarm is None
+        return is_new and bool(self.label.strip()) and not (self.words or self.repeat)
+
     def read(self, ctx: Context) -> ParsedTime:
         if self.alarm and self._keeps_its_time():
-            return ParsedTime(_describe(ctx, self.alarm.rings_at), self.repeat)
+            still = "It is paused." if self.alarm.paused else "It is overdue." * self.alarm.overdue
+            return ParsedTime(still or _describe(ctx, self.alarm.rings_at), self.repeat)
         if self.kind is AlarmKind.TIMER:
             return ParsedTime(_describe(ctx, store.end_of(ctx, self._length())), None)
         found = self._timing(ctx)
@@ -56,6 +63,8 @@ class Typed:
 
     def save(self, ctx: Context) -> Result:
         timer = self.kind is AlarmKind.TIMER
+        if self.is_task:
+            return task_reminders.add(ctx, self.label)
         if self.alarm is None:
             if timer:
                 return store.start_timer(ctx, self._length(), self.label)

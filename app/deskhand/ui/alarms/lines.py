@@ -53,6 +53,8 @@ def time_left(until: datetime, now: datetime) -> timedelta:
 
 
 def _order(alarm: Alarm) -> tuple[str, int]:
+    if alarm.kind is AlarmKind.TIMER:  # Pausing one must not move its row.
+        return "", alarm.id
     by_clock = alarm.kind is AlarmKind.ALARM
     return (alarm.time.time() if by_clock else alarm.time).isoformat(), alarm.id
 
@@ -62,7 +64,10 @@ def _of_alarm(ctx: Context, alarm: Alarm) -> Line:
     if alarm.length:
         today = alarm.time.date() == ctx.now.date()
         end = say.time(alarm.time) if today else say.moment(alarm.time)
-        facts = [phrasing.length(alarm.length), f"ends {end}" if alarm.next else ""]
+        state = "paused" if alarm.paused else f"ends {end}" if alarm.next else "off"
+        facts = [phrasing.length(alarm.length) if alarm.label else "", state]
+    elif alarm.overdue:
+        facts = [f"overdue since {say.day(alarm.time)}"]
     else:
         facts = [when.describe_repeat(alarm.repeat, ctx.zone) if alarm.repeat else ""]
         facts += [("next " if alarm.repeat else "") + say.day(alarm.next) if alarm.next else ""]

@@ -14,6 +14,7 @@ from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Due, Ring, Ringer
 from deskhand_tools.core.result import Kind
 from deskhand_tools.errors import NotFoundError
+from deskhand_tools.tasks import store as tasks
 
 REPEAT_MS = 3000
 # An alarm sounds for three minutes. A reminder only asks for a look.
@@ -117,8 +118,11 @@ class AlarmWatch(QObject):
         if answer is Answer.SNOOZE:
             self._ringer.snooze(ring)
             return
-        self._ringer.dismiss(ring)
         perform = self._shell.toolbox.perform
+        if answer is Answer.DONE:
+            perform("complete_task", lambda ctx: tasks.complete(ctx, ring.ref), ORIGIN)
+        # A reminder that is only dismissed stays overdue, and so does one whose Done is undone.
+        (self._ringer.leave if ring.can_be_done else self._ringer.dismiss)(ring)
         if answer is Answer.SKIP:
             perform("change_alarm", lambda ctx: store.skip(ctx, ring.ref), ORIGIN)
         elif answer is Answer.OFF:

@@ -16,14 +16,17 @@ from deskhand.ui.kit.text import Label, announce, shorten
 from deskhand.ui.shell import Shell
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Ring
+from deskhand_tools.core.result import Kind
 from deskhand_tools.text.phrasing import Phrasing, count
 
 WIDTH, MAX_HEIGHT, MISSED_LINES = 440, 600, 8
+FRAME = 48  # Room for the title bar, whose size is unknown until the window shows.
 ICONS = {AlarmKind.ALARM: "alarm", AlarmKind.TIMER: "timer", AlarmKind.REMINDER: "bell"}
 
 
 class Answer(Enum):
     DISMISS = auto()
+    DONE = auto()
     SNOOZE = auto()
     SKIP = auto()
     OFF = auto()
@@ -58,9 +61,13 @@ class RingingWindow(QFrame):
         title = Label(shorten(ring.title, 300), "title", wrap=True)
         time = f"{ring.kind.capitalize()}, {self._shell.phrasing.time(ring.due)}"
         words = column(title, Label(shorten(ring.detail or time, 300), "muted", True), spacing=0)
-        top = row(Glyph(ICONS[ring.kind], "on_accent", 48, "accent"), (words, 1), spacing=16)
+        icon = "check-circle" if ring.ref.startswith(Kind.TASK) else ICONS[ring.kind]
+        top = row(Glyph(icon, "on_accent", 48, "accent"), (words, 1), spacing=16)
         snooze = f"Snooze {self._shell.settings.preferences.snooze_minutes} min"
-        main = row(button(snooze, Answer.SNOOZE), button("Dismiss", Answer.DISMISS, "primary"))
+        dismiss = button("Dismiss", Answer.DISMISS, "" if ring.can_be_done else "primary")
+        main = row(button(snooze, Answer.SNOOZE), dismiss)
+        if ring.can_be_done:
+            main.addWidget(button("Done", Answer.DONE, "primary"))
         layout = column(top, 8, main, margins=16)
         if comes_again:
             skip = button("Skip the next one", Answer.SKIP, "flat")
@@ -77,9 +84,10 @@ class RingingWindow(QFrame):
         )
         top = row(Glyph("moon", "warning", 48, "warning_soft"), (words, 1), spacing=16)
         lines = Label(missed_lines(missed, self._shell.phrasing), wrap=True)
-        layout = column(
-            top, lines, Button("Got it", partial(self.remove, None)), spacing=12, margins=16
-        )
+        buttons = row(Button("Got it", partial(self.remove, None)))
+        if any(ring.can_be_done for ring in missed):
+            buttons.insertWidget(0, Button("Show what is overdue", self._show_overdue))
+        layout = column(top, lines, buttons, spacing=12, margins=16)
         self._insert(None, frame(layout, "card"), missed_title(missed))
 
     def remove(self, ring: Ring | None) -> None:
@@ -98,21 +106,35 @@ class RingingWindow(QFrame):
             for ring in list(self._cards):
                 self.answered.emit(ring, Answer.DISMISS)
 
+    def _show_overdue(self) -> None:
+        self.remove(None)
+        self._shell.go("tasks")
+
     def _insert(self, key: Ring | None, card: QWidget, spoken: str) -> None:
         self._cards[key] = card
         self._list.insertWidget(0 if key else self._list.count() - 1, card)
         card.show()
         self._fit()
         self.showNormal()
+        self._keep_on_screen()
         self.raise_()
         announce(self, spoken)
 
     def _fit(self) -> None:
         if self._cards:
             self.ensurePolished()
-            self.setFixedSize(WIDTH, min(self._list.totalHeightForWidth(WIDTH), MAX_HEIGHT))
+            most = min(MAX_HEIGHT, self.screen().availableSize().height() - FRAME)
+            self.setFixedSize(WIDTH, min(self._list.totalHeightForWidth(WIDTH), most))
         else:
             self.hide()
+
+    def _keep_on_screen(self) -> None:
+        """A window grows downwards, so one near the foot of the screen moves up."""
+        room, place = self.screen().availableGeometry(), self.frameGeometry()
+        x = max(room.left(), min(place.left(), room.right() + 1 - place.width()))
+        y = max(room.top(), min(place.top(), room.bottom() + 1 - place.height()))
+        if (x, y) != (place.left(), place.top()):
+            self.move(x, y)
 
 
 def missed_title(rings: Sequence[Ring]) -> str:

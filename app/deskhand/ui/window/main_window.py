@@ -33,6 +33,7 @@ class PageEntry:
 PAGES = {
     "assistant": PageEntry("Assistant", "chat-circle-dots", "deskhand.ui.chat.page:AssistantPage"),
     "calendar": PageEntry("Calendar", "calendar-blank", "deskhand.ui.calendar.page:CalendarPage"),
+    "tasks": PageEntry("Tasks", "check-circle", "deskhand.ui.tasks.page:TasksPage"),
     "mail": PageEntry("Mail", "envelope-simple", "deskhand.ui.mail.page:MailPage"),
     "alarms": PageEntry("Alarms", "alarm", "deskhand.ui.alarms.page:AlarmsPage"),
     "contacts": PageEntry("Contacts", "users", "deskhand.ui.contacts.page:ContactsPage"),

@@ -1,0 +1,1 @@
+"""The Tasks page, and the due tasks that show beside the agenda."""
