@@ -63,7 +63,12 @@ def with_reminders(ctx: Context, fields: Fields, words: str) -> Fields:
 
 def _rings(ctx: Context, due: date | None, words: str) -> list[datetime]:
     read = None if when.read_relative(words) else when.try_read(words, ctx.setting, when.Lean.ALARM)
-    if read and read.start and not read.repeat and (due is None or (read.has_day and read.has_time)):
+    if (
+        read
+        and read.start
+        and not read.repeat
+        and (due is None or (read.has_day and read.has_time))
+    ):
         return [usual_reminder(ctx, read.start).astimezone(ctx.zone)]
     if due is None:
         raise ToolError("The task has no due date to count from. Give the reminder a time.")

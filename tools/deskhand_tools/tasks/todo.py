@@ -23,7 +23,7 @@ PRIORITIES = {Priority.HIGH: "1", Priority.MEDIUM: "5", Priority.LOW: "9"}  # RF
 WANTS_REMINDER = "X-DESKHAND-WANTS-REMINDER"
 # Longer than the gap between leap days, so a rule with no turn in it has none at all.
 HORIZON = timedelta(days=366 * 12)
-MAX_TURNS = 20_000
+MAX_TURNS = 500_000
 
 
 class Todo:
@@ -73,6 +73,8 @@ class Todo:
         try:
             rule.parse(rule.joined(parts))
             _until(parts, anchor)
+            if abs((self._due() or anchor).wall - anchor.wall) > date_times.MAX_LENGTH:
+                raise ToolError("It is due centuries away from its start.")
         except ToolError as error:
             self.faults.append(f"{error} It will not repeat.")
             return None

@@ -25,7 +25,7 @@ REPEATS: dict[str | None, str] = {
 }
 EXAMPLES = {
     AlarmKind.ALARM: "Such as “6:45”, “tomorrow 7am” or “every Monday at 7”",
-    AlarmKind.REMINDER: "Such as “in 20 minutes” or “Friday 3pm”. With no time, it is a task",
+    AlarmKind.REMINDER: "Such as “in 20 minutes” or “Friday 3pm”, or none for a task",
     AlarmKind.TIMER: "Such as “4 minutes” or “an hour and a half”",
 }
 USUAL_MINUTES = (1, 5, 10, 25, 60)
@@ -49,7 +49,9 @@ class AlarmEditor(Editor):
         middle = ("", row(*usual, STRETCH, spacing=4)) if timer else ("Repeat", self._repeat)
         first = self.words.accessibleName(), column(self.words, self.reading, 4, spacing=6)
         label = "Label", self._label
-        self.body.addLayout(form(label, first, middle) if is_reminder else form(first, middle, label))
+        self.body.addLayout(
+            form(label, first, middle) if is_reminder else form(first, middle, label)
+        )
         self.submit.set_label("Start" if timer and not alarm else "Save")
         self.words.textChanged.connect(self._read)
         self._label.textChanged.connect(self._read)

@@ -108,7 +108,7 @@ class RingingWindow(QFrame):
 
     def _show_overdue(self) -> None:
         self.remove(None)
-        self._shell.go("tasks")
+        self._shell.go("tasks", "today")
 
     def _insert(self, key: Ring | None, card: QWidget, spoken: str) -> None:
         self._cards[key] = card
@@ -116,7 +116,6 @@ class RingingWindow(QFrame):
         card.show()
         self._fit()
         self.showNormal()
-        self._keep_on_screen()
         self.raise_()
         announce(self, spoken)
 
@@ -125,6 +124,8 @@ class RingingWindow(QFrame):
             self.ensurePolished()
             most = min(MAX_HEIGHT, self.screen().availableSize().height() - FRAME)
             self.setFixedSize(WIDTH, min(self._list.totalHeightForWidth(WIDTH), most))
+            if self.isVisible():
+                self._keep_on_screen()
         else:
             self.hide()
 

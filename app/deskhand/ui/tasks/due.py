@@ -66,7 +66,7 @@ def fill(shell: Shell, layout: QLayout, lines: list[Line], most: int) -> None:
     """Add a heading and up to `most` rows to a column. A further line offers the Tasks page."""
     if not lines:
         return
-    more = Button("Show all", partial(shell.go, "tasks"), "quiet")
+    more = Button("Show all", partial(shell.go, "tasks", "all"), "quiet")
     heading = row(Label("Tasks", "section"), STRETCH, *([more] if lines[most:] else []))
     heading.setContentsMargins(8, 12, 0, 4)
     layout.addWidget(frame(heading))

@@ -1,6 +1,7 @@
 """The dialog that adds or changes a task. Its due date and reminder are typed in words."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 from deskhand.ui.alarms.editor import REPEATS
@@ -10,7 +11,7 @@ from deskhand.ui.kit.layout import STRETCH, column, row
 from deskhand.ui.kit.text import Label, set_role, shorten
 from deskhand.ui.listing.editor import Editor, TextBox
 from deskhand.ui.shell import Shell
-from deskhand.ui.tasks.form_values import Typed, words_for
+from deskhand.ui.tasks.form_values import Typed, reminder_words, words_for
 from deskhand_tools import when
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.core.workspace import Context
@@ -46,7 +47,7 @@ class TaskEditor(Editor):
         self._notes.setMinimumHeight(64)
         self._notes.setMaximumHeight(96)
         self._due = LineEdit("Due", words_for(first.due, say), "No date")
-        rings = "; ".join(words_for(at, say) for at in first.reminders)
+        rings = "; ".join(reminder_words(at, first.due, say) for at in first.reminders)
         self._remind = LineEdit("Reminder", rings, "None")
         self._opened_with = self._due.text(), rings, self._notes.toPlainText()
         self._due_reading, self._remind_reading = Label(wrap=True), Label(wrap=True)
@@ -55,7 +56,7 @@ class TaskEditor(Editor):
         self._list = Choice("List", names, first.list_id)
         levels = {one: one.name.capitalize() for one in Priority}
         self._priority = Segmented("Priority", levels, first.priority)
-        days = [Button(it, partial(self._due.setText, USUAL_DAYS[it]), "chip") for it in USUAL_DAYS]
+        days = [Button(it, partial(self._use, USUAL_DAYS[it]), "chip") for it in USUAL_DAYS]
         self.body.addLayout(
             form(
                 ("Task", self._title),
@@ -118,6 +119,12 @@ class TaskEditor(Editor):
         self._repeat.set_options(options, repeat)
         if self.isVisible():
             self.fit()
+
+    def _use(self, day: str) -> None:
+        """Take one of the usual days, at the time of day that the task had."""
+        old = self._first.due
+        clock = f" at {self.shell.phrasing.time(old)}" if day and isinstance(old, datetime) else ""
+        self._due.setText(day + clock)
 
     def _choose_repeat(self, repeat: str | None) -> None:
         self._chosen = repeat

@@ -10,7 +10,7 @@ from deskhand_tools.core.result import Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import due_dates, lists, rows, store
 from deskhand_tools.tasks.task import Fields, Priority, Task
-from deskhand_tools.text.phrasing import Phrasing
+from deskhand_tools.text.phrasing import Phrasing, length
 
 LIST_TAG = re.compile(r"(?<!\S)#(\S+)")
 PRIORITY_TAG = re.compile(r"(?<!\S)!{1,3}(?!\S)")
@@ -86,3 +86,13 @@ def words_for(moment: date | None, say: Phrasing) -> str:
     if moment.year == say.now.year and moment.toordinal() < say.now.toordinal():
         day += f" {moment.year}"
     return f"{day}, {say.time(moment)}" if isinstance(moment, datetime) else day
+
+
+def reminder_words(at: datetime, due: date | None, say: Phrasing) -> str:
+    """A reminder by its distance from the due date, which stays true when that is changed."""
+    if isinstance(due, datetime) and at <= due:
+        return f"{length(due - at)} before" if at < due else "On time"
+    if due is None or isinstance(due, datetime) or at.date() > due:
+        return words_for(at, say)
+    days = due - at.date()
+    return f"{length(days)} before at {say.time(at)}" if days else f"At {say.time(at)}"

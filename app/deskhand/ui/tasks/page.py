@@ -47,15 +47,21 @@ class TasksPage(Page):
         self.state = StateView(self.tasks)
         self._search = SearchField("Search tasks")
         self.line = LineEdit("Add a task", placeholder="Add a task, such as “Pay rent on Friday”")
-        self.line.addAction(icons.icon("plus", "accent_text"), QLineEdit.ActionPosition.LeadingPosition)
+        self.line.addAction(
+            icons.icon("plus", "accent_text"), QLineEdit.ActionPosition.LeadingPosition
+        )
         self.reading = ElidedLabel(role="caption")
         self._edit_list = IconButton("pencil-simple", "Edit list", self._change_list)
         self._move_late = Button("Move overdue to today", self._catch_up, "flat")
         new = Button("New task", self.create_new, "primary", "plus")
         self._header = PageHeader(name_of(self.view), self._move_late, self._edit_list, new)
-        self._entry = frame(column(self.line, row(12, self.reading), spacing=4, margins=(4, 0, 4, 0)))
+        self._entry = frame(
+            column(self.line, row(12, self.reading), spacing=4, margins=(4, 0, 4, 0))
+        )
         content = frame(column(self._entry, (self.state, 1), spacing=0))
-        main = column(self._header, divider(), (centred(content, 820, (20, 16, 20, 0)), 1), spacing=0)
+        main = column(
+            self._header, divider(), (centred(content, 820, (20, 16, 20, 0)), 1), spacing=0
+        )
         self.setLayout(row(self._make_sidebar(), divider(vertical=True), (main, 1), spacing=0))
         self._edit_list.hide()
         self._move_late.hide()
@@ -70,7 +76,11 @@ class TasksPage(Page):
             self.shell.read(query, self._show, self._show_error)
 
     def open(self, ref: str) -> None:
-        actions.edit(self.shell, ref)
+        """Edit a task, or show a view such as "today"."""
+        if ref.upper() in Smart.__members__:
+            self.show_view(Smart[ref.upper()])
+        else:
+            actions.edit(self.shell, ref)
 
     def create_new(self) -> None:
         """Open the editor, with whatever has been typed in the line."""
@@ -225,7 +235,7 @@ class TasksPage(Page):
 
 
 def _describe(ctx: Context, text: str, start: Fields) -> str:
-    """What the line says beyond the title, such as "Due Tomorrow · Home"; empty if nothing."""
+    """What the line says beyond the title, such as "Due Fri 12 Mar · in Home"; empty if nothing."""
     fields = read_line(ctx, text, start)
     names = {one.id: one.name for one in lists.every(ctx)}
     facts = (

@@ -1,7 +1,15 @@
 """The list of tasks. It paints only the rows in sight, so its length does not matter."""
 
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from deskhand.ui.kit import icons, theme
@@ -41,27 +49,32 @@ class TaskListView(PaintedList):
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def set_lines(self, lines: list[Line]) -> None:
-        """Replace the rows. The scroll position stays, and the selection or else its place."""
-        task, place = self.current(), self.currentIndex().row()
+        """Replace the rows. The scroll position stays, and the selection or else its neighbour."""
+        place = self.currentIndex().row()
+        near = (*self.lines[place:], *reversed(self.lines[:place])) if self.current() else ()
+        kept = {line.task.ref for line in lines if line.task}
+        ref = next((it.task.ref for it in near if it.task and it.task.ref in kept), "")
         position = self.verticalScrollBar().value()
         self.blockSignals(True)
         self.lines = lines
         self.spoken.setStringList([line.spoken() for line in lines])
         self.doItemsLayout()
-        if task and not self.select(task.ref):
-            self._select_near(min(place, len(lines) - 1), 1)
+        self.select(ref)
         self.verticalScrollBar().setValue(position)
         self.blockSignals(False)
 
     def current(self) -> Task | None:
         return self._task_at(self.currentIndex())
 
-    def select(self, ref: str) -> bool:
-        found = (n for n, line in enumerate(self.lines) if line.task and line.task.ref == ref)
-        place = next(found, None)
-        if place is not None:
-            self.setCurrentIndex(self.spoken.index(place))
-        return place is not None
+    def select(self, ref: str) -> None:
+        for place, line in enumerate(self.lines):
+            if line.task and line.task.ref == ref:
+                self.setCurrentIndex(self.spoken.index(place))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if not self.current() and event.reason() != Qt.FocusReason.MouseFocusReason:
+            self._select_near(0, 1)
+        super().focusInEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         task, key = self.current(), Qt.Key(event.key())

@@ -150,3 +150,23 @@ def test_a_long_list_is_built_a_few_rows_at_a_time(user, write, clock):
 def test_how_time_left_is_written(seconds, face, words):
     left = timedelta(seconds=seconds)
     assert (clock_face(left), countdown(left)) == (face, words)
+
+
+def test_a_timer_pauses_and_resumes(user, call, read, clock):
+    call("set_timer", length="10 minutes", label="Tea")
+    page = user.visit("alarms")
+    clock.frozen += timedelta(minutes=4)
+    user.click("Pause: Tea")
+    clock.frozen += timedelta(hours=1)
+    user.settle()
+    assert "6:00" in user.reads(page)
+    user.click("Resume: Tea")
+    assert only(read).next == clock.now() + timedelta(minutes=6)
+
+
+def test_a_new_reminder_starts_in_its_text_and_with_no_time_is_a_task(user, call):
+    user.visit("alarms")
+    user.click("New reminder")
+    assert user.dialog().focusWidget() is user.fill("Label", "Call the bank")
+    user.click("Save")
+    assert call("list_tasks").card.items[0].title == "Call the bank"

@@ -78,3 +78,26 @@ def test_an_alarm_that_is_taken_back_elsewhere_falls_silent(user, watch, reach, 
     call("undo_last")
     user.settle()
     assert not watch.window.isVisible()
+
+
+def test_done_finishes_a_task_and_a_dismissed_reminder_stays_overdue(user, watch, reach, call):
+    call("add_task", title="Bid", when="today at 10am", remind="on time")
+    call("set_reminder", text="Post", when="today at 11am")
+    call("set_reminder", text="Bins", when="today at noon")
+    for hour, button in ((10, "Done"), (11, "Dismiss"), (12, "Done")):
+        reach(19, hour, 0)
+        user.click(button, watch.window)
+    reach(25, 9, 0)
+    assert [item.title for item in call("list_tasks").card.items] == ["Post"]
+    assert not watch.window.isVisible()
+
+
+def test_the_window_stays_on_the_screen_as_it_grows(user, watch, reach, call):
+    call("set_timer", length="1 minute")
+    for number in range(8):
+        call("set_timer", length="2 minutes", label=f"Pot {number}")
+    reach(19, 9, 1)
+    room = watch.window.screen().availableGeometry()
+    watch.window.move(room.left(), room.bottom() - watch.window.height())
+    reach(19, 9, 2)
+    assert room.contains(watch.window.frameGeometry())
