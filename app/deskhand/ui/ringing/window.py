@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
+from deskhand.ui.calendar.meetings.joining import JoinButton
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.icons import Glyph
@@ -72,6 +73,10 @@ class RingingWindow(QFrame):
         if comes_again:
             skip = button("Skip the next one", Answer.SKIP, "flat")
             layout.addLayout(row(skip, button("Switch off", Answer.OFF, "flat")))
+        join = JoinButton(self._shell)
+        layout.insertWidget(2, join)
+        join.changed.connect(self._fit)
+        join.look_up(ring.ref)
         self._insert(ring, frame(layout, "card"), ring.title)
 
     def add_missed(self, rings: Sequence[Ring]) -> None:
