@@ -15,7 +15,7 @@ from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
-from scripts import account_scenes, day_scenes, sample_data
+from scripts import account_scenes, day_scenes, meeting_scenes, sample_data
 from tests.support.scripted import ScriptedEngine, use_scripted_model
 
 
@@ -35,6 +35,7 @@ def play(studio, scratch, is_scripted):
     quick_box(studio, engine)
     pages(studio)
     dialogs(studio, scratch)
+    meeting_scenes.play(studio, scratch)
     ringing(studio)
     account_scenes.play(studio)
 
