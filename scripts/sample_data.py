@@ -55,10 +55,18 @@ MAIL = [
     ("Tomas Lindqvist", "Workshop agenda", "Here is a first pass. Tell me what you would cut."),
     ("Yuki Mori", "Photos from the weekend", "They came out better than I feared."),
 ]
+NOTE = "Start with the travel line."
 CALLS = [
     ("set_alarm", {"when": "weekdays at 7:10am", "label": "Get up"}),
     ("set_timer", {"length": "18 minutes", "label": "Bread"}),
     ("set_reminder", {"text": "Collect the parcel", "when": "today at 5:15pm"}),
+    ("add_task", {"title": "Send the signed lease", "when": "yesterday", "priority": "high"}),
+    ("add_task", {"title": "Book the venue", "when": "today 4pm", "remind": "0", "list": "Work"}),
+    ("add_task", {"title": "Water the plants", "when": "every Tuesday", "list": "Home"}),
+    ("add_task", {"title": "Review the budget", "when": "today", "list": "Work", "notes": NOTE}),
+    ("add_task", {"title": "Expenses", "when": "Friday", "list": "Work", "priority": "medium"}),
+    ("add_task", {"title": "Buy a present for Mum", "when": "Saturday"}),
+    ("add_task", {"title": "Fix the bike light", "list": "Home"}),
     ("draft_email", {"to": "Yuki Mori", "subject": "Thank you", "body": "They are lovely."}),
 ]
 

@@ -41,6 +41,7 @@ POLL_MS = 250
 PAGE_OF = {
     Kind.EVENT: "calendar",
     Kind.ALARM: "alarms",
+    Kind.TASK: "tasks",
     Kind.MESSAGE: "mail",
     Kind.DRAFT: "mail",
     Kind.CONTACT: "contacts",

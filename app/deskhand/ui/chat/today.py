@@ -14,12 +14,15 @@ from deskhand.ui.kit.panels import StateView
 from deskhand.ui.kit.text import ElidedLabel, Label, tooltip
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand.ui.tasks import due
+from deskhand.ui.tasks.views import Line
 from deskhand.ui.upcoming import Upcoming, look_ahead, ring_time
 from deskhand_tools.alarms.alarm import Alarm
 from deskhand_tools.calendar.queries.agenda import Occurrence
 from deskhand_tools.core.approval import Pending
 
 MAX_TODAY, MAX_TOMORROW, MAX_ALARMS, MAX_PENDING = 10, 3, 4, 3
+MAX_TASKS = 5
 
 
 class Today(Page):
@@ -42,24 +45,37 @@ class Today(Page):
         now = self.shell.now()
         self._date.setText(QLocale.c().toString(QDate(now.year, now.month, now.day), "dddd d MMMM"))
         self.load(
-            lambda ctx: (look_ahead(ctx), self.shell.toolbox.pending()), self._show, self._state
+            lambda ctx: (
+                look_ahead(ctx),
+                self.shell.toolbox.pending(),
+                due.gather(ctx, None, MAX_TASKS + 1),
+            ),
+            self._show,
+            self._state,
         )
 
-    def _show(self, found: tuple[Upcoming, list[Pending]]) -> None:
-        upcoming, waiting = found
+    def _show(self, found: tuple[Upcoming, list[Pending], list[Line]]) -> None:
+        upcoming, waiting, tasks = found
         now = self.shell.now()
         phases = [(one.begins <= now, one.ends <= now) for one in upcoming.today]
         state = found, phases, self.shell.settings
         if state != self._shown:  # Rebuilding would take the keyboard's focus away.
             self._shown, self._countdowns = state, []
             clear(self._rows)
-            self._fill(upcoming, waiting)
-        if waiting or upcoming.today or upcoming.tomorrow or upcoming.alarms or upcoming.caveat:
+            self._fill(upcoming, waiting, tasks)
+        if (
+            waiting
+            or tasks
+            or upcoming.today
+            or upcoming.tomorrow
+            or upcoming.alarms
+            or upcoming.caveat
+        ):
             self._state.show_content()
         else:
-            self._state.show_empty("sun", "A clear day", "Events and alarms will show here.")
+            self._state.show_empty("sun", "A clear day", "Events, tasks and alarms will show here.")
 
-    def _fill(self, upcoming: Upcoming, waiting: list[Pending]) -> None:
+    def _fill(self, upcoming: Upcoming, waiting: list[Pending], tasks: list[Line]) -> None:
         for pending in waiting[:MAX_PENDING]:
             self._rows.addWidget(PendingView(self.shell, pending))
             self._rows.addSpacing(6)
@@ -70,6 +86,7 @@ class Today(Page):
         over = sum(one.ends <= self.shell.now() and not one.all_day for one in upcoming.today)
         skipped = min(over, max(0, len(upcoming.today) - MAX_TODAY))
         self._add_events(upcoming, upcoming.today, slice(skipped, skipped + MAX_TODAY))
+        due.fill(self.shell, self._rows, tasks, MAX_TASKS)
         if upcoming.alarms:
             self._add_heading("Alarms")
         for alarm in upcoming.alarms[:MAX_ALARMS]:
