@@ -101,7 +101,8 @@ def _calendar(name, events):
 
 
 def _card(name):
-    return f"BEGIN:VCARD\nVERSION:3.0\nFN:{name}\nEMAIL:{PEOPLE[name]}\nEND:VCARD\n"
+    born = "BDAY:1991-03-11\n" if name == "Yuki Mori" else ""
+    return f"BEGIN:VCARD\nVERSION:3.0\nFN:{name}\nEMAIL:{PEOPLE[name]}\n{born}END:VCARD\n"
 
 
 def _mail(number, sender, subject, body):
@@ -109,5 +110,6 @@ def _mail(number, sender, subject, body):
     message["From"], message["To"] = f"{sender} <{PEOPLE[sender]}>", "me@harbour.example"
     message["Subject"], message["Message-ID"] = subject, f"<{number}@example.org>"
     message["Date"] = format_datetime(NOW.replace(tzinfo=ZONE) - timedelta(hours=1 + 9 * number))
+    message["Status"] = "RO" if number % 2 else "O"
     message.set_content(f"Hello,\n\n{body}\n\n{sender.split()[0]}\n")
     return message.as_string()

@@ -117,10 +117,11 @@ def pages(studio):
         studio.click(view)
         studio.shoot(f"calendar-{view.lower()}")
     calendar_details(studio)
-    for key in ("mail", "alarms", "contacts", "activity"):
+    for key in ("mail", "tasks", "alarms", "contacts", "activity"):
         studio.visit(key)
         studio.shoot(key)
-    for name, ref in (("message", "m1"), ("draft", "d1"), ("contact", "c1"), ("event", "e2")):
+    refs = {"message": "m1", "draft": "d1", "contact": "c1", "event": "e2", "task": "t4"}
+    for name, ref in refs.items():
         studio.shell.open(ref)
         studio.settle()
         (studio.shoot_dialog if studio.dialog() else studio.shoot)(f"open-{name}")
