@@ -11,9 +11,10 @@ from deskhand.agent import prompt
 from deskhand.agent.checks import screening, untrusted
 from deskhand.agent.checks.untrusted import Guard
 from deskhand.agent.checks.verdicts import Judge
-from deskhand.agent.context import examples
+from deskhand.agent.context import examples, relations
 from deskhand.agent.context.intents import Intents
 from deskhand.agent.context.narrowing import Narrowing
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.conversation import Conversation, Memory
 from deskhand.agent.executor import Executor
@@ -135,7 +136,7 @@ class Assistant:
         classifier = self._classifier(tools) if has_examples else None
         index = classifier or (_word_index(tools) if has_examples else None)
         with self._toolbox.workspace.reading(conversation.recent()) as ctx:
-            situation = Situation.of(ctx, conversation)
+            situation = Situation.of(ctx, conversation, relations.of(conversation, classifier))
             narrowing = _narrowing(classifier, tools, situation, model.profile, conversation)
             narrows = narrowing if profile and profile.margin is not None else None
             guide = Guide(engine, conversation, situation, tools, prefix, profile, narrows)
@@ -180,7 +181,7 @@ def _narrowing(
         return None
     question, offered = conversation.memory.question, {tool.name: tool for tool in tools}
     margin = OPEN_MARGIN if profile.margin is None else profile.margin
-    waiting = question.call.name if question else ""
+    waiting = question.call.name if question and situation.relation is Relation.ANSWERS else ""
     return Narrowing(Intents(classifier, offered, situation, margin, waiting))
 
 

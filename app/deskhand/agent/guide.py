@@ -11,13 +11,13 @@ from deskhand.agent.context.narrowing import Choice, Narrowing
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import has
 from deskhand.agent.conversation import Conversation
-from deskhand.agent.steps import Rest, Step
+from deskhand.agent.steps import Rest, Step, writes_to_someone
 from deskhand_models.catalog import Profile
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Constraint, Message, Prefix, Request
 from deskhand_tools.core.result import Item
-from deskhand_tools.core.tool import Effect, Role, Tool, Verb
+from deskhand_tools.core.tool import Effect, Tool, Verb
 from deskhand_tools.core.workspace import Context
 
 if TYPE_CHECKING:
@@ -66,16 +66,18 @@ class Guide:
     def _examples(self, index: "WordIndex", choice: Choice) -> list[Phrase]:
         """The nearest phrases. A narrowed model gets one for each thing that it may do.
 
-        If that is one thing it gets none, as it would only copy their values.
+        If that is one thing it gets none, as there is nothing to choose.
         """
         wording, offered = self.situation.wording, {tool.name for tool in self.tools}
         usable = {NO_TOOL, *offered}
+        labels = [*(() if choice.must_call else (NO_TOOL,)), *(it.name for it in choice.tools)]
+        if not labels[1:]:
+            return []
         nearest = [it for it in index.nearest(wording.text) if set(it.label.split()) <= usable]
         if self.narrowing is None:
             return nearest
-        labels = [*(() if choice.must_call else (NO_TOOL,)), *(it.name for it in choice.tools)]
         found = (next((it for it in nearest if it.label == label), None) for label in labels)
-        return list(filter(None, found)) if labels[1:] else []
+        return list(filter(None, found))
 
     def choice(self, steps: Sequence[Step], rest: Rest | None) -> Choice:
         """A request whose changes cover all of it needs no closing remark."""
@@ -112,7 +114,7 @@ class Guide:
         situation, wording = self.situation, self.situation.wording
         tools = self.narrowing.wanted() if self.narrowing else choice.tools
         kinds = {it.kind for it in tools if it.verb in (Verb.UPDATE, Verb.DELETE)} - {""}
-        writes = any(it.takes(Role.PERSON) and it.takes(Role.PROSE) for it in tools)
+        writes = any(map(writes_to_someone, tools))
         things = wording.things(situation.people) if writes or "same" in wording.words else []
         rows = [
             it

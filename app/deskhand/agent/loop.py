@@ -9,6 +9,7 @@ from deskhand.agent import events as e
 from deskhand.agent.checks import coverage, replies
 from deskhand.agent.checks.evidence import UnverifiedError
 from deskhand.agent.context.narrowing import Choice
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.wording import is_within
 from deskhand.agent.conversation import OpenQuestion
 from deskhand.agent.executor import DeclinedError, Executor
@@ -56,7 +57,8 @@ class Loop:
         question, memory.question = memory.question, None
         memory.turns.append(self.messages)
         self.messages.append(Message("user", text))
-        if question and clarification.WITHDRAWN.fullmatch(text):
+        is_withdrawn = self.guide.situation.relation is Relation.WITHDRAWS
+        if is_withdrawn or (question and clarification.WITHDRAWN.fullmatch(text)):
             yield self._say(e.Said(WITHDRAWN))
             return
         if answered := question and self._answered(question, text):
@@ -87,10 +89,8 @@ class Loop:
         )
 
     def _rest(self) -> Rest | None:
-        if not self.executor.steps:
-            return None
-        with self.executor.toolbox.workspace.reading() as ctx:
-            return coverage.rest(ctx, self.guide.situation, self.executor.steps)
+        steps = self.executor.steps
+        return coverage.rest(self.guide.situation, steps) if steps else None
 
     def _answers_from_rows(self, reply: Message) -> bool:
         """Only a look-up gives the user a card that backs the answer."""

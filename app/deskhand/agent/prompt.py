@@ -7,7 +7,7 @@ from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.tool import Tool
 
 SYSTEM = """\
-You are Deskhand, an assistant for the user's calendar, alarms, mail, contacts and Wi-Fi. \
+You are Deskhand, an assistant for the user's calendar, tasks, alarms, mail, contacts and Wi-Fi. \
 You reach all of these through the tools.
 - Make one call for each thing that the user asks for, and no more.
 - Copy times, names and titles in the user's own words. Leave out parameters that they did not give.

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from deskhand.agent.context.wording import Mention
 from deskhand_models.messages import Call
-from deskhand_tools.core.result import Card, Item
-from deskhand_tools.core.tool import Effect, Tool
+from deskhand_tools.core.result import Card, Item, Kind
+from deskhand_tools.core.tool import Effect, Role, Tool, Verb
 from deskhand_tools.errors import ToolError
+
+PERSONAL = ("", Kind.MESSAGE, Kind.DRAFT, Kind.CONTACT)  # The kinds that come one to a person.
 
 
 class RepeatedError(ToolError):
@@ -65,13 +67,35 @@ class Rest:
         unused: The times, amounts and people, in the user's words.
         clauses: Those that no call is about.
         has_words: Whether any word that names something is in no call.
-        has_things: Whether it speaks of more things than the calls do.
+        times: Those of the unused times that are in no mere remark.
+        things: The stored things that it names, and no call has touched.
+        has_people: Whether it has a person or an address that no call has.
+        has_several: Whether it speaks of several things, or of more places in a list than calls.
     """
 
     unused: tuple[str, ...]
     clauses: tuple[int, ...]
     has_words: bool
-    has_things: bool
+    times: tuple[Mention, ...]
+    things: tuple[Item, ...]
+    has_people: bool
+    has_several: bool
 
     def __bool__(self) -> bool:
-        return bool(self.clauses or self.has_words or self.has_things)
+        return any(vars(self).values())
+
+    def has_more_for(self, tool: Tool) -> bool:
+        """Whether another call of the tool would have something of its own to go on."""
+        if self.has_several or (self.has_people and tool.kind in PERSONAL):
+            return True
+        if tool.verb is not Verb.CREATE:
+            is_dated = tool.verb is not Verb.SEND and any(it.time.parts for it in self.times)
+            return is_dated or any(it.kind == tool.kind for it in self.things)
+        if tool.takes(Role.TIME):
+            return any(it.time.parts - {"length"} or it.time.relative for it in self.times)
+        return tool.takes(Role.LENGTH) and any(it.time.amount for it in self.times)
+
+
+def writes_to_someone(tool: Tool) -> bool:
+    """Whether it makes a message. An event has guests and notes too, and is none."""
+    return tool.takes(Role.PROSE) and tool.kind in PERSONAL

@@ -2,38 +2,42 @@
 
 from collections.abc import Sequence
 
-from deskhand.agent.context import persons, vocabulary
+from deskhand.agent.context import vocabulary
+from deskhand.agent.context.matches import series
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.times import stated
 from deskhand.agent.context.wording import Mention, Wording, has, is_piece, is_within
 from deskhand.agent.steps import Rest, Step
 from deskhand_tools.core.tool import Role
-from deskhand_tools.core.workspace import Context
 
 
-def rest(ctx: Context, situation: Situation, steps: Sequence[Step]) -> Rest:
+def rest(situation: Situation, steps: Sequence[Step]) -> Rest:
     wording = situation.wording
     done = [step for step in steps if not step.error]
-    words = " ".join(step.words for step in done)
+    refs = {series(word) for step in done if not step.only_reads for word in step.words.split()}
+    touched = [it.title for it in situation.named if series(it.ref) in refs]
+    words = " ".join((*(step.words for step in done), *touched))
     shown = " ".join(item.line() for step in done for item in step.items)
     used = [it for it in wording.mentions if any(_uses(step, it, wording) for step in done)]
     # The turns before a question count only if the answer took them up.
     start = 0 if _takes_up(wording, used, words) else wording.text.rfind("\n") + 1
-    unused = [it.text for it in wording.mentions if it not in used and it.start >= start]
-    named = persons.named_in(ctx, wording.text[start:])
-    unused += [name for name in named if not is_within(name, f"{words} {shown}")]
+    times = [it for it in wording.mentions if it not in used and it.start >= start]
+    people = [
+        name
+        for name in situation.people
+        if is_piece(name, wording.text[start:]) and not is_within(name, f"{words} {shown}")
+    ]
     numbers = range(len(wording.clauses)) if wording.clauses[1:] else ()
-    clauses = tuple(it for it in numbers if _is_open(wording, it, done, used))
-    left = wording.names([words])
-    names_more = any(has(item.title, word) for item in situation.named for word in left)
-    has_things = (
-        bool(unused)
-        or names_more
-        or wording.means_several
-        or len(wording.places) > len(done)
-        or wording.text.count("@") > words.count("@")
+    left = wording.names([words, *(it.text for it in used)])
+    return Rest(
+        unused=(*(it.text for it in times), *people),
+        clauses=tuple(it for it in numbers if _is_open(wording, it, done, used)),
+        has_words=bool(left),
+        times=tuple(it for it in times if not wording.is_remark(it.clause)),
+        things=tuple(it for it in situation.named if any(has(it.title, word) for word in left)),
+        has_people=bool(people) or wording.text.count("@") > words.count("@"),
+        has_several=wording.means_several or len(wording.places) > len(done),
     )
-    return Rest(tuple(unused), clauses, bool(left), has_things)
 
 
 def _takes_up(wording: Wording, used: Sequence[Mention], words: str) -> bool:

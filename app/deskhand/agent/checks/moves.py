@@ -9,7 +9,7 @@ from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import stories
 from deskhand.agent.context.stories import Story
 from deskhand.agent.context.times import Stated, between, stated, written
-from deskhand.agent.context.wording import Mention
+from deskhand.agent.context.wording import Mention, is_piece
 from deskhand_tools import when
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role
@@ -59,6 +59,8 @@ def _verified(review: Review, name: str, value: Stated, story: Story | None, wor
     if words:
         return words
     numbers = {int(word) for word in value.text.split() if word.isdecimal()}
+    if is_piece(value.text, " ".join(review.texts(Role.TITLE, Role.PLACE))):
+        return ""  # The 4 of "room 4".
     if review.wording.quotes(value.text) or (numbers and numbers <= review.wording.numbers):
         return value.text
     if len(review.texts(*Role)) <= 2 or review.wording.mentions:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from deskhand.agent.checks import derived_times, time_sources
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import stories, vocabulary
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import THAT_DAY
 from deskhand.agent.context.stories import Story
-from deskhand.agent.context.times import DAY, Stated, stated, times_in
+from deskhand.agent.context.times import DAY, Stated, stated, times_in, written
 from deskhand.agent.context.wording import Mention, is_piece, is_within
 from deskhand.agent.steps import RepeatedError
 from deskhand_tools.core.result import Kind
@@ -42,9 +43,8 @@ def check(review: Review, name: str) -> None:
                 review, name, value if value.parts else Stated(), None, found
             )
         else:
-            phrase = _verified(
-                review, name, value, story and _with_day(review, story, found), found
-            )
+            story = story and _with_hour(review, _with_day(review, story, found))
+            phrase = _verified(review, name, value, story, found)
     review.give(name, phrase)
     _ask_if_unlikely(review, name, stated(phrase, setting))
 
@@ -117,23 +117,50 @@ def _with_day(review: Review, story: Story, found: Sequence[Story]) -> Story:
     time, wording = story.time, review.wording
     if time.days or time.repeat or not time.text:
         return story
-    day, place = review.evidence.situation.that_day(), found.index(story)
+    clauses = " ".join(wording.clauses[it] for it in story.clauses)
+    pointer, place = THAT_DAY.search(clauses), found.index(story)
     others = {
         it
         for step in review.evidence.steps
-        if step.tool and step.tool.kind not in ("", review.tool.kind)
+        if step.tool and step.tool.kind not in ("", review.tool.kind) and not pointer
         for it in step.used
     }
     before = [it for it in found[:place] if _is_same_turn(review, it, story)][-1:]
     after = [it for it in found[place + 1 :][:1] if all(map(wording.is_bare, it.clauses))]
-    for other in (*after, *before):
-        days = other.time.days
-        if days and days[0] == days[1] and not others & set(other.mentions):
-            day = day or days[0]
+    told = [it.time for it in (*after, *before) if not others & set(it.mentions)]
+    if pointer and (shown := review.evidence.latest):
+        told += times_in(shown.body or shown.detail, wording.setting)
+    days = (it.days[0] for it in told if it.days and it.days[0] == it.days[1])
+    day = next(days, None) or _day_before(review)
     if day is None:
         return story
-    dated = stated(f"{day} {THAT_DAY.sub('', time.text)}".strip(), wording.setting)
+    part_of_day = pointer[1] if pointer and pointer[1] else ""
+    dated = stated(f"{day} {part_of_day} {THAT_DAY.sub('', time.text)}".strip(), wording.setting)
     return Story(story.mentions, dated) if dated.days else story
+
+
+def _day_before(review: Review) -> date | None:
+    """The day of the turn before, for one more of the same or an event on the day looked at."""
+    situation = review.evidence.situation
+    is_planned = situation.only_looked and review.tool.kind == Kind.EVENT
+    return situation.day if is_planned or _repeats(review) else situation.that_day()
+
+
+def _with_hour(review: Review, story: Story) -> Story:
+    """One more of the same on another day keeps its hour."""
+    item, setting = review.evidence.situation.focus(review.tool.kind).item, review.wording.setting
+    if not (item and _repeats(review)) or story.time.parts != {"days"}:
+        return story
+    hour = next((it for it in times_in(item.detail, setting) if it.clocks), None)
+    if not (hour and story.time.days):
+        return story
+    start = datetime.combine(story.time.days[0], min(hour.clocks))
+    return Story(story.mentions, stated(written(start, hour.length), setting))
+
+
+def _repeats(review: Review) -> bool:
+    situation = review.evidence.situation
+    return situation.relation is Relation.REPEATS and situation.previous == review.tool.name
 
 
 def _is_same_turn(review: Review, first: Story, second: Story) -> bool:
@@ -206,6 +233,8 @@ def _ask_if_unlikely(review: Review, name: str, time: Stated) -> None:
     asked = REPEATING.search(review.wording.text)
     if asked and time.parts and not time.repeat and not REPEATING.search(title):
         review.ask(QuestionError("How often should it repeat?", name))
+    elif review.evidence.situation.lacks_day and time.clocks and not (time.days or time.repeat):
+        review.ask(QuestionError("On which day?", name))
     elif time.clocks and time.length and time.length > LONGEST_TIMED:
         text = f"That would last {time.length.days} days without a break. When should it be?"
         review.ask(QuestionError(text, name, [(time.text, time.text)]))

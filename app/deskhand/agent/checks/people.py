@@ -4,7 +4,7 @@ import re
 
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.context import vocabulary
-from deskhand.agent.context.persons import ADDRESS, MATRIX_ID, named_in
+from deskhand.agent.context.persons import ADDRESS, MATRIX_ID, named_in, written_out
 from deskhand.agent.context.wording import has, is_within
 from deskhand.agent.steps import RepeatedError
 from deskhand_tools.contacts import store
@@ -12,7 +12,6 @@ from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role, Verb
 from deskhand_tools.text import matching
 
-DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
 PRONOUNS = frozenset("him her them he she they his their".split())
 
 
@@ -38,11 +37,6 @@ def check(review: Review) -> None:
                 review.give(name, "")
             elif lender.untrusted:
                 review.borrowed[name] = lender
-
-
-def written_out(text: str) -> str:
-    """With dictated addresses, such as "kim at example dot org", as they are written."""
-    return DICTATED.sub(lambda found: f"{found[1]}@{found[2]}".replace(" dot ", "."), text)
 
 
 def referent(evidence: Evidence) -> str:

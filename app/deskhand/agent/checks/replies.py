@@ -7,7 +7,7 @@ from deskhand.agent.events import Question, Said
 from deskhand.agent.steps import Step
 from deskhand_tools.core.tool import Role
 
-CANNOT = "I can't help with that. I handle your calendar, alarms, mail, contacts and Wi-Fi."
+CANNOT = "I can't help with that. I handle your calendar, tasks, alarms, mail, contacts and Wi-Fi."
 NOTHING_DONE = "I did not look anything up or change anything."
 NOTHING_CHANGED = "Nothing was changed or sent."
 NO_ADVICE = "I can't give advice on health or money. Please ask someone qualified."

@@ -71,7 +71,10 @@ def _invented_hour(review: Review, value: str) -> str:
     }
     is_said = review.wording.numbers.intersection
     invented = (
-        it for it in written if not (it.clocks & known or is_said(one.hour for one in it.clocks))
+        it
+        for it in written
+        if not (it.clocks & known or is_said(one.hour for one in it.clocks))
+        and not review.wording.quotes(it.text)
     )
     return next((time.text for time in invented), "")
 

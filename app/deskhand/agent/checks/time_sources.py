@@ -56,9 +56,8 @@ def _sources(review: Review) -> list[Source]:
     # What an earlier request made may have been changed since, and then its row is the source.
     situation = evidence.situation
     is_superseded = situation.focus().item in evidence.lenders() and not situation.only_looked
-    is_timed = (
-        is_superseded and (item := situation.focus().item) and item.kind in (Kind.EVENT, Kind.ALARM)
-    )
+    item = situation.focus().item
+    is_timed = is_superseded and item and item.kind in (Kind.EVENT, Kind.ALARM, Kind.TASK)
     requests += situation.recent_requests if evidence.builds_on_earlier and not is_timed else []
     found = [Source(mention.time) for request in requests for mention in request.mentions]
     if day := evidence.situation.that_day():

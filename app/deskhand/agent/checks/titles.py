@@ -3,16 +3,18 @@
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.wording import Wording, has, is_within, shares_words
+from deskhand.agent.steps import writes_to_someone
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role, Verb
 from deskhand_tools.errors import QuestionError
+from deskhand_tools.text import matching
 
 LONGEST = 100  # In characters. Anything longer is pasted text, not a name for it.
 WHAT = "What should it be called?"
 
 
 def checked(review: Review, name: str, value: str) -> str:
-    if review.tool.takes(Role.PERSON):
+    if writes_to_someone(review.tool):
         return value  # A subject line is the model's to word.
     words = vocabulary.content_words(Wording(value, review.wording.setting).untimed())
     if review.tool.verb is Verb.UPDATE:
@@ -22,7 +24,7 @@ def checked(review: Review, name: str, value: str) -> str:
 
 def tidy(review: Review) -> None:
     """A title need not repeat the place and the time that the call has beside it."""
-    if review.tool.verb is not Verb.CREATE or review.tool.takes(Role.PERSON):
+    if review.tool.verb is not Verb.CREATE or writes_to_someone(review.tool):
         return
     times = [it.text for it in review.used if not it.is_possessive and not it.time.is_length]
     places = [f"{lead} {it}" for it in review.texts(Role.PLACE) for lead in ("at", "in", "at the")]
@@ -38,7 +40,9 @@ def _renamed(review: Review, name: str, value: str, words: list[str]) -> str:
     wording, title = review.wording, review.target.item.title if review.target else ""
     old = " ".join((title, *review.texts(Role.TARGET, Role.TIME, Role.PLACE)))
     is_all_it_does = len(review.values) == 2 and wording.quotes(value) and not wording.mentions
-    if is_within(value, old) and not is_all_it_does:
+    is_shortened = is_all_it_does and (wording.points or wording.text.lower().count(value.lower()) > 1)
+    is_respelled = wording.words & set(words) - set(matching.words(old)) and is_within(title, value)
+    if is_within(value, old) and not (is_shortened or is_respelled):
         return ""
     new = " ".join(word for word in words if not has(old, word))
     return value if review.has_source(name, new or value) else ""

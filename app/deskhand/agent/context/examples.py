@@ -23,19 +23,29 @@ from deskhand_tools.text.matching import words
 MARK = re.compile(r"\[(\w+) ?([^\]]*)\]")
 SLOT = re.compile(r"<\w+>")
 CHOICE = re.compile(r"\{([^{}]*)\}")
-SAMPLES = 16
+SAMPLES = 10
 NOT = "not "
 NO_TOOL, CHAT = "none", "chat"  # The labels of requests that no tool does, and of small talk.
+# These name no tool: what they call for depends on what came before.
+AMEND, DISCARD, AGAIN, WITHDRAW = "amend", "discard", "again", "withdraw"
+ASIDE = "aside"  # Marks a reason or a remark in a phrase, and labels those words on their own.
 TIMES = ("when", "length", "remind")
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """`untimed` is the text without its times, and `frame` its words that are in no value."""
+    """One example request.
+
+    Attributes:
+        untimed: The text without its times.
+        outline: The text with an ellipsis for each value.
+        frame: Its words that are in no value.
+    """
 
     label: str
     text: str
     untimed: str
+    outline: str
     frame: tuple[str, ...]
     arguments: Mapping[str, str] = field(compare=False)
 
@@ -45,7 +55,9 @@ def load() -> tuple[Phrase, ...]:
     """The usual phrases: those of the features that need nothing connected."""
     usual = [tool for tool in declared(FEATURES, "tools") if not tool.available]
     own = (phrase for tool in _one_per_feature(usual) for phrase in parse(tool.examples))
-    return (*own, *parse(_shared()))
+    found = (*own, *parse(_shared()))
+    asides = dict.fromkeys(it.arguments[ASIDE] for it in found if ASIDE in it.arguments)
+    return (*found, *(_phrase(ASIDE, f"[{ASIDE} {text}]") for text in asides if " " in text))
 
 
 @cache
@@ -117,4 +129,5 @@ def _phrase(label: str, line: str) -> Phrase:
     # A value of several words that is given apart, such as a mail's body, rewords the text.
     reworded = words(" ".join(extra.partition("=")[2] for extra in extras if " " in extra))
     frame = sorted(set(words(MARK.sub(" ", marked))) - set(reworded))
-    return Phrase(label, MARK.sub(r"\2", marked), untimed, tuple(frame), arguments)
+    outline = MARK.sub("…", marked)
+    return Phrase(label, MARK.sub(r"\2", marked), untimed, outline, tuple(frame), arguments)

@@ -7,10 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 from deskhand.agent.context import stories, vocabulary
+from deskhand.agent.context.persons import written_out
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.times import times_in, written
 from deskhand.agent.context.wording import Mention
-from deskhand.agent.steps import Step
+from deskhand.agent.steps import Step, writes_to_someone
 from deskhand_models.messages import ToolSpec
 from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.tool import Effect, Parameter, Role, Tool, Verb
@@ -110,14 +112,24 @@ class Grammar:
             return moments
         is_relative = any(it.time.relative for it in mentions)
         is_worked_out = is_relative if is_read else wording.means_several
-        has_figure = parameter.role is Role.LENGTH and any(map(str.isdecimal, wording.words))
-        is_bare = (not phrases and (wording.numbers or not parameter.required)) or (
-            has_figure and parameter.required
-        )
-        is_short = not any(it.time.days and it.time.clocks for it in mentions)
-        if is_worked_out or is_bare or self._looked_up or (self._draws_on_results and is_short):
+        if is_worked_out or self._looked_up:
+            return None
+        if not phrases or (parameter.role is Role.LENGTH and parameter.required):
+            phrases += self._loose(tool, parameter)
+        has_lender = "same" in wording.words and self.situation.relation is not Relation.REPEATS
+        if self._draws_on_results and (has_lender or not phrases):
             return None
         return list(dict.fromkeys(phrases)) or [""]
+
+    def _loose(self, tool: Tool, parameter: Parameter) -> list[str]:
+        """Without a phrase: a bare figure, or for a new thing the time that was just looked at."""
+        situation, figures = self.situation, self.situation.wording.loose_numbers
+        if parameter.role is Role.LENGTH:
+            return [f"{it} minutes" for it in figures if it.isdecimal()]
+        if figures or tool.verb is not Verb.CREATE or not situation.only_looked:
+            return figures
+        asked = (it for wording in situation.recent_requests[:1] for it in wording.mentions)
+        return [it.text for it in asked if it.time.clocks and parameter.role is Role.TIME]
 
     def _phrases(self, tool: Tool, parameter: Parameter, mentions: list[Mention]) -> list[str]:
         if parameter.role is Role.LEAD:
@@ -171,16 +183,18 @@ class Grammar:
         is_filter = tool.effect is Effect.READ and not (names or wording.points)
         is_shown = any(item.kind == parameter.kind for item in self.shown)
         is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
+        is_moved = wording.loose_numbers or self._looked_up or wording.words & {"same", "swap"}
         sources = {
             None: parameter.type is not bool or wording.asks_for(tool, parameter.name, True),
-            Role.TIME: times or situation.that_day() or tool.verb is Verb.UPDATE,
+            Role.TIME: times or situation.that_day() or (tool.verb is Verb.UPDATE and is_moved),
             Role.LEAD: wording.leads,
             Role.LENGTH: any(time.amount for time in times),
             Role.NAME: any(word in names and after == parameter.name for word, after in pairs),
             Role.PLACE: (names and is_placed)
             or self._draws_on_results
             or (wording.points and self.shown),
-            Role.TITLE: names or tool.takes(Role.PERSON),
+            Role.TITLE: names or writes_to_someone(tool),
+            Role.ADDRESS: wording.numbers or "@" in written_out(wording.text) or self._draws_on_results,
             Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
             Role.TARGET: not (is_extra or (is_filter and times)),
         }
@@ -191,8 +205,16 @@ class Grammar:
         wording = self.situation.wording
         if parameter.role is Role.TIME and tool.effect is Effect.READ:
             return len(wording.clauses) == 1 and any(it.time.days for it in wording.mentions)
+        if parameter.role is Role.TIME and tool.verb is Verb.CREATE:
+            return True
         if self._reads_mentioned(tool, parameter):
             return True
+        if parameter.role is Role.PERSON and parameter.name in tool.cues:
+            return True
+        if parameter.role is Role.PERSON and (tool.verb, tool.kind) == (Verb.SEND, Kind.DRAFT):
+            return bool(self.situation.people) and not self.situation.focus(Kind.DRAFT).item
+        if parameter.role is Role.PLACE and tool.verb is Verb.READ:
+            return bool(wording.names())
         if parameter.role is Role.PERSON and tool.effect is Effect.READ and not tool.kind:
             return bool(self.situation.people) or wording.points
         if parameter.role is Role.PLACE and tool.verb is Verb.CREATE:

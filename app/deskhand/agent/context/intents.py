@@ -1,4 +1,4 @@
-"""The tools that the classifier finds in a request's words, as a whole and clause by clause."""
+"""The parts of a request, and the tools that the classifier finds in each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,22 +7,44 @@ from typing import TYPE_CHECKING
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import CHAT, NO_TOOL
+from deskhand.agent.context.priors import Prior
 from deskhand.agent.context.situation import Situation
-from deskhand_tools.core.tool import Tool, Verb
+from deskhand_tools.core.tool import Effect, Tool, Verb
 from deskhand_tools.text import matching
 
 if TYPE_CHECKING:
     from deskhand.agent.context.classifier import Classifier
 
-LIKELY, SURE = 0.25, 0.45  # A clause's score, for its tool to be allowed and to be required.
-PLAIN = 0.5  # What a clause needs that begins like a remark: "I am away".
-ECHO = 0.08  # A clause's tool must score this in the whole request too.
-REFUSAL_MARGIN = 0.12  # With a smaller lead for "no tool", the model decides.
+LIKELY, SURE = 0.25, 0.45
+ECHO = 0.08  # A later clause's tool must score this in the whole request too, unless it is sure.
+CONTEXT = 0.25  # The whole request's share in the scores of one part of several.
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that is asked for. A label names one tool, or a chain of two.
+
+    Attributes:
+        labels: Those that fit, with their scores, the likeliest first.
+        clause: Where it stands, if the request has several parts.
+    """
+
+    labels: Mapping[str, float]
+    clause: int | None = None
+
+    @property
+    def top(self) -> str:
+        return next(iter(self.labels))
+
+    @property
+    def ends(self) -> list[str]:
+        """The tools that would finish it."""
+        return [label.split()[-1] for label in self.labels]
 
 
 @dataclass(frozen=True)
 class Intents:
-    """A label names one tool, or a chain of two. `waiting` is the tool that asked a question."""
+    """`waiting` is the tool whose question the request answers."""
 
     classifier: "Classifier"
     offered: Mapping[str, Tool]
@@ -31,62 +53,77 @@ class Intents:
     waiting: str = ""
 
     @cached_property
-    def labels(self) -> dict[str, float]:
-        """Those that fit the whole request, the likeliest first."""
-        scores = self._scores(self.situation.wording.text)
-        if self.situation.named or self.waiting:
-            del scores[NO_TOOL]  # It is about the user's own data, however it is worded.
-        if next(iter(scores)) != NO_TOOL:
-            return self._near(scores, self.margin)
-        found = self._near(scores, REFUSAL_MARGIN)
-        if self.situation.people:
-            found |= self._near({it: scores[it] for it in scores if it != NO_TOOL}, self.margin)
-        return found
+    def parts(self) -> list[Part]:
+        """In their order. Those before the one that led to a question are done."""
+        orders = self._orders()
+        parts = [Part(self._near(_blend(it, self._whole, CONTEXT)), at) for at, it in orders.items()]
+        if self.waiting:
+            asked = next((at for at, it in enumerate(parts) if self.waiting in it.ends), len(parts))
+            return [Part({self.waiting: 1}), *parts[asked + 1 :]]
+        if parts[1:]:
+            return parts
+        own = next(iter(orders.values()), self._whole)
+        is_clear = max(self._whole.values()) >= SURE and not self.situation.wording.denies
+        return [Part(self._near(_blend(own, self._whole, 1 if is_clear else 0.5)))]
 
     @cached_property
-    def by_clause(self) -> dict[int, dict[str, float]]:
-        """The labels of each clause that asks for something itself, if there are several."""
-        wording = self.situation.wording
-        numbers = wording.orders if wording.clauses[1:] else []
-        found = {number: labels for number in numbers if (labels := self._of_clause(number))}
-        for number, labels in found.items():
-            tool = self.offered.get(next(iter(labels)))
-            is_empty = not (wording.names(clause=number) or wording.mentions_in(number))
-            if tool and tool.verb is Verb.CREATE and is_empty and not wording.points:
-                return {}  # It is only the verb, and the other clauses are what it is about.
+    def _whole(self) -> dict[str, float]:
+        text = self.situation.wording.text
+        return self._scores(text, Prior(self.offered, self.situation, None))
+
+    def _orders(self) -> dict[int, dict[str, float]]:
+        """The scores of each clause that asks for something itself."""
+        wording, found = self.situation.wording, dict[int, dict[str, float]]()
+        for number in wording.orders if wording.clauses[1:] else ():
+            before = next(iter(found[max(found)])).split()[-1] if found else ""
+            prior = Prior(self.offered, self.situation, number, before)
+            scores = self._scores(wording.clauses[number].strip(), prior)
+            if self._is_order(prior, number, scores):
+                found[number] = scores
         return found
 
-    def _of_clause(self, number: int) -> dict[str, float]:
-        """After the first, a clause is a request of its own only if it begins as one does."""
-        wording = self.situation.wording
-        text, whole = wording.clauses[number].strip(), self._scores(wording.text)
-        scores = self._scores(text)
-        if len(text.split()) < 2 or next(iter(scores)) in (NO_TOOL, CHAT):
-            return {}
-        usable = {
-            label: score
-            for label, score in scores.items()
-            if label not in (NO_TOOL, CHAT)
-            and (not number or vocabulary.opener(text) in vocabulary.openers(label.split()[-1]))
-            and any(whole[it] >= ECHO for it in whole if label.split()[-1] in it.split())
-        }
-        if number and vocabulary.opener(text) in ("the", "my"):
-            return {}  # One more thing for the verb before it.
-        is_remark = number and vocabulary.opener(text) in matching.FILLER
-        least = PLAIN if is_remark or next(iter(whole)) == NO_TOOL else LIKELY
-        return self._near(usable, self.margin) if max(usable.values(), default=0) >= least else {}
+    def _is_order(self, prior: Prior, number: int, scores: Mapping[str, float]) -> bool:
+        """After one order, another begins as one does, or has a time or a thing of its own."""
+        wording, (label, score) = self.situation.wording, next(iter(scores.items()))
+        text, tool = wording.clauses[number], self.offered.get(label.split()[-1])
+        if tool is None or score < LIKELY or (len(text.split()) < 2 and not prior.named):
+            return False
+        mentions = wording.mentions_in(number)
+        has_matter = wording.names(clause=number) or mentions
+        if tool.verb is Verb.CREATE and not has_matter:
+            return False  # It is only the verb, and the other clauses are what it is about.
+        if not prior.before:
+            return tool.effect is Effect.READ or bool(has_matter or prior.named or wording.points)
+        opener = vocabulary.opener(text)
+        is_led = opener in vocabulary.openers(tool.name) - (matching.FILLER - {"set"})
+        echo = max((it for key, it in self._whole.items() if tool.name in key.split()), default=0)
+        if is_led and opener not in ("i", "im", "we"):
+            return echo >= ECHO or score >= SURE
+        if tool.verb is Verb.CREATE:
+            earlier = [it.time for it in wording.mentions if it.clause < number]
+            is_own = any(it.time.parts & one.parts for it in mentions for one in earlier)
+            return is_own and score >= SURE and not wording.is_remark(number)
+        others = {word for at in range(number) for word in wording.names(clause=at)}
+        is_another = any(not set(matching.words(it.title)) & others for it in prior.named)
+        return is_another and score >= SURE
 
-    def _near(self, scores: Mapping[str, float], margin: float) -> dict[str, float]:
+    def _near(self, scores: Mapping[str, float]) -> dict[str, float]:
         """The margin shrinks with a low best score, which leaves less room above the noise."""
         best = max(scores.values())
-        least = best - min(margin, best * margin / SURE)
+        least = best - min(self.margin, best * self.margin / SURE)
         return {label: score for label, score in scores.items() if score >= least}
 
-    def _scores(self, text: str) -> dict[str, float]:
-        scores = self.classifier.scores(text)
-        usable = (
-            label
-            for label in scores
-            if label in (NO_TOOL, CHAT) or all(name in self.offered for name in label.split())
-        )
-        return {label: scores[label] for label in sorted(usable, key=lambda it: -scores[it])}
+    def _scores(self, text: str, prior: Prior) -> dict[str, float]:
+        return prior.weigh(self.classifier.scores(" ".join(map(vocabulary.respelled, text.split()))))
+
+
+def is_refusal(label: str) -> bool:
+    return label in (NO_TOOL, CHAT)
+
+
+def _blend(own: Mapping[str, float], whole: Mapping[str, float], share: float) -> dict[str, float]:
+    mixed = {
+        label: (1 - share) * own.get(label, 0) + share * whole.get(label, 0)
+        for label in {**own, **whole}
+    }
+    return dict(sorted(mixed.items(), key=lambda pair: -pair[1]))

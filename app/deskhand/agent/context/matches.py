@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.wording import Wording, has
@@ -11,6 +12,7 @@ from deskhand_tools.core.finder import Finder, Match
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import ToolError
+from deskhand_tools.text import matching
 
 REF = re.compile(r"[a-z]\d[\w:.@-]*")
 MOST_WORDS = 12
@@ -49,11 +51,13 @@ def named_in(ctx: Context, wording: Wording) -> list[Item]:
     for kind in finders(ctx):
         for word in words:
             for match in search(ctx, kind, word)[: 2 * MOST_ROWS]:
-                hits[match.item] = {one for one in words if has(match.item.title, one)}
+                title = " ".join(matching.keywords(match.item.title))
+                hits[match.item] = {one for one in words if has(title, one)}
     best = [
         item
         for item, own in hits.items()
         if _is_telling(wording, own)
+        and not _is_another(wording, item, own)
         and not any(own < hits[other] for other in hits if other.kind == item.kind)
     ]
     return sorted(best, key=lambda item: -len(hits[item]))[:MOST_ROWS]
@@ -78,6 +82,17 @@ def _is_telling(wording: Wording, words: set[str]) -> bool:
         word in vocabulary.openers() or (len(word) < 3 and word.isascii()) for word in words
     )
     return len(words) > 1 or not is_verb or bool(words & set(wording.things()))
+
+
+def _is_another(wording: Wording, item: Item, words: set[str]) -> bool:
+    """Whether a word before the one that fits makes it another thing: a spin class, not pottery."""
+    title, names = matching.keywords(item.title), wording.names()
+    if len(words) != 1 or not title[1:] or not words & set(title[-1:]):
+        return False
+    pairs = pairwise(matching.words(wording.untimed()))
+    before = [first for first, word in pairs if word in words]
+    is_pair = matching.words(item.title)[-2:] == title[-2:]
+    return is_pair and all(it in names and it not in vocabulary.openers() for it in before or [""])
 
 
 def series(ref: str) -> str:

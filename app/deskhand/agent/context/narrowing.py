@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from deskhand.agent.context import vocabulary
-from deskhand.agent.context.examples import CHAT, NO_TOOL
-from deskhand.agent.context.intents import SURE, Intents
+from deskhand.agent.context.examples import CHAT
+from deskhand.agent.context.intents import SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.steps import Rest, Step
 from deskhand_tools.core.result import Kind
@@ -28,7 +27,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Narrowing:
-    """Clauses are taken in their order, so that each call is made knowing the one before."""
+    """Parts are taken in their order, so that each call is made knowing the one before."""
 
     intents: Intents
 
@@ -42,41 +41,18 @@ class Narrowing:
 
     def wanted(self) -> list[Tool]:
         """Every tool that the user's own words may call for."""
-        groups = (self.intents.labels, *self.intents.by_clause.values())
-        names = (name for labels in groups for label in labels for name in label.split())
-        return list(self._tools([*names, self.intents.waiting]))
+        labels = (label for part in self.intents.parts for label in part.labels)
+        return list(self._tools(name for label in labels for name in label.split()))
 
     def first(self) -> Choice:
-        intents = self.intents
-        own, *later = intents.by_clause.values() or [{}]
-        deferred = {next(iter(labels)).split()[-1] for labels in later}
-        whole = [it for it in intents.labels if it.split()[-1] not in deferred][
-            : 1 if own else None
-        ]
-        is_misread = own and self.situation.wording.denies  # The whole has the denied verb too.
-        labels = list(dict.fromkeys([*([] if is_misread else whole), *own]))
-        clause = next(iter(intents.by_clause)) if later else None
-        if self._asks_for_another(labels[0]):
-            return Choice((self.offered[self.situation.maker],), must_call=True)
-        tools = self._options([*labels, intents.waiting], clause, ())
-        may_refuse = next(iter(intents.labels)) in (NO_TOOL, CHAT) and not own
-        if (
-            may_refuse
-            and CHAT not in labels
-            and (text := self.situation.mentioned)
-            and text.is_sure
-        ):
-            return Choice(self._tools([text.reader]), must_call=True)
-        may_speak = may_refuse and bool(tools or CHAT in labels)
-        return Choice(tools, bool(tools) and not may_refuse, may_speak, clause)
-
-    def _asks_for_another(self, label: str) -> bool:
-        """Whether it wants a new thing and says only "the same", as the last one made."""
-        situation, tool = self.situation, self.offered.get(label.split()[-1])
-        is_bare = situation.wording.words & {"same", "another"} and not situation.wording.names()
-        return bool(
-            is_bare and tool and tool.verb is Verb.CREATE and situation.maker in self.offered
-        )
+        part = self.intents.parts[0]
+        tools = self._options(part, ())
+        if not is_refusal(part.top):
+            return Choice(tools, bool(tools), clause=part.clause)
+        if CHAT not in part.labels and (reader := self._reader(())):
+            return Choice(reader, must_call=True)
+        reads = tuple(tool for tool in tools if tool.effect is Effect.READ)
+        return Choice(reads, may_speak=bool(reads) or CHAT in part.labels)
 
     def after(self, steps: Sequence[Step], rest: Rest) -> Choice:
         if suggested := [name for step in steps for name in step.suggested_tools]:
@@ -85,26 +61,35 @@ class Narrowing:
         if failed := [it for it in steps if it.batch == steps[-1].batch and it.is_failure]:
             return self._after_failures(failed)
         done = [step for step in steps if not step.error]
-        called = {step.call.name for step in done}
-        for clause, labels in self.intents.by_clause.items():
-            ends = self._tools(label.split()[-1] for label in labels)
-            is_new = not any(tool.name in called for tool in ends)
-            is_change = ends and ends[0].effect is not Effect.READ
-            is_waiting = is_change and not any(not step.only_reads for step in done)
-            if (clause in rest.clauses or is_waiting) and (is_new or rest.has_things):
-                tools = self._options(list(labels), clause, done) if is_new else ends[:1]
-                is_due = is_new and (
-                    max(labels.values()) >= SURE or bool(is_waiting and steps[-1].items)
-                )
-                return Choice(
-                    tools, is_due, clause=clause if len(self.intents.by_clause) > 1 else None
-                )
-        if changes := [step.call.name for step in done if not step.only_reads]:
-            listed = max((len(step.items) for step in done if step.only_reads), default=0)
-            is_due = self.situation.wording.means_several and len(changes) < listed
-            is_due = is_due and not self.situation.wording.denies
-            return Choice(self._tools(changes if rest.has_things else ()), must_call=is_due)
-        return self._after_look_ups(done, rest)
+        changes = [step for step in done if not step.only_reads]
+        if done and _found_busy(done[-1]):
+            return Choice()  # What was to be done if that time is free is not to be done.
+        for part in self._open_parts(done):
+            is_change = any(it.effect is not Effect.READ for it in self._tools(part.ends[:1]))
+            if part.clause in rest.clauses or (is_change and not changes):
+                tools = self._options(part, done)
+                is_due = part.labels[part.top] >= SURE or bool(not changes and steps[-1].items)
+                return Choice(tools, is_due and bool(tools), clause=part.clause)
+        return self._after_changes(done, rest) if changes else self._after_look_ups(done, rest)
+
+    def _open_parts(self, done: Sequence[Step]) -> list[Part]:
+        """Each call finishes the first part that may end with it. A look-up ends no change."""
+        parts = list(self.intents.parts)
+        for step in done:
+            for part in parts:
+                is_question = all(it.effect is Effect.READ for it in self._tools(part.ends[:1]))
+                if step.call.name in part.ends and (is_question or not step.only_reads):
+                    parts.remove(part)
+                    break
+        return parts
+
+    def _after_changes(self, done: Sequence[Step], rest: Rest) -> Choice:
+        """A small model does not stop by itself, so a tool comes again only for another thing."""
+        wording, changes = self.situation.wording, [it for it in done if not it.only_reads]
+        listed = max((len(step.items) for step in done if step.only_reads), default=0)
+        is_due = wording.means_several and len(changes) < listed and not wording.denies
+        tools = self._tools(step.call.name for step in changes)
+        return Choice(tuple(it for it in tools if is_due or rest.has_more_for(it)), is_due)
 
     def _after_failures(self, failed: Sequence[Step]) -> Choice:
         """Our own errors may name a tool. What one look-up cannot find may be in a message."""
@@ -119,56 +104,34 @@ class Narrowing:
         return Choice(self._tools([*names, *(tool.name for tool in self.wanted())]))
 
     def _after_look_ups(self, done: Sequence[Step], rest: Rest) -> Choice:
-        called = {step.call.name for step in done}
-        has_found = any(step.items for step in done)
-        top, *others = (label.split()[-1] for label in self.intents.labels)
-        if any(tool.effect is not Effect.READ for tool in self._tools([top])):
-            return Choice(self._tools([top]), must_call=has_found)
-        text = self.situation.mentioned
-        is_found = any(it.kind != Kind.MESSAGE for step in done for it in step.items)
-        if (
-            text
-            and text.reader not in called
-            and not is_found
-            and text.is_sure
-            and (rest.has_words or not has_found)
-        ):
-            return Choice(self._tools([text.reader]), must_call=True)
-        further = self._tools(name for name in (top, *others) if name not in called)
-        makers = tuple(tool for tool in further if tool.verb is Verb.CREATE)
-        if makers and has_found and rest.clauses and rest.has_words:
-            verbs = {vocabulary.opener(self.situation.wording.clauses[it]) for it in rest.clauses}
-            return Choice(makers, must_call=bool(verbs & vocabulary.openers(makers[0].name)))
+        part, called = self.intents.parts[-1], {step.call.name for step in done}
+        found = [item for step in done for item in step.items]
+        is_answered = any(item.kind != Kind.MESSAGE for item in found)
+        if (reader := self._reader(done)) and not is_answered and (rest.has_words or not found):
+            return Choice(reader, must_call=True)
+        further = self._tools(name for name in part.ends if name not in called)
         reads = tuple(tool for tool in further if tool.effect is Effect.READ)
-        is_chain = has_found and " " in next(iter(self.intents.labels))
-        if reads and (is_chain or not has_found):
+        is_chain = bool(found) and " " in part.top
+        if reads and (is_chain or not found):
             return Choice(reads, must_call=is_chain)
-        shown = {item.ref for step in done for item in step.items}
-        if (
-            len(done) == 1
-            and rest.has_things
-            and any(it.ref not in shown for it in self.situation.named)
-        ):
+        shown = {item.ref for item in found}
+        if not done[1:] and any(it.ref not in shown for it in rest.things):
             return Choice(self._tools(called), must_call=True)
-        return Choice(may_speak=rest.has_words and has_found)
+        is_told = any(step.card and step.card.is_answer for step in done)
+        return Choice(may_speak=rest.has_words and bool(found) and not is_told)
 
-    def _options(
-        self, labels: list[str], clause: int | None, done: Sequence[Step]
-    ) -> tuple[Tool, ...]:
-        """The labels' tools that can be called now. One that can have no values gives way."""
-        tools = self._tools(self._openings(list(filter(None, labels)), done))
-        text, called = self.situation.mentioned, {step.call.name for step in done}
-        if (
-            text
-            and text.is_sure
-            and text.reader not in called
-            and tools
-            and self._lacks_time(tools[0], clause)
-        ):
-            return self._tools([text.reader])
-        if tools and not done and (lists := self._lists_for(tools[0])):
-            return lists
-        return tuple(tool for tool in tools if self._is_possible(tool, done)) or tools
+    def _options(self, part: Part, done: Sequence[Step]) -> tuple[Tool, ...]:
+        """The part's tools that can be called now, or the look-up that must come before them."""
+        tools = self._tools(self._openings(part, done))
+        if tools and self._lacks_time(tools[0], part.clause) and (reader := self._reader(done)):
+            return reader
+        return (self._lists_for(tools[0]) if tools and not done else ()) or tools
+
+    def _reader(self, done: Sequence[Step]) -> tuple[Tool, ...]:
+        """The tool that reads the message which the request is surely about, if it is unread."""
+        text = self.situation.mentioned
+        is_due = text and text.is_sure and all(it.call.name != text.reader for it in done)
+        return self._tools([text.reader] if text and is_due else [])
 
     def _lists_for(self, tool: Tool) -> tuple[Tool, ...]:
         """An update takes one thing, so all those of a period must be listed first."""
@@ -184,89 +147,34 @@ class Narrowing:
         """Whether it would make something whose time the request leaves to another source."""
         situation, wording = self.situation, self.situation.wording
         mentions = wording.mentions if clause is None else wording.mentions_in(clause)
+        loose = [it.time.relative and it not in situation.anchors for it in mentions]
         if tool.verb is not Verb.CREATE or not tool.takes(Role.TIME):
             return False
-        if tool.kind == Kind.EVENT:
-            return bool(wording.things()) and all(
-                it.time.relative and it not in situation.anchors for it in mentions
-            )
-        return wording.points and any(
-            it.time.relative and it not in situation.anchors for it in mentions
-        )
-
-    def _is_possible(self, tool: Tool, done: Sequence[Step]) -> bool:
-        situation, wording = self.situation, self.situation.wording
-        if tool.verb is Verb.SEND and tool.kind == Kind.MESSAGE:
-            is_likeliest = tool.name == next(iter(self.intents.labels))
-            return is_likeliest or bool(
-                situation.focus(tool.kind).item
-                or (situation.mentioned and situation.mentioned.is_sure)
-                or done
-            )
-        times = [mention.time for mention in wording.mentions]
-        if tool.verb is Verb.CREATE and tool.takes(Role.TIME) and times:
-            return any(time.parts or time.relative or not time.amount for time in times)
-        if situation.cards or done or tool.name == self.intents.waiting:
+        if situation.lacks_day:
             return True
-        if tool.takes(Role.ADDRESS):
-            return bool(wording.numbers) or "@" in wording.text
-        if tool.verb in (Verb.UPDATE, Verb.DELETE) and tool.kind == Kind.EVENT:
-            return bool(situation.named) or not wording.things()
-        return True
+        if tool.kind == Kind.EVENT:
+            return bool(wording.things()) and all(loose)
+        return wording.points and any(loose)
 
-    def _openings(self, labels: list[str], done: Sequence[Step]) -> list[str]:
+    def _openings(self, part: Part, done: Sequence[Step]) -> list[str]:
         """The first tool of each chain, or its second where what is shown makes that possible."""
-        situation, called = self.situation, {step.call.name for step in done}
-        item = situation.focus().item
-        names, waits = [], set()
-        for place, (first, *rest) in enumerate(map(str.split, labels)):
-            look, then = self.offered.get(first), self.offered.get(rest[0]) if rest else None
-            if not (look and then):
-                names.append(first)
-                continue
-            is_shown = first in called or (item and item.kind == look.kind and item.body)
-            has_rows = situation.named and look.kind == Kind.EVENT
-            if is_shown or (has_rows and not situation.wording.means_several):
-                names.append(then.name)
-                continue
-            names.append(first)
-            is_dated = any(mention.time.days for mention in situation.wording.mentions)
-            is_untimed = then.takes(Role.TIME) and not (is_dated or situation.cards)
-            if place == 0 or (is_untimed and look.kind == Kind.MESSAGE):
-                waits.add(then.name)
-        return [name for name in names if name not in waits]
+        situation, wording = self.situation, self.situation.wording
+        called, names = {step.call.name for step in done}, list[str]()
+        for first, *rest in map(str.split, part.labels):
+            look = self.offered.get(first)
+            has_rows = look and look.kind == Kind.EVENT and situation.named
+            is_shown = first in called or (has_rows and not wording.means_several)
+            names += rest if rest and is_shown else [first] * (first not in called or not rest)
+        first, *waiting = part.top.split()
+        is_next = names[:1] == [first]
+        looked = {step.call.name for step in done if step.only_reads}
+        return [it for it in names if not ((is_next and it in waiting) or it in looked)] or names
 
     def _tools(self, names: Iterable[str]) -> tuple[Tool, ...]:
-        tools = (self.offered[name] for name in names if name in self.offered)
-        found = {it.name: it for tool in tools for it in self._by_state(tool)}.values()
-        return tuple(it for it in found if not any(self._outdoes(other, it) for other in found))
+        return tuple(self.offered[name] for name in dict.fromkeys(names) if name in self.offered)
 
-    def _outdoes(self, tool: Tool, twin: Tool) -> bool:
-        """Whether the words are those of one tool, and not of its like for another kind."""
-        if not (tool.kind and twin.kind) or tool.kind == twin.kind or tool.verb is not twin.verb:
-            return False
-        words = self.situation.wording.words
-        cued = [
-            bool(words & vocabulary.against(a.name, b.name))
-            for a, b in ((tool, twin), (twin, tool))
-        ]
-        return cued == [True, False] and tool.verb in (Verb.UPDATE, Verb.DELETE)
 
-    def _by_state(self, tool: Tool) -> list[Tool]:
-        """Wording alone cannot tell "move it" for an event from the same for an alarm."""
-        situation, item = self.situation, self.situation.focus().item
-        kinds = {it.kind for it in situation.named}
-        if item and (situation.wording.points or not situation.wording.things()):
-            kinds.add(item.kind)
-        if not tool.kind or tool.verb in (Verb.CREATE, Verb.SEND) or tool.kind in kinds:
-            return [tool]
-        twins = [
-            other
-            for other in self.offered.values()
-            if other.kind in kinds and (other.verb, other.effect) == (tool.verb, tool.effect)
-        ]
-        if not twins or tool.kind == Kind.MESSAGE:
-            return [tool]
-        if situation.wording.words & vocabulary.against(tool.name, twins[0].name):
-            return [tool]
-        return [*twins, tool] if tool.verb is Verb.READ and situation.named else twins
+def _found_busy(step: Step) -> bool:
+    """Whether a search for free time gave only what stands in the way."""
+    is_search = step.tool and step.only_reads and step.tool.takes(Role.LENGTH)
+    return bool(is_search and step.items) and all(item.ref for item in step.items)

@@ -42,8 +42,8 @@ def stored(rows: Sequence[Item]) -> list[str]:
 
 
 def examples(chosen: Iterable[Phrase], tools: Mapping[str, Tool], request: str) -> list[str]:
-    """The request closes the list, or else a small model copies from the example before it."""
-    lines = [f"{to_json(it.text)} -> {_calls(it, tools)}" for it in chosen][::-1]
+    """Their values are left out, because a small model copies them in place of the user's."""
+    lines = [f"{to_json(it.outline)} -> {_calls(it, tools)}" for it in chosen][::-1]
     again = to_json(request) if len(request) <= REPEATED else "the text at the top"
     closing = [f"Now do this request: {again}"] if request else []
     return ["Examples:", *lines, *closing] if lines else []
@@ -57,11 +57,7 @@ def _calls(phrase: Phrase, tools: Mapping[str, Tool]) -> str:
     if phrase.label == NO_TOOL:
         return "no tool does that"
     first, *later = phrase.label.split()
-    values = (
-        f"{name}={to_json(phrase.arguments[name])}"
-        for name in tools[first].parameters
-        if name in phrase.arguments
-    )
+    values = (name for name in tools[first].parameters if name in phrase.arguments)
     return ", then ".join((f"{first}({', '.join(values)})", *later))
 
 

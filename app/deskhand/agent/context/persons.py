@@ -10,6 +10,12 @@ from deskhand_tools.text import matching
 
 ADDRESS = re.compile(r"[^\s@<>(),;:\"]+@[\w-]+(?:\.[\w-]+)+")
 MATRIX_ID = re.compile(r"(?<![\w@])[@#!][^\s:@]+:[\w\[][\w.:\[\]-]*(?<![.:])")  # Rooms' ids too.
+DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
+
+
+def written_out(text: str) -> str:
+    """With dictated addresses, such as "kim at example dot org", as they are written."""
+    return DICTATED.sub(lambda found: f"{found[1]}@{found[2]}".replace(" dot ", "."), text)
 
 
 def named_in(ctx: Context, text: str) -> list[str]:

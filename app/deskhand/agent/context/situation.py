@@ -11,6 +11,7 @@ from deskhand.agent import events as e
 from deskhand.agent.context import exchange, focus, matches, persons, vocabulary
 from deskhand.agent.context.focus import Focus
 from deskhand.agent.context.matches import Mentioned
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.times import DAY, stated, times_in
 from deskhand.agent.context.wording import Mention, Wording
 from deskhand.agent.conversation import Conversation
@@ -20,7 +21,9 @@ from deskhand_tools.core.tool import Verb
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text import matching
 
-THAT_DAY = re.compile(r"(?i)\b(?:on )?(?:that|the same) (?:day|morning|afternoon|evening|night)\b")
+THAT_DAY = re.compile(
+    r"(?i)\b(?:(?:on )?(?:that|the same) (?:day|(morning|afternoon|evening|night))|on the day)\b"
+)
 EARLIER_REQUESTS = 3
 
 
@@ -36,11 +39,12 @@ class Situation:
         anchors: The moments that its distances from an event come to.
         people: The contacts that it names, in its own words.
         day: The day that was last spoken of.
-        maker: The tool that last made something.
+        previous: The tool that "again" repeats: the last to run, but for mere corrections.
         only_looked: Whether the turn before changed nothing, so that this one may build on it.
     """
 
     wording: Wording
+    relation: Relation
     earlier: tuple[str, ...]
     cards: tuple[Card, ...]
     named: tuple[Item, ...]
@@ -48,13 +52,14 @@ class Situation:
     people: tuple[str, ...]
     day: date | None
     only_looked: bool
-    maker: str = ""
+    previous: str = ""
     anchors: Mapping[Mention, date] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, ctx: Context, conversation: Conversation) -> Self:
-        turns = exchange.current(conversation.entries)
-        wording = Wording("\n".join(turns), ctx.setting)
+    def of(cls, ctx: Context, conversation: Conversation, relation: Relation) -> Self:
+        turns = exchange.current(conversation.entries)[0 if relation is Relation.ANSWERS else -1 :]
+        follows_up = relation in (Relation.FOLLOWS, Relation.REPEATS)
+        wording = Wording("\n".join(turns), ctx.setting, follows_up)
         earlier = tuple(text for text in reversed(conversation.requests()) if text not in turns)
         cards = tuple(conversation.cards())
         last = next(
@@ -72,6 +77,7 @@ class Situation:
         unread = text if text and text.item.ref not in shown else None
         found = cls(
             wording,
+            relation,
             earlier,
             cards,
             named,
@@ -81,13 +87,12 @@ class Situation:
             looked,
         )
         anchors = {it: at for it in wording.mentions if (at := found.anchor(ctx, it))}
-        makers = {
-            it.name for it in declared(ctx.workspace.features, "tools") if it.verb is Verb.CREATE
+        edits = {
+            it.name for it in declared(ctx.workspace.features, "tools") if it.verb is Verb.UPDATE
         }
-        calls = (
-            it.call.name for it in conversation.entries[::-1] if isinstance(it, e.ToolFinished)
-        )
-        return replace(found, maker=next((it for it in calls if it in makers), ""), anchors=anchors)
+        calls = [it.call.name for it in conversation.entries if isinstance(it, e.ToolFinished)]
+        previous = [name for name in calls if name not in edits] or calls or [""]
+        return replace(found, previous=previous[-1], anchors=anchors)
 
     def focus(self, kind: str = "") -> Focus:
         return focus.of(self.cards, kind)
@@ -99,6 +104,12 @@ class Situation:
     def that_day(self) -> date | None:
         """The day that "that day" in the request points to."""
         return self.day if THAT_DAY.search(self.wording.text) else None
+
+    @property
+    def lacks_day(self) -> bool:
+        """Whether it says "that day", and neither it nor the turn before has one."""
+        is_dated = self.day or any(it.time.days for it in self.wording.mentions)
+        return bool(THAT_DAY.search(self.wording.text)) and not is_dated
 
     def pointed_days(self) -> list[date]:
         """The days that a request such as "and the day after?" gives from the last one alone."""

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from rapidfuzz.distance import DamerauLevenshtein
+
 from deskhand.agent.context import examples
 from deskhand.agent.context.examples import Phrase
 from deskhand_tools.text import matching
@@ -13,6 +15,7 @@ ODDS = 8
 TYPICAL_SHARE = 0.8
 OFTEN = 5
 FEW_TOOLS = 4
+SHORTEST_TYPO = 5
 COURTESIES = frozenset("also can could hey just now ok please pls would you".split())
 
 
@@ -51,6 +54,14 @@ def openers(tool: str = "") -> frozenset[str]:
 def opener(text: str) -> str:
     """The first word that is no mere courtesy."""
     return next((word for word in matching.words(text) if word not in COURTESIES), "")
+
+
+def respelled(word: str) -> str:
+    """The word that asks for a tool of which this one is a slip of the fingers, or else itself."""
+    if len(word) < SHORTEST_TYPO or knows(word):
+        return word
+    near = (it for it in sorted(_feature_words()) if it[0] == word[0] and len(it) >= SHORTEST_TYPO)
+    return next((it for it in near if DamerauLevenshtein.distance(word, it) == 1), word)
 
 
 def knows(word: str) -> bool:

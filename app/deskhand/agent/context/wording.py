@@ -13,7 +13,7 @@ from deskhand_tools.core.tool import Tool
 from deskhand_tools.text import matching
 from deskhand_tools.when import Kind, ParseContext, Relative, Span
 
-JOINT = re.compile(r"(?i)(?:(?:[,;.?!]\s|\n|\b(?:and|then|but|also|plus)\b)\s*)+")
+JOINT = re.compile(r"(?i)(?:(?:[,;.?!]\s|\n|\b(?:and|then|but|also|plus)\b|(?<=\s)[n&+]\s)\s*)+")
 DETERMINED = re.compile(r"(?i)(?:\b(?:the|my|our)|\w['’]s) +([^\W\d]\S*(?: [^\W\d]\S*)?)")
 BESIDE = re.compile(r"(?i)\b(before|after) (?:the |my |our |\w+['’]s\b)")
 NOTICE = (" reminder", " alert", " notice", " warning")
@@ -27,6 +27,7 @@ SPARING = re.compile(
 POINTING = frozenset("it its that this there one him his her them those these same again".split())
 SEVERAL = frozenset("all both each every everything rest them these those two three four".split())
 PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
+PLACES |= {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "top": 0, "earlier": 0, "later": -1}
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,16 @@ class Mention:
 
 @dataclass(frozen=True)
 class Wording:
-    """`text` holds the turns that one request is spread over, a line each."""
+    """The words of one request.
+
+    Attributes:
+        text: The turns that it is spread over, a line each.
+        follows_up: Whether it leans on the turn before, though it may have no word that points.
+    """
 
     text: str
     setting: ParseContext
+    follows_up: bool = False
 
     @cached_property
     def words(self) -> set[str]:
@@ -101,7 +108,10 @@ class Wording:
         """The places in a list that it picks. The "first" of "first, do this" is none."""
         pairs = pairwise(("", *matching.words(self.untimed()), ""))
         picked = (
-            word for pair in pairs for word in pair if pair[0] in ("the", "my") or pair[1] == "one"
+            word
+            for pair in pairs
+            for word in pair
+            if pair[0] in ("the", "my") or pair[1] in ("one", "ones")
         )
         return [PLACES[word] for word in dict.fromkeys(picked) if word in PLACES]
 
@@ -131,12 +141,18 @@ class Wording:
         return {int(digits) for digits in re.findall(r"(?<!\d)\d{1,4}(?!\d)", self.text)}
 
     @property
+    def loose_numbers(self) -> list[str]:
+        """The figures that are in no time phrase. One may be an hour or an amount all the same."""
+        words = (word.strip(".,!?") for word in self.untimed().split())
+        return [it for it in words if it.replace(":", "").replace(".", "").isdecimal()]
+
+    @property
     def means_several(self) -> bool:
         return bool(self.words & SEVERAL)
 
     @property
     def points(self) -> bool:
-        return bool(self.words & POINTING)
+        return self.follows_up or bool(self.words & POINTING)
 
     @cached_property
     def vocative(self) -> str:

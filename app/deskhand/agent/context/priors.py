@@ -1,0 +1,142 @@
+"""Weighing the classifier's scores by what is stored and what was just shown.
+
+The classifier reads words alone. They cannot tell "move it" for an event from the same for an
+alarm, nor a new "yoga at 6" from one that moves.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from deskhand.agent.context import vocabulary
+from deskhand.agent.context.examples import AGAIN, AMEND, ASIDE, CHAT, DISCARD, NO_TOOL, WITHDRAW
+from deskhand.agent.context.situation import Situation
+from deskhand.agent.context.times import times_in
+from deskhand.agent.context.wording import has
+from deskhand_tools.core.result import Item, Kind
+from deskhand_tools.core.tool import Role, Tool, Verb
+from deskhand_tools.text import matching
+
+UNLIKELY = 0.5  # What is left of a score that the state speaks against.
+
+
+@dataclass(frozen=True)
+class Prior:
+    """For the whole request, or for one `clause`. `before` is the tool of the part before it."""
+
+    offered: Mapping[str, Tool]
+    situation: Situation
+    clause: int | None
+    before: str = ""
+
+    def weigh(self, scores: Mapping[str, float]) -> dict[str, float]:
+        """The labels that can be acted on, the likeliest first. Those that mean the same add up."""
+        summed: dict[str, float] = defaultdict(float)
+        for label, score in scores.items():
+            if meant := self._meant(label):
+                summed[meant] += max(score, 0) * (UNLIKELY if self._is_unlikely(meant) else 1)
+        return dict(sorted(summed.items(), key=lambda pair: -pair[1]))
+
+    @cached_property
+    def named(self) -> list[Item]:
+        """The stored things that it names, but for those that only tell the time of another."""
+        situation = self.situation
+        names = situation.wording.names((it.text for it in situation.anchors), self.clause)
+        return [it for it in situation.named if any(has(it.title, word) for word in names)]
+
+    @cached_property
+    def _kinds(self) -> list[str]:
+        """Those of the things that it can be about: what it names, and what is in view."""
+        wording, focus = self.situation.wording, self.situation.focus()
+        in_view = [it.kind for it in (focus.item, *focus.listed[:1]) if it][:1]
+        named = [it.kind for it in self.named]
+        if in_view and (wording.points or not wording.things()):
+            return [*in_view, *named] if in_view[0] in named else [*named, *in_view]
+        return named
+
+    def _meant(self, label: str) -> str:
+        situation = self.situation
+        if label == AGAIN:
+            return self.before or situation.previous
+        if label == AMEND and not (self._kinds or self.before) and situation.only_looked:
+            return situation.previous
+        if label in (AMEND, DISCARD):
+            return self._acting(Verb.UPDATE if label == AMEND else Verb.DELETE)
+        if label == ASIDE:
+            return CHAT if self.clause is not None else ""
+        if label in (NO_TOOL, CHAT, WITHDRAW):
+            return NO_TOOL if label == NO_TOOL else CHAT
+        first, *rest = tools = [self.offered.get(name) for name in label.split()]
+        if first is None or None in tools:
+            return ""
+        if rest and self._is_in_view(first):
+            return label.split()[-1]
+        return label if rest else self._twin(first)
+
+    def _is_in_view(self, look_up: Tool) -> bool:
+        """Whether it would only show again what the turn before has shown."""
+        situation, item = self.situation, self.situation.focus().item
+        if look_up.kind == Kind.MESSAGE:
+            is_open = item and item.kind == Kind.MESSAGE and item.body
+            return bool(is_open) and not (situation.mentioned or situation.people)
+        is_dated = any(it.time.days for it in situation.wording.mentions)
+        return situation.only_looked and situation.previous == look_up.name and not is_dated
+
+    def _acting(self, verb: Verb) -> str:
+        """The tool that changes or removes the thing in question. A contact is saved anew."""
+        kind = next(iter(self._kinds), "")
+        verb = Verb.CREATE if (kind, verb) == (Kind.CONTACT, Verb.UPDATE) else verb
+        fitting = (
+            tool.name
+            for tool in self.offered.values()
+            if kind and (tool.kind, tool.verb) == (kind, verb)
+            if verb is not Verb.UPDATE or tool.takes(Role.TITLE)
+        )
+        return next(fitting, "")
+
+    def _twin(self, tool: Tool) -> str:
+        """Its like for the kind of thing in question, unless the words are plainly its own."""
+        if not self._kinds or tool.kind in ("", Kind.MESSAGE, *self._kinds):
+            return tool.name
+        is_listing = tool.verb is Verb.READ and self._kinds[0] not in (Kind.MESSAGE, Kind.DRAFT)
+        is_plain_edit = tool.verb is Verb.UPDATE and tool.takes(Role.TITLE)
+        if not (is_plain_edit or tool.verb is Verb.DELETE or (is_listing and self.named)):
+            return tool.name
+        twin = self._acting(tool.verb)
+        words = set(matching.words(self.situation.wording.untimed(self.clause)))
+        return twin if twin and not words & vocabulary.against(tool.name, twin) else tool.name
+
+    def _is_unlikely(self, label: str) -> bool:
+        situation, wording = self.situation, self.situation.wording
+        if label == NO_TOOL:
+            return bool(self.named or (situation.mentioned and situation.mentioned.is_sure))
+        if label == CHAT:
+            return bool(self.named or (self.clause is None and wording.mentions))
+        tool = self.offered.get(label)
+        if tool is None or not tool.kind:
+            is_undo = tool and tool.verb is Verb.UPDATE
+            return bool(is_undo) and (situation.only_looked or not situation.cards)
+        if tool.verb is Verb.CREATE:
+            return any(it.kind == tool.kind for it in self.named)
+        if tool.verb is Verb.READ:
+            return tool.kind == Kind.MESSAGE and self._is_in_view(tool)
+        if tool.verb is Verb.DELETE and self._gives_new_hour():
+            return True
+        return tool.kind not in self._kinds and self._lacks_target(tool)
+
+    def _gives_new_hour(self) -> bool:
+        """Whether it has a time of day at which nothing that it names takes place."""
+        wording = self.situation.wording
+        mentions = wording.mentions if self.clause is None else wording.mentions_in(self.clause)
+        own = [time for it in self.named for time in times_in(it.detail, wording.setting)]
+        hours = [it.time for it in mentions if it.time.clocks or it.time.hours]
+        return bool(own and hours) and not any(a.agrees(b) for a in own for b in hours)
+
+    def _lacks_target(self, tool: Tool) -> bool:
+        situation, wording = self.situation, self.situation.wording
+        if tool.kind in (Kind.MESSAGE, Kind.DRAFT):
+            has_any = situation.mentioned or situation.people or wording.names()
+            return tool.kind == Kind.MESSAGE and not has_any
+        is_dated = tool.verb is Verb.DELETE and any(it.time.days for it in wording.mentions)
+        return bool(wording.names(clause=self.clause)) and not is_dated

@@ -1,0 +1,45 @@
+"""How the latest turn stands to those before it, as the classifier reads its words."""
+
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from deskhand.agent.context import exchange
+from deskhand.agent.context.examples import AGAIN, AMEND, ASIDE, CHAT, DISCARD, NO_TOOL, WITHDRAW
+from deskhand.agent.conversation import Conversation
+
+if TYPE_CHECKING:
+    from deskhand.agent.context.classifier import Classifier
+
+PLAIN = 0.3  # The least score of a follow-up.
+NEW_REQUEST = 0.55  # What a turn needs to count as a new request while a question is open.
+
+
+class Relation(Enum):
+    NEW = auto()
+    ANSWERS = auto()  # It completes the request that a question was asked about.
+    WITHDRAWS = auto()  # It takes that request back.
+    FOLLOWS = auto()  # It is about what was just made or shown.
+    REPEATS = auto()  # It asks for the same once more.
+
+
+def of(conversation: Conversation, classifier: "Classifier | None") -> Relation:
+    *before, text = exchange.current(conversation.entries)
+    if classifier is None or not (before or conversation.cards()):
+        return Relation.ANSWERS if before else Relation.NEW
+    scores = classifier.scores(text)
+    label = max(scores, key=scores.__getitem__)
+    if before:
+        return _to_question(conversation, label, scores[label])
+    if scores[label] < PLAIN:
+        return Relation.NEW
+    follow_ups = {AMEND: Relation.FOLLOWS, DISCARD: Relation.FOLLOWS, AGAIN: Relation.REPEATS}
+    return follow_ups.get(label, Relation.NEW)
+
+
+def _to_question(conversation: Conversation, label: str, score: float) -> Relation:
+    question = conversation.memory.question
+    if label == WITHDRAW:
+        return Relation.WITHDRAWS
+    is_vague = label in (AMEND, DISCARD, AGAIN, ASIDE, CHAT, NO_TOOL) or score < NEW_REQUEST
+    is_answer = is_vague or question is None or question.call.name in label.split()
+    return Relation.ANSWERS if is_answer else Relation.NEW
