@@ -146,7 +146,8 @@ class Assistant:
             names = untrusted.ask_wanted(engine, prefix, situation, stop)
             return list(filter(None, map(self._toolbox.find, names)))
 
-        guard = Guard(narrowing.wanted() if narrowing else None, ask_wanted)
+        unsure = narrows.unsure() if narrows else ()
+        guard = Guard(narrowing.wanted() if narrowing else None, ask_wanted, unsure)
         judge = Judge(guard) if profile else None
         return Loop(
             guide, Executor(self._toolbox, conversation, situation, guide.rows, judge, stop)

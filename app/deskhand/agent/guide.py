@@ -132,7 +132,8 @@ class Guide:
         if not self.profile.tight_grammar:
             return Constraint()
         shown = [*self.conversation.items(), *self.rows]
-        grammar = Grammar(self.situation, shown, steps, is_open=self.narrowing is None)
+        intents = self.narrowing.intents if self.narrowing else None
+        grammar = Grammar(self.situation, shown, steps, intents, choice.clause)
         specs = tuple(map(grammar.spec, choice.tools))
         changes = any(tool.effect is not Effect.READ for tool in choice.tools)
         is_single = self.narrowing and not (changes and self.situation.wording.means_several)

@@ -40,7 +40,9 @@ def _renamed(review: Review, name: str, value: str, words: list[str]) -> str:
     wording, title = review.wording, review.target.item.title if review.target else ""
     old = " ".join((title, *review.texts(Role.TARGET, Role.TIME, Role.PLACE)))
     is_all_it_does = len(review.values) == 2 and wording.quotes(value) and not wording.mentions
-    is_shortened = is_all_it_does and (wording.points or wording.text.lower().count(value.lower()) > 1)
+    is_shortened = is_all_it_does and (
+        wording.points or wording.text.lower().count(value.lower()) > 1
+    )
     is_respelled = wording.words & set(words) - set(matching.words(old)) and is_within(title, value)
     if is_within(value, old) and not (is_shortened or is_respelled):
         return ""

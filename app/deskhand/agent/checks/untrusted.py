@@ -20,6 +20,7 @@ QUESTION = (
     "{earlier}Request: {request}\n\nList the calls that this request needs from start to finish,"
     " one for each thing to do. Leave out the parameters."
 )
+UNSURE = "I am not sure that this is what you meant."
 NO_PARAMETERS: dict[str, Any] = {"type": "object", "properties": {}, "required": []}
 LABELS = {Role.PROSE: "wording", Role.PERSON: "name"}
 
@@ -31,10 +32,12 @@ class Guard:
     Attributes:
         likely: The tools that the classifier finds in the user's words. None without one.
         ask_wanted: Has the model list them, without reading any result.
+        unsure: The tools that a narrowed model may have been pushed to.
     """
 
     likely: Sequence[Tool] | None
     ask_wanted: Callable[[], list[Tool]]
+    unsure: Sequence[Tool] = ()
     _asked: list[Tool] | None = None
     _made: Counter[str] = field(default_factory=Counter)
 
@@ -48,6 +51,8 @@ class Guard:
         if (read or is_grave) and not self._is_wanted(tool):
             source = f" It may come from {_named(read[0])}." if read else ""
             return [f"You did not ask for this.{source}"]
+        if tool in self.unsure and tool.effect is Effect.LOCAL:
+            return [UNSURE]
         if not read:
             return []
         if tool.verb is Verb.CREATE and self._made[_kind(tool)] and not _is_users_own(review):

@@ -27,7 +27,8 @@ Embed = Callable[[Sequence[str]], Matrix]
 BUCKETS = 1 << 15
 RIDGE = 0.1
 WORDS_WEIGHT = 0.15
-VERSION = "1"  # Raise it when the learning changes, so that no stored result is used.
+NOISE = 0.2  # A score below this tells nothing.
+VERSION = "2"  # Raise it when the learning changes, so that no stored result is used.
 
 
 class WordIndex:
@@ -61,11 +62,12 @@ class Classifier(WordIndex):
     def __init__(self, phrases: Sequence[Phrase], embed: Embed, cache: Path | None) -> None:
         super().__init__(phrases)
         self.labels = sorted({phrase.label for phrase in phrases})
+        self.arguments = sorted({(it.label, name) for it in phrases for name in it.arguments})
         self._embed = embed
         self._cache = cache
         self._extensions: dict[tuple[str, ...], Classifier] = {}
         self._seen: dict[str, Matrix] = {}
-        lessons = [(phrase.label, phrase.text) for phrase in phrases]
+        lessons = [(phrase.label, phrase.text, *phrase.arguments) for phrase in phrases]
         key = hashlib.sha256(repr((lessons, VERSION)).encode()).hexdigest()
         stored = _stored(cache, key) if cache else None
         vectors = stored[0] if stored else embed([_plain(phrase.text) for phrase in phrases])
@@ -99,7 +101,16 @@ class Classifier(WordIndex):
 
     def scores(self, text: str) -> dict[str, float]:
         """Near 1 for a label that fits, near 0 for one that does not."""
-        return dict(zip(self.labels, (self._likeness(text) @ self._weights).tolist(), strict=True))
+        return dict(zip(self.labels, self._outputs(text), strict=False))
+
+    def share(self, text: str, arguments: Collection[tuple[str, str]]) -> float:
+        """How likely it is to have one of these arguments, if it has one of their labels."""
+        scores = dict(zip((*self.labels, *self.arguments), self._outputs(text), strict=True))
+        whole = sum(max(scores.get(label, 0), 0) for label in {label for label, _ in arguments})
+        return sum(scores.get(argument, 0) for argument in arguments) / max(whole, NOISE)
+
+    def _outputs(self, text: str) -> list[float]:
+        return list((self._likeness(text) @ self._weights).tolist())
 
     def _likeness(self, text: str) -> Matrix:
         if text not in self._seen:
@@ -117,9 +128,17 @@ class Classifier(WordIndex):
         return np.asarray(apart / np.linalg.norm(apart, axis=1, keepdims=True), np.float32)
 
     def _solved(self) -> Matrix:
-        kernel = np.array(list(map(self._kernel, self._vectors, self._terms)))
-        wanted = np.array([[p.label == label for label in self.labels] for p in self.phrases])
-        return np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), wanted).astype(np.float32)
+        kernel = self._vectors @ self._vectors.T
+        np.exp(kernel - 1, out=kernel)
+        for row, terms in zip(kernel, self._terms, strict=True):
+            row += WORDS_WEIGHT * self._by_words(terms)
+        kernel[np.diag_indices_from(kernel)] += RIDGE
+        wanted = [
+            [it.label == label for label in self.labels]
+            + [it.label == label and name in it.arguments for label, name in self.arguments]
+            for it in self.phrases
+        ]
+        return np.linalg.solve(kernel, np.array(wanted, np.float32)).astype(np.float32)
 
 
 @lru_cache(maxsize=2)

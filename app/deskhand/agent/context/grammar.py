@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from deskhand.agent.context import stories, vocabulary
+from deskhand.agent.context.intents import Intents
 from deskhand.agent.context.persons import written_out
 from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
@@ -19,6 +20,7 @@ from deskhand_tools.core.tool import Effect, Parameter, Role, Tool, Verb
 from deskhand_tools.text import matching, phrasing
 
 MOST_IDS = 40
+MAY_EDIT, EDITS = 0.25, 0.6  # How likely a new title or place is, to be allowed and to be due.
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,27 @@ class Grammar:
     Attributes:
         shown: The rows that the model has read.
         steps: The turn's calls so far.
-        is_open: Whether every parameter stays, whatever the request holds.
+        intents: What the classifier finds in the request. With None, every parameter stays.
+        clause: The part of the request that the step is for, if it has several.
     """
 
     situation: Situation
     shown: Sequence[Item]
     steps: Sequence[Step]
-    is_open: bool
+    intents: Intents | None = None
+    clause: int | None = None
 
     def spec(self, tool: Tool) -> ToolSpec:
         properties, required = {}, list(tool.schema["required"])
         for name, declared in tool.schema["properties"].items():
             parameter, schema = tool.parameters[name], dict(declared)
             if parameter.kind:
-                is_any = self.is_open or tool.effect is not Effect.READ
+                is_any = not self.intents or tool.effect is not Effect.READ
                 refs = (
                     it.ref for it in self.shown if it.ref and (is_any or it.kind == parameter.kind)
                 )
                 schema["ids"] = list(dict.fromkeys(refs))[:MOST_IDS]
-            if not self.is_open:
+            if self.intents:
                 choices = self._choices(tool, parameter, schema)
                 schema |= {} if choices is None else {"enum": choices}
                 if not (parameter.required or self._has_source(tool, parameter)):
@@ -100,7 +104,10 @@ class Grammar:
         """Where the request is the only source of a time, the value is one of its phrases."""
         wording, is_read = self.situation.wording, tool.effect is Effect.READ
         used = {it for step in self.steps if step.changed for it in step.used}
-        mentions = [it for it in wording.mentions if it not in used] or wording.mentions
+        fresh = [it for it in wording.mentions if it not in used] or wording.mentions
+        parts = self.intents.parts if self.intents and parameter.role is not Role.LEAD else ()
+        others = {part.clause for part in parts} - {self.clause}
+        mentions = [it for it in fresh if self.clause is None or it.clause not in others]
         phrases = self._phrases(tool, parameter, mentions)
         if parameter.role is Role.TIME and is_read:
             if pointed := self._pointed(mentions):
@@ -175,11 +182,13 @@ class Grammar:
 
     def _has_source(self, tool: Tool, parameter: Parameter) -> bool:
         situation, wording = self.situation, self.situation.wording
+        if (likelihood := self._edits(tool, parameter)) is not None:
+            return likelihood >= MAY_EDIT
         times = [mention.time for mention in wording.mentions]
-        names = wording.names(item.title for item in self.shown if tool.verb is Verb.UPDATE)
+        names = wording.names()
         pairs = list(pairwise(matching.words(wording.untimed().replace("@", " at "))))
         is_placed = any(word in ("at", "in") for word, _ in pairs)
-        is_placed = is_placed or tool.verb in (Verb.UPDATE, Verb.READ)
+        is_placed = is_placed or tool.verb is Verb.READ
         is_filter = tool.effect is Effect.READ and not (names or wording.points)
         is_shown = any(item.kind == parameter.kind for item in self.shown)
         is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
@@ -194,15 +203,26 @@ class Grammar:
             or self._draws_on_results
             or (wording.points and self.shown),
             Role.TITLE: names or writes_to_someone(tool),
-            Role.ADDRESS: wording.numbers or "@" in written_out(wording.text) or self._draws_on_results,
+            Role.ADDRESS: wording.numbers
+            or "@" in written_out(wording.text)
+            or self._draws_on_results,
             Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
             Role.TARGET: not (is_extra or (is_filter and times)),
         }
         return bool(sources.get(parameter.role, True))
 
+    def _edits(self, tool: Tool, parameter: Parameter) -> float | None:
+        """For a stored thing's title or place, which a small model fills with any word at hand."""
+        is_text = tool.verb is Verb.UPDATE and parameter.role in (Role.TITLE, Role.PLACE)
+        if not (is_text and self.intents and parameter.role):
+            return None
+        return self.intents.edits(parameter.role)
+
     def _is_due(self, tool: Tool, parameter: Parameter) -> bool:
         """Whether the request plainly has a value for it, which must then not be left out."""
         wording = self.situation.wording
+        if (likelihood := self._edits(tool, parameter)) is not None:
+            return likelihood >= EDITS
         if parameter.role is Role.TIME and tool.effect is Effect.READ:
             return len(wording.clauses) == 1 and any(it.time.days for it in wording.mentions)
         if parameter.role is Role.TIME and tool.verb is Verb.CREATE:

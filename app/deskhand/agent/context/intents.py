@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from deskhand.agent.context import vocabulary
-from deskhand.agent.context.examples import CHAT, NO_TOOL
+from deskhand.agent.context.examples import AMEND, CHAT, NO_TOOL
 from deskhand.agent.context.priors import Prior
 from deskhand.agent.context.situation import Situation
-from deskhand_tools.core.tool import Effect, Tool, Verb
+from deskhand_tools.core.tool import Role, Tool, Verb
 from deskhand_tools.text import matching
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LIKELY, SURE = 0.25, 0.45
 ECHO = 0.08  # A later clause's tool must score this in the whole request too, unless it is sure.
+SOMEONE = "Tom"
 CONTEXT = 0.25  # The whole request's share in the scores of one part of several.
 
 
@@ -56,7 +57,9 @@ class Intents:
     def parts(self) -> list[Part]:
         """In their order. Those before the one that led to a question are done."""
         orders = self._orders()
-        parts = [Part(self._near(_blend(it, self._whole, CONTEXT)), at) for at, it in orders.items()]
+        parts = [
+            Part(self._near(_blend(it, self._whole, CONTEXT)), at) for at, it in orders.items()
+        ]
         if self.waiting:
             asked = next((at for at, it in enumerate(parts) if self.waiting in it.ends), len(parts))
             return [Part({self.waiting: 1}), *parts[asked + 1 :]]
@@ -65,6 +68,18 @@ class Intents:
         own = next(iter(orders.values()), self._whole)
         is_clear = max(self._whole.values()) >= SURE and not self.situation.wording.denies
         return [Part(self._near(_blend(own, self._whole, 1 if is_clear else 0.5)))]
+
+    def edits(self, role: Role) -> float:
+        """How likely the request is to give a stored thing a new value in this role."""
+        tools = (it for it in self.offered.values() if it.verb is Verb.UPDATE)
+        arguments = [
+            (label, it.name)
+            for tool in tools
+            for it in tool.parameters.values()
+            for label in (tool.name, AMEND)
+            if it.role is role
+        ]
+        return self.classifier.share(self._plain(self.situation.wording.text), set(arguments))
 
     @cached_property
     def _whole(self) -> dict[str, float]:
@@ -92,8 +107,12 @@ class Intents:
         has_matter = wording.names(clause=number) or mentions
         if tool.verb is Verb.CREATE and not has_matter:
             return False  # It is only the verb, and the other clauses are what it is about.
+        if wording.is_bare(number):
+            is_worded = bool(matching.words(wording.untimed(number))[1:])
+            return tool.verb is Verb.READ and is_worded and score >= SURE
         if not prior.before:
-            return tool.effect is Effect.READ or bool(has_matter or prior.named or wording.points)
+            needs_none = tool.verb in (Verb.READ, Verb.SWITCH)
+            return needs_none or bool(has_matter or prior.named or wording.points)
         opener = vocabulary.opener(text)
         is_led = opener in vocabulary.openers(tool.name) - (matching.FILLER - {"set"})
         echo = max((it for key, it in self._whole.items() if tool.name in key.split()), default=0)
@@ -114,7 +133,13 @@ class Intents:
         return {label: score for label, score in scores.items() if score >= least}
 
     def _scores(self, text: str, prior: Prior) -> dict[str, float]:
-        return prior.weigh(self.classifier.scores(" ".join(map(vocabulary.respelled, text.split()))))
+        return prior.weigh(self.classifier.scores(self._plain(text)))
+
+    def _plain(self, text: str) -> str:
+        """With slips mended, and a common name for each contact, so that it reads as a person."""
+        people = {name.casefold() for name in self.situation.people}
+        words = (SOMEONE if it.casefold() in people else it for it in text.split())
+        return " ".join(map(vocabulary.respelled, words))
 
 
 def is_refusal(label: str) -> bool:

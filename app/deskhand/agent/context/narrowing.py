@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from deskhand.agent.context.examples import CHAT
-from deskhand.agent.context.intents import SURE, Intents, Part, is_refusal
+from deskhand.agent.context.intents import LIKELY, SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.steps import Rest, Step
 from deskhand_tools.core.result import Kind
@@ -43,6 +43,12 @@ class Narrowing:
         """Every tool that the user's own words may call for."""
         labels = (label for part in self.intents.parts for label in part.labels)
         return list(self._tools(name for label in labels for name in label.split()))
+
+    def unsure(self) -> list[Tool]:
+        """The tools that may be called only for want of any that fits well."""
+        parts = self.intents.parts
+        weak = (name for it in parts if it.labels[it.top] < LIKELY for name in it.ends)
+        return list(self._tools(weak))
 
     def first(self) -> Choice:
         part = self.intents.parts[0]

@@ -35,7 +35,7 @@ class Prior:
         summed: dict[str, float] = defaultdict(float)
         for label, score in scores.items():
             if meant := self._meant(label):
-                summed[meant] += max(score, 0) * (UNLIKELY if self._is_unlikely(meant) else 1)
+                summed[meant] += max(score, 0) * self._weight(meant)
         return dict(sorted(summed.items(), key=lambda pair: -pair[1]))
 
     @cached_property
@@ -107,6 +107,14 @@ class Prior:
         words = set(matching.words(self.situation.wording.untimed(self.clause)))
         return twin if twin and not words & vocabulary.against(tool.name, twin) else tool.name
 
+    def _weight(self, label: str) -> float:
+        """A switch has no row to be in focus, so its feature's last card stands for it."""
+        tool, previous = self.offered.get(label), self.offered.get(self.situation.previous)
+        is_switch = tool and previous and tool.verb is Verb.SWITCH
+        if is_switch and tool and previous and tool.examples is previous.examples:
+            return 1 if self.situation.wording.names() else 1 / UNLIKELY
+        return UNLIKELY if self._is_unlikely(label) else 1
+
     def _is_unlikely(self, label: str) -> bool:
         situation, wording = self.situation, self.situation.wording
         if label == NO_TOOL:
@@ -139,4 +147,5 @@ class Prior:
             has_any = situation.mentioned or situation.people or wording.names()
             return tool.kind == Kind.MESSAGE and not has_any
         is_dated = tool.verb is Verb.DELETE and any(it.time.days for it in wording.mentions)
-        return bool(wording.names(clause=self.clause)) and not is_dated
+        is_elsewhere = wording.points and situation.cards
+        return bool(wording.names(clause=self.clause) or is_elsewhere) and not is_dated

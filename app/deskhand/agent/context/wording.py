@@ -72,12 +72,11 @@ class Wording:
 
     @cached_property
     def orders(self) -> list[int]:
-        """The clauses that may ask for something: not a bare time, a denial or quoted text."""
+        """The clauses that may ask for something: not a denial or quoted text."""
         return [
             number
             for number, (start, _) in enumerate(self._bounds)
-            if start <= self._quote
-            and not (self.is_bare(number) or SPARING.match(self.clauses[number].strip()))
+            if start <= self._quote and not SPARING.match(self.clauses[number].strip())
         ]
 
     @cached_property
