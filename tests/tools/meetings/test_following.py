@@ -52,6 +52,8 @@ def test_with_no_account_the_answer_is_kept_here(offline):
     assert offline.read(agenda.get, "e1").declined
     offline.call("answer_invitation", event="design review", answer="accept")
     assert not offline.read(agenda.get, "e1").declined
+    assert offline.meeting().answer(None, {ADDRESS}) is Answer.ACCEPTED
+    assert offline.events()[0]["attendees"] == []
     offline.load(mailed(calendar(**MOVED)))
     assert (offline.times(), offline.waiting()) == (FRIDAY, ["Design review"])
     offline.toolbox.undo(ORIGIN)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from deskhand_tools.calendar import calendars, rows
-from deskhand_tools.calendar.identity import own_addresses
+from deskhand_tools.calendar.ical import component
+from deskhand_tools.calendar.identity import OWN_ANSWER, own_addresses, taken_for_user
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.rows import Occurrence
 from deskhand_tools.core.exporter import Exporter, JsonList, split_into_files
@@ -31,14 +32,13 @@ def ics_files(ctx: Context) -> Iterator[tuple[str, bytes]]:
 
 def _listed(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
     first, after = agenda.moment_of(ctx, start), agenda.moment_of(ctx, end)
-    events, own = agenda.between(ctx, first, after, hidden=True), own_addresses(ctx)
-    query = select(EventRow.id).where(rows.near(first, after), EventRow.extras.contains("@"))
-    with_people = {f"{rows.PREFIX}{number}" for number in ctx.db.scalars(query)}
+    events = agenda.between(ctx, first, after, hidden=True)
+    own = _own_addresses(ctx, rows.near(first, after))
 
     def others(event: Occurrence) -> list[str]:
-        people = agenda.details(ctx, event.ref).attendees if event.series_ref in with_people else ()
+        people = agenda.details(ctx, event.ref).attendees if event.series_ref in own else ()
         addresses = dict.fromkeys(one.address for one in people if "@" in one.address)
-        return [one for one in addresses if one.lower() not in own[event.calendar_id]]
+        return [one for one in addresses if one.lower() not in own[event.series_ref]]
 
     return [
         {
@@ -51,6 +51,18 @@ def _listed(ctx: Context, start: date, end: date) -> list[dict[str, object]]:
         }
         for event in events
     ]
+
+
+def _own_addresses(ctx: Context, condition: ColumnElement[bool]) -> dict[str, frozenset[str]]:
+    """The user's addresses in each item that may have attendees, by its ref."""
+    query = select(EventRow.id, EventRow.calendar_id, EventRow.text)
+    usual, found = own_addresses(ctx), {}
+    for number, calendar_id, text in ctx.db.execute(
+        query.where(condition, EventRow.extras.contains("@"))
+    ):
+        events = component.parse(text).named("VEVENT") if OWN_ANSWER in text else []
+        found[f"{rows.PREFIX}{number}"] = usual[calendar_id].union(*map(taken_for_user, events))
+    return found
 
 
 EXPORTERS = (Exporter(ics_files, json=(JsonList("events", 10, _listed),)),)

@@ -3,10 +3,13 @@
 from sqlalchemy import select
 
 from deskhand_tools.calendar import CALDAV, SUBSCRIPTION
+from deskhand_tools.calendar.ical.component import Component
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import MAIL
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.calendar import CalendarRow
+
+OWN_ANSWER = "X-DESKHAND-ANSWER"  # Where none of the attendees is known to be the user.
 
 
 def own_addresses(ctx: Context) -> dict[int, frozenset[str]]:
@@ -35,6 +38,11 @@ def account_addresses(ctx: Context) -> frozenset[str]:
         elif kind == CALDAV:
             found += (user, *config.get("addresses", ()))
     return _addresses(*found)
+
+
+def taken_for_user(event: Component) -> set[str]:
+    """The address under which it was answered while no account could say who the user is."""
+    return {one.params["EMAIL"] for one in event.all(OWN_ANSWER) if "EMAIL" in one.params}
 
 
 def _addresses(*names: str) -> frozenset[str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from deskhand_tools.calendar import calendars, cards, rows
 from deskhand_tools.calendar.changes.receipt import receipt
 from deskhand_tools.calendar.changes.writes import Batch, Edit
-from deskhand_tools.calendar.ical import entries, write_fields
+from deskhand_tools.calendar.ical import write_fields
 from deskhand_tools.calendar.ical.component import Component, line
-from deskhand_tools.calendar.identity import own_addresses
+from deskhand_tools.calendar.identity import OWN_ANSWER, own_addresses, taken_for_user
 from deskhand_tools.calendar.preferences import default_alerts
 from deskhand_tools.calendar.queries import agenda, finding
 from deskhand_tools.calendar.recurrence.plan import EARLIEST
@@ -117,8 +117,18 @@ def _answer_mail(ctx: Context, message: messages.Message, given: Answer) -> Resu
         _add_alerts(ctx, version)
     if version.is_organised_by(own_addresses(ctx)[edit.calendar_id]):
         raise ToolError(NO_INVITATION if copy else AS_THE_USER)
+    if not routes.identity(ctx, edit.calendar_id):
+        _note_recipient(version, message)
     slot = following.slot_named(version, news) if copy else None
     return _commit(ctx, edit, version, given, slot, () if is_genuine else (following.UNVERIFIED,))
+
+
+def _note_recipient(version: Meeting, message: messages.Message) -> None:
+    """With no account, the user is taken for the attendee to whom alone the mail was sent."""
+    if len(message.to) == 1:
+        for event in version.events.values():
+            given = event.text(OWN_ANSWER) or Answer.NONE
+            event.put(line(OWN_ANSWER, given, EMAIL=message.to[0].address.lower()))
 
 
 def _add_alerts(ctx: Context, version: Meeting) -> None:
@@ -158,8 +168,11 @@ def _write(ctx: Context, event: Component, calendar_id: int, given: Answer) -> N
     own, me = own_addresses(ctx)[calendar_id], routes.identity(ctx, calendar_id)
     if not meeting.attendee_in(event, own) and me:
         event.lines.append(meeting.person_line("ATTENDEE", me))
+    noted = event.first(OWN_ANSWER) or line(OWN_ANSWER, "")
     if attendee := meeting.attendee_in(event, own):
-        event.drop(entries.OWN_ANSWER)
-        event.lines[event.lines.index(attendee)] = meeting.answered(attendee, given)
+        event.drop(OWN_ANSWER)
     else:
-        event.put(line(entries.OWN_ANSWER, given))
+        event.put(noted._replace(value=given))
+        attendee = meeting.attendee_in(event, taken_for_user(event))
+    if attendee:
+        event.lines[event.lines.index(attendee)] = meeting.answered(attendee, given)

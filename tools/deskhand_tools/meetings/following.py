@@ -12,11 +12,11 @@ from sqlalchemy import delete, select, update
 from deskhand_tools.calendar import cards
 from deskhand_tools.calendar.changes import writes
 from deskhand_tools.calendar.changes.writes import Batch, Edit
-from deskhand_tools.calendar.ical import entries, merging, to_index
-from deskhand_tools.calendar.ical.component import Component, line
+from deskhand_tools.calendar.ical import merging, to_index
+from deskhand_tools.calendar.ical.component import Component
 from deskhand_tools.calendar.ical.date_times import Zones
 from deskhand_tools.calendar.ical.incoming import content
-from deskhand_tools.calendar.identity import own_addresses
+from deskhand_tools.calendar.identity import OWN_ANSWER, own_addresses, taken_for_user
 from deskhand_tools.calendar.recurrence import parse_rules
 from deskhand_tools.calendar.recurrence.series import Series
 from deskhand_tools.calendar.scheduling import meeting, routes
@@ -121,15 +121,15 @@ def update_for(ctx: Context, news: Mailed) -> Update | None:
 def merged(old: Meeting, news: Mailed, own: frozenset[str]) -> Meeting:
     """The later version, with the user's reminders, and their answer unless it has moved."""
     new = Meeting(merging.merge(old.calendar.copy(), news.calendar(), is_message=True))
-    new.keep_answers(old, own.__contains__)
+    new.keep_answers(old, (own | taken_for_user(old.main)).__contains__)
     for slot, event in new.events.items():
         earlier = old.at(slot)
         if earlier and not event.children:
             event.children = [alarm.copy() for alarm in earlier.named("VALARM")]
-        noted = earlier.first(entries.OWN_ANSWER) if earlier else None
-        if noted and not event.first(entries.OWN_ANSWER):
+        noted = earlier.first(OWN_ANSWER) if earlier else None
+        if noted and not event.first(OWN_ANSWER):
             stands = old.timing(slot) == new.timing(slot)
-            event.put(noted if stands else line(entries.OWN_ANSWER, Answer.NONE))
+            event.put(noted if stands else noted._replace(value=Answer.NONE))
     return Meeting(new.calendar)
 
 

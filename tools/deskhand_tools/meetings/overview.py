@@ -139,6 +139,7 @@ def _of_news(ctx: Context, news: Mailed) -> MailOverview:
     )
     if one is None or news.method == "CANCEL":
         said = "Cancelled" if one is None else "Cancellation, since withdrawn"
+        said = heading if update else said
         return replace(base, heading=said, occurrence=_cancelled(ctx, news))
     if version.sequence > news.revision[0]:
         heading = "Invitation, updated since"

@@ -12,6 +12,7 @@ from deskhand_tools.calendar.ical.date_times import (
     read_stamp,
 )
 from deskhand_tools.calendar.ical.valarms import alarms_of
+from deskhand_tools.calendar.identity import OWN_ANSWER
 from deskhand_tools.calendar.recurrence.plan import ANY_OFFSET, EARLIEST, LATEST, Entry, Flaw
 from deskhand_tools.calendar.recurrence.rule import parts_of
 from deskhand_tools.calendar.recurrence.zones import EPOCH, instant, seconds, zone_of
@@ -20,7 +21,6 @@ from deskhand_tools.errors import ToolError
 
 UNTITLED = "(No title)"
 BUSY_STATUS = "X-MICROSOFT-CDO-BUSYSTATUS"
-OWN_ANSWER = "X-DESKHAND-ANSWER"  # Where none of the attendees is known to be the user.
 DATE_LINES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE")
 TIMING_LINES = (*DATE_LINES, "DURATION", "EXDATE", "RRULE", "EXRULE", "STATUS")
 ALL_TIME = (seconds(EARLIEST), seconds(LATEST))

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from deskhand_tools.calendar.ical import component, entries, to_index
 from deskhand_tools.calendar.ical.component import Component, Line
+from deskhand_tools.calendar.identity import OWN_ANSWER
 from deskhand_tools.calendar.recurrence import rule
 from deskhand_tools.calendar.recurrence.plan import Entry
 from deskhand_tools.text.addresses import Party
@@ -97,7 +98,7 @@ class Meeting:
         event = self.at(slot)
         if event and (found := attendee_in(event, own)):
             return Answer.of(found)
-        noted = event.text(entries.OWN_ANSWER) if event else ""
+        noted = event.text(OWN_ANSWER) if event else ""
         return Answer.named(noted) if noted else None
 
     def is_ahead(self, now: datetime, local: ZoneInfo) -> bool:

@@ -35,6 +35,7 @@ from deskhand_tools.meetings.overview import EventOverview
 from deskhand_tools.text.phrasing import length
 
 WIDTH, SHADOW, MARGIN, GAP = 356, 8, 16, 4
+HEADER = 60  # The page's own, which stays uncovered where there is room.
 MOST_PEOPLE = 50
 MOST_NOTES = 5000
 MARKS = {
@@ -110,6 +111,7 @@ class EventDetails(QWidget):
             self.dismiss()
             return
         self._shown, one = found, found.details.occurrence
+        self.hide()  # Showing it again shows its new parts at once, so that they can be measured.
         for layout in (self._head, self._body, self._foot):
             clear(layout)
         close = IconButton("x", "Close details", self.dismiss)
@@ -208,10 +210,6 @@ class EventDetails(QWidget):
 
     def _place(self) -> None:
         """Beside the anchor, on the side with room, and always within the page."""
-        for widget in self.findChildren(QWidget):
-            widget.ensurePolished()
-        for label in self.findChildren(Label):
-            label.setVisible(True)
         room, anchor, inner = self._page.rect(), self._anchor, WIDTH - 2 * SHADOW - 2
         heights = (_height(layout, inner) for layout in (self._head, self._body, self._foot))
         area = QRect(0, 0, WIDTH, min(sum(heights) + 2 * SHADOW + 4, room.height()))
@@ -220,7 +218,7 @@ class EventDetails(QWidget):
             fits_right = anchor.right() + WIDTH <= room.right()
             area.moveLeft(anchor.right() - GAP if fits_right else anchor.left() + GAP - WIDTH)
         x = max(0, min(area.x(), room.width() - WIDTH))
-        y = max(0, min(area.y(), room.height() - area.height()))
+        y = max(0, min(max(area.y(), HEADER), room.height() - area.height()))
         self.setGeometry(QRect(QPoint(x, y), area.size()))
 
 
@@ -240,9 +238,7 @@ def _overview(ctx: Context, event: Occurrence) -> EventOverview:
 def _people(found: EventOverview) -> QLayout:
     counts = Counter(answer for _, answer in found.people)
     tally = (f"{counts[one]:,} {MARKS[one][2].lower()}" for one in MARKS if one and counts[one])
-    lines = column(
-        row(Label("Attendees", "section"), STRETCH, Label(", ".join(tally), "caption")), spacing=4
-    )
+    lines = column(Label(", ".join(tally) or "Attendees", "section", wrap=True), spacing=4)
     for person, answer in found.people[:MOST_PEOPLE]:
         icon, tone, words = MARKS[answer]
         name = ElidedLabel(printable(person.name or person.address))

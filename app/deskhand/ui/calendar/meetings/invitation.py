@@ -15,7 +15,7 @@ from deskhand.ui.calendar.view_data import brief, title_of
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, Flow, clear, column, row
-from deskhand.ui.kit.text import ElidedLabel, Label
+from deskhand.ui.kit.text import ElidedLabel
 from deskhand.ui.shell import Shell
 from deskhand.visible import printable
 from deskhand_tools.calendar.fields import EventFields
@@ -75,15 +75,14 @@ class InvitationPanel(QFrame):
         from deskhand_tools.meetings import following
 
         shell, event = self._shell, found.occurrence
-        body = column(Label(found.heading, "section"), spacing=4)
+        heading = " · ".join(filter(None, (found.heading, str(found.organiser or ""))))
+        body = column(ElidedLabel(printable(heading), "caption"), spacing=4)
         if event:
-            body.addWidget(Label(printable(title_of(event)), "heading", wrap=True))
+            body.addWidget(ElidedLabel(printable(title_of(event)), "heading"))
             when = (parts.when_words(event, shell.phrasing), found.repeat)
             body.addLayout(parts.fact("clock", ", ".join(filter(None, when))))
         if event and event.location:
             body.addLayout(parts.fact("map-pin", brief(event.location)))
-        if found.organiser:
-            body.addLayout(parts.fact("user", f"Organised by {brief(str(found.organiser))}"))
         for line in parts.clash_facts(found.clashes, shell.phrasing):
             body.addLayout(line)
         if found.warning:
