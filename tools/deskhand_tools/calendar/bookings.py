@@ -26,6 +26,7 @@ from deskhand_tools.mail.mime import structure
 MAX_TEXT = 20_000
 MAX_LINES = 150
 MAX_LINE = 300
+MAX_READ = 12  # Sentences searched for a time, which is slow, and done for each mail shown.
 MAX_NOTES = 4000
 MAX_TITLE = 80
 LABELLED = re.compile(r"([^\W\d][\w &/-]{1,24}?)\s*(?::\s+|:$|\t+)(.*)")
@@ -160,16 +161,19 @@ def _in_text(text: str, subject: str, setting: when.ParseContext) -> Booking | N
         else:
             prose.append(line)
     sentences = (one for line in (*prose, subject) for one in re.split(r"(?<=[a-z]{3}[.!]) ", line))
-    start = _time([*said["start"], *(one for one in sentences if not ASIDE.search(one))], setting)
+    dated = [one for one in sentences if re.search(r"\d", one) and not ASIDE.search(one)]
+    start = _time([*said["start"], *dated][:MAX_READ], setting)
     if start is None or start.start is None:
         return None
-    named = (found[1] for line in (*prose, subject) if (found := _named_place(line, setting)))
+    named = (found[1] for line in (*prose[:40], subject) if (found := _named_place(line, setting)))
     venue, address = next(chain(said["venue"], named), ""), next(iter(said["address"]), "")
     place = address if venue in address else ", ".join(filter(None, (venue, address)))
     headings = (subject, *(line for line in prose[:3] if not GREETING.match(line)))
     titles = (*said["title"], *(_title(one, setting) for one in headings))
     title = next(filter(None, titles), place.partition(",")[0])
-    return Booking(title, start.start, _end(start, said["end"], setting), place, text.strip())
+    return Booking(
+        title, start.start, _end(start, said["end"][:MAX_READ], setting), place, text.strip()
+    )
 
 
 def _phrases(lines: list[str], setting: when.ParseContext) -> Iterator[tuple[str, when.When]]:

@@ -10,7 +10,7 @@ from deskhand_tools.calendar.ical.component import Component
 from deskhand_tools.calendar.scheduling import meeting
 from deskhand_tools.calendar.scheduling.meeting import Meeting
 from deskhand_tools.core.importer import Report
-from deskhand_tools.core.workspace import Context
+from deskhand_tools.core.workspace import Context, Service
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import calendar_parts, messages
 from deskhand_tools.mail.messages import Folder, Message
@@ -64,6 +64,10 @@ class Mailed:
         return True
 
 
+# What `recent` read last, since hundreds of mails take half a second.
+_READ: Service[dict[Message, Mailed | None]] = Service(lambda workspace: {})
+
+
 def read(message: Message, text: str) -> Mailed | None:
     """None for a calendar that is no such message. A broken one raises `ToolError`."""
     found = METHOD.search(text)
@@ -98,8 +102,14 @@ def in_message(ctx: Context, message: Message) -> Mailed | None:
 
 def recent(ctx: Context) -> list[Mailed]:
     """What organisers' mail of the last months holds, the oldest first."""
-    found = []
-    for message in calendar_parts.carriers(ctx, ctx.now - RECENT)[-MAX_RECENT:]:
-        with suppress(ToolError):
-            found.append(in_message(ctx, message))
-    return [one for one in found if one and one.method != "REPLY"]
+    carriers = calendar_parts.carriers(ctx, ctx.now - RECENT)[-MAX_RECENT:]
+    known = _READ.of(ctx.workspace)
+    found = {one: known[one] if one in known else _readable(ctx, one) for one in carriers}
+    _READ.override(ctx.workspace, found)
+    return [one for one in found.values() if one and one.method != "REPLY"]
+
+
+def _readable(ctx: Context, message: Message) -> Mailed | None:
+    with suppress(ToolError):
+        return in_message(ctx, message)
+    return None
