@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from deskhand.agent import events as e
@@ -57,6 +57,12 @@ class Transcript(Page):
 
     def is_empty(self) -> bool:
         return self._rows.count() == 0
+
+    def last_card(self) -> CardView | None:
+        """The last row, if it is a card."""
+        last = None if self.is_empty() else self._rows.itemAt(self._rows.count() - 1)
+        view = last.widget() if last else None
+        return view if isinstance(view, CardView) else None
 
     def refresh(self) -> None:
         cards = [view for view in self._followers if isinstance(view, CardView)]
@@ -182,12 +188,19 @@ class Transcript(Page):
 
 
 class Tail(QObject):
-    """Keeps a scroll area at the transcript's end, unless the user has scrolled up to read."""
+    """Keeps a scroll area at the transcript's end, unless the user has scrolled up to read.
+
+    A last card that is too tall to fit is shown from its top, where its answer is.
+    """
 
     def __init__(self, area: QScrollArea, transcript: Transcript) -> None:
         super().__init__(area)
         self._bar, self._following = area.verticalScrollBar(), True
+        self._area, self._transcript = area, transcript
         self._bar.rangeChanged.connect(self._grown)
+        # The rows get their places only after the range has changed.
+        self._placed = QTimer(self, singleShot=True, interval=0)
+        self._placed.timeout.connect(self._keep_headline)
         self._bar.actionTriggered.connect(self._scrolled)
         transcript.begun.connect(self._follow)
 
@@ -201,6 +214,12 @@ class Tail(QObject):
     def _grown(self) -> None:
         if self._following:
             self._bar.setValue(self._bar.maximum())
+            self._placed.start()
+
+    def _keep_headline(self) -> None:
+        card, content = self._transcript.last_card(), self._area.widget()
+        if self._following and card and content:
+            self._bar.setValue(min(self._bar.value(), card.mapTo(content, QPoint(0, -8)).y()))
 
 
 def _still_drafts(ctx: Context, refs: set[str]) -> frozenset[str]:

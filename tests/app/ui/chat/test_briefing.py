@@ -28,6 +28,18 @@ def test_brief_me_needs_no_model(user, call):
     assert user.unnamed() == []
 
 
+def test_a_tall_card_is_shown_from_its_headline(user, page, call):
+    for hour in range(10, 22):
+        call(
+            "create_event", title=f"Talk {hour}", when=f"today {hour}:00 for 2 hours", location="A"
+        )
+    user.click("Brief me")
+    card = page.transcript.last_card()
+    user.wait(lambda: card.height() > page.height())
+    user.wait(lambda: card.visibleRegion().boundingRect().top() == 0)
+    assert card.visibleRegion().boundingRect().height() > 400
+
+
 def test_the_briefing_comes_once_each_morning_if_asked_for(user, page, shell, clock, tmp_path):
     told, memory = [], QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
 
