@@ -22,7 +22,7 @@ MAX_ENTRIES = 500
 RECENT = timedelta(days=180)
 MAX_RECENT = 300
 METHODS = ("REQUEST", "ADD", "CANCEL", "REPLY")
-METHOD = re.compile(r"(?im)^METHOD:[ \t]*([a-z]+)")
+METHOD = re.compile(r"(?i)[\r\n]METHOD:[ \t]*([a-z]+)")
 FAILED_CHECK = re.compile(r"(?i)\bdmarc\s*=\s*fail\b")
 
 

@@ -1,6 +1,6 @@
 """The Calendar page: its header and side bar, and which days the views show."""
 
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ from deskhand.ui.kit.panels import Banner, PageHeader, StateView
 from deskhand.ui.kit.text import announce, shorten
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
+from deskhand.ui.tasks.due import DueTasks
 from deskhand_tools.calendar import birthdays, calendars
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.queries.agenda import Occurrence
@@ -66,6 +67,7 @@ class CalendarPage(Page):
         self.state.show_content()  # So that it can take the focus. Only a slow read shows as busy.
         self._search = SearchField("Search events")
         self.mini_month, self.calendars = MiniMonth(shell), CalendarList(shell)
+        self.tasks = DueTasks(shell, most=3)
         self._switch = Segmented("View", {view: view.value for view in View}, self.view)
         self._header = self._make_header()
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
@@ -104,6 +106,7 @@ class CalendarPage(Page):
         self._today = today
         self._show_place()
         self._outdated = self._reading is not None
+        self.tasks.show_days(self._days()[0], self._days()[-1] + timedelta(days=1))
         if self._reading:
             return
         view, days, words = self._reading = self._question()
@@ -180,7 +183,7 @@ class CalendarPage(Page):
         return PageHeader("Calendar", steps, self._switch, new)
 
     def _make_sidebar(self) -> QWidget:
-        parts = self._search, self.mini_month, (self.calendars, 1)
+        parts = self._search, self.mini_month, (self.calendars, 1), self.tasks
         sidebar = frame(column(*parts, margins=(12, 12, 12, 4)), "sidebar")
         sidebar.setFixedWidth(SIDEBAR_WIDTH)
         return sidebar

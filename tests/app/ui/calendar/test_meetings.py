@@ -192,3 +192,23 @@ def test_the_tray_joins_the_call_that_is_under_way(desk, user, opened):
     (action,) = (one for one in tray.menu.actions() if one.text().startswith("Join"))
     action.trigger()
     assert (action.text(), opened) == ("Join Sync  ·  meet.example.org", [CALL])
+
+
+def test_saving_invites_after_approval_and_nobody_need_be_told(desk, user, mail):
+    user.click("New event")
+    desk.type("Title", "Review")
+    desk.type("Attendees", "bo@example.com")
+    user.click("Save")
+    assert "Invitation: Review" in user.approval().pending.preview.text()
+    assert mail.smtp.received == desk.stored() == []
+    user.approve()
+    assert [one.recipients for one in mail.smtp.received] == [["bo@example.com"]]
+
+    desk.open("e1")
+    user.click("Delete")
+    dialog = user.approval()
+    user.fill("Tell", "", dialog)
+    user.approve()
+    assert "Nobody will be told." in user.reads(dialog)
+    user.approve()
+    assert (desk.stored(), len(mail.smtp.received)) == ([], 1)
