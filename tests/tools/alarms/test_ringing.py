@@ -253,7 +253,7 @@ def test_a_paused_timer_keeps_its_time_and_rings_after_resuming(call, at, ringin
     at("10-19T09:04")
     call("change_alarm", alarm="timer", action="pause")
     assert (at("10-25T12:00"), ringing()) == ([], [])
-    assert call("list_alarms").card.headline == "Paused with 6 minutes left"
+    assert call("list_alarms").card.text() == "6 minutes left: Tea, paused"
     call("change_alarm", alarm="tea", when="2 more minutes")
     assert ringing() == []
     call("change_alarm", alarm="timer", action="resume")

@@ -259,3 +259,10 @@ def test_an_event_in_a_hidden_calendar_can_be_rung_for(call, workspace, ringing)
         ctx.db.get_one(CalendarRow, 1).shown = False
     call("set_alarm", when="an hour before the ferry")
     assert ringing() == [("Ferry", "10-22T13:00")]
+
+
+def test_a_receipt_for_one_with_no_label_does_not_repeat_its_kind(call):
+    assert (
+        call("set_timer", length="5 min").card.text() == "Timer started: 5 minutes left, ends 09:05"
+    )
+    assert call("set_alarm", when="7am").card.text() == "Alarm set: Tue 20 Oct, 07:00"

@@ -78,13 +78,14 @@ class Alarm:
 
     def item(self, ctx: Context, with_kind: bool = False) -> Item:
         kind = self.kind.value if with_kind and self.label else ""
-        detail = ", ".join(filter(None, (kind, *self._facts(ctx))))
+        detail = ", ".join(filter(None, (kind, *self.facts(ctx))))
         return Item(self.title, detail, ref=self.ref, untrusted=self.foreign)
 
-    def _facts(self, ctx: Context) -> list[str]:
+    def facts(self, ctx: Context) -> list[str]:
+        """The parts of its row's detail, with the time first."""
         say = ctx.phrasing
         if self.paused:
-            return [f"paused with {phrasing.length(self.paused)} left"]
+            return [f"{phrasing.length(self.paused)} left", "paused"]
         if self.overdue:
             return [f"overdue since {say.moment(self.time)}"]
         if self.snoozed_until and not self.repeat:

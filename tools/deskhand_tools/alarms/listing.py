@@ -39,6 +39,8 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     left = _time_left(ctx, own, total)
     notes = (f"And {more:,} more. Give a day or a name to narrow it down.",) if more > 0 else ()
     items = tuple(item for _, item in entries[:MAX_LISTED])
+    if left and total == 1:  # The headline has the time left.
+        items = (replace(items[0], detail=", ".join(own[0].facts(ctx)[1:])),)
     return Card(left or headline, items, notes, is_answer=bool(left))
 
 
@@ -50,7 +52,7 @@ def _time_left(ctx: Context, alarms: list[Alarm], total: int) -> str:
     first = min(timers, key=lambda one: (bool(one.paused), one.left(ctx.now)))
     left = f"{length(first.left(ctx.now))} left"
     if total == 1:
-        return f"Paused with {left}" if first.paused else left
+        return left
     which = "paused" if first.paused else "next" if len(timers) > 1 else ""
     return " ".join(filter(None, (left, "on the", which, f"timer, and {total - 1:,} more set")))
 

@@ -271,9 +271,7 @@ def _result(ctx: Context, row: AlarmRow, verb: str, *notes: str) -> Result:
 def _row(ctx: Context, alarm: Alarm) -> Item:
     """Its row under a headline that names the kind, so one with no label goes by its time."""
     item = alarm.item(ctx)
-    if alarm.label or alarm.kind is AlarmKind.TIMER:
+    if alarm.label:
         return item
-    moment = ctx.phrasing.moment(alarm.time)
-    if not item.detail.startswith(moment):
-        return replace(item, title=item.detail[:1].upper() + item.detail[1:], detail="")
-    return replace(item, title=moment, detail=item.detail.removeprefix(moment).lstrip(", "))
+    first, *rest = filter(None, alarm.facts(ctx))
+    return replace(item, title=first[0].upper() + first[1:], detail=", ".join(rest))
