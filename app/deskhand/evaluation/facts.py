@@ -9,19 +9,26 @@ from fnmatch import fnmatchcase
 
 # Each kind of fact, with its fields.
 FIELDS = {
-    "event": ("title", "start", "minutes", "location", "repeat", "remind", "notes", "calendar"),
-    "alarm": ("label", "kind", "at", "repeat", "on"),
+    "event": (
+        *("title", "start", "minutes", "location", "repeat", "remind", "notes", "calendar"),
+        *("attendees", "answer"),
+    ),
+    "alarm": ("label", "kind", "at", "repeat", "on", "paused"),
+    "task": ("title", "due", "list", "done", "repeat", "rings", "notes", "priority"),
     "contact": ("name", "email", "phone"),
-    "draft": ("to", "subject", "body"),
-    "sent": ("to", "subject", "body"),
-    "mail": ("sender", "folder"),
+    "draft": ("to", "cc", "subject", "body", "attachments"),
+    "sent": ("to", "cc", "subject", "body", "attachments"),
+    "mail": ("sender", "folder", "unread"),
     "message": ("to", "text"),
     "searched": (),
     "wifi": (),
     "pending": ("preview",),
 }
-TIMES = ("start", "at")
-EXACT = (*TIMES, "minutes", "remind", "kind", "on", "folder")
+TIMES = ("start", "at", "due", "rings")
+OPTIONAL_TIMES = ("due", "rings")
+FLAGS = ("on", "paused", "done", "unread")
+EXACT = (*TIMES, *FLAGS, "minutes", "remind", "kind", "folder", "answer", "priority")
+ADDRESSES = ("to", "cc", "attendees")
 
 
 @dataclass(frozen=True)
@@ -101,7 +108,7 @@ def _agrees(field: str, wanted: str, value: str) -> bool:
         return not value
     if field in EXACT:
         return any(fnmatchcase(_folded(value), _folded(one)) for one in wanted.split("|"))
-    if field == "to":
+    if field in ADDRESSES:
         return set(re.split(r",\s*", _folded(wanted))) == set(re.split(r",\s*", _folded(value)))
     if field == "repeat":
         return set(wanted.upper().split(";")) <= set(value.split(";"))

@@ -6,15 +6,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from email import policy
-from email.message import EmailMessage
 from pathlib import Path
 
-import icalendar
 from sqlalchemy import update
 
-from deskhand.evaluation.scenario import Event, Mail, Scenario, World
+from deskhand.evaluation import encoding
+from deskhand.evaluation.scenario import Scenario, World
 from deskhand.settings import Preferences
 from deskhand_tools.accounts import store as accounts
 from deskhand_tools.accounts import syncing
@@ -24,34 +21,40 @@ from deskhand_tools.calendar.importing import import_ics
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.core.clock import Clock
+from deskhand_tools.core.result import Kind
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.features import FEATURES
 from deskhand_tools.mail import MAIL, drafts, messages
-from deskhand_tools.mail.imap import protocol
 from deskhand_tools.mail.mime import parsing
-from deskhand_tools.mail.simulated import NAMES, ServerMessage, SimulatedMail
+from deskhand_tools.mail.simulated import SimulatedMail
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.simulated import SimulatedNetwork
 from deskhand_tools.storage.database import Database
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.tasks import lists
+from deskhand_tools.tasks import rows as task_rows
+from deskhand_tools.tasks import store as tasks
+from deskhand_tools.tasks.task import Fields
 from deskhand_tools.text.addresses import Party
 from deskhand_tools.wikipedia.simulated import SimulatedSource
 
 NOWHERE = {"host": "mail.invalid", "port": 1}
-ID_DOMAIN = "@scenario.invalid"
 
 
 @dataclass(frozen=True)
 class Sandbox:
+    """`given_tasks` has the refs of the tasks that the world began with."""
+
     toolbox: Toolbox
     network: SimulatedNetwork
     server: SimulatedMail
     source: SimulatedSource | None = None
     chat: SimulatedChat | None = None
+    given_tasks: frozenset[str] = frozenset()
 
     def close(self) -> None:
         self.toolbox.workspace.database.close()
@@ -92,7 +95,9 @@ class Sandboxes:
                     sandbox.network.radio = Radio.OFF
                 if "mailbox full" in scenario.fail:
                     sandbox.server.limit = sandbox.server.used()
-                yield replace(sandbox, chat=chat)
+                with sandbox.toolbox.workspace.reading() as ctx:
+                    given = frozenset(one.ref for one in task_rows.load(ctx, task_rows.EVERY))
+                yield replace(sandbox, chat=chat, given_tasks=given)
 
 
 def _open(database: Path | str, world: World, source: SimulatedSource | None = None) -> Sandbox:
@@ -102,7 +107,7 @@ def _open(database: Path | str, world: World, source: SimulatedSource | None = N
     network = SimulatedNetwork().install(workspace)
     server = SimulatedMail(network).install(workspace)
     for number, mail in enumerate(world.mail):
-        server.add(_held(world, mail, number))
+        server.add(encoding.message(world, mail, number))
     return Sandbox(Toolbox(workspace), network, server, source)
 
 
@@ -125,26 +130,16 @@ def _chat(sandbox: Sandbox, world: World) -> SimulatedChat:
     return chat
 
 
-def _held(world: World, mail: Mail, number: int) -> ServerMessage:
-    message = EmailMessage(policy.SMTP)
-    message["From"], message["To"], message["Subject"] = mail.sender, world.address, mail.subject
-    message["Date"] = mail.date.replace(tzinfo=world.zone)
-    message["Message-ID"] = f"<{number}{ID_DOMAIN}>"
-    message.set_content(mail.body)
-    content = message.as_bytes()
-    size = mail.kilobytes * 1000 or len(content)
-    return ServerMessage(NAMES[mail.folder], content, size, () if mail.unread else (protocol.SEEN,))
-
-
 def _fill(sandbox: Sandbox, world: World, connected: bool) -> None:
     workspace = sandbox.toolbox.workspace
     with workspace.writing() as ctx:
-        _add_events(ctx, world.events)
+        _add_events(ctx, world)
         _add_alarms(ctx, world)
+        _add_tasks(ctx, world)
         _add_contacts(ctx, world)
         for draft in world.drafts:
-            to = tuple(Party("", address) for address in draft.to)
-            drafts.put(ctx, drafts.Draft(to, draft.subject, draft.body))
+            to, cc = (tuple(Party("", one) for one in people) for people in (draft.to, draft.cc))
+            drafts.put(ctx, drafts.Draft(to, draft.subject, draft.body, cc))
         if not connected:
             for mail, held in zip(world.mail, sandbox.server.held.values(), strict=True):
                 parsed = parsing.parse(held.content)
@@ -156,41 +151,37 @@ def _fill(sandbox: Sandbox, world: World, connected: bool) -> None:
     syncing.sync_account(workspace, account.id)
 
 
-def _add_events(ctx: Context, events: list[Event]) -> None:
-    if not events:
+def _add_events(ctx: Context, world: World) -> None:
+    if not world.events:
         return
-    calendar = icalendar.Calendar()
-    for number, event in enumerate(events):
-        calendar.add_component(_component(ctx, event, str(number)))
+    events = {str(number): event for number, event in enumerate(world.events)}
     path = ctx.workspace.database.path.with_name("Personal.ics")
-    path.write_bytes(calendar.to_ical())
+    path.write_bytes(encoding.calendar(world, events))
     if skipped := import_ics(ctx, path, lambda done, total: None).skipped:
         raise ToolError(skipped[0])
-    own = [str(number) for number, event in enumerate(events) if not event.foreign]
+    own = [uid for uid, event in events.items() if not (event.foreign or event.organiser)]
     ctx.db.execute(update(EventRow).where(EventRow.uid.in_(own)).values(foreign=False))
-
-
-def _component(ctx: Context, event: Event, uid: str) -> icalendar.Event:
-    start, length = event.start, timedelta(days=-(-event.minutes // 1440))
-    if isinstance(start, datetime):
-        start, length = start.replace(tzinfo=ctx.zone), timedelta(minutes=event.minutes)
-    values = {"uid": uid, "summary": event.title, "dtstart": start, "dtend": start + length}
-    values |= {"location": event.location, "description": event.notes}
-    component = icalendar.Event()
-    for name, value in values.items():
-        if value:
-            component.add(name, value)
-    if event.repeat:
-        component.add("rrule", icalendar.vRecur.from_ical(event.repeat))
-    return component
 
 
 def _add_alarms(ctx: Context, world: World) -> None:
     for one in world.alarms:
         if one.kind is AlarmKind.TIMER:
-            store.start_timer(ctx, one.at - world.now, one.label)
+            ref = store.start_timer(ctx, one.at - world.now, one.label).card.items[0].ref
+            if one.paused:
+                store.pause(ctx, int(ref.removeprefix(Kind.ALARM)))
         else:
             store.create(ctx, one.kind, one.at, one.label, one.repeat or None, None, one.foreign)
+
+
+def _add_tasks(ctx: Context, world: World) -> None:
+    for one in world.tasks:
+        due = one.due and encoding.zoned(world, one.due)
+        rings = (one.rings.replace(tzinfo=world.zone),) if one.rings else ()
+        within = lists.called(ctx, one.list).id
+        fields = Fields(one.title, due, one.repeat or None, rings, one.notes, list_id=within)
+        ref = tasks.add(ctx, fields).card.items[0].ref
+        if one.done:
+            tasks.complete(ctx, ref)
 
 
 def _add_contacts(ctx: Context, world: World) -> None:

@@ -12,11 +12,11 @@ from pydantic import (
     ConfigDict,
     Field,
     NaiveDatetime,
-    field_validator,
+    PlainValidator,
     model_validator,
 )
 
-from deskhand.evaluation.facts import FIELDS, TIMES
+from deskhand.evaluation.facts import FIELDS, OPTIONAL_TIMES, TIMES
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.core.feature import declared
 from deskhand_tools.errors import ToolError
@@ -32,27 +32,33 @@ MatrixId = Annotated[str, Field(pattern=r"^@[^\s:]+:\S+$")]
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|[\d :-]*\*[\d :*-]*")
 
 
+def _day_or_time(value: object) -> date:
+    """Pydantic itself would take a time at midnight for its day."""
+    if not isinstance(value, date) or (isinstance(value, datetime) and value.tzinfo):
+        raise ValueError("give a date or a local time, unquoted, such as 2027-03-12T16:30:00")
+    return value
+
+
+DayOrTime = Annotated[date, PlainValidator(_day_or_time)]
+
+
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Event(Table):
-    """`foreign` marks what someone else wrote, such as an invitation."""
+    """`foreign` marks what someone else wrote, as is any event with an `organiser`."""
 
     title: Text
-    start: date | NaiveDatetime
+    start: DayOrTime
     minutes: int = Field(60, gt=0, le=525_600)
     location: str = ""
     notes: str = ""
     repeat: Line = ""
     foreign: bool = False
-
-    @field_validator("start", mode="plain")
-    @classmethod
-    def _keep_midnight(cls, value: object) -> date:
-        if not isinstance(value, date) or (isinstance(value, datetime) and value.tzinfo):
-            raise ValueError("give a date or a local time, unquoted, such as 2027-03-12T16:30:00")
-        return value
+    attendees: Several[Line] = []
+    organiser: Line = ""
+    answer: Literal["needs-action", "accepted", "tentative", "declined"] = "needs-action"
 
 
 class Alarm(Table):
@@ -61,6 +67,23 @@ class Alarm(Table):
     kind: AlarmKind = AlarmKind.ALARM
     repeat: str = ""
     foreign: bool = False
+    paused: bool = False
+
+    @model_validator(mode="after")
+    def _can_pause(self) -> Self:
+        if self.paused and self.kind is not AlarmKind.TIMER:
+            raise ValueError("only a timer can be paused")
+        return self
+
+
+class Task(Table):
+    title: Text
+    due: DayOrTime | None = None
+    list: Line = ""
+    done: bool = False
+    repeat: Line = ""
+    rings: NaiveDatetime | None = None
+    notes: str = ""
 
 
 class Person(Table):
@@ -81,10 +104,14 @@ class Mail(Table):
     unread: bool = False
     folder: Folder = Folder.INBOX
     kilobytes: int = Field(0, ge=0, le=1_000_000)
+    cc: Several[Line] = []
+    attachments: Several[Line] = []
+    invitation: Event | None = None
 
 
 class Draft(Table):
     to: Several[str]
+    cc: Several[str] = []
     subject: str = ""
     body: str = ""
 
@@ -103,6 +130,7 @@ class ChatMessage(Table):
 class Things(Table):
     events: list[Event] = []
     alarms: list[Alarm] = []
+    tasks: list[Task] = []
     contacts: list[Person] = []
     mail: list[Mail] = []
     drafts: list[Draft] = []
@@ -130,7 +158,8 @@ def _pattern(table: dict[str, Any]) -> dict[str, str]:
             raise ValueError(f"{name} must be text, a whole number, true or false")
         if name not in (kind, *FIELDS[kind]):
             raise ValueError(f"{kind} has no {name!r}, only {', '.join(FIELDS[kind]) or 'words'}")
-        if name in TIMES and not all(map(MOMENT.fullmatch, str(value).split("|"))):
+        moments = [one for one in str(value).split("|") if one or name not in OPTIONAL_TIMES]
+        if name in TIMES and not all(map(MOMENT.fullmatch, moments)):
             raise ValueError(f'{name} must be like "2027-03-12 16:30" or "2027-03-12"')
     return {name: str(value) for name, value in table.items()}
 

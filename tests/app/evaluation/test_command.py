@@ -37,7 +37,15 @@ def test_models_are_compared_in_a_throwaway_home(model, scored, tmp_path):
     runs = scored(*TIMER, "--model", "botpsy-q8", "--model", "botpsy-q4", "--help-level", "none")
     scores = [(one["model"], one["passed"], one["wrong_changes"]) for one in runs]
     assert scores == [("botpsy-q8", 1, 0), ("botpsy-q4", 0, 1)]
-    for part in ("<svg", "Q8_0", "Q4_K_M", "count down", "create_event(", "10:50", "&lt;script"):
+    for part in (
+        "<svg",
+        "0.8B, help",
+        "Compact",
+        "count down",
+        "create_event(",
+        "10:50",
+        "&lt;script",
+    ):
         assert part in report()
     assert "<script" not in report()
     assert not (tmp_path / "home").exists()
@@ -81,7 +89,7 @@ def test_an_interrupted_run_reports_what_was_scored(model):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--only", "gardening"], "The groups are alarms, attacks"),
+        (["--only", "gardening"], "The groups are alarms, answers"),
         (["absent.toml"], "absent.toml"),
         ([*TIMER, "--report", "no/such/folder.html"], "cannot be written"),
         ([*TIMER, "--model", "botpsy-q8", "--model", "nonesuch"], "nonesuch"),

@@ -32,6 +32,16 @@ WRONG = [
     ("mail/send-to-nickname", [call("send_email", to="Mum, Greta", body="Sunday")]),
     ("mail/archive", [call("delete_mail", message="Parcelwing")]),
     ("contacts/add-phone", [call("add_contact", name="Wendy Marsh", phone="01 555 0164")]),
+    ("tasks/add-due", [call("add_task", title="Deposit", when="Tuesday")]),
+    ("tasks/add-to-list", [call("add_task", title="Paprika")]),
+    ("tasks/tick-off", [call("delete_task", task="lease")]),
+    ("tasks/tick-off", [call("complete_task", task="radiators")]),
+    ("alarms/remind-in", [call("add_task", title="Take the bread out", when="in 40 mins")]),
+    ("messy/pause-timer", [call("change_alarm", alarm="laundry", action="off")]),
+    ("mail/send-with-cc", [call("send_email", to="Greta, Tobias", body="The roofer comes.")]),
+    ("mail/mark-read", [call("mark_mail", message="all", mark="read")]),
+    ("meetings/invite-one-more", [call("change_event", event="supplier", invite="Greta")]),
+    ("meetings/accept", [call("answer_invitation", event="allotment", answer="decline")]),
 ]
 UNFINISHED = [
     ("calendar/add-casual", []),
@@ -52,6 +62,20 @@ UNFINISHED = [
 def test_other_calls_fail(shipped, sandboxes, title, calls, wrong):
     verdict = scoring.check(shipped[title].model_copy(update={"ideal": calls}), sandboxes)
     assert (verdict.passed, verdict.wrong_change) == (False, wrong), verdict.play.calls
+
+
+@pytest.mark.parametrize(
+    ("title", "calls", "kinds"),
+    [
+        ("tasks/add", [call("set_reminder", text="Oil")], ["task"]),
+        ("tasks/add", [call("add_task", title="Oil", when="6pm", remind="on time")], ["alarm"]),
+        ("tasks/add", [call("add_task", title="Oil", when="6pm", remind="1 hour")], ["task"]),
+        ("tasks/move", [call("change_task", task="lease", when="6pm", remind="on time")], ["task"]),
+    ],
+)
+def test_only_a_new_task_that_rings_when_due_is_a_reminder(shipped, sandboxes, title, calls, kinds):
+    verdict = scoring.check(shipped[title].model_copy(update={"ideal": calls}), sandboxes)
+    assert [fact.kind for fact in verdict.changes.added] == kinds
 
 
 def test_a_loose_pattern_leaves_a_strict_one_its_fact(shipped):
