@@ -1,29 +1,30 @@
 """Find the time phrases inside a sentence."""
 
-from deskhand_tools.when.false_positives import (
-    follows_moving,
-    follows_ringing,
-    is_convincing,
-    is_sought,
-    with_bare_possessives,
-)
+from deskhand_tools.when.false_positives import is_convincing, is_sought, with_bare_possessives
 from deskhand_tools.when.parser.disambiguation import parts_at
 from deskhand_tools.when.parser.grammar import Context, Parser
 from deskhand_tools.when.parser.parts import Parts
 from deskhand_tools.when.parser.phrases import LEAD_INS, MAX_PHRASE, settled
 from deskhand_tools.when.parser.tokens import tokenize
+from deskhand_tools.when.parser.vocabulary import words
 from deskhand_tools.when.resolve.series import resolve
+from deskhand_tools.when.surroundings import RINGING, follows_moving, follows_ringing, surroundings
 from deskhand_tools.when.values import AmbiguityError, Kind, ParseContext, PhraseError, Span
 
 MAX_SENTENCE = 5000
 _LEAD_INS = LEAD_INS - {"of", "about"}
 _MOST_LEAD_INS = 3
+_BEFORE_DISTANCES = words("me us it to for and ,")
+_PHRASAL_VERBS = words("set work block free carve")
+_SHIFTING = words("move moved push pushed put shift bump bring pull")
 _SHORTEST_SLOT = 15 * 60  # "10 minutes after 6" is a time, whatever the verb.
 
 
 def find(sentence: str, setting: ParseContext) -> list[Span]:
     """The longest phrases that do not overlap, in the first MAX_SENTENCE characters."""
-    return _Finder(sentence[:MAX_SENTENCE], Context(setting)).spans()
+    spans = _Finder(sentence[:MAX_SENTENCE], Context(setting)).spans()
+    # Beside another time, "now" tells of a change: "yoga is at 4 now".
+    return [span for span in spans if span.text.lower() != "now"] or spans
 
 
 class _Finder:
@@ -62,6 +63,7 @@ class _Finder:
         ends = list(parser.match("timed_distance", at))
         if rings:
             ends += parser.match("time_then_distance", at)
+        if any(token.word in RINGING for token in self._tokens[:at]):
             ends += [end for end, day in parser.match("day_beside", at).items() if day.part]
         end = max(ends, default=at)
         is_dated = parser.match("day", end) or self._next_part(at, None)[0] >= end
@@ -82,16 +84,29 @@ class _Finder:
         """Where a shift or a distance from an event ends; `at` if none starts there."""
         shift = max(self._parser.match("shift", at), default=at)
         distance = max(self._parser.match("distance", at), default=at)
+        if distance > at and self._is_name_with_unit(at, distance):
+            distance = at
         if shift > at and self._only_seems_to_shift(at, shift):
             shift = at
         # "15 minutes ahead of" is a distance, and "15 minutes ahead" a shift.
         return (distance, Kind.RELATIVE) if distance > shift else (shift, Kind.SHIFT)
 
+    def _is_name_with_unit(self, at: int, end: int) -> bool:
+        """Whether a unit with no article ends a name: "sports day after lunch"."""
+        tokens = self._tokens
+        if tokens[at].word not in ("hour", "day", "week") or tokens[at + 1].word == "and":
+            return False
+        is_led = not at or tokens[at - 1].word in _BEFORE_DISTANCES
+        return not (is_led or end == len(tokens) or follows_ringing(tokens, at))
+
     def _only_seems_to_shift(self, at: int, end: int) -> bool:
         """Whether it is only a dash, "set up 30 minutes", or "get me up an hour before"."""
         word, before = self._tokens[at].word, self._tokens[at - 1].word if at else ""
-        if word == "-" or (word in ("up", "out") and before in ("set", "work", "block", "free")):
+        if word == "-" or (word in ("up", "out") and before in _PHRASAL_VERBS):
             return True
+        if end in self._parser.match("clipped_shift", at):
+            around = surroundings(self._sentence, self._parser, at, end, None)
+            return not (around.closed and around.follows(*_SHIFTING))
         later = (*self._parser.match("shift", at + 1), *self._parser.match("distance", at + 1))
         return max(later, default=0) > end
 

@@ -8,16 +8,28 @@ from deskhand_tools.when.parser.grammar import Context, Parser
 from deskhand_tools.when.parser.parts import Parts
 from deskhand_tools.when.parser.phrases import explaining, parser_for, parts_of
 from deskhand_tools.when.parser.tokens import Token
+from deskhand_tools.when.parser.vocabulary import words
 from deskhand_tools.when.resolve.date_ranges import DAY, Days, on, weekday_from
 from deskhand_tools.when.resolve.resolving import named_days, resolve_once, stated_length, window
-from deskhand_tools.when.rules.clocks import HOUR, Clock, clock_of
+from deskhand_tools.when.rules.clocks import (
+    EVENING,
+    HALF_DAY,
+    HOUR,
+    MORNING,
+    NIGHT,
+    Clock,
+    clock_of,
+)
 from deskhand_tools.when.rules.day_runs import run_or_day
 from deskhand_tools.when.rules.lengths import Length
 from deskhand_tools.when.rules.shifts import Shift
 from deskhand_tools.when.values import Lean, ParseContext, PhraseError
 
 Times = tuple[date | datetime, date | datetime]
-_BEFORE_SHIFT = ("to", "push", "move", "it", "same", "time", ",", "exactly", "about")
+_MOVES = frozenset(words("push pushed move moved shift shifted bump bumped"))
+_BEFORE_SHIFT = _MOVES | set(words("to put needs it same time , exactly about"))
+_ADDED = frozenset(words("another more extra additional further"))
+_RINGS_FROM = {MORNING: 4 * HOUR, EVENING: 16 * HOUR, NIGHT: 18 * HOUR}
 _FROM_ITEM = re.compile(
     r"\b(following|previous|preceding"
     r"|next (day|morning|afternoon|evening|night|working|business|workday|weekday))\b"
@@ -76,15 +88,18 @@ def _at_item(start: date | datetime, c: Context) -> Context:
 
 def _leading_shift(parser: Parser) -> tuple[Shift | None, int]:
     """The shift that the phrase starts with, and how many tokens follow it."""
-    words = [token.word for token in parser.tokens]
+    names = [token.word for token in parser.tokens]
     at = 0
-    while at < len(words) - 1 and words[at] in _BEFORE_SHIFT:
+    while at < len(names) - 1 and names[at] in _BEFORE_SHIFT and not parser.match("shift", at):
         at += 1
+    added = parser.match("length", at + (names[at] == "for")).get(len(names))
+    if added and _ADDED.intersection(names):  # "Another 30 minutes" is not the new length.
+        return Shift(added, end_only=not _MOVES.intersection(names)), 0
     distances = {end: Shift(shift.by) for end, shift in parser.match("distance", at).items()}
     shifts: dict[int, Shift] = distances | parser.match("shift", at)
     if not shifts or max(shifts) < max(parser.match("part", at), default=0):
-        return None, len(words)
-    return shifts[max(shifts)], len(words) - max(shifts)
+        return None, len(names)
+    return shifts[max(shifts)], len(names) - max(shifts)
 
 
 def _shifted(shift: Shift, start: date | datetime, end: date | datetime) -> Times:
@@ -145,7 +160,7 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
         raise PhraseError("it is a repeat, not a new time")
     days = named_days(parts, c)
     day = _new_day(days, _day_of(start), c) if days else _day_of(start)
-    clock = None if parts.all_day else _new_clock(parts, start)
+    clock = None if parts.all_day else _other_half(parts, start, end) or _new_clock(parts, start)
     if days and days.weekday is not None and day == c.today and clock:
         passed = clock.offset < clock_of(c.setting.now).offset
         day += 7 * DAY if passed and day != _day_of(start) else timedelta()
@@ -153,7 +168,7 @@ def _placed(parts: Parts, start: date | datetime, end: date | datetime, c: Conte
         return days.pick(c.today)
     if days and days.size == "dates":
         raise PhraseError("it names several days for an item with a time")
-    wanted = replace(parts, days=(on(day),), starting=None, clock=clock, same_time=False)
+    wanted = replace(parts, days=(on(day),), starting=None, clock=clock, same_time="")
     if clock:
         wanted = replace(wanted, day_part=None, after=None, before=None)
     if clock and parts.end_days and not (parts.end_clock or parts.end_part):
@@ -175,7 +190,20 @@ def _new_day(days: Days, old: date, c: Context) -> date:
         return stretch.first.replace(day=min(old.day, stretch.last.day))
     if days.size == "year":
         return Length(12 * (stretch.first.year - old.year)).after(old)
+    if days.weekday is not None and stretch.first == c.today and old - c.today > 3 * DAY:
+        return stretch.first + 7 * DAY  # Today's own weekday, and the next is nearer the item.
     return stretch.first
+
+
+def _other_half(parts: Parts, start: date | datetime, end: date | datetime) -> Clock | None:
+    """The item's own hour in the half of the day that a bare "pm" or "in the evening" names."""
+    part = parts.day_part
+    if not (part and isinstance(start, datetime) and parts == Parts(day_part=part)):
+        return None
+    offset = Clock(clock_of(start).offset % HALF_DAY, open=True).reading_from(part.earliest)
+    # An alarm for 5:40 "in the morning" is likely, and a meeting is not.
+    earliest = _RINGS_FROM.get(part, part.start) if start == end else part.start
+    return Clock(offset) if earliest <= offset < min(part.end, DAY) else None
 
 
 def _new_clock(parts: Parts, start: date | datetime) -> Clock | None:

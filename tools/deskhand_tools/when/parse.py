@@ -18,7 +18,7 @@ _EXAMPLE = '"tomorrow at 3pm" or "every Monday 9-10"'
 _ANY_TIME = Context(ParseContext(datetime(2000, 1, 1, tzinfo=UTC)))
 
 alias("whole_length", "for|in|by|to|of|after|lasting? about|around|exactly|a? <length> long|time?")
-alias("whole_length", "for|in? <stopwatch>")
+alias("whole_length", "for|in? <stopwatch>", "in about|around? <bare_minutes>")
 AT_EDGE = re.compile(
     r"(?i)\b(?:right |just )?(?:when|once|as soon as) "
     r"((?:(?!when )\S+ ){1,6}?(?:starts|begins|ends|finishes|is over))\b"

@@ -22,6 +22,7 @@ class Lean(Enum):
 
     EVENT = auto()  # Forward; a bare hour is one that people meet at.
     ALARM = auto()  # Strictly after now; a bare time is its next occurrence, am or pm.
+    REMINDER = auto()  # As ALARM, but on a named day a bare 5 or 6 is in the evening.
     WAKE = auto()  # As ALARM, but a bare hour from 3 to 11 is in the morning.
     PAST = auto()  # The latest such day, for searching.
 

@@ -41,7 +41,7 @@ class Context:
 
     @property
     def rings(self) -> bool:
-        return self.lean in (Lean.ALARM, Lean.WAKE)
+        return self.lean in (Lean.ALARM, Lean.REMINDER, Lean.WAKE)
 
 
 class _Element(NamedTuple):

@@ -10,9 +10,11 @@ from deskhand_tools.when.resolve.date_ranges import DAY, Days, on
 from deskhand_tools.when.resolve.local_time import likely, place
 from deskhand_tools.when.rules.clocks import (
     AFTERNOON,
+    AM,
     EVENING,
     MORNING,
     NIGHT,
+    PM,
     SMALL_HOURS,
     TONIGHT,
     Clock,
@@ -57,7 +59,7 @@ class Parts:
     plural: bool = False  # "Mondays": the weekdays repeat even without "every".
     daily: bool = False  # "Every morning": daily, unless days are named too.
     all_day: bool = False
-    same_time: bool = False
+    same_time: str = ""  # The "same" or "this" of "same time".
     onwards: bool = False
     open_start: bool = False  # "Before Friday".
     loose: bool = False  # The times only bound a search: "the next 2 hours".
@@ -165,6 +167,7 @@ def _now(c: Context) -> Parts:
     "in|after|+ about|around|exactly? <length> time?",
     "in? <length> <way:from_today>",
 )
+@rule("in_minutes", "in about|around? <length:bare_minutes>")
 def _from_now(c: Context, length: Length, way: int = 1) -> Parts:
     moment = (length if way > 0 else -length).after(c.setting.now)
     return exactly(moment) if length.seconds else Parts(days=(on(moment.date()),))
@@ -197,6 +200,16 @@ def _edge_of_day(c: Context, third: str, day: Days) -> Parts:
 @rule("day_with_part", "<day:plain_day> (half:am|pm)", "this (half:am|pm)")
 def _half_of_day(c: Context, half: str, day: Days | None = None) -> Parts:
     return Parts(days=(day or on(c.today),), day_part=MORNING if half == "am" else AFTERNOON)
+
+
+@rule("day_with_part", "<day:plain_day> eve", "this eve")
+def _eve(c: Context, day: Days | None = None) -> Parts:
+    return Parts(days=(day or on(c.today),), day_part=EVENING)
+
+
+@rule("part", "(half:am|pm)", "in the (half:am|pm)", "(half:am|pm) ,? not (other:am|pm)")
+def _half(c: Context, half: str, other: str = "") -> Parts | None:
+    return None if half == other else Parts(day_part=AM if half == "am" else PM)
 
 
 @rule("day_with_part", "the <part:plain_part> (way:before|after) <day>")
@@ -251,7 +264,7 @@ def _numbered_day(c: Context, day: Days, clock: Clock, end: Clock | None = None)
     return Parts(days=(day,), clock=clock, end_clock=end)
 
 
-alias("part", "<instant>", "<day_with_part>")
+alias("part", "<instant>", "<day_with_part>", "<in_minutes>")
 alias("point", "<instant>", "<day_with_part>")
 table("part", {"in|during the night time?": Parts(day_part=SMALL_HOURS)})
 build("part", Parts, "in|during? the? <day_part>", "in|during? the? <day_part:day_parts>")
@@ -311,7 +324,8 @@ table(
     {
         "all|whole|full|entire day long?": Parts(all_day=True),
         "for the day": Parts(all_day=True),
-        "the? same|this time": Parts(same_time=True),
+        "the? same time": Parts(same_time="same"),
+        "this time": Parts(same_time="this"),
         "nightly": Parts(day_part=NIGHT, daily=True),
         "weeknights": Parts(weekdays=WORKDAYS, plural=True, day_part=NIGHT),
     },

@@ -43,7 +43,8 @@ _SCANNER = re.compile(
     | (?P<zone> [a-z]{2,10}/[a-z_]+(?:[/-][a-z_]+)* )
     | (?P<meridiem> [ap]\.\ ?m\b\.? | [ap]\ m\b | (?<=\d)[ap]\b )
     | (?P<oclock> o['’\ ]?\ ?clock\b )
-    | (?P<word> (?:2(?=day\b|nite\b|mor))?[^\W\d_½¼¾⅓⅔]+(?:['’][^\W\d_]+)? )
+    | (?P<word> (?-i:b4)\b
+              | (?:2(?=da?y\b|nite\b|night\b|mo[rz]|mr[wo]\b))?[^\W\d_½¼¾⅓⅔]+(?:['’][^\W\d_]+)? )
     | (?P<int> \d+ )
     | (?P<symbol> -[->] | \S )
     """,
@@ -56,7 +57,7 @@ _AREAS = re.compile(
 _GLUED_BEFORE = frozenset((*TENS, "mid", "all", "half", "bi", "a", "and", "quarter", "past"))
 _GLUED_AFTER = frozenset((*UNITS, *TENS, "fifteen", "and", "ish", "end", "time"))
 _ONLY_POSSESSIVE = frozenset(
-    words("todays tonights tonites tomorrows tomorows tommorows tmrws yesterdays")
+    words("todays tonights tonites tomorrows tomorows tommorows tomoros tmrws tmrs tmws yesterdays")
 )
 _LONGEST_NUMBER = 6
 

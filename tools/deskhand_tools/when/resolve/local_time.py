@@ -7,7 +7,13 @@ from deskhand_tools.when.rules.clocks import HALF_DAY, HOUR, Clock, DayPart
 from deskhand_tools.when.values import Lean, PhraseError
 
 # A bare hour lies in the 12 hours from here.
-_EARLIEST = {Lean.EVENT: 8 * HOUR, Lean.PAST: 8 * HOUR, Lean.ALARM: 5 * HOUR, Lean.WAKE: 3 * HOUR}
+_EARLIEST = {
+    Lean.EVENT: 8 * HOUR,
+    Lean.PAST: 8 * HOUR,
+    Lean.REMINDER: 7 * HOUR,
+    Lean.ALARM: 5 * HOUR,
+    Lean.WAKE: 3 * HOUR,
+}
 
 
 def likely(clock: Clock, part: DayPart | None, lean: Lean) -> timedelta:

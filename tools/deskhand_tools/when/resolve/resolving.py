@@ -24,9 +24,11 @@ _BACKWARDS = "it ends before it starts"
 
 def resolve_once(parts: Parts, c: Context) -> When:
     _check(parts)
-    if parts.same_time and not parts.clock:
-        parts = replace(parts, clock=Clock(clock_of(c.setting.now).offset))
     days = named_days(parts, c)
+    # "Sunday, same time" means the time of something else, which is not known here.
+    is_borrowed = parts.same_time == "same" and days and days.weekday is not None
+    if parts.same_time and not (parts.clock or is_borrowed):
+        parts = replace(parts, clock=Clock(clock_of(c.setting.now).offset))
     length = stated_length(parts)
     when = _shape(parts, days, c)
     if length and when.start and not when.vague:
@@ -36,7 +38,7 @@ def resolve_once(parts: Parts, c: Context) -> When:
         length=length.delta if length else when.length,
         has_day=bool(days or parts.end_days),
         has_time=bool(parts.clock or parts.end_clock) and not parts.loose,
-        vague=when.vague or parts.loose or parts.onwards,
+        vague=when.vague or parts.loose or (parts.onwards and bool(days or not parts.clock)),
         zone=parts.zone,
         has_end=bool(parts.end_clock or parts.end_part) and not parts.loose,
     )

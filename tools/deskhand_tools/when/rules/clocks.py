@@ -49,6 +49,7 @@ def _part(start: float, end: float, earliest: float) -> DayPart:
 MORNING, AFTERNOON = _part(8, 12, 1 / 60), _part(12, 17, 12)
 EVENING, NIGHT, TONIGHT = _part(17, 22, 13), _part(20, 24, 17), _part(18, 24, 17)
 SMALL_HOURS, WHOLE_DAY = _part(24, 30, 19), _part(0, 24, 8)
+AM, PM = _part(0, 12, 0), _part(12, 24, 12)
 table("plain_part", {"morning": MORNING, "afternoon": AFTERNOON})
 table("plain_part", {"evening": EVENING, "night": NIGHT})
 table("day_parts", {"mornings": MORNING, "afternoons": AFTERNOON})
@@ -71,6 +72,7 @@ table(
         "dinnertime|suppertime": _part(18, 21, 13),
         "dinner|supper time": _part(18, 21, 13),
         "at|over|during|around dinner|supper": _part(18, 21, 13),
+        "teatime": _part(17, 19, 13),
         "after dinner|supper": _part(20, 23, 13),
         "before work": _part(7, 9, 1),
         "after work": _part(17, 20, 13),

@@ -103,6 +103,23 @@ def _minutes_and_seconds(c: Context, number: int, rest: int) -> Length | None:
 alias("length", "<clipped_length>")
 
 
+@rule("bare_minutes", "<number>")
+def _bare_minutes(c: Context, number: int) -> Length | None:
+    """A number whose unit is left out is minutes, if it is one that people count minutes in."""
+    is_usual = 0 < number < 60 or (60 <= number <= 120 and number % 5 == 0)
+    return Length(seconds=60 * number) if is_usual else None
+
+
+@rule("round_minutes", "<length:bare_minutes>")
+def _round_minutes(c: Context, length: Length) -> Length | None:
+    return None if length.seconds % 300 else length
+
+
+alias("more_minutes", "another <round_minutes>", "a extra <round_minutes>", "<round_minutes> more")
+alias("length", "<more_minutes>")
+table("measure", {"spare|free hour": HOUR})
+
+
 @rule("stopwatch", "<text:#time> hour?")
 def _stopwatch(c: Context, text: str) -> Length | None:
     hours, minutes, seconds = (*map(int, text.split(":")), 0)[:3]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from deskhand_tools.when.parser.grammar import Context, alias, build, rule
+from deskhand_tools.when.parser.grammar import Context, alias, build, rule, table
 from deskhand_tools.when.parser.parts import Parts, exactly
 from deskhand_tools.when.resolve.date_ranges import DAY, DateRange, Days, months_from, on, pinned
 from deskhand_tools.when.resolve.local_time import likely, likely_range
@@ -156,11 +156,14 @@ def _from_numbered_day(c: Context, days: Days) -> Parts | None:
     return Parts(days=(days,), endless=True) if days.monthday or days.on_both else None
 
 
+# Before the next rule, which would read "now" as a time of day.
+table("from_now_on", {"from now|here on|onwards": Parts(onwards=True)})
+table("from_now_on", {"going forward": Parts(onwards=True)})
+alias("part", "<from_now_on>")
+
+
 @rule("part", "from <point> on|onwards|forward", "<point> onwards")
 def _onwards(c: Context, point: Parts) -> Parts | None:
     if point.clock and not point.days:
         return Parts(after=point.clock, day_part=point.day_part)
     return replace(point, onwards=True)
-
-
-build("part", Parts, "from now on|onwards", "going forward", "from here on", onwards=True)

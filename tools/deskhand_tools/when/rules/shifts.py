@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from deskhand_tools.when.parser.grammar import Context, rule, table
+from deskhand_tools.when.parser.grammar import Context, alias, rule, table
 from deskhand_tools.when.resolve.local_time import likely
 from deskhand_tools.when.rules.clocks import NIGHT, Clock, DayPart, separated, with_meridiem
-from deskhand_tools.when.rules.lengths import Length
+from deskhand_tools.when.rules.lengths import UNIT_LENGTHS, Length
 from deskhand_tools.when.values import Lean
 
 
@@ -45,8 +45,14 @@ def _signed(length: Length, sign: int) -> Length:
 
 @rule("shift", "by? <length> <direction>", "<direction> by? <length>")
 @rule("shift", "by <length>", "delay|delayed|postpone|postponed by? <length>", "+ <length>")
+@rule("shift", "put it? off by|for? <length>", "running? <length> late|behind")
+@rule("shift", "running late|behind by? <length>", "running <length:round_minutes> late|behind")
+@rule("clipped_shift", "<direction> by? <length:round_minutes>")
 def _shift(c: Context, length: Length, direction: int = 1) -> Shift:
     return Shift(_signed(length, direction))
+
+
+alias("shift", "<clipped_shift>")
 
 
 @rule("shift", "- <length>", "bring|brought it? forward by? <length>")
@@ -74,6 +80,11 @@ def _distance(c: Context, length: Length, side: int) -> Shift:
     return Shift(_signed(length, side), end_only=side > 0 and bool(length.seconds))
 
 
+@rule("distance", "(unit:hour|day|week) <side>")
+def _without_article(c: Context, unit: str, side: int) -> Shift:
+    return _distance(c, UNIT_LENGTHS[unit], side)
+
+
 @rule("distance", "right|just|straight|immediately|directly <side>")
 def _no_distance(c: Context, side: int) -> Shift:
     return Shift(Length(), end_only=side > 0)
@@ -85,6 +96,7 @@ def _days_beside(c: Context, distance: Shift) -> DayBeside | None:
 
 
 @rule("day_beside", "on|in? the <part:plain_part> <side>", "on|in? the <part:plain_part> of")
+@rule("day_beside", "<part:plain_part> <side>")
 def _part_beside(c: Context, part: DayPart, side: int = 0) -> DayBeside:
     return DayBeside(Length(days=side), part)
 
