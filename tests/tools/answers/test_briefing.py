@@ -1,5 +1,6 @@
 """The briefing and help. It is Monday 19 October 2026, 09:00."""
 
+from datetime import timedelta
 from itertools import groupby
 
 from deskhand_tools.core.activity import Origin
@@ -30,6 +31,13 @@ def test_every_feature_adds_its_part(call, toolbox, tmp_path):
     assert sections == {"Events, 2 hours booked": 2, "Tasks": 1, "Unread mail": 5, "Birthdays": 1}
     assert card.notes == ("Unread mail: and 2 more.",)
     assert all(item.untrusted for item in card.items if item.section == "Unread mail")
+
+
+def test_a_row_of_another_day_names_its_day(call, clock):
+    call("add_task", title="Pay the rent", when="today 4pm")
+    clock.frozen += timedelta(days=1)
+    (row,) = call("brief_day").card.items
+    assert (row.time, row.warning) == ("Mon 19 Oct\n16:00", "Overdue")
 
 
 def test_a_period_gives_its_first_day_and_says_so(call):

@@ -201,6 +201,14 @@ def test_a_reminder_with_no_time_is_a_task_that_rings_once_it_has_one(call, due,
     assert (due(), rings()) == ({"call the bank": "2026-10-19T18:00"}, [])
 
 
+def test_the_same_reminder_with_a_time_replaces_its_task_but_no_other(call, due, rings):
+    call("set_reminder", text="post the parcel")
+    call("add_task", title="call the bank")
+    for text in ("Post the parcel", "call the bank"):
+        call("set_reminder", text=text, when="at 4pm")
+    assert (due(), len(rings())) == ({"call the bank": None}, 2)
+
+
 def test_cancelling_a_reminder_with_no_time_deletes_its_task(call, due):
     call("set_reminder", text="call the bank")
     call("cancel_alarm", alarm="the bank reminder")

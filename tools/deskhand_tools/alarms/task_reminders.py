@@ -18,6 +18,15 @@ def add(ctx: Context, text: str) -> Result:
     return Result(replace(card, notes=("It has no time, so it will not ring.",)))
 
 
+def drop_untimed(ctx: Context, text: str) -> None:
+    """Delete the task that `add` made of this text, unless the user has added to it since."""
+    for task in task_finding.matches(ctx, text):
+        is_same = matching.keywords(task.title) == matching.keywords(text)
+        is_bare = not (task.due or task.notes or task.priority or task.list_id)
+        if is_same and is_bare and store.wants_reminder(ctx, task.ref):
+            store.delete(ctx, [task.ref])
+
+
 def matching_rings(ctx: Context, wanted: finding.Wanted) -> list[tuple[datetime, Task]]:
     if wanted.kind not in (None, AlarmKind.REMINDER) or wanted.length or wanted.repeat:
         return []

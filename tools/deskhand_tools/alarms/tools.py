@@ -90,6 +90,7 @@ def set_reminder(ctx: Context, text: Title, when: Time = "") -> Result | Proposa
         raise QuestionError("What should the reminder say?", "text")
     if not when:
         return task_reminders.add(ctx, text)
+    task_reminders.drop_untimed(ctx, text)  # It has a time now, so it need not be listed twice.
     return _create(ctx, AlarmKind.REMINDER, when, text)
 
 

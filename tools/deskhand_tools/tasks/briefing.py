@@ -1,10 +1,13 @@
 """The tasks' part of a briefing."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
 
 from deskhand_tools.core.briefing import MAX_ROWS, Part
+from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import listing, queries
+from deskhand_tools.tasks.task import Task
 from deskhand_tools.text.phrasing import count
 
 
@@ -16,8 +19,20 @@ def due(ctx: Context, day: date) -> Part:
         found = queries.due_between(ctx, day, day + queries.DAY, listing.MAX_READ)
     late = sum(one.is_overdue(ctx.now) for one in found)
     summary = f"{count(len(found), 'task')} due" + (f" ({late:,} overdue)" if late else "")
-    items = tuple(one.item(ctx) for one in found[:MAX_ROWS])
+    items = tuple(_row(ctx, one) for one in found[:MAX_ROWS])
     return Part("Tasks", summary, items, len(found) - len(items))
+
+
+def _row(ctx: Context, task: Task) -> Item:
+    time = ctx.phrasing.time(task.due) if isinstance(task.due, datetime) else "Any time"
+    facts = task.list_name, f"{task.priority.name.lower()} priority" if task.priority else ""
+    return replace(
+        task.item(ctx),
+        day=ctx.phrasing.day(task.day) if task.day else "",
+        time=time,
+        caption=" · ".join(filter(None, facts)),
+        warning="Overdue" if task.is_overdue(ctx.now) else "",
+    )
 
 
 BRIEFERS = (due,)
