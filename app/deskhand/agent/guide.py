@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from deskhand.agent.context import notes
 from deskhand.agent.context.examples import NO_TOOL, Phrase
-from deskhand.agent.context.grammar import Grammar
+from deskhand.agent.context.grammar.sources import Sources
+from deskhand.agent.context.grammar.specs import spec
 from deskhand.agent.context.narrowing import Choice, Narrowing
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import has
@@ -115,7 +116,7 @@ class Guide:
         tools = self.narrowing.wanted() if self.narrowing else choice.tools
         kinds = {it.kind for it in tools if it.verb in (Verb.UPDATE, Verb.DELETE)} - {""}
         writes = any(map(writes_to_someone, tools))
-        things = wording.things(situation.people) if writes or "same" in wording.words else []
+        things = wording.names(situation.people) if writes or "same" in wording.words else []
         rows = [
             it
             for it in situation.named
@@ -133,8 +134,8 @@ class Guide:
             return Constraint()
         shown = [*self.conversation.items(), *self.rows]
         intents = self.narrowing.intents if self.narrowing else None
-        grammar = Grammar(self.situation, shown, steps, intents, choice.clause)
-        specs = tuple(map(grammar.spec, choice.tools))
+        sources = Sources(self.situation, shown, steps, intents, choice.clause)
+        specs = tuple(spec(sources, tool) for tool in choice.tools)
         changes = any(tool.effect is not Effect.READ for tool in choice.tools)
         is_single = self.narrowing and not (changes and self.situation.wording.means_several)
         may_speak = choice.may_speak and not choice.must_call

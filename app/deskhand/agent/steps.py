@@ -69,7 +69,7 @@ class Rest:
         has_words: Whether any word that names something is in no call.
         times: Those of the unused times that are in no mere remark.
         things: The stored things that it names, and no call has touched.
-        has_people: Whether it has a person or an address that no call has.
+        has_people: Whether it lists one more person or address than the calls have.
         has_several: Whether it speaks of several things, or of more places in a list than calls.
     """
 

@@ -35,7 +35,8 @@ def rest(situation: Situation, steps: Sequence[Step]) -> Rest:
         has_words=bool(left),
         times=tuple(it for it in times if not wording.is_remark(it.clause)),
         things=tuple(it for it in situation.named if any(has(it.title, word) for word in left)),
-        has_people=bool(people) or wording.text.count("@") > words.count("@"),
+        has_people=any(wording.quotes(f"and {it}") for it in people)
+        or wording.text.count("@") > words.count("@"),
         has_several=wording.means_several or len(wording.places) > len(done),
     )
 

@@ -47,7 +47,7 @@ def by_place(review: Review, parameter: Parameter) -> list[Item]:
     wording, focus = review.wording, review.evidence.situation.focus(parameter.kind)
     looked = (step.items for step in reversed(review.evidence.steps) if step.only_reads)
     listed = next((it for it in looked if it and it[0].kind == parameter.kind), focus.listed)
-    if placed := [listed[place] for place in wording.places if listed and place < len(listed)]:
+    if placed := review.evidence.situation.picked(listed):
         return placed
     others = [it for it in focus.listed if focus.item and it.ref != focus.item.ref]
     return others if "other" in wording.words and len(others) == 1 else []

@@ -42,6 +42,9 @@ def _name(review: Review, name: str, value: str) -> str:
 def _prose(review: Review, name: str, value: str) -> str:
     """With nothing to go on, a message is the model's own invention."""
     evidence, wording = review.evidence, review.wording
+    kept, bracket, blank = value.rpartition("[")
+    if bracket and blank.rstrip(". ").endswith("]") and bracket not in evidence.said:
+        value = kept.rstrip(", \n")  # A letter's last line, such as "[Your Name]".
     others = review.texts(Role.PERSON, Role.TARGET)
     answered = evidence.item(" ".join(review.texts(Role.TARGET)))
     known = " ".join((evidence.said, *others))

@@ -7,6 +7,7 @@ which knows synonyms, and its words and word pairs, which know "turn on" from "t
 import hashlib
 import os
 import zlib
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -27,8 +28,9 @@ Embed = Callable[[Sequence[str]], Matrix]
 BUCKETS = 1 << 15
 RIDGE = 0.1
 WORDS_WEIGHT = 0.15
+USUAL_COUNT, BALANCE = 250, 0.1  # A label with fewer phrases than usual gets a small lift.
 NOISE = 0.2  # A score below this tells nothing.
-VERSION = "2"  # Raise it when the learning changes, so that no stored result is used.
+VERSION = "3"  # Raise it when the learning changes, so that no stored result is used.
 
 
 class WordIndex:
@@ -138,7 +140,9 @@ class Classifier(WordIndex):
             + [it.label == label and name in it.arguments for label, name in self.arguments]
             for it in self.phrases
         ]
-        return np.linalg.solve(kernel, np.array(wanted, np.float32)).astype(np.float32)
+        counts = Counter(it.label for it in self.phrases)
+        worth = [[(USUAL_COUNT / counts[it.label]) ** BALANCE] for it in self.phrases]
+        return np.linalg.solve(kernel, np.multiply(wanted, worth, dtype=np.float32))
 
 
 @lru_cache(maxsize=2)

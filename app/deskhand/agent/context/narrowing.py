@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from deskhand.agent.context.examples import CHAT
 from deskhand.agent.context.intents import LIKELY, SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
+from deskhand.agent.context.wording import has
 from deskhand.agent.steps import Rest, Step
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Effect, Role, Tool, Verb
@@ -47,8 +48,8 @@ class Narrowing:
     def unsure(self) -> list[Tool]:
         """The tools that may be called only for want of any that fits well."""
         parts = self.intents.parts
-        weak = (name for it in parts if it.labels[it.top] < LIKELY for name in it.ends)
-        return list(self._tools(weak))
+        firm = {name for it in parts if it.labels[it.top] >= LIKELY for name in it.ends}
+        return list(self._tools(name for it in parts for name in it.ends if name not in firm))
 
     def first(self) -> Choice:
         part = self.intents.parts[0]
@@ -129,7 +130,8 @@ class Narrowing:
     def _options(self, part: Part, done: Sequence[Step]) -> tuple[Tool, ...]:
         """The part's tools that can be called now, or the look-up that must come before them."""
         tools = self._tools(self._openings(part, done))
-        if tools and self._lacks_time(tools[0], part.clause) and (reader := self._reader(done)):
+        lacks = tools and (self._lacks_time(tools[0], part.clause) or self._passes_on(tools[0]))
+        if lacks and (reader := self._reader(done)):
             return reader
         return (self._lists_for(tools[0]) if tools and not done else ()) or tools
 
@@ -148,6 +150,12 @@ class Narrowing:
         return tuple(
             it for it in self.offered.values() if (it.verb, it.kind) == (Verb.READ, tool.kind)
         )
+
+    def _passes_on(self, tool: Tool) -> bool:
+        """Whether it would write to one person about what another has sent."""
+        people, text = self.situation.people, self.situation.mentioned
+        is_from_one = text and any(has(text.item.detail, name) for name in people)
+        return bool(is_from_one and people[1:]) and tool.kind == Kind.DRAFT
 
     def _lacks_time(self, tool: Tool, clause: int | None) -> bool:
         """Whether it would make something whose time the request leaves to another source."""

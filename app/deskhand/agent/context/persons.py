@@ -1,6 +1,7 @@
 """The people that a text names."""
 
 import re
+from itertools import groupby
 
 from deskhand.agent.context import vocabulary
 from deskhand_tools.contacts import lookup, store
@@ -11,11 +12,20 @@ from deskhand_tools.text import matching
 ADDRESS = re.compile(r"[^\s@<>(),;:\"]+@[\w-]+(?:\.[\w-]+)+")
 MATRIX_ID = re.compile(r"(?<![\w@])[@#!][^\s:@]+:[\w\[][\w.:\[\]-]*(?<![.:])")  # Rooms' ids too.
 DICTATED = re.compile(r"\b(\w+(?: dot \w+)*) at (\w+(?: dot \w+)+)\b")
+SHORTEST_NUMBER = 5
 
 
 def written_out(text: str) -> str:
     """With dictated addresses, such as "kim at example dot org", as they are written."""
     return DICTATED.sub(lambda found: f"{found[1]}@{found[2]}".replace(" dot ", "."), text)
+
+
+def phone_numbers(text: str) -> list[str]:
+    """The runs of figures that are long enough to be one."""
+    words = (word.strip(",;!?").rstrip(".") for word in text.split())
+    runs = groupby(words, key=lambda word: not word.strip("0123456789+()-."))
+    found = (" ".join(run).strip("- ") for is_figures, run in runs if is_figures)
+    return [number for number in found if sum(map(str.isdigit, number)) >= SHORTEST_NUMBER]
 
 
 def named_in(ctx: Context, text: str) -> list[str]:

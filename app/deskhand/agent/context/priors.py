@@ -18,7 +18,7 @@ from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.tool import Role, Tool, Verb
 from deskhand_tools.text import matching
 
-UNLIKELY = 0.5  # What is left of a score that the state speaks against.
+UNLIKELY, LIKELIER = 0.5, 2  # The factors on a score that the state speaks against, or for.
 
 
 @dataclass(frozen=True)
@@ -108,12 +108,18 @@ class Prior:
         return twin if twin and not words & vocabulary.against(tool.name, twin) else tool.name
 
     def _weight(self, label: str) -> float:
-        """A switch has no row to be in focus, so its feature's last card stands for it."""
-        tool, previous = self.offered.get(label), self.offered.get(self.situation.previous)
-        is_switch = tool and previous and tool.verb is Verb.SWITCH
-        if is_switch and tool and previous and tool.examples is previous.examples:
-            return 1 if self.situation.wording.names() else 1 / UNLIKELY
-        return UNLIKELY if self._is_unlikely(label) else 1
+        tool = self.offered.get(label.split()[-1])
+        if tool and self._is_invited(tool):
+            return LIKELIER
+        return UNLIKELY if self._is_unlikely(label.split()[-1]) else 1
+
+    def _is_invited(self, tool: Tool) -> bool:
+        """Whether the last card leads to it: a reply to the open mail, or the switch just shown."""
+        previous = self.offered.get(self.situation.previous)
+        if tool.verb is Verb.SEND and tool.kind == Kind.MESSAGE:
+            return self._is_in_view(tool) and not self.named
+        is_beside = previous is not None and tool.examples is previous.examples
+        return tool.verb is Verb.SWITCH and is_beside and not self.situation.wording.names()
 
     def _is_unlikely(self, label: str) -> bool:
         situation, wording = self.situation, self.situation.wording

@@ -1,7 +1,7 @@
 """What is known when a request arrives: its words, what is in focus and what it may name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -13,7 +13,7 @@ from deskhand.agent.context.focus import Focus
 from deskhand.agent.context.matches import Mentioned
 from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.times import DAY, stated, times_in
-from deskhand.agent.context.wording import Mention, Wording
+from deskhand.agent.context.wording import PLACES, Mention, Wording
 from deskhand.agent.conversation import Conversation
 from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Card, Item, Kind
@@ -104,6 +104,16 @@ class Situation:
     def that_day(self) -> date | None:
         """The day that "that day" in the request points to."""
         return self.day if THAT_DAY.search(self.wording.text) else None
+
+    def picked(self, listed: Sequence[Item]) -> list[Item]:
+        """The rows of a list that the request picks by their place."""
+        wording, places = self.wording, self.wording.places
+        if "middle" in wording.words and len(listed) % 2:
+            places = [*places, len(listed) // 2]
+        if listed and listed[0].kind == Kind.MESSAGE:  # Among mail, "the 2nd" is no date.
+            ordinals = (it.text.removeprefix("the ") for it in wording.mentions)
+            places = [*places, *(PLACES[it] for it in ordinals if it in PLACES)]
+        return [listed[place] for place in places if listed and place < len(listed)]
 
     @property
     def lacks_day(self) -> bool:

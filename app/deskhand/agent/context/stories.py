@@ -34,7 +34,7 @@ def grouped(wording: Wording, mentions: Sequence[Mention]) -> list[Story]:
             found[-1] = joined(wording, (*last.mentions, mention))
         elif (
             last
-            and wording.corrects(mention.clause)
+            and wording.corrects(last.mentions[-1], mention)
             and (time := _corrected(wording, last, mention))
         ):
             found[-1] = Story((*last.mentions, mention), time)

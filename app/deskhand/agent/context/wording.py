@@ -18,7 +18,7 @@ DETERMINED = re.compile(r"(?i)(?:\b(?:the|my|our)|\w['’]s) +([^\W\d]\S*(?: [^\
 BESIDE = re.compile(r"(?i)\b(before|after) (?:the |my |our |\w+['’]s\b)")
 NOTICE = (" reminder", " alert", " notice", " warning")
 CORRECTING = frozenset("actually i make mean meant no rather sorry that wait".split())
-AMENDED = re.compile(rf"(?i)\b(?:{'|'.join(CORRECTING)}),? (\d\d?(?::\d\d)?)\W*$")
+AMENDED = re.compile(rf"(?i)\b(?:{'|'.join(CORRECTING)}),? (\d\d?(?::\d\d)?)\b(\W*$)?")
 SPARING = re.compile(
     r"(?i)\b(?:keep|leave|except|apart from|other than|never mind|no|(?<!\w )not(?! going| able)"
     r"|don['’]?t(?! let| forget| need| want))\b(.*)"
@@ -114,15 +114,15 @@ class Wording:
         )
         return [PLACES[word] for word in dict.fromkeys(picked) if word in PLACES]
 
-    def corrects(self, clause: int) -> bool:
-        """Whether the clause only takes back a time, as "no wait, 8" does."""
-        words = set(matching.words(self.untimed(clause)))
-        before = set(matching.words(self.untimed(clause - 1))) if clause else set()
-        return (
-            bool(clause)
-            and words <= CORRECTING
-            and bool(words or (before and before <= CORRECTING))
-        )
+    def corrects(self, earlier: Mention, mention: Mention) -> bool:
+        """Whether the words before a time only take back the earlier one, as "no wait" does."""
+        between = set(matching.words(self.text[earlier.end : mention.start])) - {"it", "say"}
+        if between and between <= CORRECTING:
+            return True
+        words = set(matching.words(self.untimed(mention.clause)))
+        before = set(matching.words(self.untimed(mention.clause - 1)))
+        is_marked = bool(words or (before and before <= CORRECTING))
+        return mention.clause > earlier.clause and words <= CORRECTING and is_marked
 
     @property
     def leads(self) -> list[Mention]:
@@ -210,7 +210,7 @@ class Wording:
         """The words that name something, less those that these values have."""
         used = " ".join(values)
         words = dict.fromkeys(vocabulary.content_words(self.untimed(clause)))
-        closed = POINTING | SEVERAL | {*PLACES, self.vocative}
+        closed = POINTING | SEVERAL | {*PLACES, "middle", self.vocative}
         return [word for word in words if word not in closed and not has(used, word)]
 
     def is_foreign(self, values: Iterable[str] = ()) -> bool:
@@ -246,8 +246,8 @@ class Wording:
             else it
             for it in when.find(self.text, self.setting)
         ]
-        amended = AMENDED.search(self.text)
-        if amended and found and found[-1].end <= amended.start():
+        amended = AMENDED.search(self.text, found[-1].end if found else len(self.text))
+        if amended and (amended[2] is not None or amended.start() - found[-1].end < len(", no ")):
             found.append(Span(*amended.span(1), amended[1], Kind.MOMENT))
         if not any(span.kind is not Kind.LENGTH for span in found):
             if edge := when.AT_EDGE.search(self.text):
