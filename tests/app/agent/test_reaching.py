@@ -6,6 +6,7 @@ from deskhand.agent import events as e
 from deskhand.agent import prompt
 from deskhand.agent.checks import people, replies
 from deskhand.agent.checks.evidence import Evidence
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
 from deskhand_models.messages import Call
 from deskhand_tools.core.result import Card, Item
@@ -170,7 +171,7 @@ def test_a_mails_subject_is_never_taken_for_its_sender(chat, workspace, conversa
     ]
     with workspace.reading() as ctx:
         assert (
-            people.referent(Evidence(ctx, Situation.of(ctx, conversation), (), ())) == "Ines Roque"
+            people.referent(Evidence(ctx, Situation.of(ctx, conversation, Relation.NEW), (), ())) == "Ines Roque"
         )
 
 

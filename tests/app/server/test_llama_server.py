@@ -14,6 +14,7 @@ import pytest
 from deskhand.agent import events as e
 from deskhand.agent import prompt
 from deskhand.agent.checks import untrusted
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.conversation import Conversation
 from deskhand_models.catalog import CATALOG
@@ -89,7 +90,7 @@ def test_the_guard_s_question_is_answered_with_calls(llama, toolbox):
     conversation = Conversation(entries=[e.Asked(REQUEST)])
     prefix = replace(prompt.prefix(toolbox.offered()), system="Use tools.")
     with toolbox.workspace.reading() as ctx:
-        situation = Situation.of(ctx, conversation)
+        situation = Situation.of(ctx, conversation, Relation.NEW)
     assert "set_timer" in untrusted.ask_wanted(opened(llama), prefix, situation, Event())
 
 
