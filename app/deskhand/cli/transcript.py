@@ -55,4 +55,6 @@ def _sets_a_ring(event: e.Event, toolbox: Toolbox) -> bool:
     if not tool or tool.kind != Kind.ALARM:
         return bool(given.get("remind"))
     action = given.get("action", "on" if given.get("when") else "")
-    return tool.verb is Verb.CREATE or (tool.verb is Verb.UPDATE and action in ("on", "snooze"))
+    return tool.verb is Verb.CREATE or (
+        tool.verb is Verb.UPDATE and action in ("on", "snooze", "resume")
+    )

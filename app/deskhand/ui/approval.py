@@ -119,7 +119,7 @@ class ApprovalDialog(Dialog):
         if self._whole_height() > tallest:
             widest = min(WIDEST, room.width() - SCREEN_MARGIN)
             self.resize(max(self.width(), widest), self.height())
-        self.resize(self.width(), min(max(self.height(), self._whole_height()), tallest))
+        self.resize(self.width(), min(self._whole_height(), tallest))
         if self.size() != before:
             self._place(middle)
 

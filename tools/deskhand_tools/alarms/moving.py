@@ -31,7 +31,7 @@ def move(ctx: Context, alarm: Alarm, phrase: str, day: finding.Window | None = N
         return _retimed(ctx, alarm, phrase, amount)
     if ONCE.fullmatch(phrase):
         return store.reschedule(ctx, alarm.id, alarm.time, None, alarm.zone)
-    read = when.try_read(phrase, ctx.setting, ring_times.lean_for(alarm.label))
+    read = when.try_read(phrase, ctx.setting, ring_times.lean_for(alarm.label, alarm.kind))
     if read and read.repeat:
         return _repeated(ctx, alarm, phrase, read)
     rings = finding.rings_within(ctx, alarm, day) if day else []
@@ -75,19 +75,26 @@ def _moved(
 ) -> datetime:
     if read and read.start is None:
         raise QuestionError(f"Should it ring {phrase} earlier or later?", "when")
-    if read and read.vague and not read.has_day and alarm.kind is AlarmKind.ALARM:
-        return ring_times.resolve(ctx, phrase, alarm.kind, alarm.label).at
     new = agenda.moment_of(ctx, when.move(phrase, old, old, ctx.setting)[0])
+    is_vague = read and read.vague and not read.has_day and alarm.kind is AlarmKind.ALARM
+    if is_vague and not _is_other_half(ctx, old, new):
+        return ring_times.resolve(ctx, phrase, alarm.kind, alarm.label).at
     if new <= ctx.now and not alarm.repeat and read and not read.has_day:
         daily = new.replace(year=ctx.now.year, month=ctx.now.month, day=ctx.now.day)
         return ring_times.first_ahead(ctx, daily, "FREQ=DAILY")
     return new
 
 
+def _is_other_half(ctx: Context, old: datetime, new: datetime) -> bool:
+    """Whether only am and pm differ, as after "no, pm"."""
+    old, new = old.astimezone(ctx.zone), new.astimezone(ctx.zone)
+    return abs(old.hour - new.hour) == 12 and old.minute == new.minute
+
+
 def _repeated(ctx: Context, alarm: Alarm, phrase: str, read: when.When) -> Result:
     if isinstance(read.start, datetime):
-        new = ring_times.resolve(ctx, phrase, AlarmKind.REMINDER, alarm.label)
         if read.has_time or not read.vague:
+            new = ring_times.resolve(ctx, phrase, alarm.kind, alarm.label)
             return store.reschedule(ctx, alarm.id, new.at, new.repeat, new.zone)
         read = replace(read, start=read.start.date())
     at = datetime.combine(read.start or ctx.now, alarm.time.time(), ctx.zone)

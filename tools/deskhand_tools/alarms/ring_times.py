@@ -25,8 +25,10 @@ class Timing:
     note: str = ""
 
 
-def lean_for(label: str) -> Lean:
-    return Lean.WAKE if WAKING.search(label) else Lean.ALARM
+def lean_for(label: str, kind: AlarmKind) -> Lean:
+    if WAKING.search(label):
+        return Lean.WAKE
+    return Lean.REMINDER if kind is AlarmKind.REMINDER else Lean.ALARM
 
 
 def length_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
@@ -53,9 +55,8 @@ def resolve_each(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> list
         raise QuestionError(f"When should the {kind} ring?", "when")
     if (length := length_in(phrase)) and length < DAY:
         return [Timing(store.end_of(ctx, length), zone=store.ELAPSED)]
-    return [
-        _timing(ctx, read, kind) for read in when.read_each(phrase, ctx.setting, lean_for(label))
-    ]
+    lean = lean_for(label, kind)
+    return [_timing(ctx, read, kind) for read in when.read_each(phrase, ctx.setting, lean)]
 
 
 def _timing(ctx: Context, read: When, kind: AlarmKind) -> Timing:
