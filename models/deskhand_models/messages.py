@@ -36,12 +36,14 @@ class Prefix:
 
     An engine may keep its state on disk. `examples` are exchanges that precede the conversation.
     `thinking` tells whether that will be reasoned through, for a template that states it first.
+    `brief` lets a dialect list the tools as signatures, where a grammar will supply the rest.
     """
 
     system: str
     tools: tuple[ToolSpec, ...] = ()
     examples: tuple[Message, ...] = ()
     thinking: bool = False
+    brief: bool = False
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,8 @@ class Assistant:
             return
         yield from self._loading()
         engine = self._models.engine()
-        tools, thinking = self._toolbox.offered(), self._models.thinks(self._models.current())
-        yield from engine.prepare(prompt.prefix(tools, thinking), stop)
+        tools, model = self._toolbox.offered(), self._models.current()
+        yield from engine.prepare(prompt.prefix_for(tools, model, self._models.thinks(model)), stop)
         self._classifier(tools)
 
     def ask(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
@@ -131,7 +131,7 @@ class Assistant:
 
     def _loop(self, engine: Engine, model: Model, conversation: Conversation, stop: Event) -> Loop:
         tools, profile = self._toolbox.offered(), self._profile(model)
-        prefix = prompt.prefix(tools, self._models.thinks(model))
+        prefix = prompt.prefix_for(tools, model, self._models.thinks(model))
         has_examples = profile is not None and profile.examples > 0
         classifier = self._classifier(tools) if has_examples else None
         index = classifier or (_word_index(tools) if has_examples else None)

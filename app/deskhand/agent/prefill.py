@@ -30,7 +30,7 @@ def read_ahead(
         history = (message for turn in conversation.memory.turns for message in turn)
         request = Message("user", typed.lstrip()[:MOST_CHARACTERS])
         thinking = models.thinks(models.current())
-        prefix = prompt.prefix(toolbox.offered(), thinking)
+        prefix = prompt.prefix_for(toolbox.offered(), models.current(), thinking)
         engine.read_ahead(Request(prefix, (*history, request), thinking=thinking), stop)
 
 

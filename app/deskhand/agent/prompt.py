@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from deskhand_models.catalog import Model
 from deskhand_models.messages import Prefix, ToolSpec
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.tool import Tool
@@ -30,10 +31,17 @@ def spec(tool: Tool) -> ToolSpec:
     return ToolSpec(tool.name, tool.description, tool.schema)
 
 
-def prefix(tools: Sequence[Tool], thinking: bool = False) -> Prefix:
+def prefix(tools: Sequence[Tool], thinking: bool = False, brief: bool = False) -> Prefix:
     """Holds no clock and nothing personal, so that one snapshot serves every request."""
     rules = (f"- {tool.instructions}" for tool in tools if tool.instructions)
-    return Prefix("\n".join((SYSTEM, *rules)), tuple(map(spec, tools)), thinking=thinking)
+    return Prefix(
+        "\n".join((SYSTEM, *rules)), tuple(map(spec, tools)), thinking=thinking, brief=brief
+    )
+
+
+def prefix_for(tools: Sequence[Tool], model: Model, thinking: bool) -> Prefix:
+    """A narrowed model is held to the schemas by its grammar, and need not read them."""
+    return prefix(tools, thinking, brief=model.profile.margin is not None)
 
 
 def row(item: Item) -> str:

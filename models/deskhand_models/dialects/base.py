@@ -201,3 +201,15 @@ class Rules:
 def plain(value: Any) -> Any:
     """A copy of a JSON value that is fit for a prompt."""
     return neutralise_all(dict(value) if isinstance(value, Mapping) else value)
+
+
+def signature(tool: ToolSpec) -> str:
+    """The tool on one line, in a fraction of the tokens of its JSON schema."""
+
+    def declared(parameter: Parameter) -> str:
+        kind = "|".join(map(str, parameter.choices or ())) or parameter.kind
+        name = parameter.name if parameter.required else f"{parameter.name}?"
+        return name if kind == "string" else f"{name}: {kind}"
+
+    description = " ".join(tool.description.split())
+    return f"{tool.name}({', '.join(map(declared, parameters(tool)))}): {description}"

@@ -16,8 +16,8 @@ from deskhand_models.dialects.base import (
     Rules,
     callable_tools,
     literal,
-    parameters,
     plain,
+    signature,
     to_json,
 )
 from deskhand_models.dialects.json_calls import json_pair, open_json_value, read_tagged_calls
@@ -45,7 +45,7 @@ class SmolLM2:
     def variables(self, prefix: Prefix, messages: Sequence[Message]) -> dict[str, Any]:
         system = neutralise(prefix.system)
         if prefix.tools:
-            tools = neutralise("\n".join(map(_signature, prefix.tools)))
+            tools = neutralise("\n".join(map(signature, prefix.tools)))
             system = _INSTRUCTIONS.format(system=system, tools=tools).lstrip()
         chat = [{"role": "system", "content": system}, *_chat(prefix.examples), *_chat(messages)]
         return {"messages": chat}
@@ -66,16 +66,6 @@ class SmolLM2:
 
     def read_calls(self, text: str, tools: Sequence[ToolSpec], cut_short: bool) -> list[Call]:
         return read_tagged_calls(text, cut_short)
-
-
-def _signature(tool: ToolSpec) -> str:
-    def declared(parameter: Parameter) -> str:
-        kind = "|".join(map(str, parameter.choices or ())) or parameter.kind
-        name = parameter.name if parameter.required else f"{parameter.name}?"
-        return name if kind == "string" else f"{name}: {kind}"
-
-    description = " ".join(tool.description.split())
-    return f"{tool.name}({', '.join(map(declared, parameters(tool)))}): {description}"
 
 
 def _chat(messages: Sequence[Message]) -> Chat:

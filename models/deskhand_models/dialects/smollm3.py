@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from deskhand_models.dialects.base import signature
 from deskhand_models.dialects.hermes import Hermes
+from deskhand_models.dialects.markers import neutralise
 from deskhand_models.messages import Message, Prefix
 
 
@@ -21,4 +23,6 @@ class SmolLM3(Hermes):
         for entry in conversation:
             if entry["role"] == "tool":  # The template passes it off as the user's words.
                 entry["content"] = f"<tool_response>\n{entry['content']}\n</tool_response>"
-        return {"messages": variables["messages"], "xml_tools": variables["tools"]}
+        signatures = [neutralise(signature(tool)) for tool in prefix.tools]
+        tools = signatures if prefix.brief else variables["tools"]
+        return {"messages": variables["messages"], "xml_tools": tools}

@@ -39,8 +39,8 @@ def test_a_row_that_only_shares_a_word_lends_no_time(ask, engine, audit, events)
 def test_an_earlier_request_lends_no_time_to_an_unrelated_one(ask, engine):
     engine.will_call("set_alarm", when="6pm")
     ask("alarm at 6pm")
-    engine.will_call("set_reminder", text="feed the hens", when="6pm")
-    assert ask("remind me to feed the hens")["question"]
+    engine.will_call("create_event", title="hen party", when="6pm")
+    assert ask("put the hen party in my calendar")["question"]
 
 
 def test_a_slot_must_be_free_and_as_long_as_asked(ask, engine, call):

@@ -32,7 +32,9 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
         Role.LEAD: wording.leads,
         Role.LENGTH: any(time.amount for time in times),
         Role.NAME: any(word in names and after == parameter.name for word, after in pairs),
-        Role.PLACE: (names and is_placed) or sources.looked_up or (wording.points and sources.shown),
+        Role.PLACE: (names and is_placed)
+        or sources.looked_up
+        or (wording.points and sources.shown),
         Role.TITLE: names or writes_to_someone(tool),
         Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
         Role.TARGET: sources.settled_refs(tool, parameter)
