@@ -17,6 +17,7 @@ from deskhand_tools.accounts.secrets import PasswordNeededError, Secrets
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar import SUBSCRIPTION
 from deskhand_tools.mail import MAIL
+from tests.support import keyrings
 
 ACCOUNT = Account(4, MAIL, "robin@example.org", "robin", "key", {}, None, "")
 # No service is started on demand, so nothing outlives the test.
@@ -109,3 +110,25 @@ def test_a_real_keyring_keeps_a_password_between_runs(secret_service):
 
     assert run("print(s.store('key', 'pear'))") == ["True"]
     assert run("print(s.get('key')); s.delete('key'); print(s.get('key'))") == ["pear", "None"]
+
+
+@pytest.fixture
+def small_keyring(tmp_path, monkeypatch):
+    return keyrings.install(tmp_path, monkeypatch)
+
+
+def test_a_secret_past_the_limit_of_windows_is_kept_in_parts(small_keyring):
+    for secret in ("a" * 5000, "🍐" * 1000, "pear", "b" * 1281):
+        assert Secrets().store("key", secret)
+        assert Secrets().get("key") == secret
+    assert len(small_keyring.entries()) == 4
+    Secrets().delete("key")
+    assert small_keyring.entries() == {}
+
+
+def test_a_write_that_fails_halfway_keeps_the_earlier_secret(small_keyring):
+    Secrets().store("key", "a" * 2000)
+    before = small_keyring.entries()
+    small_keyring.room = len(before) + 2
+    assert not Secrets().store("key", "b" * 2000)
+    assert (Secrets().get("key"), small_keyring.entries()) == ("a" * 2000, before)

@@ -17,7 +17,7 @@ class BusyError(ToolError):
 def holding(workspace: Workspace, name: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
     """Hold the named lock. It is not re-entrant.
 
-    Take "sync" first, then "outbox", then a feature's own.
+    Take "sync" first, then "outbox", then a feature's own, and "tokens" last.
     """
     from filelock import FileLock, Timeout
 

@@ -1,12 +1,11 @@
-"""Removing an account, with its local copy and its password."""
+"""Removing an account, with its local copy and its password or sign-in."""
 
 from contextlib import ExitStack
 
 from sqlalchemy import delete
 
-from deskhand_tools.accounts import locks, store
+from deskhand_tools.accounts import credentials, locks, store
 from deskhand_tools.accounts.provider import provider_of
-from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.core import activity
 from deskhand_tools.core.approval import Gate
 from deskhand_tools.core.result import Card, Item
@@ -34,7 +33,6 @@ def remove(workspace: Workspace, account_id: int) -> Card:
             ctx.db.execute(delete(AccountRow).filter_by(id=account.id))
             Gate(workspace.features).lapse_inapplicable(ctx)
             activity.note(ctx, store.ORIGIN, f"Account removed: {account.name}")
-    if account.secret_key:
-        SECRETS.of(workspace).delete(account.secret_key)
+    note = " ".join((note, *credentials.sign_out(workspace, account)))
     workspace.database.finish_erasures()
     return Card("Account removed", (Item(account.name),), (note,))

@@ -1,21 +1,33 @@
-"""Passwords: in the system keyring, or else in memory until the program ends. Never in a file."""
+"""Passwords and tokens: in the system keyring, or else in memory for one run. Never in a file."""
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
+from deskhand_tools.accounts import system_keyring
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.workspace import Service, Workspace
 from deskhand_tools.errors import ToolError
 
-SERVICE = "Deskhand"
+SIGN_IN_AGAIN = "Sign in again."
 VARIABLE = "DESKHAND_PASSWORD"
 NO_KEYRING = (
     "No system keyring is available, so the password is not kept. It is asked for at each start."
 )
 
 
-class PasswordNeededError(ToolError):
+class CredentialError(ToolError):
+    """The account cannot sign in until the user acts. What was approved waits meanwhile."""
+
+
+class SignInNeededError(CredentialError):
+    """An OAuth grant is lost, revoked or too narrow."""
+
+    def __init__(self, why: str, address: str) -> None:
+        hint = f"Run 'deskhand account sign-in {address}'."
+        super().__init__(f"{why} {SIGN_IN_AGAIN}", command_hint=hint)
+
+
+class PasswordNeededError(CredentialError):
     """No password is at hand. Store one under `account.secret_key`, and try again."""
 
     def __init__(self, account: Account) -> None:
@@ -56,27 +68,22 @@ class Secrets:
         return password
 
     def get(self, key: str) -> str | None:
-        return self._memory.get(key) or _read(key)
+        return self._memory.get(key) or system_keyring.read(key)
+
+    def is_in_memory(self, key: str) -> bool:
+        return key in self._memory
 
     def store(self, key: str, secret: str) -> bool:
         """Keep the secret, and say whether the keyring has it. If not, it lasts for this run."""
-        import keyring
-
-        with suppress(Exception):  # Each backend raises its own platform's errors.
-            keyring.set_password(SERVICE, key, secret)
-        # Some backends take a write and drop it.
-        if _read(key) == secret:
+        if system_keyring.write(key, secret):
             self._memory.pop(key, None)
             return True
         self._memory[key] = secret
         return False
 
     def delete(self, key: str) -> None:
-        import keyring
-
         self._memory.pop(key, None)
-        with suppress(Exception):
-            keyring.delete_password(SERVICE, key)
+        system_keyring.delete(key)
 
     def _at_hand(self, account: Account) -> str:
         shared = os.environ.get(VARIABLE, "") if account.signs_in else ""
@@ -89,12 +96,3 @@ SECRETS = Service(lambda workspace: Secrets())
 def keep_password(workspace: Workspace, account: Account, password: str) -> tuple[str, ...]:
     """Store the password, and return any note for the user. Call it outside any transaction."""
     return () if SECRETS.of(workspace).store(account.secret_key, password) else (NO_KEYRING,)
-
-
-def _read(key: str) -> str | None:
-    import keyring
-
-    try:
-        return keyring.get_password(SERVICE, key)
-    except Exception:  # None there, locked, or its service is gone.
-        return None

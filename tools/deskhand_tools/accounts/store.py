@@ -35,6 +35,11 @@ class Account:
         """Whether its secret is a user's password, rather than an address or a token."""
         return bool(self.user)
 
+    @property
+    def issuer(self) -> str:
+        """The key of the issuer that it signs in to, if it uses OAuth."""
+        return str(self.config.get("issuer", ""))
+
 
 def list_all(ctx: Context, kind: str | None = None) -> list[Account]:
     """The accounts, or those of one kind, the oldest first."""
@@ -60,7 +65,7 @@ def add(
     ctx: Context, kind: str, name: str, user: str, config: Mapping[str, Any], secret: bool
 ) -> Account:
     """Store a new account. With `secret`, it gets a `secret_key` to keep its password under."""
-    key = f"{kind}-{uuid.uuid4()}" if secret else ""
+    key = new_key(kind) if secret else ""
     row = AccountRow(kind=kind, name=name, user=user, secret_key=key, config=dict(config))
     ctx.db.add(row)
     ctx.db.flush()
@@ -73,6 +78,17 @@ def configure(ctx: Context, account_id: int, user: str | None = None, **config: 
     row = _row(ctx, account_id)
     row.config, row.user = row.config | config, row.user if user is None else user
     return _account(row)
+
+
+def sign_in_with(ctx: Context, account_id: int, issuer: str = "", key: str = "") -> Account:
+    """Point the account to an issuer's grant, or with none to a password of its own."""
+    row = _row(ctx, account_id)
+    row.secret_key = key or new_key(row.kind)
+    return configure(ctx, account_id, issuer=issuer)
+
+
+def new_key(kind: str) -> str:
+    return f"{kind}-{uuid.uuid4()}"
 
 
 def record_sync(ctx: Context, account_id: int, problem: str = "") -> None:

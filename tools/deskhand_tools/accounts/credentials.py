@@ -1,0 +1,79 @@
+"""What an account signs in with: a password, or an OAuth grant."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeAlias
+
+from deskhand_tools.accounts import store
+from deskhand_tools.accounts.secrets import SECRETS, keep_password
+from deskhand_tools.accounts.store import Account
+from deskhand_tools.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from deskhand_tools.accounts.oauth.grant import Grant
+
+Credential: TypeAlias = "str | Grant"
+
+NO_KEYRING = "No system keyring is available, so the sign-in lasts only until Deskhand quits."
+
+
+def of(workspace: Workspace, account: Account) -> Credential:
+    """The account's password, or its grant, which is an `httpx2.Auth`."""
+    if account.issuer:
+        return grant_of(workspace, account, account.kind)
+    return SECRETS.of(workspace).password(account)
+
+
+def grant_of(workspace: Workspace, account: Account, kind: str = "") -> Grant:
+    from deskhand_tools.accounts.oauth.grant import Grant  # Its libraries are slow to load.
+
+    return Grant(workspace, account.secret_key, account.issuer, account.user, kind)
+
+
+def keep(
+    workspace: Workspace, account: Account, credential: Credential
+) -> tuple[Account, tuple[str, ...]]:
+    """Make it the account's. Returns the account as it now is, and any note for the user.
+
+    Call it outside any transaction.
+    """
+    earlier = account
+    if not isinstance(credential, str):
+        with workspace.writing() as ctx:
+            account = store.sign_in_with(ctx, account.id, credential.issuer, credential.key)
+        notes: tuple[str, ...] = notes_on(workspace, credential)
+    else:
+        if account.issuer:
+            with workspace.writing() as ctx:
+                account = store.sign_in_with(ctx, account.id)
+        notes = keep_password(workspace, account, credential)
+    release(workspace, earlier.secret_key)
+    return account, notes
+
+
+def notes_on(workspace: Workspace, grant: Grant) -> tuple[str, ...]:
+    return (NO_KEYRING,) if SECRETS.of(workspace).is_in_memory(grant.key) else ()
+
+
+def release(workspace: Workspace, key: str) -> None:
+    """Delete the secret, unless an account uses it."""
+    with workspace.reading() as ctx:
+        used = any(account.secret_key == key for account in store.list_all(ctx))
+    if key and not used:
+        SECRETS.of(workspace).delete(key)
+
+
+def sign_out(workspace: Workspace, removed: Account) -> tuple[str, ...]:
+    """Give up what a removed account signed in with. Returns any note for the user."""
+    with workspace.reading() as ctx:
+        # By address, not by key: Google ends every grant of a user when one is revoked.
+        users = {(one.issuer, one.user.casefold()) for one in store.list_all(ctx)}
+    notes: tuple[str, ...] = ()
+    if removed.issuer and (removed.issuer, removed.user.casefold()) not in users:
+        notes = (
+            "Deskhand's access was withdrawn."
+            if grant_of(workspace, removed).revoke()
+            else "To withdraw Deskhand's access too, use your provider's list of connected apps.",
+        )
+    release(workspace, removed.secret_key)
+    return notes
