@@ -14,6 +14,7 @@ Offering = Literal[
     "completables",
     "operations",
     "account_providers",
+    "dav_kinds",
     "channels",
     "importers",
     "exporters",
@@ -36,6 +37,7 @@ class Feature:
     completables: Declared = ()
     operations: Declared = ()
     account_providers: Declared = ()
+    dav_kinds: Declared = ()
     channels: Declared = ()
     importers: Declared = ()
     exporters: Declared = ()
