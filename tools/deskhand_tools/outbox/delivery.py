@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from deskhand_tools.accounts import locks
-from deskhand_tools.accounts.secrets import PasswordNeededError
+from deskhand_tools.accounts.secrets import CredentialError
 from deskhand_tools.accounts.server import LaterError
 from deskhand_tools.connections import UnreachableError
 from deskhand_tools.core import activity
@@ -26,7 +26,7 @@ from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow
 ORIGIN = activity.Origin("outbox")
 LONGEST_PAUSE_MINUTES = 30
 INTERRUPTED = "Deskhand was stopped just as the server took it."
-TEMPORARY = (UnreachableError, LaterError, PasswordNeededError, locks.BusyError)
+TEMPORARY = (UnreachableError, LaterError, CredentialError, locks.BusyError)
 
 
 def deliver(workspace: Workspace, entry_id: int) -> Card:
