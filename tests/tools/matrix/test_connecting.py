@@ -142,7 +142,8 @@ def test_an_expired_token_is_renewed_for_the_same_device(desk, server):
         body for verb, path, body in server.requests if (verb, path[-5:]) == ("POST", "login")
     ]
     assert [b'"device_id": "D"' in body for body in logins] == [False, True]
-    assert sum(b"device_keys" in body for _, _, body in server.requests) == 1
+    uploads = [body for _, path, body in server.requests if path.endswith("keys/upload")]
+    assert sum(b"device_keys" in body for body in uploads) == 1
 
 
 def test_an_account_that_cannot_be_signed_out_is_removed_and_says_so(desk, server):

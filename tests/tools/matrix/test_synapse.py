@@ -1,5 +1,6 @@
 """The whole way, against Synapse. `me` is the user's other app, and `ines` is a contact."""
 
+import logging
 import stat
 from contextlib import closing
 
@@ -11,11 +12,12 @@ from deskhand_tools.accounts.secrets import SECRETS, Secrets
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
 from deskhand_tools.errors import ToolError
-from deskhand_tools.matrix import history, invitations, rooms, sending
+from deskhand_tools.matrix import history, invitations, rooms, sending, verifying
+from deskhand_tools.matrix.client import cross_signing, secret_storage
 from deskhand_tools.matrix.client.connection import PER_ROOM, MatrixConnection
 from deskhand_tools.matrix.connecting import connect_matrix
 from deskhand_tools.outbox import queue
-from tests.support import commands, synapse
+from tests.support import commands, recovery, synapse
 from tests.support.synapse import DOMAIN, PASSWORD, Person, Proxy
 
 pytestmark = pytest.mark.servers
@@ -260,3 +262,72 @@ def test_a_backup_holds_messages_but_no_keys(deskhand, desk, ring, me, ines, tmp
     assert "0 new messages" in deskhand("sync --password-stdin", PASSWORD)
     assert "Kept" in deskhand("call read_messages")
     assert (len(me.devices()), desk.sync().problem) == (2, "")
+
+
+def verify(desk, key):
+    return verifying.verify_device(desk.workspace, desk.read(store.get, 1), key)
+
+
+def is_verified(desk):
+    return verifying.is_verified(desk.read(store.get, 1))
+
+
+def test_a_contact_can_trace_a_message_to_the_users_identity(desk, ring, proxy, me, ines, caplog):
+    caplog.set_level(logging.DEBUG)
+    key = recovery.set_up(me)
+    assert (recovery.signed_devices(ines, me), is_verified(desk)) == ([], False)
+    assert verify(desk, key).headline == "Device verified"
+    desk.send("Ines", "It is me")
+    ((room, _, _),) = ines.heard()
+    (message,) = (one for one in ines.timeline[room].values() if one.decrypted)
+    assert (recovery.signed_devices(ines, me), is_verified(desk)) == ([message.sender_key], True)
+
+    files = (one for one in desk.workspace.database.path.parent.rglob("*") if one.is_file())
+    traces = repr((caplog.text, ring.held, proxy.requests, [one.read_bytes() for one in files]))
+    assert key not in traces
+    assert key.replace(" ", "") not in traces
+    assert not proxy.paths("GET", "m.cross_signing.master")
+
+
+def test_a_key_that_cannot_verify_says_why_and_signs_nothing(desk, ring, proxy, me):
+    def refusal(key):
+        with pytest.raises(ToolError) as raised:
+            verify(desk, key)
+        return str(raised.value)
+
+    other = recovery.written(bytes(32))
+    assert refusal(other) == secret_storage.NO_RECOVERY
+    key = recovery.set_up(me)
+    assert refusal(other) == secret_storage.WRONG_KEY
+    recovery.new_identity(me)
+    assert refusal(key) == cross_signing.OUTDATED
+    damaged = {recovery.KEY_ID: recovery.sealed(bytes(32), "", b"x")}
+    for content, said in ((damaged, secret_storage.DAMAGED), ({}, secret_storage.MISSING)):
+        recovery.put(me, cross_signing.SELF_SIGNING, {"encrypted": content})
+        assert refusal(key) == said
+    assert (proxy.paths("POST", "/signatures/"), is_verified(desk)) == ([], False)
+
+
+def test_only_the_devices_own_keys_are_signed_and_a_refusal_is_no_success(desk, ring, proxy, me):
+    key, (device,) = recovery.set_up(me), me.devices()
+    shown = recovery.call(me, "POST", "keys", "query", body={"device_keys": {me.id: []}})
+    shown["device_keys"][me.id][device]["keys"][f"ed25519:{device}"] = "A" * 43
+    proxy.answers = {"/keys/query": (200, shown, {})}
+    with pytest.raises(ToolError, match="shows other keys for this device"):
+        verify(desk, key)
+    assert proxy.paths("POST", "/signatures/") == []
+    proxy.answers = {"/signatures/": (200, {"failures": {me.id: {device: {}}}}, {})}
+    with pytest.raises(ToolError, match="did not take the signature"):
+        verify(desk, key)
+    assert not is_verified(desk)
+
+
+def test_a_sync_notices_that_the_identity_was_reset(desk, ring, proxy, me):
+    recovery.set_up(me, phrase="slack wäter")
+    verify(desk, "slack wäter")
+    assert connect_matrix(desk.workspace, me.id, PASSWORD, proxy.url).command_hint == ""
+    key = recovery.set_up(me)
+    desk.sync()
+    assert not is_verified(desk)
+    verify(desk, key)
+    assert len(recovery.signed_devices(me, me)) == 1

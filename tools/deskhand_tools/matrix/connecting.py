@@ -1,11 +1,13 @@
 """Connecting a Matrix account. Nothing is stored until its server accepts the password."""
 
+from dataclasses import replace
+
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.contacts import matrix_ids
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
-from deskhand_tools.matrix import MATRIX
+from deskhand_tools.matrix import MATRIX, verifying
 from deskhand_tools.matrix.client import link
 from deskhand_tools.matrix.client.homeserver import Homeserver, discover, private_address
 from deskhand_tools.matrix.client.session_store import SessionStore
@@ -16,7 +18,9 @@ AGREEMENT = (
     " this computer, decrypted, without marking them read. Nothing is sent, and no invitation is"
     " accepted, without your approval."
 )
-UNVERIFIED = "It cannot read earlier encrypted messages, and other apps show it as unverified."
+NO_HISTORY = "It cannot read earlier encrypted messages."
+UNVERIFIED = "Element may hide its messages until you verify it with your recovery key."
+VERIFY_HINT = "Use 'deskhand account verify'."
 NO_KEYRING = (
     "No system keyring is available, so the sign-in is kept encrypted under your password, which"
     " is asked for at each start."
@@ -33,10 +37,14 @@ def connect_matrix(workspace: Workspace, user: str, password: str, homeserver: s
     url = private_address(homeserver) if homeserver.strip() else discover(user)
     with locks.holding(workspace, "matrix"), Homeserver(url) as server:
         account, in_keyring = _sign_in(workspace, server, user, password)
-    notes = (AGREEMENT, UNVERIFIED, *(() if in_keyring else (NO_KEYRING,)))
-    return Card(
+    notes = (AGREEMENT, NO_HISTORY, *(() if in_keyring else (NO_KEYRING,)))
+    card = Card(
         "Matrix account connected", (Item(user, url),), notes + _first_fetch(workspace, account)
     )
+    with workspace.reading() as ctx:
+        if verifying.is_verified(store.get(ctx, account.id)):
+            return card
+    return replace(card, notes=(*card.notes, UNVERIFIED), command_hint=VERIFY_HINT)
 
 
 def _sign_in(

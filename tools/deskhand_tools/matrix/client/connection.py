@@ -11,6 +11,7 @@ from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix import apply_sync, events, rooms
 from deskhand_tools.matrix.apply_sync import ENCRYPTION, MEMBER, REDACTION, SETTINGS
+from deskhand_tools.matrix.client import cross_signing
 from deskhand_tools.matrix.client.homeserver import Homeserver
 from deskhand_tools.matrix.client.keys import Keys
 from deskhand_tools.matrix.client.link import Commit, RefusedError
@@ -66,6 +67,7 @@ class MatrixConnection:
                 break
         with self.workspace.writing() as ctx:
             apply_sync.unseal(ctx, self.account, self.keys.decrypt)
+        self._note_if_verified()
         return new
 
     def join(self, room_id: str) -> None:
@@ -87,6 +89,13 @@ class MatrixConnection:
         kind = events.ENCRYPTED if room.encrypted else events.MESSAGE
         path = ("rooms", room.room_id, "send", kind, entry.message_id)
         self._required(self.server.call("PUT", *path, body=content), "event_id")
+
+    def _note_if_verified(self) -> None:
+        """Ask each time, since a new device or a reset identity ends it."""
+        with suppress(RefusedError, UnreachableError):
+            verified = cross_signing.is_signed(self.server, self.keys.device)
+            with self.workspace.writing() as ctx:
+                store.configure(ctx, self.account.id, verified=verified)
 
     def _changes(self, since: str | None) -> Event:
         query = {"timeout": "0", "set_presence": "offline", "filter": json.dumps(FILTER)}
@@ -174,12 +183,7 @@ class MatrixConnection:
         """Mark the room as direct, so that the user's other apps list it under People."""
         path = ("user", self.account.user, "account_data", "m.direct")
         with suppress(RefusedError):
-            try:
-                chats = part(self.server.call("GET", *path))
-            except RefusedError as error:
-                if error.code != "M_NOT_FOUND":
-                    raise
-                chats = {}
+            chats = part(self.server.account_data(self.account.user, "m.direct"))
             if room_id not in (own := listed(chats, partner)):
                 self.server.call("PUT", *path, body=chats | {partner: [*own, room_id]})
 

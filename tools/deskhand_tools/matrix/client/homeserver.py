@@ -12,7 +12,7 @@ from deskhand_tools import http
 from deskhand_tools.connections import HandshakeError, UnreachableError, is_loopback
 from deskhand_tools.errors import ToolError
 from deskhand_tools.matrix.client.link import LaterError, RefusedError, RevokedError
-from deskhand_tools.matrix.events import number, text
+from deskhand_tools.matrix.events import Event, number, part, text
 from deskhand_tools.text.phrasing import length
 
 SHORT_WAIT = timedelta(seconds=3)
@@ -50,6 +50,15 @@ class Homeserver(http.Client):
                     raise
                 time.sleep(error.wait.total_seconds())
         return self._request(method, url, body, query)
+
+    def account_data(self, user: str, kind: str) -> Event:
+        """What the user's apps keep on the server under that type; empty if nothing."""
+        try:
+            return part(self.call("GET", "user", user, "account_data", kind))
+        except RefusedError as error:
+            if error.code != "M_NOT_FOUND":
+                raise
+            return {}
 
     def _request(self, method: str, url: str, body: object, query: Mapping[str, str] | None) -> Any:
         headers = {"Content-Type": "application/json"}

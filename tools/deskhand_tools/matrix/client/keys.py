@@ -17,6 +17,7 @@ from nio.crypto import Olm
 from nio.store import SqliteStore
 
 from deskhand_tools.errors import ToolError
+from deskhand_tools.matrix.client.cross_signing import Device
 from deskhand_tools.matrix.client.homeserver import Homeserver
 from deskhand_tools.matrix.client.link import LaterError, RefusedError
 from deskhand_tools.matrix.client.session_store import KEY_STORE, Session
@@ -42,6 +43,11 @@ class Keys:
             raise DamagedError(
                 f"The encryption keys of {user} are damaged. Connect the account again."
             ) from None
+
+    @property
+    def device(self) -> Device:
+        name, keys = self._olm.device_id, self._olm.account.identity_keys
+        return Device(self._user, name, {f"{kind}:{name}": key for kind, key in keys.items()})
 
     def close(self) -> None:
         self._olm.store.database.close()

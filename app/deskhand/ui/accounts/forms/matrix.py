@@ -6,20 +6,24 @@ from functools import partial
 from deskhand.ui.accounts.forms.base import AccountForm, Connection
 from deskhand.ui.accounts.issue import Cause, Issue
 from deskhand.ui.accounts.password import SecretField
-from deskhand.ui.kit.controls import LineEdit
+from deskhand.ui.accounts.verify import VerifyDialog
+from deskhand.ui.kit.controls import Button, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import shorten
+from deskhand.ui.shell import Shell
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
-from deskhand_tools.matrix import MATRIX, invitations
+from deskhand_tools.matrix import MATRIX, invitations, verifying
 from deskhand_tools.matrix.client import link
 
 NEW_DEVICE = (
-    "Deskhand signs in as a new device. It cannot read earlier encrypted messages. It verifies"
-    " no devices, and other apps show it as unverified."
+    "Deskhand signs in as a new device. It cannot read earlier encrypted messages. Once it is"
+    " connected, verify it with your recovery key, so that Element shows what it sends."
 )
+UNVERIFIED = "Not verified, so Element may hide its messages."
 
 
 class MatrixForm(AccountForm):
@@ -50,6 +54,12 @@ class MatrixForm(AccountForm):
             _invitation(room.id, who.name) for room, who in invitations.waiting(ctx) if who.name
         ]
 
+    @staticmethod
+    def next_step(shell: Shell, account: Account) -> tuple[str, Button] | None:
+        if verifying.is_verified(account):
+            return None
+        return UNVERIFIED, Button("Verify…", lambda: VerifyDialog(shell, account).open())
+
     def is_complete(self) -> bool:
         return bool(self._user.text().strip() and self._password.text())
 
@@ -60,10 +70,10 @@ class MatrixForm(AccountForm):
         given = self._user.text(), self._password.text(), self._server.text()
 
         def connect(workspace: Workspace) -> Card:
-            from deskhand_tools.matrix.connecting import UNVERIFIED, connect_matrix
+            from deskhand_tools.matrix.connecting import NO_HISTORY, connect_matrix
 
             card = connect_matrix(workspace, *given)
-            return replace(card, notes=tuple(note for note in card.notes if note != UNVERIFIED))
+            return replace(card, notes=tuple(note for note in card.notes if note != NO_HISTORY))
 
         return connect
 
