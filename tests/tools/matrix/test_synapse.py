@@ -331,3 +331,14 @@ def test_a_sync_notices_that_the_identity_was_reset(desk, ring, proxy, me):
     assert not is_verified(desk)
     verify(desk, key)
     assert len(recovery.signed_devices(me, me)) == 1
+
+
+def test_the_command_verifies_the_device(deskhand, proxy, me, ines):
+    key, command = recovery.set_up(me), "account verify --password-stdin --key-stdin"
+    assert "No Matrix account" in deskhand(command, status=1)
+    add = f"account add matrix {me.id} --password-stdin --homeserver {proxy.url}"
+    assert "deskhand account verify" in deskhand(add, PASSWORD)
+    assert "Use --key-stdin" in deskhand("account verify", status=1)
+    assert "not a recovery key" in deskhand(command, f"{PASSWORD}\n{key[:-2]}\n", status=1)
+    assert "Device verified" in deskhand(command, f"{PASSWORD}\n{key}\r\n")
+    assert len(recovery.signed_devices(ines, me)) == 1

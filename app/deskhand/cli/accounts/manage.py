@@ -141,6 +141,30 @@ def accept(
 
 
 @app.command()
+def verify(
+    account: Annotated[str, typer.Argument(help="Its number or id, if there are several.")] = "",
+    key_stdin: Annotated[
+        bool, typer.Option("--key-stdin", help="Read it from standard input, after any password.")
+    ] = False,
+    password_stdin: PasswordStdin = False,
+) -> None:
+    """Verify Deskhand's Matrix device with your recovery key, so that Element trusts it."""
+    from deskhand_tools.matrix import verifying
+
+    with closing(Services()) as services:
+        with services.workspace.reading() as ctx:
+            found = verifying.find_account(ctx, account)
+        offer_passwords(services, password_stdin)
+        if key_stdin:
+            key = sys.stdin.readline().rstrip("\r\n")
+        elif can_ask():
+            key = typer.prompt(f"Recovery key for {found.name}", hide_input=True, err=True)
+        else:
+            raise ToolError("There is no terminal to ask for the recovery key on. Use --key-stdin.")
+        show(verifying.verify_device(services.workspace, found, key).text())
+
+
+@app.command()
 def remove(
     account: Annotated[str, typer.Argument(help="Its number or name.")],
     password_stdin: PasswordStdin = False,

@@ -95,6 +95,9 @@ class AccountsSection(Section):
             controls.append(Button("Enter password", ask, "primary"))
         elif account.problem:
             words.append(_problem(account.problem))
+        elif account.kind in FORMS and (step := FORMS[account.kind].next_step(self.shell, account)):
+            words.append(_problem(step[0]))
+            controls.append(step[1])
         if account.secret_key and not controls and (provider.keeps_secret or account.problem):
             controls.append(IconButton("key", f"New password for {account.name}", ask))
         controls.append(

@@ -1,5 +1,7 @@
 """Matrix in the window: connecting, a contact's id, writing, the outbox and invitations."""
 
+from contextlib import closing
+
 import pytest
 
 from deskhand.ui.approval import FieldView
@@ -8,11 +10,12 @@ from deskhand_tools.accounts import store
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.matrix import invitations, rooms, sending
 from deskhand_tools.matrix.client import link
+from deskhand_tools.matrix.connecting import connect_matrix
 from deskhand_tools.matrix.rooms import Room
 from deskhand_tools.matrix.simulated import SimulatedChat
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.network.system import NETWORK
-from tests.support import synapse
+from tests.support import recovery, synapse
 
 INES = "@ines:example.org"
 AGREE = "Let Deskhand fetch from this account in the background"
@@ -118,3 +121,22 @@ def test_a_contacts_invitation_is_offered_and_a_strangers_is_not(user, chat, rea
     user.approve()
     assert [who.matrix_id for _, who in read(invitations.waiting)] == ["@bo:example.org"]
     assert "invites you" not in user.reads()
+
+
+@pytest.mark.servers
+def test_the_recovery_key_verifies_the_device(user, window, workspace, tmp_path):
+    with synapse.running(tmp_path) as port, closing(synapse.Person(port, "me")) as me:
+        key = recovery.set_up(me)
+        connect_matrix(workspace, me.id, synapse.PASSWORD, me.client.homeserver)
+        user.visit("settings", "accounts")
+        assert "Not verified" in user.reads()
+        user.click("Verify…")
+        user.fill("Recovery key", recovery.written(bytes(32)))
+        user.click("Verify")
+        assert "not this account's recovery key" in user.reads(user.dialog())
+        assert user.unnamed(user.dialog()) == []
+        user.fill("Recovery key", key)
+        user.click("Verify")
+        assert window.toast.notice.text.startswith("Device verified.")
+        assert "Not verified" not in user.reads()
+        assert len(recovery.signed_devices(me, me)) == 1

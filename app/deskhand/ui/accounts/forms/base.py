@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from deskhand.ui.accounts.issue import Issue
 from deskhand.ui.accounts.password import SecretField
-from deskhand.ui.kit.controls import Choice, LineEdit
+from deskhand.ui.kit.controls import Button, Choice, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
+from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import presets
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.connections import is_loopback
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
@@ -47,6 +49,11 @@ class AccountForm(QWidget):
     def issues(ctx: Context) -> list[Issue]:
         """What the syncs of this kind have left for the user to settle."""
         return []
+
+    @staticmethod
+    def next_step(shell: Shell, account: Account) -> tuple[str, Button] | None:
+        """What an account that works still lacks, and the button for that."""
+        return None
 
     def connection(self) -> Connection:
         """What tests the connection and stores the account. It waits on the network."""
