@@ -20,6 +20,7 @@ from deskhand_tools.text.files import read_bytes
 MAX_MEGABYTES = 100
 MAX_DOUBTS = 5
 BATCH = 500
+OTHER_ORGANISER = "It names another organiser than the event in your calendar, which is kept."
 
 
 def import_ics(ctx: Context, path: Path, progress: Progress) -> Report:
@@ -124,6 +125,8 @@ class _Importer:
         ours, theirs = _contents(stored), _contents(new)
         if theirs <= ours:
             return None
+        if item.is_message and not _organisers(new) <= _organisers(stored):
+            raise ToolError(OTHER_ORGANISER)
         merged = merging.merge(stored, new, item.is_message)
         if _contents(merged) != ours:
             return merged
@@ -141,6 +144,11 @@ class _Importer:
 
 def _contents(calendar: Component) -> set[str]:
     return set(map(content, calendar.named("VEVENT")))
+
+
+def _organisers(calendar: Component) -> set[str]:
+    lines = (one for event in calendar.named("VEVENT") for one in event.all("ORGANIZER"))
+    return {entries.address_of(one).lower() for one in lines}
 
 
 def _drop_superseded(calendar: Component, parsed: to_index.Parsed) -> None:

@@ -10,8 +10,6 @@ from deskhand_tools.mail import account
 from deskhand_tools.mail.search import people
 from deskhand_tools.text import matching
 
-SEPARATOR = re.compile(r"[,;&]|\sand\s")
-
 
 def listed(text: str) -> tuple[Attendee, ...]:
     """The people as they are written. Nobody is looked up."""
@@ -34,7 +32,7 @@ def invited(ctx: Context, words: str) -> tuple[Attendee, ...]:
     except QuestionError as question:
         if question.choices or account.connected(ctx) or len(words) > people.MAX_NAME:
             raise
-        names = [name.strip() for name in SEPARATOR.split(words) if name.strip()]
+        names = people.pieces(words)
         if len(names) > 1:
             return tuple(one for name in names for one in invited(ctx, name))
         if "@" in words or not matching.keywords(words):

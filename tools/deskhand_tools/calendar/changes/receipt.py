@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
 from deskhand_tools.calendar import calendars, cards, rows
 from deskhand_tools.calendar.changes import writes
 from deskhand_tools.calendar.changes.writes import Edit
@@ -12,6 +14,7 @@ from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.recurrence import plan
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.storage.tables.calendar import EventRow
 
 CLASH_DAYS = timedelta(days=60)
 MAX_CLASHES = 3
@@ -37,7 +40,7 @@ def receipt(
     details = agenda.details_of(item, instance, columns["extras"], ctx.zone)
     one, was = details.occurrence, before.occurrence if before else None
     moved = was is None or (was.begins, was.ends) != (one.begins, one.ends)
-    clashes = _clashes(ctx, item, one, was) if moved else []
+    clashes = _clashes(ctx, item, one, was, _stored_ref(ctx, edit)) if moved else []
     said = [f"clashes with {cards.label(ctx, other)}" for other in clashes[:MAX_CLASHES]]
     where = f"in {calendar.name}" if len(calendars.every(ctx)) > 1 else ""
     unseen = (details.notes, details.attendees) != (
@@ -54,8 +57,14 @@ def receipt(
     return Card(headline, (replace(row, untrusted=foreign),), notes)
 
 
+def _stored_ref(ctx: Context, edit: Edit) -> str:
+    """The ref of what the edit replaces, with which it cannot clash."""
+    query = select(EventRow.id).filter_by(calendar_id=edit.calendar_id, uid=edit.uid)
+    return f"{rows.PREFIX}{ctx.db.scalar(query)}" if edit.before else ""
+
+
 def _clashes(
-    ctx: Context, item: rows.Stored, one: Occurrence, was: Occurrence | None
+    ctx: Context, item: rows.Stored, one: Occurrence, was: Occurrence | None, replaced: str
 ) -> list[Occurrence]:
     """The events that overlap the occurrence or, for a new series, its first two months."""
     own = [one]
@@ -63,7 +72,8 @@ def _clashes(
         instances = item.plan.instances(ctx.zone, one.begins, one.begins + CLASH_DAYS)
         own = [item.occurrence(instance, ctx.zone) for instance in instances]
     others = agenda.between(ctx, one.begins, own[-1].ends, hidden=True)
-    others = [other for other in others if not was or other.series_ref != was.series_ref]
+    replaced = was.series_ref if was else replaced
+    others = [other for other in others if other.series_ref != replaced]
     # Its own series counts as it is about to be, not as it is stored.
     siblings = item.plan.instances(ctx.zone, one.begins, one.ends) if was else ()
     others += {item.occurrence(instance, ctx.zone) for instance in siblings} - {one}

@@ -21,7 +21,7 @@ MAX_NEAR = 100
 MAX_TYPED = 20_000
 MAX_NAME = 700
 # A quoted name or a bracketed address is one piece, whatever it holds.
-PIECES = re.compile(r'("(?:[^"\\]|\\.){0,500}"|<[^<>]*>)|([,;\n]|\sand\s|\s&\s)')
+PIECES = re.compile(r"""("(?:[^"\\]|\\.){0,500}"|<[^<>]*>)|([,;\n]|\s(?:and|&|'?n'?)\s)""")
 BARE_ADDRESSES = re.compile(r"[^\s<>\"@]+@\S+(?:\s+[^\s<>\"@]+@\S+)+")
 BRACKETED = re.compile(r'([^<>"@]*[^<>"@\s])\s*<([^<>@\s]+)@[^<>\s]+>')
 ONESELF = ("me", "myself")
@@ -29,7 +29,7 @@ ONESELF = ("me", "myself")
 
 def recipients(ctx: Context, text: str, about: str = "to") -> tuple[Party, ...]:
     """The people named, parted by commas or "and". No address is ever guessed."""
-    if len(text) > MAX_TYPED or any(len(name) > MAX_NAME for name in _pieces(text)):
+    if len(text) > MAX_TYPED or any(len(name) > MAX_NAME for name in pieces(text)):
         raise QuestionError("That is too long for a list of recipients. Who is it for?", about)
     if any(lookup.is_called(contact, text) for contact in store.find(ctx, text[:MAX_NAME])):
         return (_recipient(ctx, text, about),)  # Such as "Hale and Sons".
@@ -45,6 +45,17 @@ def recipients(ctx: Context, text: str, about: str = "to") -> tuple[Party, ...]:
             )
             raise QuestionError(str(question), about, choices) from None
     return tuple(found)
+
+
+def pieces(text: str) -> list[str]:
+    """The text cut at each comma and "and", with nobody looked up."""
+    marked = PIECES.sub(lambda piece: piece[1] or "\0", text)
+    names = filter(None, map(str.strip, marked.split("\0")))
+    return [
+        one
+        for name in names
+        for one in (name.split() if BARE_ADDRESSES.fullmatch(name) else [name])
+    ]
 
 
 def senders(ctx: Context, text: str, guess: bool = True) -> list[Party]:
@@ -83,7 +94,7 @@ def _split(ctx: Context, text: str) -> list[str]:
     if len(copied) > 1 and all(copied):
         return [str(party) for party in split_list(text.replace("\n", ";"))]
     names: list[str] = []
-    for piece in _pieces(text):
+    for piece in pieces(text):
         entry = BRACKETED.fullmatch(piece)
         if entry and names and (whole := _whole_entry(ctx, text, names[-1], entry)):
             names[-1] = whole
@@ -94,7 +105,7 @@ def _split(ctx: Context, text: str) -> list[str]:
 
 def _whole_entry(ctx: Context, text: str, before: str, entry: re.Match[str]) -> str:
     """`before` and the entry as one recipient, if it starts the entry's name and is nobody else."""
-    both = re.search(rf"{re.escape(before)}(,| and| &)\s*{re.escape(entry[0])}", text)
+    both = re.search(rf"{re.escape(before)}(,| and| &| '?n'?)\s*{re.escape(entry[0])}", text)
     if not both or "@" in before:
         return ""
     whole = split_list(both[0])[0]
@@ -112,16 +123,6 @@ def _whole_entry(ctx: Context, text: str, before: str, entry: re.Match[str]) -> 
     is_surname = all(set(start) <= set(matching.words(name)[1:]) for name in names)
     is_first_name = sum(len(word) > 1 for word in given) == 1
     return str(whole) if both[1] == "," and is_surname and is_first_name else ""
-
-
-def _pieces(text: str) -> list[str]:
-    marked = PIECES.sub(lambda piece: piece[1] or "\0", text)
-    names = filter(None, map(str.strip, marked.split("\0")))
-    return [
-        one
-        for name in names
-        for one in (name.split() if BARE_ADDRESSES.fullmatch(name) else [name])
-    ]
 
 
 def _recipient(ctx: Context, name: str, about: str) -> Party:
