@@ -1,16 +1,19 @@
 """Contacts' birthdays as a read-only calendar. It is worked out, so it is never out of step."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 
 from sqlalchemy import select
 
-from deskhand_tools.calendar import preferences
+from deskhand_tools.calendar import cards, preferences
 from deskhand_tools.calendar.queries.agenda import order
 from deskhand_tools.calendar.recurrence.rule import DAY
 from deskhand_tools.calendar.rows import Occurrence
 from deskhand_tools.contacts import birthdays
+from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.storage.tables.contacts import ContactRow
+from deskhand_tools.text import matching
 
 NAME, COLOUR, CALENDAR_ID = "Birthdays", "#c026d3", 0
 
@@ -26,6 +29,17 @@ def added_to(ctx: Context, events: list[Occurrence], first: date, after: date) -
     found = birthdays.between(ctx, first, after) if is_shown else []
     return (
         sorted((*events, *(_occurrence(ctx, one) for one in found)), key=order) if found else events
+    )
+
+
+def rows(ctx: Context, first: date, after: date, name: str = "") -> tuple[Item, ...]:
+    """Those days' birthdays for a list of events. With no ref, "it" is never one of them."""
+    found = added_to(ctx, [], first, after) if exist(ctx) else []
+    if name:
+        found = matching.best(name, ((one, one.title) for one in found))
+    items = (cards.item(ctx, one) for one in found[: cards.MAX_ITEMS])
+    return tuple(
+        replace(item, ref="", section=NAME, day="", time="", caption=item.day) for item in items
     )
 
 

@@ -3,6 +3,8 @@
 import pytest
 
 from deskhand_tools.calendar.queries import listing
+from deskhand_tools.contacts import store as contacts
+from deskhand_tools.contacts.contact import Contact
 
 
 def event(title, start, end, *more):
@@ -63,3 +65,13 @@ def test_rows_carry_their_day_time_colour_and_clash(ask):
     assert (review.warning, night.warning) == ("Clashes with Standup", "")
     assert night.time == "22:00 – Wed 21 Oct, 06:00"
     assert review.colour.startswith("#")
+
+
+def test_birthdays_follow_the_events_and_are_none_of_them(ask, perform):
+    perform(contacts.save, Contact("Priya Nair", birthday="1990-10-20"))
+    card = ask("tomorrow")
+    assert card.headline.endswith("booked, and 1 birthday")
+    assert (card.items[-1].title, card.items[-1].ref) == ("Priya Nair's birthday (36)", "")
+    assert "birthday" not in ask("Wednesday").text()
+    assert "Tue 20 Oct" in ask(query="Priya's birthday").text()
+    assert ask(query="Omar's birthday").items == ()

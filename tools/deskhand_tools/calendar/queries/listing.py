@@ -2,19 +2,23 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
 
-from deskhand_tools.calendar import cards, rows
+from deskhand_tools.calendar import birthdays, cards, rows
 from deskhand_tools.calendar.queries import agenda, answers, caveats, finding, periods
 from deskhand_tools.calendar.queries.agenda import GENERIC, Occurrence
 from deskhand_tools.calendar.queries.periods import Period
 from deskhand_tools.calendar.recurrence.plan import DAWN, DUSK
-from deskhand_tools.core.result import Card
+from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text import distances, matching
 from deskhand_tools.text.phrasing import count
 
 ANYTHING = GENERIC | {"agenda", "anything", "everything", "plans"}
 LAST = re.compile(r"(?i)^(?:my |the |our )?(?:last|latest|previous|most recent)(?: time)?\b")
+BIRTHDAY = re.compile(r"(?i)\b(?:birthday|b-?day)s?\b")
+YEAR_DAYS = 365
 FAR_DAYS = 7  # From here on, a weekday does not tell how far away a day is.
 
 
@@ -51,7 +55,7 @@ def _ahead(ctx: Context, name: str) -> Card:
     if "next" in matching.words(name) and (found := finding.candidates(ctx, "next", None)):
         return _single(ctx, f"Next event {_distance(ctx, found[0])}", found[0])
     card = _period(ctx, periods.coming(ctx))
-    if not card.items and (later := finding.next_ones(ctx)):
+    if not any(item.ref for item in card.items) and (later := finding.next_ones(ctx)):
         headline = f"Nothing in the coming week. Next event {_distance(ctx, later[0])}"
         return _single(ctx, headline, later[0])
     return card
@@ -62,10 +66,20 @@ def _period(ctx: Context, period: Period) -> Card:
     first, *others = period.days()
     if not others and abs((first - ctx.now.date()).days) >= FAR_DAYS:
         during += f" ({distances.from_now(first, ctx.now)})"
+    born = _birthdays(ctx, period)
+    also = f", and {count(len(born), 'birthday')}" if born else ""
     if not found:
-        return Card(f"No events {during}")
-    headline = f"{count(len(found), 'event')} {during}{_booked(found, period)}"
-    return _listed(ctx, headline, found)
+        return Card(f"No events {during}{also.replace('and', 'but', 1)}", born)
+    headline = f"{count(len(found), 'event')} {during}{_booked(found, period)}{also}"
+    card = _listed(ctx, headline, found)
+    return replace(card, items=(*card.items, *born))
+
+
+def _birthdays(ctx: Context, period: Period | None, name: str = "") -> tuple[Item, ...]:
+    """Those of the period's first year, or else of the coming one."""
+    days = list(islice(period.days(), YEAR_DAYS)) if period else []
+    first = days[0] if days else ctx.now.date()
+    return birthdays.rows(ctx, first, first + timedelta(days=len(days) or YEAR_DAYS), name)
 
 
 def _matching(ctx: Context, name: str, period: Period | None) -> Card:
@@ -76,6 +90,10 @@ def _matching(ctx: Context, name: str, period: Period | None) -> Card:
         return _dated(ctx, found[0])
     found = agenda.look_up(ctx, name)
     found = [one for one in found if not agenda.is_over(ctx, one)] or found
+    if not found and BIRTHDAY.search(name):
+        whose = BIRTHDAY.sub("", name).strip()
+        if born := _birthdays(ctx, period, whose if matching.keywords(whose, ANYTHING) else ""):
+            return Card(count(len(born), "birthday"), born)
     if not found:
         return Card(f"No event matches {cards.brief(name)!r}")
     if period:
