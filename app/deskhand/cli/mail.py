@@ -1,11 +1,12 @@
 """Commands for what only the user may do with mail: files on disk, and the signature."""
 
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -13,6 +14,7 @@ from deskhand.bootstrap import Services
 from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
 from deskhand.cli.approval import perform
 from deskhand.cli.output import AsJson, show, show_json
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.mail import drafts, signature
 from deskhand_tools.mail.attachments import disk, received
@@ -20,6 +22,7 @@ from deskhand_tools.mail.attachments.file import File
 from deskhand_tools.mail.messages import Message
 from deskhand_tools.mail.search import finding
 
+T = TypeVar("T")
 MessageWords = Annotated[
     str, typer.Argument(metavar="MESSAGE", help="Its ref, such as m12, or its sender or subject.")
 ]
@@ -36,7 +39,7 @@ app = typer.Typer(help="Save, open and attach files, and set your signature.")
 def attachments(message: MessageWords, as_json: AsJson = False) -> None:
     """List a message's attachments."""
     with closing(Services()) as services:
-        names = received.names(_message(services, message))
+        names = received.names(_named(services, finding.to_answer, message))
     if as_json:
         show_json([{"number": number, "name": name} for number, name in enumerate(names, 1)])
     else:
@@ -53,7 +56,7 @@ def save(
     """Save one attachment, or all. No file is replaced."""
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
-        files = _files(services, _message(services, message), name)
+        files = _files(services, _named(services, finding.to_answer, message), name)
     for file in files:
         show(str(disk.save_in(to, file)))
 
@@ -65,7 +68,7 @@ def open_attachment(
     """Open an attachment in this computer's program for it."""
     with closing(Services()) as services:
         offer_passwords(services, password_stdin)
-        found = _message(services, message)
+        found = _named(services, finding.to_answer, message)
         if not name and len(found.attachments) > 1:
             raise ToolError(f"Name one of its attachments: {', '.join(received.names(found))}.")
         path = disk.copy_to_open(services.paths.opened, *_files(services, found, name))
@@ -78,7 +81,7 @@ def open_attachment(
 def attach(draft: DraftWords, files: Annotated[list[Path], typer.Argument()]) -> None:
     """Attach files to a draft."""
     with closing(Services()) as services:
-        ref = _draft_ref(services, draft)
+        ref = _named(services, finding.draft_ref, draft)
         with services.workspace.reading() as ctx:
             beside = drafts.get(ctx, ref).attachments
         work = partial(drafts.attach, ref=ref, picked=disk.read(files, beside))
@@ -89,7 +92,7 @@ def attach(draft: DraftWords, files: Annotated[list[Path], typer.Argument()]) ->
 def detach(draft: DraftWords, name: str) -> None:
     """Take an attachment off a draft."""
     with closing(Services()) as services:
-        work = partial(drafts.detach, ref=_draft_ref(services, draft), name=name)
+        work = partial(drafts.detach, ref=_named(services, finding.draft_ref, draft), name=name)
         perform(services.toolbox, "change_draft", work)
 
 
@@ -111,25 +114,14 @@ def set_signature(
     show(settings.load().preferences.signature or "You have no signature.")
 
 
-def _message(services: Services, words: str) -> Message:
+def _named(services: Services, find: Callable[[Context, str], T], words: str) -> T:
+    """What the words name. A command cannot ask, so a question becomes an error with the refs."""
     with services.workspace.reading() as ctx:
         try:
-            return finding.to_answer(ctx, words)
+            return find(ctx, words)
         except QuestionError as question:
-            raise _with_refs(question) from None
-
-
-def _draft_ref(services: Services, words: str) -> str:
-    with services.workspace.reading() as ctx:
-        try:
-            return finding.draft_ref(ctx, words)
-        except QuestionError as question:
-            raise _with_refs(question) from None
-
-
-def _with_refs(question: QuestionError) -> ToolError:
-    choices = "; ".join(f"{ref} ({label})" for label, ref in question.choices)
-    return ToolError(f"{question} Give one of these: {choices}.")
+            choices = "; ".join(f"{ref} ({label})" for label, ref in question.choices)
+            raise ToolError(f"{question} Give one of these: {choices}.") from None
 
 
 def _files(services: Services, message: Message, name: str) -> list[File]:

@@ -1,9 +1,11 @@
 """Read marks, junk and the way back from the trash, judged by the server."""
 
+from dataclasses import replace
+
 import pytest
 
 from deskhand_tools.errors import ToolError
-from deskhand_tools.mail import messages, read_marks
+from deskhand_tools.mail import archive_delete, messages, read_marks
 from tests.support.desk import ORIGIN
 from tests.support.mail_servers import letter
 
@@ -74,3 +76,13 @@ def test_to_junk_and_to_the_trash_and_back(desk, any_mail, call):
         assert (any_mail.imap.subjects(), any_mail.imap.subjects(folder)) == ([], ["Oars"])
         desk.approve(call("mark_mail", message="oars", mark="inbox"))
         assert (any_mail.imap.subjects(), any_mail.imap.subjects(folder)) == (["Oars"], [])
+
+
+def test_junk_is_found_by_its_subject_once_it_was_listed(desk, mail, call):
+    mail.imap.add(letter("Prize draw"), "Junk")
+    desk.sync()
+    with desk.toolbox.workspace.reading() as ctx:
+        (junk,) = messages.list_all(ctx)
+        with pytest.raises(ToolError, match="1 message in junk"):
+            archive_delete.named(ctx, "prize draw")
+        assert archive_delete.named(replace(ctx, recent=(junk.ref,)), "prize draw") == [junk.id]

@@ -121,6 +121,9 @@ def matches(
     if refs := _refs(ctx, words):
         return [messages.get(ctx, ref) for ref in refs], True
     found, exact = search(ctx, words, Filter(folders=within), MAX_COMPARED)
+    if within == searching.KEPT and (shown := _shown_in_bins(ctx, words)):
+        kept = found.messages if exact else []
+        found, exact = Page([*kept, *shown], len(kept) + len(shown)), True
     if not found.messages:
         elsewhere = unsearched(ctx, words, Filter())
         raise NotFoundError(
@@ -175,6 +178,16 @@ def _fitting(words: str, candidates: list[Draft]) -> list[Draft]:
     headings = [(draft, f"{joined(draft.to)} {draft.subject}") for draft in candidates]
     wholes = ((draft, f"{heading} {draft.body[:2000]}") for draft, heading in headings)
     return matching.best(words, headings) or matching.best(words, wholes)
+
+
+def _shown_in_bins(ctx: Context, words: str) -> list[Message]:
+    """The junk and trash that the conversation has shown, and that has every word."""
+    if not (_terms(words[:MAX_WORDS]) and any(map(messages.REF.fullmatch, ctx.recent))):
+        return []
+    if IN_FOLDER.search(words) or " ".join(_terms(words)).lower() in FOLDERS:
+        return []
+    found, exact = search(ctx, words, Filter(folders=(Folder.JUNK, Folder.TRASH)), MAX_COMPARED)
+    return [one for one in found.messages if exact and one.ref in ctx.recent]
 
 
 def _refs(ctx: Context, words: str) -> list[str]:
