@@ -55,6 +55,7 @@ def _sets_a_ring(event: e.Event, toolbox: Toolbox) -> bool:
     if not tool or tool.kind != Kind.ALARM:
         return bool(given.get("remind"))
     action = given.get("action", "on" if given.get("when") else "")
-    return tool.verb is Verb.CREATE or (
+    is_task = any(item.kind == Kind.TASK for item in event.card.items)
+    return (tool.verb is Verb.CREATE and (bool(given.get("when")) or not is_task)) or (
         tool.verb is Verb.UPDATE and action in ("on", "snooze", "resume")
     )

@@ -57,7 +57,7 @@ def test_reminder_for_a_day_that_has_begun_asks(call):
         call("set_reminder", text="Fern", when="today")
 
 
-@pytest.mark.parametrize("length", ["", "12", "a while"])
+@pytest.mark.parametrize("length", ["", "730", "a while"])
 def test_timer_without_a_length_asks(call, length):
     with pytest.raises(QuestionError) as caught:
         call("set_timer", length=length)

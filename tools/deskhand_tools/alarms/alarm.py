@@ -78,8 +78,9 @@ class Alarm:
 
     def item(self, ctx: Context, with_kind: bool = False) -> Item:
         kind = self.kind.value if with_kind and self.label else ""
-        detail = ", ".join(filter(None, (kind, *self.facts(ctx))))
-        return Item(self.title, detail, ref=self.ref, untrusted=self.foreign)
+        return Item(self.title, ref=self.ref, untrusted=self.foreign).with_facts(
+            kind, *self.facts(ctx)
+        )
 
     def facts(self, ctx: Context) -> list[str]:
         """The parts of its row's detail, with the time first."""

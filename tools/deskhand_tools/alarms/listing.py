@@ -40,7 +40,7 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     notes = (f"And {more:,} more. Give a day or a name to narrow it down.",) if more > 0 else ()
     items = tuple(item for _, item in entries[:MAX_LISTED])
     if left and total == 1:  # The headline has the time left.
-        items = (replace(items[0], detail=", ".join(own[0].facts(ctx)[1:])),)
+        items = (items[0].with_facts(*own[0].facts(ctx)[1:]),)
     return Card(left or headline, items, notes, is_answer=bool(left))
 
 

@@ -274,4 +274,4 @@ def _row(ctx: Context, alarm: Alarm) -> Item:
     if alarm.label:
         return item
     first, *rest = filter(None, alarm.facts(ctx))
-    return replace(item, title=first[0].upper() + first[1:], detail=", ".join(rest))
+    return replace(item, title=first[0].upper() + first[1:]).with_facts(*rest)

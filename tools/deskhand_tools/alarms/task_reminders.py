@@ -4,7 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from deskhand_tools.alarms import finding
+from deskhand_tools.alarms import store as alarms
 from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.alarms.ring_times import Timing
 from deskhand_tools.core.result import Card, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import finding as task_finding
@@ -12,18 +14,39 @@ from deskhand_tools.tasks import queries, rows, store
 from deskhand_tools.tasks.task import Fields, Task
 from deskhand_tools.text import matching
 
+ARTICLES = frozenset({"a", "an", "the", "my"})
+
 
 def add(ctx: Context, text: str) -> Result:
+    """Make a task of a reminder with no time, unless it is a task or a reminder already."""
+    if task := titled(ctx, text):
+        return Result(Card("Already on your list", (task.item(ctx),)))
+    for alarm in alarms.list_all(ctx):
+        if alarm.kind is AlarmKind.REMINDER and alarm.next and _is_same(alarm.label, text):
+            return Result(Card("Reminder already set", (alarm.item(ctx),)))
     card = store.add(ctx, Fields(text), wants_reminder=True).card
     return Result(replace(card, notes=("It has no time, so it will not ring.",)))
+
+
+def titled(ctx: Context, text: str) -> Task | None:
+    """The open task that says the same as the text."""
+    return next((it for it in task_finding.matches(ctx, text) if _is_same(it.title, text)), None)
+
+
+def ring_also(ctx: Context, task: Task, timing: Timing) -> Result:
+    """Give a task one more reminder, so that Done on it ticks the task off."""
+    rings = sorted({timing.at, *(at for at in task.reminders if at > ctx.now)})
+    card = store.change(ctx, task.ref, replace(task, reminders=tuple(rings))).card
+    times = " and ".join(map(ctx.phrasing.moment, rings))
+    notes = (f"It rings on {times}." if rings[1:] else "", timing.note)
+    return Result(Card("Reminder set", card.items, tuple(filter(None, notes))))
 
 
 def drop_untimed(ctx: Context, text: str) -> None:
     """Delete the task that `add` made of this text, unless the user has added to it since."""
     for task in task_finding.matches(ctx, text):
-        is_same = matching.keywords(task.title) == matching.keywords(text)
         is_bare = not (task.due or task.notes or task.priority or task.list_id)
-        if is_same and is_bare and store.wants_reminder(ctx, task.ref):
+        if _is_same(task.title, text) and is_bare and store.wants_reminder(ctx, task.ref):
             store.delete(ctx, [task.ref])
 
 
@@ -69,3 +92,9 @@ def move(ctx: Context, task: Task, at: datetime) -> Result:
     is_due_later = task.day and task.day >= at.date() and task.due not in task.reminders
     fields = replace(task, reminders=(at,), due=task.due if is_due_later else at)
     return Result(replace(store.change(ctx, task.ref, fields).card, headline="Reminder set"))
+
+
+def _is_same(title: str, text: str) -> bool:
+    """Words such as "on" and "to" count: "turn on the heating" is not "turn off the heating"."""
+    own, said = ([it for it in matching.words(one) if it not in ARTICLES] for one in (title, text))
+    return own == said if own else title == text

@@ -33,7 +33,7 @@ def card(ctx: Context, phrase: str = "") -> Card:
 def _under(section: str, item: Item, day: str) -> Item:
     """With no heading for its day, a row of another day names that above its time."""
     own = item.day.rpartition(", ")[2]
-    time = f"{own}\n{item.time}" if own not in ("", day) else item.time
+    time = item.time if own in ("", day) else f"{own}\n{item.time}".removesuffix("\nAny time")
     return replace(item, section=section, day="", time=time)
 
 

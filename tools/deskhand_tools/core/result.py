@@ -42,7 +42,7 @@ class Item:
     Attributes:
         day: The heading that it shares with the other rows of its day.
         time: When it is, on that day.
-        caption: What is left of `detail`. It counts only beside a `time`.
+        caption: What is left of `detail`. With none of these three, `detail` is shown.
         colour: That of its calendar or list.
         warning: What is amiss, such as a clash.
     """
@@ -64,6 +64,12 @@ class Item:
     @property
     def kind(self) -> str:
         return self.ref[:1]
+
+    def with_facts(self, *facts: str) -> Item:
+        """The row with those that are not empty as its `detail`, and as its `caption`."""
+        said = list(filter(None, facts))
+        caption = " · ".join(fact[0].upper() + fact[1:] for fact in said)
+        return replace(self, detail=", ".join(said), caption=caption)
 
     def line(self) -> str:
         head = ", ".join(filter(None, (self.title, self.detail)))

@@ -159,7 +159,8 @@ def _needs_no_approval(found: list[Message]) -> bool:
 def _sized(ctx: Context, message: Message) -> Item:
     """A row with its size. Such rows are not in order of time, so they are not grouped by day."""
     item = message.item(ctx)
-    return replace(item, detail=f"{item.detail}, {size_text(message.size)}", day="", time="")
+    detail = f"{item.detail}, {size_text(message.size)}"
+    return replace(item, detail=detail, day="", time="", caption="")
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:

@@ -85,7 +85,7 @@ class CardView(QFrame):
             heading = items.heading_of(item) if self._is_list else ""
             if heading and heading != self._heading:
                 self._items.addWidget(items.heading_row(heading))
-            elif self._shown and not item.time:
+            elif self._shown and not (item.time or item.colour):
                 self._items.addWidget(divider())
             self._heading = heading
             self._items.addWidget(self._item(item))

@@ -40,7 +40,7 @@ def heading_row(text: str) -> QWidget:
 def listed_row(item: Item, twelve_hour: bool) -> QHBoxLayout:
     """A row among others. Its heading gives the day."""
     if not item.time:
-        return _row(item, item.title, item.detail)
+        return _row(item, item.title, _caption(item))
     time = Label(item.time, "muted", wrap=True, selectable=True)
     time.setFixedWidth(time.fontMetrics().horizontalAdvance(WIDEST_TIME[twelve_hour]) + 8)
     layout = _row(item, item.title, item.caption)
@@ -50,8 +50,12 @@ def listed_row(item: Item, twelve_hour: bool) -> QHBoxLayout:
 
 def lone_row(item: Item, title: str) -> QHBoxLayout:
     if not item.time:
-        return _row(item, title, item.detail)
+        return _row(item, title, " · ".join(filter(None, (item.day, _caption(item)))))
     return _row(item, title, " · ".join(filter(None, (item.day, item.time))), item.caption)
+
+
+def _caption(item: Item) -> str:
+    return item.caption if item.caption or item.day else item.detail
 
 
 def _row(item: Item, title: str, *details: str) -> QHBoxLayout:

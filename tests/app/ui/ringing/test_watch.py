@@ -2,6 +2,7 @@ from datetime import datetime
 from unittest.mock import Mock
 
 import pytest
+from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand_tools.alarms import store
@@ -101,3 +102,12 @@ def test_the_window_stays_on_the_screen_as_it_grows(user, watch, reach, call):
     watch.window.move(room.left(), room.bottom() - watch.window.height())
     reach(19, 9, 2)
     assert room.contains(watch.window.frameGeometry())
+
+
+def test_a_ringing_call_is_joined_and_rings_on(user, watch, reach, call, monkeypatch):
+    opened, link = [], "https://meet.example.org/review"
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
+    call("create_event", title="Review", when="10am", location=link, remind="10 minutes")
+    reach(19, 9, 50)
+    user.click("Join on meet.example.org", watch.window)
+    assert opened == [link]

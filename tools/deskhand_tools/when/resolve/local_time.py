@@ -11,7 +11,7 @@ _EARLIEST = {
     Lean.EVENT: 8 * HOUR,
     Lean.PAST: 8 * HOUR,
     Lean.REMINDER: 7 * HOUR,
-    Lean.ALARM: 5 * HOUR,
+    Lean.ALARM: 4 * HOUR,
     Lean.WAKE: 3 * HOUR,
 }
 
