@@ -6,6 +6,7 @@ import pytest
 
 from deskhand_tools.when import (
     Lean,
+    as_minutes,
     find,
     move,
     read,
@@ -186,3 +187,19 @@ def test_a_unit_or_an_article_may_be_left_out():
 )
 def test_the_verb_gives_the_direction(phrase, clause, wanted):
     assert with_direction(phrase, clause) == wanted
+
+
+@pytest.mark.parametrize(
+    ("sentence", "minutes"),
+    [
+        ("snooze 5", "5 minutes"),
+        ("snooze it for 15 please", "15 minutes"),
+        ("egg timer 7", "7 minutes"),
+        ("snooze until 7", "until 7"),
+        ("timer 5 hours", "5 hours"),
+        ("cancel timer 2", ""),
+        ("snooze for", ""),
+    ],
+)
+def test_a_bare_number_after_a_countdown_is_minutes(sentence, minutes, setting):
+    assert " ".join(as_minutes(span.text) for span in find(sentence, setting)) == minutes

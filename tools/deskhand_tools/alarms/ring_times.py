@@ -13,7 +13,6 @@ from deskhand_tools.errors import QuestionError
 from deskhand_tools.when import Lean, PhraseError, When
 
 WAKING = re.compile(r"\b(a?wak(e|en|ing|eup)|rise|out of bed|(get|getting|be)( me)? up)\b", re.I)
-BARE_NUMBER = re.compile(r"(?i)(?:for |another )?([1-9]\d?|1\d\d)(?: more)?")
 DAY = timedelta(days=1)
 LONGEST_RUN = 14 * DAY
 
@@ -40,12 +39,6 @@ def length_in(phrase: str, stopwatch: bool = False) -> timedelta | None:
         return when.read_length(phrase)
     except PhraseError:
         return None
-
-
-def as_minutes(phrase: str) -> str:
-    """The phrase with "minutes" after a bare number, for where no hour can be meant."""
-    bare = BARE_NUMBER.fullmatch(phrase.strip())
-    return f"{bare[1]} minutes" if bare else phrase
 
 
 def resolve(ctx: Context, phrase: str, kind: AlarmKind, label: str) -> Timing:

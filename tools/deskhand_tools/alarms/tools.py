@@ -66,7 +66,7 @@ def set_timer(ctx: Context, length: Length, label: Title = "") -> Result:
         length: How long, in the user's words.
         label: What it is for.
     """
-    span = ring_times.length_in(ring_times.as_minutes(length), stopwatch=True)
+    span = ring_times.length_in(when.as_minutes(length), stopwatch=True)
     if span is None and not length.isdigit() and (read := when.try_read(length, ctx.setting)):
         end = read.end if read.has_time and read.end else read.start  # "Until half past".
         if read.has_time and isinstance(end, datetime) and not (read.repeat or read.length):
@@ -235,7 +235,7 @@ def _move(ctx: Context, alarm: Alarm, phrase: str, wanted: finding.Wanted) -> Re
 def _snooze(ctx: Context, words: str, phrase: str) -> Result:
     """One that has not rung yet is put off instead."""
     usual = timedelta(minutes=ctx.preferences.snooze_minutes)
-    length = moving.amount_in(ring_times.as_minutes(phrase)) if phrase else usual
+    length = moving.amount_in(when.as_minutes(phrase)) if phrase else usual
     if length is None:
         until = ring_times.resolve(ctx, phrase, AlarmKind.REMINDER, "").at
     rang, pool = store.just_rang(ctx), _pool(ctx, words)

@@ -38,9 +38,7 @@ def rows(ctx: Context, first: date, after: date, name: str = "") -> tuple[Item, 
     if name:
         found = matching.best(name, ((one, one.title) for one in found))
     items = (cards.item(ctx, one) for one in found[: cards.MAX_ITEMS])
-    return tuple(
-        replace(item, ref="", section=NAME, day="", time="", caption=item.day) for item in items
-    )
+    return tuple(replace(item, ref="", day="", time="", caption=item.day) for item in items)
 
 
 def _occurrence(ctx: Context, birthday: birthdays.Birthday) -> Occurrence:

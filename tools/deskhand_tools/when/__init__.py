@@ -4,6 +4,7 @@
 together. `finding` looks for phrases inside a sentence.
 """
 
+from deskhand_tools.when.bare_numbers import as_minutes
 from deskhand_tools.when.describing import describe_repeat
 from deskhand_tools.when.directions import with_direction
 from deskhand_tools.when.finding import find
@@ -39,6 +40,7 @@ __all__ = [
     "Relative",
     "Span",
     "When",
+    "as_minutes",
     "day_first",
     "describe_repeat",
     "find",

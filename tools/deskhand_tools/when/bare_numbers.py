@@ -1,9 +1,12 @@
 """Tell when a number with no unit is an hour, a day of the month, or minutes."""
 
+import re
+
 from deskhand_tools.when.parser.parts import Parts
 from deskhand_tools.when.parser.tokens import Token, is_number
 from deskhand_tools.when.parser.vocabulary import words
 from deskhand_tools.when.surroundings import (
+    CLOSERS,
     DETERMINERS,
     PREPOSITIONS,
     RINGING,
@@ -34,6 +37,8 @@ _RANKED = frozenset(
         " row hole round item email mail message result option attempt draft"
     )
 )
+_PICKING = frozenset(words("cancel delete remove stop pause resume rename on"))
+BARE_MINUTES = re.compile(r"(?i)(?:for |another )?([1-9]\d?|1\d\d)(?: more)?")
 _ARROWS = ("→", "->")
 _HIGHEST_RANK = 5  # Few people count past "the 5th meeting".
 
@@ -96,6 +101,26 @@ def is_minutes(around: Surroundings) -> bool:
     last = around.core[-1]
     is_round = last.text.endswith(("0", "5")) or last.word in words("five ten fifteen twenty")
     return (rings and (around.complete or is_round)) or (is_round and around.complete)
+
+
+def is_countdown(tokens: list[Token], at: int) -> bool:
+    """Whether the minutes of "snooze 5" or "timer for 12" start here, and end the sentence."""
+    before = [token.word for token in tokens[max(at - 2, 0) : at]]
+    verb = before[:1] if before[-1:] in (["it"], ["that"]) else before[-1:]
+    if not verb or verb[0] not in _COUNTDOWNS:
+        return False
+    start = at + (tokens[at].word == "for")
+    if start == len(tokens) or tokens[start].word != "#int":
+        return False
+    is_last = all(it.word in CLOSERS or not it.text.isalnum() for it in tokens[start + 1 :])
+    is_named = any(token.word in _PICKING for token in tokens[:at])  # "Cancel timer 2".
+    return is_last and not is_named and bool(BARE_MINUTES.fullmatch(tokens[start].text))
+
+
+def as_minutes(phrase: str) -> str:
+    """The phrase with "minutes" after a bare number, for where no hour can be meant."""
+    bare = BARE_MINUTES.fullmatch(phrase.strip())
+    return f"{bare[1]} minutes" if bare else phrase
 
 
 def _is_announced(around: Surroundings, long: bool) -> bool:

@@ -1,5 +1,6 @@
 """Find the time phrases inside a sentence."""
 
+from deskhand_tools.when.bare_numbers import is_countdown
 from deskhand_tools.when.false_positives import is_convincing, is_sought, with_bare_possessives
 from deskhand_tools.when.parser.disambiguation import parts_at
 from deskhand_tools.when.parser.grammar import Context, Parser
@@ -45,6 +46,8 @@ class _Finder:
         return spans
 
     def _phrase(self, at: int) -> tuple[int, Kind]:
+        if is_countdown(self._tokens, at):
+            return at + 1 + (self._tokens[at].word == "for"), Kind.LENGTH
         if sought_end := self._sought(at):
             return sought_end, Kind.LENGTH
         if timed_end := self._timed_distance(at):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from deskhand_tools.errors import ToolError
+from deskhand_tools.when.bare_numbers import as_minutes
 from deskhand_tools.when.finding import find
 from deskhand_tools.when.parse import is_deadline, try_read
 from deskhand_tools.when.values import Kind, ParseContext, Span
@@ -28,6 +29,7 @@ _COLLECTION = re.compile(r"(?<!\S)/(\w[\w-]*)(?!\S)")
 _PLACE = re.compile(rf"(?<=\s)(?:(?P<word>at|in)\s+|@\s*)(?P<place>[^{_GAP}\s][^{_GAP}]*)")
 _LOOSE_END = re.compile(rf"(?i)\b(?:due(?: on| by)?|by|for|on|at)\s*(?={_GAP})")
 _DUE = re.compile(r"(?i)\b(?:due(?: on)?|by) $")
+_NUMBER = re.compile(r"(?<!\S)[1-9]\d?$")
 _LOOKING = re.compile(r"(?i)\blook(?:ing)? $")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 
@@ -67,6 +69,8 @@ def read_line(text: str, setting: ParseContext, kind: LineKind | None = None) ->
     text = _COLLECTION.sub(_GAP, text, count=1)
     spans = find(text, setting)
     kind = kind or _likely_kind(text, spans)
+    if kind is LineKind.TIMER and not spans and (bare := _NUMBER.search(text)):
+        spans = [Span(*bare.span(), bare[0], Kind.LENGTH)]
     line = Line(kind, "", collection=named[1] if named else "")
     is_dated = kind is not LineKind.TIMER and any(it.kind is Kind.MOMENT for it in spans)
     lead = next((it for it in spans if is_dated and _is_lead(text, it)), None)
@@ -83,7 +87,8 @@ def read_line(text: str, setting: ParseContext, kind: LineKind | None = None) ->
     if title.split(" ")[0].islower():
         title = title[0].upper() + title[1:]
     on_time = ON_TIME if is_dated and _REMIND.match(text) else ""
-    return replace(line, title=title, when=_joined(used), remind=lead.text if lead else on_time)
+    time = as_minutes(_joined(used)) if kind is LineKind.TIMER else _joined(used)
+    return replace(line, title=title, when=time, remind=lead.text if lead else on_time)
 
 
 def _likely_kind(text: str, spans: list[Span]) -> LineKind:

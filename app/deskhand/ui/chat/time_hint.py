@@ -60,7 +60,7 @@ def reading(text: str, setting: when.ParseContext, phrasing: Phrasing, others: b
     for span in when.find(text, setting):
         try:
             if span.kind is when.Kind.LENGTH:
-                readings.append(length(when.read_length(span.text)))
+                readings.append(length(when.read_length(when.as_minutes(span.text))))
             elif span.kind is when.Kind.MOMENT:
                 phrase = NEW_TIME.sub("", span.text)
                 usual = _describe(when.read(phrase, setting), phrasing)

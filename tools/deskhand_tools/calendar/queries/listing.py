@@ -72,7 +72,7 @@ def _period(ctx: Context, period: Period) -> Card:
         return Card(f"No events {during}{also.replace('and', 'but', 1)}", born)
     headline = f"{count(len(found), 'event')} {during}{_booked(found, period)}{also}"
     card = _listed(ctx, headline, found)
-    return replace(card, items=(*card.items, *born))
+    return replace(card, items=(*card.items, *(replace(it, section=birthdays.NAME) for it in born)))
 
 
 def _birthdays(ctx: Context, period: Period | None, name: str = "") -> tuple[Item, ...]:
