@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from deskhand.agent.checks import derived_times, time_sources
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import stories, vocabulary
-from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import THAT_DAY
 from deskhand.agent.context.stories import Story
 from deskhand.agent.context.times import DAY, Stated, stated, times_in, written
@@ -143,24 +142,25 @@ def _day_before(review: Review) -> date | None:
     """The day of the turn before, for one more of the same or an event on the day looked at."""
     situation = review.evidence.situation
     is_planned = situation.only_looked and review.tool.kind == Kind.EVENT
-    return situation.day if is_planned or _repeats(review) else situation.that_day()
+    return (
+        situation.day
+        if is_planned or review.evidence.situation.repeats(review.tool)
+        else situation.that_day()
+    )
 
 
 def _with_hour(review: Review, story: Story) -> Story:
     """One more of the same on another day keeps its hour."""
     item, setting = review.evidence.situation.focus(review.tool.kind).item, review.wording.setting
-    if not (item and _repeats(review)) or story.time.parts != {"days"}:
+    if not (item and review.evidence.situation.repeats(review.tool)) or story.time.parts != {
+        "days"
+    }:
         return story
     hour = next((it for it in times_in(item.detail, setting) if it.clocks), None)
     if not (hour and story.time.days):
         return story
     start = datetime.combine(story.time.days[0], min(hour.clocks))
     return Story(story.mentions, stated(written(start, hour.length), setting))
-
-
-def _repeats(review: Review) -> bool:
-    situation = review.evidence.situation
-    return situation.relation is Relation.REPEATS and situation.previous == review.tool.name
 
 
 def _is_same_turn(review: Review, first: Story, second: Story) -> bool:

@@ -51,7 +51,8 @@ class Guard:
         if (read or is_grave) and not self._is_wanted(tool):
             source = f" It may come from {_named(read[0])}." if read else ""
             return [f"You did not ask for this.{source}"]
-        if tool in self.unsure and tool.effect is Effect.LOCAL:
+        is_cued = any(name in review.values for name in review.named(None))
+        if tool in self.unsure and tool.effect is Effect.LOCAL and not is_cued:
             return [UNSURE]
         if not read:
             return []

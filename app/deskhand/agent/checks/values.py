@@ -21,6 +21,7 @@ def review(tool: Tool, arguments: Mapping[str, Any], evidence: Evidence) -> Revi
     if tool.effect is Effect.READ:
         _drop_hidden_filters(found)
         times.check(found, [])
+        _keep_from_previous(found, None)
         return found
     mentions = evidence.wording.mentions
     for name in found.named(Role.TARGET):
@@ -30,9 +31,19 @@ def review(tool: Tool, arguments: Mapping[str, Any], evidence: Evidence) -> Revi
     texts.check(found)
     people.check(found)
     titles.tidy(found)
+    _keep_from_previous(found, Role.NAME)
     if tool.implied:
         found.values = {**tool.implied(evidence.wording.text), **found.values}
     return found
+
+
+def _keep_from_previous(found: Review, role: Role | None) -> None:
+    """One more of the same goes on the same list, or is looked up with the same filter."""
+    situation = found.evidence.situation
+    before = situation.previous.arguments if situation.repeats(found.tool) else {}
+    found.values = {
+        name: before[name] for name in found.named(role) if name in before
+    } | found.values
 
 
 def _drop_hidden_filters(found: Review) -> None:

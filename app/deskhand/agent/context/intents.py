@@ -69,14 +69,17 @@ class Intents:
         is_clear = max(self._whole.values()) >= SURE and not self.situation.wording.denies
         return [Part(self._near(_blend(own, self._whole, 1 if is_clear else 0.5)))]
 
-    def edits(self, role: Role) -> float:
-        """How likely the request is to give a stored thing a new value in this role."""
-        tools = (it for it in self.offered.values() if it.verb is Verb.UPDATE)
+    def gives(self, tool: Tool, role: Role) -> float:
+        """How likely the request is to have a value in this role. All edits are read as one."""
+        is_edit = tool.verb is Verb.UPDATE
+        tools = (
+            [it for it in self.offered.values() if it.verb is Verb.UPDATE] if is_edit else [tool]
+        )
         arguments = [
             (label, it.name)
-            for tool in tools
-            for it in tool.parameters.values()
-            for label in (tool.name, AMEND)
+            for one in tools
+            for it in one.parameters.values()
+            for label in (one.name, AMEND if is_edit else one.name)
             if it.role is role
         ]
         return self.classifier.share(self._plain(self.situation.wording.text), set(arguments))

@@ -58,9 +58,9 @@ class Prior:
     def _meant(self, label: str) -> str:
         situation = self.situation
         if label == AGAIN:
-            return self.before or situation.previous
+            return self.before or situation.previous.name
         if label == AMEND and not (self._kinds or self.before) and situation.only_looked:
-            return situation.previous
+            return situation.previous.name
         if label in (AMEND, DISCARD):
             return self._acting(Verb.UPDATE if label == AMEND else Verb.DELETE)
         if label == ASIDE:
@@ -81,7 +81,7 @@ class Prior:
             is_open = item and item.kind == Kind.MESSAGE and item.body
             return bool(is_open) and not (situation.mentioned or situation.people)
         is_dated = any(it.time.days for it in situation.wording.mentions)
-        return situation.only_looked and situation.previous == look_up.name and not is_dated
+        return situation.only_looked and situation.previous.name == look_up.name and not is_dated
 
     def _acting(self, verb: Verb) -> str:
         """The tool that changes or removes the thing in question. A contact is saved anew."""
@@ -115,7 +115,7 @@ class Prior:
 
     def _is_invited(self, tool: Tool) -> bool:
         """Whether the last card leads to it: a reply to the open mail, or the switch just shown."""
-        previous = self.offered.get(self.situation.previous)
+        previous = self.offered.get(self.situation.previous.name)
         if tool.verb is Verb.SEND and tool.kind == Kind.MESSAGE:
             return self._is_in_view(tool) and not self.named
         is_beside = previous is not None and tool.examples is previous.examples

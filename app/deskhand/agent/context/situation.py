@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import pairwise
 from typing import Self
 
 from deskhand.agent import events as e
@@ -15,9 +16,10 @@ from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.times import DAY, stated, times_in
 from deskhand.agent.context.wording import PLACES, Mention, Wording
 from deskhand.agent.conversation import Conversation
+from deskhand_models.messages import Call
 from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Card, Item, Kind
-from deskhand_tools.core.tool import Verb
+from deskhand_tools.core.tool import Tool, Verb
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.text import matching
 
@@ -39,7 +41,7 @@ class Situation:
         anchors: The moments that its distances from an event come to.
         people: The contacts that it names, in its own words.
         day: The day that was last spoken of.
-        previous: The tool that "again" repeats: the last to run, but for mere corrections.
+        previous: The call that "again" repeats: the last to run, but for mere corrections.
         only_looked: Whether the turn before changed nothing, so that this one may build on it.
     """
 
@@ -52,7 +54,7 @@ class Situation:
     people: tuple[str, ...]
     day: date | None
     only_looked: bool
-    previous: str = ""
+    previous: Call = field(default_factory=lambda: Call("", {}))
     anchors: Mapping[Mention, date] = field(default_factory=dict)
 
     @classmethod
@@ -90,8 +92,8 @@ class Situation:
         edits = {
             it.name for it in declared(ctx.workspace.features, "tools") if it.verb is Verb.UPDATE
         }
-        calls = [it.call.name for it in conversation.entries if isinstance(it, e.ToolFinished)]
-        previous = [name for name in calls if name not in edits] or calls or [""]
+        calls = [it.call for it in conversation.entries if isinstance(it, e.ToolFinished)]
+        previous = [it for it in calls if it.name not in edits] or calls or [found.previous]
         return replace(found, previous=previous[-1], anchors=anchors)
 
     def focus(self, kind: str = "") -> Focus:
@@ -101,19 +103,32 @@ class Situation:
     def recent_requests(self) -> list[Wording]:
         return [Wording(text, self.wording.setting) for text in self.earlier[:EARLIER_REQUESTS]]
 
+    def repeats(self, tool: Tool) -> bool:
+        """Whether the request asks for one more call like the last."""
+        return self.relation is Relation.REPEATS and self.previous.name == tool.name
+
     def that_day(self) -> date | None:
         """The day that "that day" in the request points to."""
         return self.day if THAT_DAY.search(self.wording.text) else None
 
     def picked(self, listed: Sequence[Item]) -> list[Item]:
-        """The rows of a list that the request picks by their place."""
+        """The rows of a list that the request picks by their place, or by the part of the day."""
         wording, places = self.wording, self.wording.places
         if "middle" in wording.words and len(listed) % 2:
             places = [*places, len(listed) // 2]
         if listed and listed[0].kind == Kind.MESSAGE:  # Among mail, "the 2nd" is no date.
             ordinals = (it.text.removeprefix("the ") for it in wording.mentions)
             places = [*places, *(PLACES[it] for it in ordinals if it in PLACES)]
-        return [listed[place] for place in places if listed and place < len(listed)]
+        words = pairwise(matching.words(wording.untimed()))
+        hours = [stated(word, wording.setting) for word, after in words if after == "one"]
+        timed = [
+            row
+            for row in listed
+            for time in times_in(row.detail, wording.setting)[:1]
+            if any(it.hours and it.agrees(time) for it in hours)
+        ]
+        found = [listed[place] for place in places if listed and place < len(listed)]
+        return found or (timed if len(timed) == 1 else [])
 
     @property
     def lacks_day(self) -> bool:

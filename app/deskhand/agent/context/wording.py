@@ -20,7 +20,7 @@ NOTICE = (" reminder", " alert", " notice", " warning")
 CORRECTING = frozenset("actually i make mean meant no rather sorry that wait".split())
 AMENDED = re.compile(rf"(?i)\b(?:{'|'.join(CORRECTING)}),? (\d\d?(?::\d\d)?)\b(\W*$)?")
 SPARING = re.compile(
-    r"(?i)\b(?:keep|leave|except|apart from|other than|never mind|no|(?<!\w )not(?! going| able)"
+    r"(?i)\b(?:keep|leave|except|apart from|other than|never mind|no|(?<!\w )not(?! \w+ing\b| able)"
     r"|don['’]?t(?! let| forget| need| want))\b(.*)"
 )
 # English has only so many words that point, count or pick, so these three lists are closed.

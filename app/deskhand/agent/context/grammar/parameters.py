@@ -11,12 +11,13 @@ from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
 from deskhand_tools.text import matching
 
-MAY_EDIT, EDITS = 0.25, 0.6  # How likely a new title or place is, to be allowed and to be due.
+ALLOWED, DUE = 0.25, 0.6  # How likely the classifier must find a value.
 
 
 def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
-    if (likelihood := _edits(sources, tool, parameter)) is not None:
-        return likelihood >= MAY_EDIT
+    likelihood = _likelihood(sources, tool, parameter)
+    if likelihood is not None and (likelihood >= ALLOWED or parameter.role is not Role.NAME):
+        return likelihood >= ALLOWED
     situation, wording = sources.situation, sources.wording
     times, names = [mention.time for mention in wording.mentions], wording.names()
     pairs = list(pairwise(matching.words(wording.untimed().replace("@", " at "))))
@@ -26,15 +27,14 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
     is_moved = wording.loose_numbers or sources.looked_up or wording.words & {"same", "swap"}
     is_timed = tool.verb is Verb.UPDATE and is_moved
+    is_lent = sources.looked_up or (wording.points and sources.shown)
     found = {
         None: parameter.type is not bool or wording.asks_for(tool, parameter.name, True),
         Role.TIME: times or situation.that_day() or is_timed,
         Role.LEAD: wording.leads,
         Role.LENGTH: any(time.amount for time in times),
         Role.NAME: any(word in names and after == parameter.name for word, after in pairs),
-        Role.PLACE: (names and is_placed)
-        or sources.looked_up
-        or (wording.points and sources.shown),
+        Role.PLACE: (names and is_placed) or is_lent,
         Role.TITLE: names or writes_to_someone(tool),
         Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
         Role.TARGET: sources.settled_refs(tool, parameter)
@@ -45,36 +45,34 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
 
 def is_due(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     """Whether the request plainly has a value for it, which must then not be left out."""
-    if (likelihood := _edits(sources, tool, parameter)) is not None:
-        return likelihood >= EDITS
+    if (likelihood := _likelihood(sources, tool, parameter)) is not None:
+        return likelihood >= DUE
     situation, wording = sources.situation, sources.wording
     is_dated = any(it.time.days for it in wording.mentions)
-    match parameter.role, tool.verb:
-        case Role.TIME, Verb.READ:
-            return is_dated and len(wording.clauses) == 1
-        case Role.TIME, Verb.CREATE:
-            return True
-        case Role.TARGET, _:
-            return bool(sources.settled_refs(tool, parameter))
-        case Role.PERSON, _ if parameter.name in tool.cues:
-            return True
-        case Role.PERSON, Verb.SEND:
-            return bool(situation.people) and not situation.focus(Kind.DRAFT).item
-        case Role.PERSON, Verb.READ if not tool.kind:
-            return bool(situation.people) or wording.points
-        case Role.PLACE, Verb.READ:
-            return bool(wording.names())
-        case Role.PLACE, Verb.CREATE:
-            return "same" in wording.words and bool(sources.shown) and not situation.cards
-        case Role.SCOPE, _:
-            wide = (wording.asks_for(tool, parameter.name, it) for it in ("following", "all"))
-            return any(wide) and not is_dated
-    return False
+    is_wide = any(wording.asks_for(tool, parameter.name, it) for it in ("following", "all"))
+    is_copied = "same" in wording.words and sources.shown and not situation.cards
+    by_verb = {
+        (Role.TIME, Verb.READ): is_dated and len(wording.clauses) == 1,
+        (Role.TIME, Verb.CREATE): True,
+        (Role.PERSON, Verb.SEND): situation.people and not situation.focus(Kind.DRAFT).item,
+        (Role.PERSON, Verb.READ): not tool.kind and (situation.people or wording.points),
+        (Role.PLACE, Verb.READ): wording.names(),
+        (Role.PLACE, Verb.CREATE): is_copied,
+    }
+    by_role = {
+        None: tool.verb is Verb.READ,
+        Role.TARGET: sources.settled_refs(tool, parameter),
+        Role.PERSON: parameter.name in tool.cues,
+        Role.SCOPE: is_wide and not is_dated,
+    }
+    return bool(
+        by_role.get(parameter.role) or (parameter.role and by_verb.get((parameter.role, tool.verb)))
+    )
 
 
-def _edits(sources: Sources, tool: Tool, parameter: Parameter) -> float | None:
-    """How likely a stored thing is to get this new title or place. None for other parameters."""
-    is_text = tool.verb is Verb.UPDATE and parameter.role in (Role.TITLE, Role.PLACE)
-    if not (is_text and sources.intents and parameter.role):
+def _likelihood(sources: Sources, tool: Tool, parameter: Parameter) -> float | None:
+    """For a list's name, or a stored thing's new title or place: no word marks those surely."""
+    is_edit = tool.verb is Verb.UPDATE and parameter.role in (Role.TITLE, Role.PLACE)
+    if not (sources.intents and parameter.role and (is_edit or parameter.role is Role.NAME)):
         return None
-    return sources.intents.edits(parameter.role)
+    return sources.intents.gives(tool, parameter.role)

@@ -53,7 +53,14 @@ def _choices(
         return refs
     if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
         refs = [item.ref for item in sources.shown if item.kind == Kind.MESSAGE][:MOST_IDS]
-        return list(dict.fromkeys((*refs, *sources.situation.people))) if refs else None
+        has_recipient = any(
+            it.required and it.role is Role.PERSON for it in tool.parameters.values()
+        )
+        senders = sources.situation.people[: -1 if has_recipient else None]
+        is_elsewhere = (
+            has_recipient and wording.names(sources.situation.people) and not wording.points
+        )
+        return list(dict.fromkeys((*refs, *senders))) if refs and not is_elsewhere else None
     is_nameless = not (wording.names() or wording.points or sources.shown)
     if parameter.kind and tool.verb is Verb.DELETE and is_nameless:
         opener = vocabulary.opener(wording.text)
