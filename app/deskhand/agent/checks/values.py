@@ -6,6 +6,7 @@ from typing import Any
 from deskhand.agent.checks import choices, people, targets, texts, times, titles
 from deskhand.agent.checks.evidence import Evidence, Review
 from deskhand.agent.context import vocabulary
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.wording import is_within
 from deskhand_tools.core.tool import Effect, Role, Tool
 from deskhand_tools.text import matching
@@ -33,7 +34,11 @@ def review(tool: Tool, arguments: Mapping[str, Any], evidence: Evidence) -> Revi
     titles.tidy(found)
     _keep_from_previous(found, Role.NAME)
     if tool.implied:
-        found.values = {**tool.implied(evidence.wording.text), **found.values}
+        text, is_spread = evidence.wording.text, evidence.situation.relation is Relation.ANSWERS
+        found.values = {
+            **tool.implied(" ".join(text.split()) if is_spread else text),
+            **found.values,
+        }
     return found
 
 

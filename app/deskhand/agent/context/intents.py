@@ -9,6 +9,7 @@ from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import AMEND, CHAT, NO_TOOL
 from deskhand.agent.context.priors import Prior
 from deskhand.agent.context.situation import Situation
+from deskhand.agent.steps import writes_to_someone
 from deskhand_tools.core.tool import Role, Tool, Verb
 from deskhand_tools.text import matching
 
@@ -96,12 +97,26 @@ class Intents:
             before = next(iter(found[max(found)])).split()[-1] if found else ""
             prior = Prior(self.offered, self.situation, number, before)
             scores = self._scores(wording.clauses[number].strip(), prior)
-            if self._is_order(prior, number, scores):
-                found[number] = scores
+            led = self._led_by(vocabulary.opener(wording.clauses[number]), scores) if found else {}
+            if self._is_order(prior, number, led or scores, bool(led)):
+                found[number] = led or scores
         return found
 
-    def _is_order(self, prior: Prior, number: int, scores: Mapping[str, float]) -> bool:
-        """After one order, another begins as one does, or has a time or a thing of its own."""
+    def _led_by(self, opener: str, scores: Mapping[str, float]) -> dict[str, float]:
+        """The scores of the labels whose requests begin with this word, if any is likely."""
+        if opener in (matching.FILLER - {"set"}) | {"im", "we"}:
+            return {}
+        led = {
+            label: score
+            for label, score in scores.items()
+            if score > ECHO and not is_refusal(label)
+            if opener in vocabulary.openers(label.split()[-1])
+        }
+        return led if max(led.values(), default=0) >= LIKELY else {}
+
+    def _is_order(
+        self, prior: Prior, number: int, scores: Mapping[str, float], is_led: bool
+    ) -> bool:
         wording, (label, score) = self.situation.wording, next(iter(scores.items()))
         text, tool = wording.clauses[number], self.offered.get(label.split()[-1])
         if tool is None or score < LIKELY or (len(text.split()) < 2 and not prior.named):
@@ -116,17 +131,25 @@ class Intents:
         if not prior.before:
             needs_none = tool.verb in (Verb.READ, Verb.SWITCH)
             return needs_none or bool(has_matter or prior.named or wording.points)
-        opener = vocabulary.opener(text)
-        is_led = opener in vocabulary.openers(tool.name) - (matching.FILLER - {"set"})
-        echo = max((it for key, it in self._whole.items() if tool.name in key.split()), default=0)
-        if is_led and opener not in ("i", "im", "we"):
-            return echo >= ECHO or score >= SURE
-        if tool.verb is Verb.CREATE:
-            earlier = [it.time for it in wording.mentions if it.clause < number]
-            is_own = any(it.time.parts & one.parts for it in mentions for one in earlier)
-            return is_own and score >= SURE and not wording.is_remark(number)
+        return self._is_further(prior, number, tool, score, is_led)
+
+    def _is_further(
+        self, prior: Prior, number: int, tool: Tool, score: float, is_led: bool
+    ) -> bool:
+        """After one order, another begins as one does, or has a time or a thing of its own."""
+        wording = self.situation.wording
+        earlier = [it.time for it in wording.mentions if it.clause < number]
+        times = [it.time for it in wording.mentions_in(number)]
         others = {word for at in range(number) for word in wording.names(clause=at)}
         is_another = any(not set(matching.words(it.title)) & others for it in prior.named)
+        if tool.name == prior.before and not (times or is_another or writes_to_someone(tool)):
+            return False  # It only says the same again.
+        if is_led:
+            echoes = (it for label, it in self._whole.items() if tool.name in label.split())
+            return score >= SURE or max(echoes, default=0) >= ECHO
+        if tool.verb is Verb.CREATE:
+            is_timed = any(one.parts & other.parts for one in times for other in earlier)
+            return is_timed and score >= SURE and not wording.is_remark(number)
         return is_another and score >= SURE
 
     def _near(self, scores: Mapping[str, float]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import CHAT
 from deskhand.agent.context.intents import LIKELY, SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
@@ -117,6 +118,10 @@ class Narrowing:
         if (reader := self._reader(done)) and not is_answered and (rest.has_words or not found):
             return Choice(reader, must_call=True)
         further = self._tools(name for name in part.ends if name not in called)
+        makers = tuple(tool for tool in further if tool.verb is Verb.CREATE)
+        if makers and found and rest.clauses and rest.has_words:
+            verbs = {vocabulary.opener(self.situation.wording.clauses[it]) for it in rest.clauses}
+            return Choice(makers, must_call=bool(verbs & vocabulary.openers(makers[0].name)))
         reads = tuple(tool for tool in further if tool.effect is Effect.READ)
         is_chain = bool(found) and " " in part.top
         if reads and (is_chain or not found):

@@ -57,6 +57,7 @@ class Prior:
 
     def _meant(self, label: str) -> str:
         situation = self.situation
+        things = situation.wording.things() if label == NO_TOOL else []
         if label == AGAIN:
             return self.before or situation.previous.name
         if label == AMEND and not (self._kinds or self.before) and situation.only_looked:
@@ -65,6 +66,8 @@ class Prior:
             return self._acting(Verb.UPDATE if label == AMEND else Verb.DELETE)
         if label == ASIDE:
             return CHAT if self.clause is not None else ""
+        if label == NO_TOOL and any(has(it.title, word) for it in self.named for word in things):
+            return self._acting(Verb.READ)  # "The flight" is the user's own, however it is asked.
         if label in (NO_TOOL, CHAT, WITHDRAW):
             return NO_TOOL if label == NO_TOOL else CHAT
         first, *rest = tools = [self.offered.get(name) for name in label.split()]
@@ -80,6 +83,8 @@ class Prior:
         if look_up.kind == Kind.MESSAGE:
             is_open = item and item.kind == Kind.MESSAGE and item.body
             return bool(is_open) and not (situation.mentioned or situation.people)
+        if item and item.kind == look_up.kind:
+            return situation.wording.points and not self.named
         is_dated = any(it.time.days for it in situation.wording.mentions)
         return situation.only_looked and situation.previous.name == look_up.name and not is_dated
 
@@ -132,12 +137,17 @@ class Prior:
             is_undo = tool and tool.verb is Verb.UPDATE
             return bool(is_undo) and (situation.only_looked or not situation.cards)
         if tool.verb is Verb.CREATE:
-            return any(it.kind == tool.kind for it in self.named)
+            return any(it.kind == tool.kind and self._is_mostly_about(it) for it in self.named)
         if tool.verb is Verb.READ:
-            return tool.kind == Kind.MESSAGE and self._is_in_view(tool)
+            is_mailed = situation.mentioned and not (self.named or wording.mentions)
+            return self._is_in_view(tool) if tool.kind == Kind.MESSAGE else bool(is_mailed)
         if tool.verb is Verb.DELETE and self._gives_new_hour():
             return True
         return tool.kind not in self._kinds and self._lacks_target(tool)
+
+    def _is_mostly_about(self, item: Item) -> bool:
+        names = self.situation.wording.names(self.situation.people, self.clause)
+        return sum(has(item.title, word) for word in names) * 2 >= len(names) > 0
 
     def _gives_new_hour(self) -> bool:
         """Whether it has a time of day at which nothing that it names takes place."""
@@ -149,9 +159,10 @@ class Prior:
 
     def _lacks_target(self, tool: Tool) -> bool:
         situation, wording = self.situation, self.situation.wording
-        if tool.kind in (Kind.MESSAGE, Kind.DRAFT):
-            has_any = situation.mentioned or situation.people or wording.names()
-            return tool.kind == Kind.MESSAGE and not has_any
+        if tool.kind == Kind.DRAFT:
+            return tool.verb is Verb.UPDATE and not (wording.points or "my" in wording.words)
+        if tool.kind == Kind.MESSAGE:
+            return not (situation.mentioned or situation.people or wording.names())
         is_dated = tool.verb is Verb.DELETE and any(it.time.days for it in wording.mentions)
         is_elsewhere = wording.points and situation.cards
         return bool(wording.names(clause=self.clause) or is_elsewhere) and not is_dated

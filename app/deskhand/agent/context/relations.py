@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.agent.context import exchange
 from deskhand.agent.context.examples import AGAIN, AMEND, ASIDE, CHAT, DISCARD, NO_TOOL, WITHDRAW
+from deskhand.agent.context.wording import JOINT
 from deskhand.agent.conversation import Conversation
 
 if TYPE_CHECKING:
@@ -26,14 +27,20 @@ def of(conversation: Conversation, classifier: "Classifier | None") -> Relation:
     *before, text = exchange.current(conversation.entries)
     if classifier is None or not (before or conversation.cards()):
         return Relation.ANSWERS if before else Relation.NEW
-    scores = classifier.scores(text)
-    label = max(scores, key=scores.__getitem__)
+    label, score = _likeliest(classifier, text)
+    first, *rest = JOINT.split(text.rstrip(" .!?"))
+    if before and rest and label != WITHDRAW and _likeliest(classifier, first)[0] == WITHDRAW:
+        return Relation.NEW if _likeliest(classifier, rest[-1])[1] >= PLAIN else Relation.WITHDRAWS
     if before:
-        return _to_question(conversation, label, scores[label])
-    if scores[label] < PLAIN:
+        return _to_question(conversation, label, score)
+    if score < PLAIN:
         return Relation.NEW
     follow_ups = {AMEND: Relation.FOLLOWS, DISCARD: Relation.FOLLOWS, AGAIN: Relation.REPEATS}
     return follow_ups.get(label, Relation.NEW)
+
+
+def _likeliest(classifier: "Classifier", text: str) -> tuple[str, float]:
+    return max(classifier.scores(text).items(), key=lambda pair: pair[1])
 
 
 def _to_question(conversation: Conversation, label: str, score: float) -> Relation:

@@ -245,6 +245,7 @@ class Wording:
             if BESIDE.match(it.text) and POSSESSIVE.search(it.text)
             else it
             for it in when.find(self.text, self.setting)
+            if it.text.lower() != "one"  # Far more often it picks a thing than an hour.
         ]
         amended = AMENDED.search(self.text, found[-1].end if found else len(self.text))
         if amended and (amended[2] is not None or amended.start() - found[-1].end < len(", no ")):
