@@ -7,6 +7,7 @@ from deskhand_tools.alarms import events, finding, rows, store, task_reminders
 from deskhand_tools.alarms.alarm import Alarm, AlarmKind
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.tasks.task import Task
 from deskhand_tools.text import matching
 from deskhand_tools.text.phrasing import count, length
 
@@ -25,7 +26,7 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     kinds = {alarm.kind for alarm in own} | ({AlarmKind.REMINDER} if rings or due else set())
     entries = [_entry(ctx, alarm, wanted, len(kinds) > 1) for alarm in own]
     entries += [(at, events.item(ctx, at, event)) for at, event in rings]
-    entries += [(at, task.item(ctx)) for at, task in due]
+    entries += [(at, _task_row(ctx, at, task)) for at, task in due]
     entries.sort(key=lambda entry: (entry[0] is None, entry[0] and entry[0].timestamp()))
     if not entries and wanted.label and (task := task_reminders.named(ctx, wanted)):
         return Card("On your to-do list", (task.item(ctx),))
@@ -42,6 +43,11 @@ def card(ctx: Context, query: str, phrase: str) -> Card:
     if left and total == 1:  # The headline has the time left.
         items = (items[0].with_facts(*own[0].facts(ctx)[1:]),)
     return Card(left or headline, items, notes, is_answer=bool(left))
+
+
+def _task_row(ctx: Context, at: datetime, task: Task) -> Item:
+    """With no heading for its day, under which the alarms after it would seem to ring."""
+    return replace(task.item(ctx), day="", caption=f"Task · {ctx.phrasing.moment(at)}")
 
 
 def _time_left(ctx: Context, alarms: list[Alarm], total: int) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 
 from deskhand_tools import when
+from deskhand_tools.calendar.identity import account_addresses
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.reminders import ring_before
@@ -67,7 +68,9 @@ def full_item(ctx: Context, details: Details, *more: str, body: bool = False) ->
     plain = item(ctx, one, _own_time(ctx, details), repeat, *leads, *more)
     if not body:
         return plain
-    people = [brief(person.name or person.address) for person in details.attendees]
+    own = account_addresses(ctx) if details.attendees else frozenset()
+    others = (person for person in details.attendees if person.address.lower() not in own)
+    people = [brief(person.name or person.address) for person in others]
     if len(people) > MAX_PEOPLE:
         people[MAX_PEOPLE:] = [f"{len(people) - MAX_PEOPLE} more"]
     lines = [f"With {', '.join(people)}"] if people else []

@@ -76,6 +76,7 @@ class RingingWindow(QFrame):
         join = JoinButton(self._shell)
         layout.insertWidget(2, join)
         join.changed.connect(self._fit)
+        join.joined.connect(dismiss.click)  # Or it would ring into the call.
         join.look_up(ring.ref)
         self._insert(ring, frame(layout, "card"), ring.title)
 

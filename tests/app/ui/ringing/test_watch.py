@@ -104,10 +104,11 @@ def test_the_window_stays_on_the_screen_as_it_grows(user, watch, reach, call):
     assert room.contains(watch.window.frameGeometry())
 
 
-def test_a_ringing_call_is_joined_and_rings_on(user, watch, reach, call, monkeypatch):
+def test_a_ringing_call_is_joined_and_falls_silent(user, watch, reach, call, monkeypatch):
     opened, link = [], "https://meet.example.org/review"
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
     call("create_event", title="Review", when="10am", location=link, remind="10 minutes")
     reach(19, 9, 50)
     user.click("Join on meet.example.org", watch.window)
     assert opened == [link]
+    assert not watch.window.isVisible()

@@ -19,6 +19,7 @@ class JoinButton(Button):
     """Hidden until it has a link. `changed` tells a window that fits its content."""
 
     changed = Signal()
+    joined = Signal()
 
     def __init__(self, shell: Shell, role: str = "") -> None:
         super().__init__("Join", self._join, role, "video-camera")
@@ -41,8 +42,8 @@ class JoinButton(Button):
         self.changed.emit()
 
     def _join(self) -> None:
-        if self._link:
-            join(self._shell, self._link)
+        if self._link and join(self._shell, self._link):
+            self.joined.emit()
 
 
 def host_of(link: Link) -> str:
@@ -50,6 +51,8 @@ def host_of(link: Link) -> str:
     return link.host if len(link.host) <= LONGEST_HOST else "…" + link.host[1 - LONGEST_HOST :]
 
 
-def join(shell: Shell, link: Link) -> None:
-    if not QDesktopServices.openUrl(QUrl(link.url)):
+def join(shell: Shell, link: Link) -> bool:
+    """Open the link, and return whether a browser took it."""
+    if not (is_open := QDesktopServices.openUrl(QUrl(link.url))):
         shell.fail(f"No browser could be opened for {link.host}.")
+    return is_open
