@@ -33,7 +33,8 @@ REACH = {
 }
 INVITING = {
     "": "invite,invites,inviting,invitation,invitations,invitee,invitees,attendee,attendees,guest,"
-    "guests,participant,participants,include,including,loop,join,joining,ask,bring,add,send,along"
+    "guests,participant,participants,include,including,loop,join,joining,ask,bring,add,send,along,"
+    "with,w"
 }
 CLEARING = {"": "clear,wipe,empty,clean,free,events,meetings,appointments,plans,schedule,whatever"}
 LAST = {

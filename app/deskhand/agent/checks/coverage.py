@@ -7,7 +7,7 @@ from deskhand.agent.context.matches import series
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.times import stated
 from deskhand.agent.context.wording import Mention, Wording, has, is_piece, is_within
-from deskhand.agent.steps import Rest, Step
+from deskhand.agent.steps import Rest, Step, writes_to_someone
 from deskhand_tools.core.tool import Role
 
 
@@ -31,7 +31,7 @@ def rest(situation: Situation, steps: Sequence[Step]) -> Rest:
     left = wording.names([words, *(it.text for it in used)])
     return Rest(
         unused=(*(it.text for it in times), *people),
-        clauses=tuple(it for it in numbers if _is_open(wording, it, done, used)),
+        clauses=tuple(it for it in numbers if _is_open(situation, it, done, used)),
         has_words=bool(left),
         times=tuple(it for it in times if not wording.is_remark(it.clause)),
         things=tuple(it for it in situation.named if any(has(it.title, word) for word in left)),
@@ -62,8 +62,19 @@ def _uses(step: Step, mention: Mention, wording: Wording) -> bool:
     )
 
 
-def _is_open(wording: Wording, clause: int, done: Sequence[Step], used: Sequence[Mention]) -> bool:
+def _is_open(
+    situation: Situation, clause: int, done: Sequence[Step], used: Sequence[Mention]
+) -> bool:
     """A clause is dealt with by a call that has its times, or its words and not another's verb."""
+    wording = situation.wording
+    messages = [it for it in done if it.tool and writes_to_someone(it.tool)]
+    to = " ".join(
+        v for it in messages if it.tool for v in it.tool.values(it.call.arguments, Role.PERSON)
+    )
+    if to and any(
+        is_piece(it, wording.clauses[clause]) and not has(to, it) for it in situation.people
+    ):
+        return True  # Another's name in a message is no message to them.
     own = wording.mentions_in(clause)
     if own and all(it in used for it in own):
         return False

@@ -10,6 +10,7 @@ from deskhand.agent.steps import RepeatedError
 from deskhand_tools.contacts import store
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role, Verb
+from deskhand_tools.mail.search.people import pieces
 from deskhand_tools.text import matching
 
 PRONOUNS = frozenset("him her them he she they his their".split())
@@ -68,7 +69,7 @@ def _people(review: Review, name: str, value: str) -> str:
             review.borrowed[name] = lender
         if lender or _address_in(value):
             return value if lender else ""
-    listed = value.replace(" and ", ",").replace(";", ",").replace("&", ",").split(",")
+    listed = pieces(value)
     return ", ".join(_one(evidence, name, one.strip()) for one in listed if one.strip())
 
 

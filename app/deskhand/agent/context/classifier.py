@@ -131,7 +131,8 @@ class Classifier(WordIndex):
 
     def _solved(self) -> Matrix:
         kernel = self._vectors @ self._vectors.T
-        np.exp(kernel - 1, out=kernel)
+        kernel -= 1  # In place: it is some 250 MB.
+        np.exp(kernel, out=kernel)
         for row, terms in zip(kernel, self._terms, strict=True):
             row += WORDS_WEIGHT * self._by_words(terms)
         kernel[np.diag_indices_from(kernel)] += RIDGE

@@ -16,7 +16,7 @@ from deskhand_tools.text import matching
 if TYPE_CHECKING:
     from deskhand.agent.context.classifier import Classifier
 
-LIKELY, SURE = 0.25, 0.45
+FAINT, LIKELY, SURE = 0.21, 0.25, 0.45
 ECHO = 0.08  # A later clause's tool must score this in the whole request too, unless it is sure.
 SOMEONE = "Tom"
 CONTEXT = 0.25  # The whole request's share in the scores of one part of several.
@@ -123,11 +123,15 @@ class Intents:
             return False
         mentions = wording.mentions_in(number)
         has_matter = wording.names(clause=number) or mentions
-        if tool.verb is Verb.CREATE and not has_matter:
+        is_looked_up = (
+            wording.points and prior.before and self.offered[prior.before].verb is Verb.READ
+        )
+        if tool.verb is Verb.CREATE and not (has_matter or is_looked_up):
             return False  # It is only the verb, and the other clauses are what it is about.
         if wording.is_bare(number):
-            is_worded = bool(matching.words(wording.untimed(number))[1:])
-            return tool.verb is Verb.READ and is_worded and score >= SURE
+            is_worded = bool(matching.keywords(wording.untimed(number)))
+            is_plain = tool.verb is Verb.READ or not prior.before
+            return is_worded and is_plain and score >= SURE
         if not prior.before:
             needs_none = tool.verb in (Verb.READ, Verb.SWITCH)
             return needs_none or bool(has_matter or prior.named or wording.points)

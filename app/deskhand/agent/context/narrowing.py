@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import CHAT
-from deskhand.agent.context.intents import LIKELY, SURE, Intents, Part, is_refusal
+from deskhand.agent.context.intents import FAINT, SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import has
 from deskhand.agent.steps import Rest, Step
@@ -49,7 +49,7 @@ class Narrowing:
     def unsure(self) -> list[Tool]:
         """The tools that may be called only for want of any that fits well."""
         parts = self.intents.parts
-        firm = {name for it in parts if it.labels[it.top] >= LIKELY for name in it.ends}
+        firm = {name for it in parts if it.labels[it.top] >= FAINT for name in it.ends}
         return list(self._tools(name for it in parts for name in it.ends if name not in firm))
 
     def first(self) -> Choice:
@@ -134,7 +134,9 @@ class Narrowing:
 
     def _options(self, part: Part, done: Sequence[Step]) -> tuple[Tool, ...]:
         """The part's tools that can be called now, or the look-up that must come before them."""
-        tools = self._tools(self._openings(part, done))
+        others = {it.top for it in self.intents.parts} - {part.top}
+        tools = self._tools(it for it in self._openings(part, done) if it not in others)
+        tools = tools or self._tools(self._openings(part, done))
         lacks = tools and (self._lacks_time(tools[0], part.clause) or self._passes_on(tools[0]))
         if lacks and (reader := self._reader(done)):
             return reader
@@ -173,7 +175,7 @@ class Narrowing:
             return True
         if tool.kind == Kind.EVENT:
             return bool(wording.things()) and all(loose)
-        return wording.points and any(loose)
+        return any(loose) and not any(it.kind == Kind.EVENT for it in situation.named)
 
     def _openings(self, part: Part, done: Sequence[Step]) -> list[str]:
         """The first tool of each chain, or its second where what is shown makes that possible."""

@@ -11,7 +11,7 @@ from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
 from deskhand_tools.text import matching
 
-ALLOWED, DUE = 0.25, 0.6  # How likely the classifier must find a value.
+ALLOWED, SAID, DUE = 0.25, 0.4, 0.6  # How likely the classifier must find a value.
 
 
 def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
@@ -70,9 +70,20 @@ def is_due(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     )
 
 
+def is_unsaid(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
+    """Whether the request gives a message nothing to say, so that the model would invent it."""
+    is_first = not (sources.steps or sources.clause or sources.situation.earlier)
+    is_first = is_first and "\n" not in sources.wording.text
+    if not (is_first and sources.intents and parameter.role):
+        return False
+    return sources.intents.gives(tool, parameter.role) < SAID
+
+
 def _likelihood(sources: Sources, tool: Tool, parameter: Parameter) -> float | None:
-    """For a list's name, or a stored thing's new title or place: no word marks those surely."""
+    """For guests, a list's name, or a new title or place: no word marks those surely."""
     is_edit = tool.verb is Verb.UPDATE and parameter.role in (Role.TITLE, Role.PLACE)
-    if not (sources.intents and parameter.role and (is_edit or parameter.role is Role.NAME)):
+    is_guest = parameter.role is Role.PERSON and tool.kind == Kind.EVENT
+    is_unmarked = is_edit or is_guest or parameter.role is Role.NAME
+    if not (sources.intents and parameter.role and is_unmarked):
         return None
     return sources.intents.gives(tool, parameter.role)

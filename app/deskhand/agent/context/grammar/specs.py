@@ -49,24 +49,30 @@ def _choices(
         return phrases.choices(sources, tool, parameter)
     if parameter.role is Role.ADDRESS:
         return _addresses(sources, parameter)
+    if parameter.role is Role.PROSE and parameters.is_unsaid(sources, tool, parameter):
+        return [""]
+    if parameter.role is Role.PERSON and tool.kind == Kind.EVENT:
+        guests = (*sources.situation.people, *persons.ADDRESS.findall(wording.text))
+        return None if guests or "invite" in wording.words else []
     if refs := sources.settled_refs(tool, parameter):
         return refs
     if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
-        refs = [item.ref for item in sources.shown if item.kind == Kind.MESSAGE][:MOST_IDS]
-        has_recipient = any(
-            it.required and it.role is Role.PERSON for it in tool.parameters.values()
-        )
-        senders = sources.situation.people[: -1 if has_recipient else None]
-        is_elsewhere = (
-            has_recipient and wording.names(sources.situation.people) and not wording.points
-        )
-        return list(dict.fromkeys((*refs, *senders))) if refs and not is_elsewhere else None
+        return _messages(sources, tool)
     is_nameless = not (wording.names() or wording.points or sources.shown)
     if parameter.kind and tool.verb is Verb.DELETE and is_nameless:
         opener = vocabulary.opener(wording.text)
         kinds = (it for it in matching.keywords(wording.untimed()) if it != opener)
         return list(dict.fromkeys(("all", *kinds)))
     return None
+
+
+def _messages(sources: Sources, tool: Tool) -> list[str] | None:
+    """For one to answer or pass on: those shown or mentioned, or the sender's name."""
+    situation, wording = sources.situation, sources.wording
+    refs = [item.ref for item in sources.shown if item.kind == Kind.MESSAGE][:MOST_IDS]
+    if any(it.required and it.role is Role.PERSON for it in tool.parameters.values()):
+        return refs if refs and (wording.points or not wording.names(situation.people)) else None
+    return list(dict.fromkeys((*refs, *situation.people))) or None
 
 
 def _addresses(sources: Sources, parameter: Parameter) -> list[str] | None:
