@@ -10,6 +10,7 @@ with DavServer(tmp_path) as dav:
 import base64
 import io
 import logging
+import re
 import socket
 import threading
 from contextlib import suppress
@@ -24,10 +25,16 @@ import radicale.config
 
 from deskhand_tools.calendar.caldav import connecting
 from deskhand_tools.calendar.ical import component
+from deskhand_tools.text.content_lines import unescape
 
 HOST = "127.0.0.1"
 USER, PASSWORD = "robin", "medlar-Söhne-582"
 DROP = "drop the connection"
+ADDRESS_BOOK = (
+    '<d:mkcol xmlns:d="DAV:" xmlns:r="urn:ietf:params:xml:ns:carddav"><d:set><d:prop>'
+    "<d:resourcetype><d:collection/><r:addressbook/></d:resourcetype>"
+    "<d:displayname>{}</d:displayname></d:prop></d:set></d:mkcol>"
+)
 READS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 
 
@@ -37,6 +44,31 @@ def event(uid, title, start="20261020T100000Z", *lines):
     body = ["BEGIN:VEVENT", *body, f"SUMMARY:{title}", *lines, "END:VEVENT"]
     head = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Tests//EN"]
     return "\r\n".join([*head, *body, "END:VCALENDAR", ""])
+
+
+def todo(uid, title, *lines):
+    body = [f"UID:{uid}", "DTSTAMP:20261001T000000Z", f"SUMMARY:{title}", *lines]
+    head = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Tests//EN", "BEGIN:VTODO"]
+    return "\r\n".join([*head, *body, "END:VTODO", "END:VCALENDAR", ""])
+
+
+def card(uid, name, *lines):
+    body = ["VERSION:3.0", f"UID:{uid}", f"FN:{name}", f"N:;{name};;;", *lines]
+    return "\r\n".join(["BEGIN:VCARD", *body, "END:VCARD", ""])
+
+
+def uid_of(text):
+    return _value("UID", text)
+
+
+def title_of(text):
+    """Of an event, a task or a contact."""
+    return _value("SUMMARY|FN", text or "")
+
+
+def _value(names, text):
+    found = re.search(rf"^(?:{names})(?:;[^:]*)?:([^\r\n]*)", re.sub(r"\r?\n ", "", text), re.M)
+    return unescape(found[1]) if found else ""
 
 
 def first_event(text):
@@ -66,7 +98,7 @@ class DavServer:
     """
 
     def __init__(self, folder, certificate=None):
-        self.requests, self.online = [], True
+        self.requests, self.online, self._books = [], True, set()
         self.before, self.after = lambda request: None, lambda request, answer: None
         self.folder = Path(folder, "dav")
         self._application = _radicale(self.folder)
@@ -93,10 +125,16 @@ class DavServer:
         return connecting.connect_caldav(workspace, self.url, USER, PASSWORD)
 
     def add_calendar(self, name="Work", holds="VEVENT"):
+        """`holds` is components with commas between them, or VCARD for an address book."""
+        if holds == "VCARD":
+            self._books.add(name)
+            self._direct("MKCOL", _path(name), ADDRESS_BOOK.format(name))
+            return
+        components = "".join(f'<c:comp name="{one}"/>' for one in holds.split(","))
         body = (
             '<c:mkcalendar xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"><d:set><d:prop>'
             f"<d:displayname>{name}</d:displayname><c:supported-calendar-component-set>"
-            f'<c:comp name="{holds}"/></c:supported-calendar-component-set>'
+            f"{components}</c:supported-calendar-component-set>"
             "</d:prop></d:set></c:mkcalendar>"
         )
         self._direct("MKCALENDAR", _path(name), body)
@@ -105,8 +143,8 @@ class DavServer:
         self._direct("DELETE", _path(name))
 
     def put(self, text, calendar="Work", name=None):
-        """Add an event, or replace the one with its UID."""
-        uid = first_event(text).text("UID")
+        """Add an item, or replace the one with its UID."""
+        uid = uid_of(text)
         known = self._contents(calendar).get(uid)
         self._direct("PUT", known[0] if known else f"{_path(calendar)}{name or uid}.ics", text)
 
@@ -114,11 +152,11 @@ class DavServer:
         self._direct("DELETE", self._contents(calendar)[uid][0])
 
     def events(self, calendar="Work"):
-        """Each event's text, by its UID."""
+        """Each item's text, by its UID."""
         return {uid: text for uid, (_, text) in self._contents(calendar).items()}
 
     def titles(self, calendar="Work"):
-        return sorted(first_event(text).text("SUMMARY") for text in self.events(calendar).values())
+        return sorted(map(title_of, self.events(calendar).values()))
 
     def answer(self, request):
         self.requests.append(request)
@@ -130,14 +168,15 @@ class DavServer:
         return answer
 
     def _contents(self, calendar):
+        names = ("caldav", "calendar", "calendar"), ("carddav", "addressbook", "address")
+        space, report, data = names[calendar in self._books]
         query = (
-            '<c:calendar-query xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">'
-            "<d:prop><c:calendar-data/></d:prop></c:calendar-query>"
+            f'<c:{report}-query xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:{space}">'
+            f"<d:prop><c:{data}-data/></d:prop></c:{report}-query>"
         )
         found = ElementTree.fromstring(self._direct("REPORT", _path(calendar), query))
-        pairs = ((one.findtext("{*}href"), one.findtext(".//{*}calendar-data")) for one in found)
-        events = [(href, text) for href, text in pairs if "BEGIN:VEVENT" in text]
-        return {first_event(text).text("UID"): (href, text) for href, text in events}
+        pairs = ((one.findtext("{*}href"), one.findtext(f".//{{*}}{data}-data")) for one in found)
+        return {uid_of(text): (href, text) for href, text in pairs}
 
     def _direct(self, method, path, body=""):
         key = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()

@@ -171,7 +171,8 @@ def test_a_mails_subject_is_never_taken_for_its_sender(chat, workspace, conversa
     ]
     with workspace.reading() as ctx:
         assert (
-            people.referent(Evidence(ctx, Situation.of(ctx, conversation, Relation.NEW), (), ())) == "Ines Roque"
+            people.referent(Evidence(ctx, Situation.of(ctx, conversation, Relation.NEW), (), ()))
+            == "Ines Roque"
         )
 
 

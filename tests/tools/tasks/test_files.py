@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.tasks import exporting
+from deskhand_tools.tasks.exporting import ics_files
 from deskhand_tools.tasks.todo import Todo
 from deskhand_tools.transfer import exporting as transfer
 from deskhand_tools.transfer import importing
@@ -136,3 +137,10 @@ def test_a_reminder_reads_back_as_it_was_set_around_a_clock_change(hours, lead, 
     todo.set_reminders((at,), BERLIN)
     (ring,) = todo.rings()
     assert (ring if ring.tzinfo else ring.replace(tzinfo=BERLIN)).timestamp() == at.timestamp()
+
+
+def test_an_export_defines_the_zone_of_a_due_time(load, workspace):
+    load("UID:a SUMMARY:Call DUE;TZID=America/New_York:20261028T100000")
+    with workspace.reading() as ctx:
+        ((_, content),) = ics_files(ctx)
+    assert b"BEGIN:VTIMEZONE\r\nTZID:America/New_York" in content

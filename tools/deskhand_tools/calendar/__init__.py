@@ -15,6 +15,7 @@ FEATURE = Feature(
     finders=f"{__name__}.finder:FINDERS",
     operations=f"{__name__}.operations:OPERATIONS",
     account_providers=f"{__name__}.caldav.providers:PROVIDERS",
+    dav_kinds=f"{__name__}.caldav.events:KINDS",
     importers=f"{__name__}.formats:IMPORTERS",
     exporters=f"{__name__}.exporting:EXPORTERS",
     briefers=f"{__name__}.queries.briefing:BRIEFERS",

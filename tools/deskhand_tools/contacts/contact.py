@@ -20,7 +20,8 @@ class Contact:
         labels: The kind of an email, phone or address, such as "work", by its value.
         other_names: How the name is read aloud, and its other forms. They are only searched.
         id: Zero until it is saved.
-        foreign: It came from a file, so someone else may have written it.
+        foreign: It came from a file or a server, so someone else may have written it.
+        book_id: Its address book in an account; None if it is only on this computer.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Contact:
     foreign: bool = False
     matrix_ids: tuple[str, ...] = ()
     other_names: tuple[str, ...] = field(default=(), compare=False)
+    book_id: int | None = None
 
     @property
     def ref(self) -> str:
@@ -57,6 +59,12 @@ class Contact:
         )
         body = "\n".join(f"{label}: {value}" for label, value in facts if value and whole)
         return Item(self.name, reach, body, self.ref, self.foreign)
+
+    def in_full(self) -> Item:
+        """Every fact on a line of its own, to approve or to compare."""
+        reach = map(self._labelled, (*self.emails, *self.phones, *self.matrix_ids))
+        lines = (*reach, self.item().body, self.note and f"Note: {self.note}")
+        return Item(self.name, body="\n".join(filter(None, lines)), untrusted=True)
 
     def _labelled(self, value: str) -> str:
         return f"{value} ({self.labels[value]})" if value in self.labels else value

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from deskhand_tools.contacts import cards, csv_file, store, vcard, vcf_file
+from deskhand_tools.contacts.carddav.kind import CONTACTS
 from deskhand_tools.contacts.contact import Contact, digits
 from deskhand_tools.contacts.vcard import Line
 from deskhand_tools.core.importer import Progress, Report
@@ -38,6 +39,8 @@ def _store(
     incoming = [(number, _named(lines)) for number, lines in found]
     rows = ctx.db.scalars(select(ContactRow).order_by(ContactRow.id)).all()
     texts = {text for row in rows for text in (row.vcard, row.source)}
+    synced = {vcard.first(vcard.load(row.vcard), "UID"): row for row in rows if row.book_id}
+    rows = [row for row in rows if not row.book_id]  # An import never writes to an account.
     known = _Known(rows, {vcard.dump(lines) for _, lines in incoming}, ctx.now)
     for done, (number, lines) in enumerate(incoming, 1):
         contact, text = cards.read(lines), vcard.dump(lines)
@@ -47,6 +50,11 @@ def _store(
             report.skipped.append(f"The contact at line {number}: it has no name, email or phone.")
         elif text in texts:
             report.unchanged += 1
+        elif (uid := vcard.first(lines, "UID")) and uid in synced:
+            if CONTACTS.digest(text) == CONTACTS.digest(synced[uid].vcard):
+                report.unchanged += 1
+            else:
+                report.skipped.append(f"{contact.name}: an account has it, and is not changed.")
         elif not known.update(lines, contact, report):
             row = ContactRow(imported=True, source=text)
             store.fill(row, lines)

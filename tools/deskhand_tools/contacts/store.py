@@ -1,4 +1,4 @@
-"""The address book: reading, finding and changing contacts."""
+"""Reading, finding and changing contacts."""
 
 import re
 from collections.abc import Callable
@@ -10,9 +10,12 @@ from typing import Any
 from sqlalchemy import func, select
 
 from deskhand_tools.contacts import cards, lookup, matrix_ids, vcard
+from deskhand_tools.contacts.carddav.kind import CONTACTS
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact, digits, is_email, is_phone
-from deskhand_tools.core.result import Card, Kind, Result
+from deskhand_tools.core.result import Card, Kind, Proposal, Result
 from deskhand_tools.core.workspace import Context, Service
+from deskhand_tools.dav import edits
+from deskhand_tools.dav.kind import Copy
 from deskhand_tools.errors import NotFoundError, QuestionError, ToolError
 from deskhand_tools.storage.tables.contacts import ContactRow
 from deskhand_tools.text import matching
@@ -20,6 +23,7 @@ from deskhand_tools.text import matching
 MAX_CHOICES = 8
 REF = re.compile(rf"{Kind.CONTACT}([0-9]{{1,15}})")
 PRONOUNS = frozenset({"he", "her", "him", "his", "it", "she", "that", "their", "them", "they"})
+READ = (ContactRow.id, ContactRow.imported, ContactRow.book_id, ContactRow.details)
 # The contacts by their `version`, since decoding and sorting a large book is slow.
 _SORTED: Service[dict[int, list[Contact]]] = Service(lambda workspace: {})
 
@@ -28,7 +32,7 @@ def list_all(ctx: Context) -> list[Contact]:
     """The contacts in the order of their names."""
     kept, now = _SORTED.of(ctx.workspace), version(ctx)
     if (contacts := kept.get(now)) is None:
-        rows = ctx.db.execute(select(ContactRow.id, ContactRow.imported, ContactRow.details))
+        rows = ctx.db.execute(select(*READ))
         found = (_contact(*row) for row in rows)
         contacts = sorted(found, key=lambda contact: (matching.words(contact.name), contact.id))
         kept.clear()
@@ -38,14 +42,14 @@ def list_all(ctx: Context) -> list[Contact]:
 
 def version(ctx: Context) -> int:
     """A number that differs after any change to a contact. Much cheaper than reading them."""
-    stored = func.printf("%d %d %s", ContactRow.id, ContactRow.imported, ContactRow.details)
+    stored = func.printf("%d %d %d %s", *READ)
     return hash(ctx.db.scalar(select(func.group_concat(stored))))
 
 
 def get(ctx: Context, contact: int | str) -> Contact:
     """The contact with that id or ref."""
     row = _row(ctx, contact)
-    return _contact(row.id, row.imported, row.details)
+    return _contact(row.id, row.imported, row.book_id, row.details)
 
 
 def find(ctx: Context, words: str) -> list[Contact]:
@@ -79,24 +83,38 @@ def address_for(ctx: Context, words: str, about: str = "to") -> tuple[str, str]:
     return contact.name, next(labelled, contact.emails[0])
 
 
-def save(ctx: Context, contact: Contact) -> Result:
-    """Add a contact that has no id, or change the one that has."""
+def save(ctx: Context, contact: Contact) -> Result | Proposal:
+    """Add a contact that has no id, or change the one that has. One in an account asks first."""
+    return edits.commit(ctx, CONTACTS, lambda: write(ctx, contact))
+
+
+def write(ctx: Context, contact: Contact) -> Result:
+    """As `save`, for a contact that is only on this computer."""
     row = _row(ctx, contact.id) if contact.id else ContactRow(imported=False)
     before = get(ctx, contact.id) if contact.id else Contact("")
     contact = _checked(contact, before)
     if contact == before:
         return Result(Card("Already in your contacts", (before.item(),)))
-    fill(row, cards.edited(vcard.load(row.vcard) if contact.id else [], contact, ctx.now))
-    ctx.db.add(row)
-    ctx.db.flush()
+    lines = cards.edited(vcard.load(row.vcard) if contact.id else [], contact, ctx.now)
+    uid = row.uid or (vcard.first(lines, "UID") if contact.book_id else None)
+    if contact.book_id and contact.book_id != before.book_id:
+        _require_room(ctx, contact.book_id, uid)
+    with edits.changing(ctx, CONTACTS, row):
+        fill(row, lines)
+        row.book_id, row.uid = contact.book_id, uid
+        ctx.db.add(row)
     headline = "Contact changed" if contact.id else "Contact added"
     return Result(Card(headline, (get(ctx, row.id).item(),)))
 
 
-def delete(ctx: Context, contact: int | str) -> Result:
-    gone = get(ctx, contact)
-    ctx.db.delete(_row(ctx, contact))
-    return Result(Card("Contact deleted", (replace(gone.item(whole=False), ref=""),)))
+def delete(ctx: Context, contact: int | str) -> Result | Proposal:
+    def work() -> Result:
+        gone, row = get(ctx, contact), _row(ctx, contact)
+        with edits.changing(ctx, CONTACTS, row):
+            ctx.db.delete(row)
+        return Result(Card("Contact deleted", (replace(gone.item(whole=False), ref=""),)))
+
+    return edits.commit(ctx, CONTACTS, work)
 
 
 def fill(row: ContactRow, lines: list[vcard.Line]) -> None:
@@ -113,7 +131,25 @@ def search(ctx: Context, words: str) -> lookup.Found:
     for match in filter(None, map(REF.fullmatch, refs)):
         if ctx.db.get(ContactRow, int(match[1])):
             return lookup.Found([get(ctx, match[0])])
-    return lookup.look_up(list_all(ctx), words)
+    found = lookup.look_up(list_all(ctx), words)
+    return lookup.Found(_without_twins(found.contacts), found.sure)
+
+
+def _without_twins(contacts: list[Contact]) -> list[Contact]:
+    """Leave out one of this computer's that an account has too, as after importing its export."""
+
+    def looks(contact: Contact) -> Contact:
+        return replace(contact, id=0, foreign=False, book_id=None)
+
+    synced = {looks(contact) for contact in contacts if contact.book_id}
+    return [one for one in contacts if one.book_id or not synced or looks(one) not in synced]
+
+
+def _require_room(ctx: Context, book_id: int, uid: str | None) -> None:
+    copy = Copy(CONTACTS, book_id)
+    name = copy.existing(ctx).name
+    if copy.texts(ctx, [uid or ""]):
+        raise ToolError(f"{name!r} has that contact already. Edit it there, and delete this one.")
 
 
 def _checked(contact: Contact, before: Contact) -> Contact:
@@ -168,8 +204,10 @@ def _row(ctx: Context, contact: int | str) -> ContactRow:
     return row
 
 
-def _contact(contact_id: int, imported: bool, details: dict[str, Any]) -> Contact:
+def _contact(
+    contact_id: int, imported: bool, book_id: int | None, details: dict[str, Any]
+) -> Contact:
     values: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in details.items()
     }
-    return Contact(**values, id=contact_id, foreign=imported)
+    return Contact(**values, id=contact_id, foreign=imported, book_id=book_id)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from deskhand_tools.contacts import birthdays, lookup, matrix_ids, store
+from deskhand_tools.contacts import birthdays, books, lookup, matrix_ids, store
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
 from deskhand_tools.core import examples
-from deskhand_tools.core.result import Card, Kind, Result
+from deskhand_tools.core.result import Card, Kind, Proposal, Result
 from deskhand_tools.core.tool import Address, Effect, Person, Time, Verb, tool
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import NotFoundError, QuestionError
@@ -50,7 +50,9 @@ def find_contact(
 
 
 @tool(Effect.LOCAL, Verb.CREATE, icon="user", examples=EXAMPLES, kind=Kind.CONTACT)
-def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address = "") -> Result:
+def add_contact(
+    ctx: Context, name: Person, email: Address = "", phone: Address = ""
+) -> Result | Proposal:
     """Save a person's email or phone number.
 
     Args:
@@ -62,7 +64,7 @@ def add_contact(ctx: Context, name: Person, email: Address = "", phone: Address 
     if is_phone(email) or is_email(phone):  # Each is plain from its shape, wherever it was put.
         email, phone = phone, email
     known = None if name.startswith(NEW) else _existing(ctx, name)
-    contact = known or Contact(name.removeprefix(NEW))
+    contact = known or Contact(name.removeprefix(NEW), book_id=books.usual(ctx).id)
     if not (email or phone):
         raise QuestionError(f"What is the email or phone number of {contact.name}?", "email")
     if matrix_ids.parse(email):

@@ -30,6 +30,20 @@ def read_cards(path: Path, report: Report) -> Iterator[tuple[int, list[Line]]]:
         report.warnings.extend(f"{card}: {warning}" for warning in warnings)
 
 
+def read_one(text: str) -> list[Line]:
+    """The card that a server has at one URL. Anything but one whole card raises `ToolError`."""
+    report = Report("contact")
+    try:
+        found = list(_blocks(content_lines.read(text.encode(), []), report))
+    except ToolError:
+        found = []
+    if len(found) != 1 or report.skipped:
+        raise ToolError("It is not one whole vCard.")
+    if len(found[0][1]) > MAX_PROPERTIES:
+        raise ToolError(f"It has over {MAX_PROPERTIES:,} properties.")
+    return vcard.modernise(_lines(found[0][1], report), [])
+
+
 def _blocks(texts: Iterable[Numbered], report: Report) -> Iterator[tuple[int, list[Numbered]]]:
     open_cards: list[tuple[int, list[Numbered]]] = []
     has_card = False

@@ -31,7 +31,6 @@ def _row(ctx: Context, task: Task) -> Item:
         day=ctx.phrasing.day(task.day) if task.day else "",
         time=time,
         caption=" · ".join(filter(None, facts)),
-        warning="Overdue" if task.is_overdue(ctx.now) else "",
     )
 
 

@@ -86,14 +86,22 @@ class _Importer:
     def __init__(self, ctx: Context, source: Component, report: Report) -> None:
         self._ctx, self._source, self._report = ctx, source, report
         self._list: lists.TaskList | None = None
+        # An import never writes to an account.
+        self._synced = {one.id: one.name.casefold() for one in lists.every(ctx) if one.account_id}
 
     def take(self, todos: list[Todo]) -> None:
         query = select(TaskRow).where(TaskRow.uid.in_([one.main.text("UID") for one in todos]))
-        known = {row.uid: row for row in self._ctx.db.scalars(query)}
+        # Of several with one UID, one on this computer counts.
+        found = sorted(self._ctx.db.scalars(query), key=lambda row: row.list_id not in self._synced)
+        known = {row.uid: row for row in found}
         for todo in todos:
             row = known.get(todo.main.text("UID"))
             if row and not self._is_news(todo, Todo.parse(row.text)):
                 self._report.unchanged += 1
+                continue
+            if row and row.list_id in self._synced:
+                label = incoming.label(todo.main)
+                self._report.skipped.append(f"{label}: An account has it, and is not changed.")
                 continue
             self._report.added += row is None
             self._report.updated += row is not None
@@ -125,6 +133,8 @@ class _Importer:
             source = self._source
             colour = (source.text("X-APPLE-CALENDAR-COLOR") or source.text("COLOR"))[:7].lower()
             name = source.text("X-WR-CALNAME") or source.text("NAME")
+            while lists.tidied(name).casefold() in self._synced.values():
+                name = f"Imported {name}"
             self._list = lists.called(
                 self._ctx, name, colour if calendars.is_colour(colour) else ""
             )

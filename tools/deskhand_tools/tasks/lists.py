@@ -24,6 +24,8 @@ class TaskList:
     id: int | None
     name: str
     colour: str
+    account_id: int | None = None
+    read_only: bool = False
 
 
 INBOX = TaskList(None, "Inbox", "#3b82f6")
@@ -31,8 +33,9 @@ INBOX = TaskList(None, "Inbox", "#3b82f6")
 
 def every(ctx: Context) -> list[TaskList]:
     """The Inbox, and then the others in the order they were added."""
-    query = select(TaskListRow.id, TaskListRow.name, TaskListRow.colour).order_by(TaskListRow.id)
-    return [INBOX, *(TaskList(*row) for row in ctx.db.execute(query))]
+    table = TaskListRow
+    query = select(table.id, table.name, table.colour, table.account_id, table.read_only)
+    return [INBOX, *(TaskList(*row) for row in ctx.db.execute(query.order_by(table.id)))]
 
 
 def find(ctx: Context, words: str) -> TaskList | None:
@@ -59,9 +62,14 @@ def named(ctx: Context, words: str) -> TaskList:
 
 def called(ctx: Context, name: str, colour: str = "") -> TaskList:
     """The list with exactly that name, as a file gives it. It is added if it is new."""
-    name = one_line(storable(name))[:MAX_NAME].strip() or INBOX.name
+    name = tidied(name)
     known = (one for one in every(ctx) if one.name.casefold() == name.casefold())
     return next(known, None) or _add(ctx, name, colour)
+
+
+def tidied(name: str) -> str:
+    """A name from a file or a server, as a list would have it."""
+    return one_line(storable(name))[:MAX_NAME].strip() or INBOX.name
 
 
 def add(ctx: Context, name: str) -> Result:
@@ -77,6 +85,8 @@ def rename(ctx: Context, list_id: int, name: str) -> Result:
 def delete(ctx: Context, list_id: int) -> Result:
     """Delete a list. Its tasks move to the Inbox."""
     row = _row(ctx, list_id)
+    if row.account_id:
+        raise ToolError(f"{row.name!r} belongs to an account. Delete it with your provider.")
     moving = update(TaskRow).filter_by(list_id=list_id).values(list_id=None).returning(TaskRow.id)
     moved = len(ctx.db.scalars(moving).all())
     ctx.db.delete(row)

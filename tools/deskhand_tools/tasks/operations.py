@@ -1,4 +1,4 @@
-"""Deleting or ticking off many tasks at once, which always asks first."""
+"""Deleting or ticking off many tasks at once, which always asks first, as synced ones do."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Payload, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import rows, store
+from deskhand_tools.tasks.synced import TASKS
 from deskhand_tools.text.phrasing import count
 
 DELETE, COMPLETE = "tasks.delete", "tasks.complete"
@@ -29,6 +30,7 @@ def _complete(ctx: Context, payload: Payload) -> Result:
 
 
 OPERATIONS = (
+    *TASKS.operations(),
     Operation(DELETE, partial(_preview, "Delete"), _delete),
     Operation(COMPLETE, partial(_preview, "Tick off"), _complete),
 )

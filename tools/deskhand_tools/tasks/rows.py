@@ -90,6 +90,7 @@ def _task(ctx: Context, row: TaskRow, within: lists.TaskList) -> Task:
         done=row.done,
         completed=row.completed.astimezone(ctx.zone) if row.completed else None,
         foreign=row.foreign,
+        is_synced=bool(within.account_id),
     )
 
 

@@ -1,17 +1,23 @@
-"""Adding, changing, ticking off and deleting tasks, for the tools and the window alike."""
+"""Adding, changing, ticking off and deleting tasks, for the tools and the window alike.
 
-from collections.abc import Sequence
+A task in an account is changed only under `asking`, which turns the change into a proposal.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
 from deskhand_tools.calendar.ical import valarms
 from deskhand_tools.calendar.ical.component import line
 from deskhand_tools.core.feature import declared
-from deskhand_tools.core.result import Card, Item, Kind, Result
+from deskhand_tools.core.result import Card, Item, Kind, Proposal, Result
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.dav import edits
+from deskhand_tools.dav.kind import Copy
 from deskhand_tools.errors import QuestionError, ToolError
-from deskhand_tools.storage.tables.tasks import TaskRow
+from deskhand_tools.storage.tables.tasks import TaskListRow, TaskRow
 from deskhand_tools.tasks import due_dates, lists, queries, rows
+from deskhand_tools.tasks.synced import TASKS
 from deskhand_tools.tasks.task import Fields
 from deskhand_tools.tasks.todo import WANTS_REMINDER, Todo
 from deskhand_tools.text.phrasing import count
@@ -20,7 +26,30 @@ from deskhand_tools.text.plain import one_line
 MAX_NOTES = 100_000
 MAX_AT_ONCE = 1000
 MAX_SHOWN = 25
+TICK_OFF = "Tick off"
 YEARS = range(1900, 3000)
+
+
+def asking(ctx: Context, work: Callable[[], Result], verb: str = "") -> Result | Proposal:
+    """Do the work, or propose it if it changes a task in an account."""
+    before, added = {one.id for one in lists.every(ctx)}, list[lists.TaskList]()
+
+    def noting_lists() -> Result:
+        result = work()
+        added.extend(one for one in lists.every(ctx) if one.id not in before)
+        return result
+
+    outcome = edits.commit(ctx, TASKS, noting_lists, verb)
+    if isinstance(outcome, Result) or not added:
+        return outcome
+    # A new list that tasks are to move to is on this computer, so it need not wait.
+    ctx.db.add_all(TaskListRow(id=one.id, name=one.name, colour=one.colour) for one in added)
+    ctx.db.flush()
+    return replace(outcome, card=Card("List added", tuple(Item(one.name) for one in added)))
+
+
+def tick_off(ctx: Context, ref: str) -> Result | Proposal:
+    return asking(ctx, lambda: complete(ctx, ref), TICK_OFF)
 
 
 def add(ctx: Context, fields: Fields, wants_reminder: bool = False) -> Result:
@@ -37,9 +66,7 @@ def add(ctx: Context, fields: Fields, wants_reminder: bool = False) -> Result:
     twins = ctx.db.scalars(rows.EVERY.filter_by(list_id=fields.list_id, **same).where(queries.OPEN))
     if twin := next((row for row in twins if row.rings == new["rings"]), None):
         return _result(ctx, twin, "Already on your list")
-    row = TaskRow(list_id=fields.list_id, foreign=False)
-    ctx.db.add(row)
-    return _save(ctx, row, todo, "Task added")
+    return _save(ctx, TaskRow(foreign=False), todo, fields.list_id, "Task added")
 
 
 def change(ctx: Context, ref: str, fields: Fields) -> Result:
@@ -50,8 +77,10 @@ def change(ctx: Context, ref: str, fields: Fields) -> Result:
     _write(ctx, todo, before, fields)
     if todo.calendar.dump() == stored and row.list_id == fields.list_id:
         return _result(ctx, row, "Nothing to change")
-    row.list_id = fields.list_id
-    return _save(ctx, row, todo, "Task changed")
+    target = fields.list_id
+    if target and target != row.list_id and Copy(TASKS, target).texts(ctx, [row.uid]):
+        raise ToolError("That list has this task already. Change it there, and delete this one.")
+    return _save(ctx, row, todo, target, "Task changed")
 
 
 def wants_reminder(ctx: Context, ref: str) -> bool:
@@ -70,7 +99,7 @@ def complete(ctx: Context, ref: str) -> Result:
         return _result(ctx, row, "Already done")
     todo = Todo.parse(row.text)
     todo.finish(ctx.now)
-    return _save(ctx, row, todo, "Task done" if todo.done else "Done for this time")
+    return _save(ctx, row, todo, row.list_id, "Task done" if todo.done else "Done for this time")
 
 
 def reopen(ctx: Context, ref: str) -> Result:
@@ -79,13 +108,15 @@ def reopen(ctx: Context, ref: str) -> Result:
         return _result(ctx, row, "Still to do")
     todo = Todo.parse(row.text)
     todo.reopen()
-    return _save(ctx, row, todo, "Task reopened")
+    return _save(ctx, row, todo, row.list_id, "Task reopened")
 
 
 def move_overdue_to_today(ctx: Context) -> Result:
     """Move the tasks of earlier days, the oldest first. Each keeps its time of day."""
     today = ctx.now.date()
+    fixed = {one.id for one in lists.every(ctx) if one.read_only}
     late = queries.due_between(ctx, date(1, 1, 2), today, MAX_AT_ONCE)
+    late = [one for one in late if one.list_id not in fixed]
     results = [change(ctx, one.ref, due_dates.with_due(ctx, one, "today")) for one in late]
     return together(results, "moved to today")
 
@@ -94,7 +125,8 @@ def delete(ctx: Context, refs: Sequence[str]) -> Result:
     found = [rows.one(ctx, ref) for ref in dict.fromkeys(refs)]
     items = tuple(replace(one.item(ctx), ref="") for one in rows.tasks(ctx, found[:MAX_SHOWN]))
     for row in found:
-        ctx.db.delete(row)
+        with edits.changing(ctx, TASKS, row):
+            ctx.db.delete(row)
     what = "Task" if len(found) == 1 else count(len(found), "task")
     return Result(Card(f"{what} deleted", items))
 
@@ -145,12 +177,13 @@ def _check(ctx: Context, old: Fields, new: Fields) -> None:
     lists.check(ctx, new.list_id)
 
 
-def _save(ctx: Context, row: TaskRow, todo: Todo, headline: str) -> Result:
+def _save(ctx: Context, row: TaskRow, todo: Todo, list_id: int | None, headline: str) -> Result:
     if row.id:
         todo.touch(ctx.now)
-    for name, value in rows.columns(todo).items():
-        setattr(row, name, value)
-    ctx.db.flush()
+    with edits.changing(ctx, TASKS, row):
+        for name, value in (rows.columns(todo) | {"list_id": list_id}).items():
+            setattr(row, name, value)
+        ctx.db.add(row)
     return _result(ctx, row, headline)
 
 

@@ -1,10 +1,11 @@
 """A task, and how it is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import IntEnum
 
 from deskhand_tools import when
+from deskhand_tools.calendar.cards import day_heading
 from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.workspace import Context
 
@@ -46,6 +47,7 @@ class Task(Fields):
     done: bool = False
     completed: datetime | None = None
     foreign: bool = False
+    is_synced: bool = False
 
     @property
     def is_own(self) -> bool:
@@ -70,14 +72,24 @@ class Task(Fields):
 
     def item(self, ctx: Context) -> Item:
         facts = (
-            self._state(ctx),
             when.describe_repeat(self.repeat, ctx.zone) if self.repeat else "",
             self._reminder(ctx),
             f"{self.priority.name.lower()} priority" if self.priority else "",
             f"in {self.list_name}" if self.list_id or not self.is_own else "",
         )
-        detail = ", ".join(filter(None, facts))
-        return Item(self.title, detail, ref=self.ref, untrusted=self.foreign, colour=self.colour)
+        hour = ctx.phrasing.time(self.due) if isinstance(self.due, datetime) else ""
+        row = Item(self.title, ref=self.ref, untrusted=self.foreign, colour=self.colour)
+        return replace(
+            row.with_facts("" if self.done else hour, *facts),
+            detail=", ".join(filter(None, (self._state(ctx), *facts))),
+            day=self._heading(ctx),
+            warning="Overdue" if self.is_overdue(ctx.now) else "",
+        )
+
+    def _heading(self, ctx: Context) -> str:
+        if self.done:
+            return f"Done {ctx.phrasing.day(self.completed)}" if self.completed else "Done"
+        return day_heading(ctx, self.due) if self.due else "No date"
 
     def _state(self, ctx: Context) -> str:
         say = ctx.phrasing

@@ -7,7 +7,7 @@ from deskhand_tools.core import examples
 from deskhand_tools.core.result import Kind, Proposal, Result
 from deskhand_tools.core.tool import Effect, Lead, Name, TaskRef, Time, Title, Verb, tool
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.errors import QuestionError
+from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.tasks import due_dates, finding, listing, lists, store
 from deskhand_tools.tasks.operations import COMPLETE, DELETE
 from deskhand_tools.tasks.task import Fields, Priority, Task
@@ -36,7 +36,7 @@ def add_task(
     *,
     notes: str = "",
     priority: Level = "",
-) -> Result:
+) -> Result | Proposal:
     """Add a task to a to-do or shopping list.
 
     Args:
@@ -47,7 +47,8 @@ def add_task(
         notes: Any further text.
         priority: How much it matters.
     """
-    return store.add(ctx, _edited(ctx, Fields(title), when, list, remind, notes, priority))
+    fields = _edited(ctx, Fields(title), when, list, remind, notes, priority)
+    return store.asking(ctx, lambda: store.add(ctx, fields))
 
 
 @tool(Effect.READ, Verb.READ, icon="check-circle", examples=EXAMPLES, cues={"status": STATUSES})
@@ -71,10 +72,12 @@ def complete_task(ctx: Context, task: TaskRef) -> Result | Proposal:
     Args:
         task: Which one.
     """
-    refs = [one.ref for one in finding.pick(ctx, task, with_others=True)]
-    if len(refs) > MOST_WITHOUT_ASKING:
-        return Proposal(COMPLETE, {"refs": refs})
-    return store.together([store.complete(ctx, ref) for ref in refs], "done")
+    found = finding.pick(ctx, task, with_others=True)
+    if any(one.is_synced for one in found):
+        return _complete_synced(ctx, found)
+    if len(found) > MOST_WITHOUT_ASKING:
+        return Proposal(COMPLETE, {"refs": [one.ref for one in found]})
+    return _complete(ctx, found)
 
 
 @tool(Effect.LOCAL, Verb.UPDATE, icon="check-circle", examples=EXAMPLES, cues={"reopen": REOPENING})
@@ -89,7 +92,7 @@ def change_task(
     *,
     notes: str = "",
     priority: Level = "",
-) -> Result:
+) -> Result | Proposal:
     """Move or rename a task.
 
     Args:
@@ -105,14 +108,16 @@ def change_task(
     if not any((when, title, list, remind, reopen, notes, priority)):
         finding.pick(ctx, task)
         raise QuestionError("When should the task be due?", "when")
-    results = []
-    for one in finding.pick(ctx, task, done=reopen):
+
+    def change(one: Task) -> Result:
         fields = _edited(
             ctx, replace(one, title=title or one.title), when, list, remind, notes, priority
         )
         result = store.change(ctx, one.ref, _reminded(ctx, one, fields))
-        results.append(store.reopen(ctx, one.ref) if reopen else result)
-    return store.together(results, "changed")
+        return store.reopen(ctx, one.ref) if reopen else result
+
+    found = finding.pick(ctx, task, done=reopen)
+    return store.asking(ctx, lambda: store.together([change(one) for one in found], "changed"))
 
 
 @tool(Effect.LOCAL, Verb.DELETE, icon="check-circle", examples=EXAMPLES, cues={"task": CLEARING})
@@ -122,10 +127,25 @@ def delete_task(ctx: Context, task: TaskRef) -> Result | Proposal:
     Args:
         task: Which one, or a whole list.
     """
-    refs = [one.ref for one in finding.pick(ctx, task)]
-    if len(refs) > MOST_WITHOUT_ASKING:
+    found = finding.pick(ctx, task)
+    refs = [one.ref for one in found]
+    if len(refs) > MOST_WITHOUT_ASKING and not any(one.is_synced for one in found):
         return Proposal(DELETE, {"refs": refs})
-    return store.delete(ctx, refs)
+    return store.asking(ctx, lambda: store.delete(ctx, refs))
+
+
+def _complete(ctx: Context, found: list[Task]) -> Result:
+    return store.together([store.complete(ctx, one.ref) for one in found], "done")
+
+
+def _complete_synced(ctx: Context, found: list[Task]) -> Result | Proposal:
+    """Propose the tasks. Any reminders among them are in no account, and are done at once."""
+    own, others = [one for one in found if one.is_own], [one for one in found if not one.is_own]
+    if len(others) > MOST_WITHOUT_ASKING:
+        raise ToolError("Tick off the reminders and the tasks of an account separately.")
+    done = _complete(ctx, others).card if others else None
+    outcome = store.asking(ctx, lambda: _complete(ctx, own), store.TICK_OFF)
+    return replace(outcome, card=done) if isinstance(outcome, Proposal) else outcome
 
 
 def _edited(

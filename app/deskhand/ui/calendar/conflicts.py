@@ -1,4 +1,4 @@
-"""The dialogs for a calendar and its server that disagree: on one event, or on all of them."""
+"""The dialogs for a copy and its server that disagree: on one item, or on all of them."""
 
 from functools import partial
 from typing import Literal
@@ -12,13 +12,14 @@ from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.shell import Shell
 from deskhand.visible import reveal
-from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.result import Item
+from deskhand_tools.dav import collections, conflicts
 
 MAX_LINES = 200
 WAYS_ON = (
-    "If that was a mistake, restore the events on the server, and the sync resumes by itself."
-    " If it was meant, you can move them into a calendar on this computer, or delete them here too."
+    "If that was a mistake, restore the {kind}s on the server, and the sync resumes by itself."
+    " If it was meant, you can keep them on this computer alone, or delete them here too."
+    " Deleting cannot be undone."
 )
 
 
@@ -35,7 +36,7 @@ class ConflictDialog(Dialog):
             _side("desktop", "On this computer", conflict.mine, conflict.theirs, mine),
             _side("cloud", "On the server", conflict.theirs, conflict.mine, theirs),
         )
-        where = f"{conflict.calendar} · {conflict.account}"
+        where = f"{conflict.collection} · {conflict.account}"
         self.body.addWidget(Label(f"{conflict.reason}\n{where}", "muted", wrap=True))
         self.body.addLayout(row(*((side, 1) for side in sides), spacing=12), 1)
         self.buttons.insertWidget(0, Label("Nothing is overwritten until you choose.", "caption"))
@@ -53,13 +54,13 @@ class EmptiedDialog(Dialog):
         super().__init__(shell.dialog_parent(), title, 560)
         self.shell, self._id = shell, stopped.id
         self.body.addWidget(Label(stopped.text(), wrap=True))
-        self.body.addWidget(Label(f"{WAYS_ON} Deleting cannot be undone.", "muted", wrap=True))
+        self.body.addWidget(Label(WAYS_ON.format(kind=stopped.kind), "muted", wrap=True))
         self.add_button("Delete them here", partial(self._confirm, False), "danger", left=True)
         self.add_button("Decide later", self.reject, default=True).setFocus()
         self.add_button("Keep a copy here", partial(self._confirm, True), "primary")
 
     def _confirm(self, keep_copy: bool) -> None:
-        work = partial(collections.confirm_empty, calendar=self._id, keep_copy=keep_copy)
+        work = partial(collections.confirm_empty, collection=self._id, keep_copy=keep_copy)
         shell = self.shell
         self.accept()
         shell.perform("confirm_empty", work, lambda _: shell.sync_requested.emit())

@@ -1,6 +1,6 @@
 """Everything that is known of one contact."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, centred, clear, column, divider, frame, row, scrolled
 from deskhand.ui.kit.text import ElidedLabel, Label, shorten
 from deskhand.ui.listing.avatar import Avatar
+from deskhand_tools.contacts.books import Book
 from deskhand_tools.contacts.contact import BIRTHDAY, Contact
 from deskhand_tools.text.phrasing import MONTHS
 
@@ -39,17 +40,24 @@ class ContactCard(QWidget):
         self._name = Label(role="title", wrap=True, selectable=True)
         self._work = Label(role="muted", wrap=True, selectable=True)
         self._write = Button("Write", self._write_to_first, "", EMAIL)
-        edit = Button("Edit", self.edit_requested.emit, "", "pencil-simple")
-        delete = Button("Delete", self.delete_requested.emit, "danger", "trash")
+        self._book = Label(role="caption", wrap=True)
+        self._edit = Button("Edit", self.edit_requested.emit, "", "pencil-simple")
+        self._delete = Button("Delete", self.delete_requested.emit, "danger", "trash")
         self._lines = column(spacing=0, margins=(16, 4, 8, 4))
         self._facts = frame(self._lines, "card")
         names = column(STRETCH, self._name, self._work, STRETCH, spacing=0)
         head = row(self._avatar, (names, 1), spacing=16)
-        buttons = row(self._write, edit, STRETCH, delete)
-        content = frame(column(8, head, buttons, self._facts, spacing=20))
+        buttons = row(self._write, self._edit, STRETCH, self._delete)
+        content = frame(column(8, head, buttons, self._facts, self._book, spacing=20))
         self.setLayout(column(scrolled(column(centred(content, 600), STRETCH))))
 
-    def show_contact(self, contact: Contact) -> None:
+    def show_contact(self, contact: Contact, books: Sequence[Book] = ()) -> None:
+        book = next((one for one in books if one.id == contact.book_id), None)
+        is_fixed = bool(book and book.read_only)
+        place = f"{book.name}{', read-only' * is_fixed}" if book and books[1:] else ""
+        self._book.show_text(place and f"Address book: {place}")
+        self._edit.setVisible(not is_fixed)
+        self._delete.setVisible(not is_fixed)
         if contact == self.contact and contact.labels == self.contact.labels:
             return
         self.contact = contact

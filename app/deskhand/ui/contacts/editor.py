@@ -1,18 +1,21 @@
 """The dialog that adds or changes a contact."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.kit.controls import LineEdit
+from deskhand.ui.kit.controls import Choice, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, column, row, scrolled
+from deskhand.ui.kit.text import shorten
 from deskhand.ui.listing.editor import Editor, TextBox
 from deskhand.ui.shell import Shell
 from deskhand_tools.contacts import store
+from deskhand_tools.contacts.books import Book
 from deskhand_tools.contacts.contact import Contact
-from deskhand_tools.core.result import Result
+from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.core.workspace import Context
 
@@ -58,7 +61,7 @@ class Values(QWidget):
 
 
 class ContactEditor(Editor):
-    def __init__(self, shell: Shell, contact: Contact) -> None:
+    def __init__(self, shell: Shell, contact: Contact, books: Sequence[Book] = ()) -> None:
         super().__init__(
             shell, "Edit contact" if contact.id else "New contact", "save_contact", 540
         )
@@ -74,6 +77,9 @@ class ContactEditor(Editor):
         self._nicknames = LineEdit("Known as", ", ".join(contact.nicknames), "Mum, my dentist")
         self._note = TextBox("Note", contact.note)
         self._note.setFixedHeight(64)
+        usable = (one for one in books if not one.read_only or one.id == contact.book_id)
+        names = {one.id: shorten(one.name, 40) for one in usable} or {contact.book_id: ""}
+        self._book = Choice("Address book", names, contact.book_id)
         fields = form(
             ("Name", self._name),
             ("Work", row(self._organisation, self._job)),
@@ -84,6 +90,7 @@ class ContactEditor(Editor):
             ("Birthday", self._birthday),
             ("Known as", self._nicknames),
             ("Note", self._note),
+            *([("Address book", self._book)] if len(names) > 1 else []),
         )
         self._form = column(fields, STRETCH, spacing=0, margins=(0, 0, 4, 0))
         self._area = scrolled(self._form)
@@ -105,7 +112,7 @@ class ContactEditor(Editor):
         edits = {name: value for name, value in typed.items() if value != shown[name]}
         start = self._contact
 
-        def save(ctx: Context) -> Result:
+        def save(ctx: Context) -> Result | Proposal:
             current = store.get(ctx, contact_id) if contact_id else start
             return store.save(ctx, replace(current, **edits))
 
@@ -123,6 +130,7 @@ class ContactEditor(Editor):
             job_title=self._job.text().strip(),
             birthday=self._birthday.text().strip(),
             note=self._note.toPlainText().strip(),
+            book_id=self._book.value(),
         )
 
 

@@ -8,8 +8,10 @@ from deskhand.ui.contacts.index import Index
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.listing.browser import Browser, Query
 from deskhand.ui.shell import Shell
-from deskhand_tools.contacts import store
+from deskhand_tools.contacts import books, store
+from deskhand_tools.contacts.books import Book
 from deskhand_tools.contacts.contact import Contact
+from deskhand_tools.core.workspace import Context
 from deskhand_tools.text.addresses import Party
 
 
@@ -32,7 +34,7 @@ class ContactsPage(Browser):
         return self._index.listing
 
     def show_detail(self, key: str) -> None:
-        self.load_detail(key, lambda ctx: store.get(ctx, key), self.card.show_contact)
+        self.load_detail(key, partial(_stored, key), lambda found: self.card.show_contact(*found))
 
     def show_nothing(self) -> None:
         self.state.show_empty(
@@ -44,13 +46,17 @@ class ContactsPage(Browser):
         )
 
     def create_new(self) -> None:
-        self._open_editor(Contact(""))
+        self.shell.read(
+            lambda ctx: (Contact("", book_id=books.usual(ctx).id), books.every(ctx)),
+            self._open_editor,
+        )
 
     def _edit(self, key: str) -> None:
-        self.shell.read(lambda ctx: store.get(ctx, key), self._open_editor)
+        self.shell.read(partial(_stored, key), self._open_editor)
 
-    def _open_editor(self, contact: Contact) -> None:
-        editor = ContactEditor(self.shell, contact)
+    def _open_editor(self, found: tuple[Contact, list[Book]]) -> None:
+        contact, known = found
+        editor = ContactEditor(self.shell, contact, known)
         if not contact.id:
             editor.accepted.connect(lambda: self.open(editor.ref))
         editor.open()
@@ -78,3 +84,7 @@ class ContactsPage(Browser):
         from deskhand_tools.mail.drafts import Draft
 
         Composer(self.shell, Draft(to=(Party(self.card.contact.name, address),))).open()
+
+
+def _stored(key: str, ctx: Context) -> tuple[Contact, list[Book]]:
+    return store.get(ctx, key), books.every(ctx)

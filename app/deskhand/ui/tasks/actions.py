@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from deskhand.ui.kit import icons
 from deskhand.ui.kit.text import literal, shorten
 from deskhand.ui.shell import Shell
-from deskhand.ui.tasks.editor import USUAL_DAYS, TaskEditor
-from deskhand_tools.core.result import Result
+from deskhand.ui.tasks.editor import USUAL_DAYS, TaskEditor, deleting
+from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import due_dates, lists, rows, store
@@ -20,7 +20,9 @@ from deskhand_tools.tasks.task import Fields, Priority, Task
 
 
 def toggling(task: Task) -> Work:
-    return partial(store.reopen if task.done else store.complete, ref=task.ref)
+    if task.done:
+        return lambda ctx: store.asking(ctx, lambda: store.reopen(ctx, task.ref), "Reopen")
+    return partial(store.tick_off, ref=task.ref)
 
 
 def edit(shell: Shell, ref: str) -> None:
@@ -32,7 +34,7 @@ def edit(shell: Shell, ref: str) -> None:
 
 def delete(shell: Shell, task: Task) -> None:
     if task.is_own:
-        shell.perform("delete_task", partial(store.delete, refs=[task.ref]))
+        shell.perform("delete_task", deleting(task))
 
 
 def show_menu(shell: Shell, parent: QWidget, task: Task, known: list[TaskList], at: QPoint) -> None:
@@ -43,8 +45,9 @@ def show_menu(shell: Shell, parent: QWidget, task: Task, known: list[TaskList], 
             entry.setIcon(icons.icon(icon))
 
     def change(edited: Callable[[Context, Task], Fields]) -> Callable[[], object]:
-        def work(ctx: Context) -> Result:
-            return store.change(ctx, task.ref, edited(ctx, rows.get(ctx, task.ref)))
+        def work(ctx: Context) -> Result | Proposal:
+            fields = edited(ctx, rows.get(ctx, task.ref))
+            return store.asking(ctx, lambda: store.change(ctx, task.ref, fields))
 
         return partial(shell.perform, "change_task", work)
 
@@ -62,7 +65,7 @@ def show_menu(shell: Shell, parent: QWidget, task: Task, known: list[TaskList], 
         for level in reversed(Priority):
             add(levels, level.name.capitalize(), change(partial(_with_priority, level)))
         places = menu.addMenu(icons.icon("list-bullets"), "Move to")
-        for other in (one for one in known if one.id != task.list_id):
+        for other in (one for one in known if one.id != task.list_id and not one.read_only):
             add(places, other.name, change(partial(_within, other)))
         places.setEnabled(len(known) > 1)
         menu.addSeparator()

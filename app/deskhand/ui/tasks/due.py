@@ -109,11 +109,14 @@ class _TickBox(QCheckBox):
                 Brush(painter).ring(self.rect(), radius=12)
 
     def _tick(self) -> None:
-        def failed(message: str) -> None:
-            self._shell.fail(message)
+        def untick() -> None:
             if is_alive(self._tick):
                 self.setEnabled(True)
                 self.setChecked(False)
 
+        def failed(message: str) -> None:
+            self._shell.fail(message)
+            untick()
+
         self.setEnabled(False)
-        self._shell.perform("complete_task", actions.toggling(self._task), on_error=failed)
+        self._shell.perform("complete_task", actions.toggling(self._task), None, failed, untick)

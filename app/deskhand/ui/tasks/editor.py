@@ -52,7 +52,8 @@ class TaskEditor(Editor):
         self._opened_with = self._due.text(), rings, self._notes.toPlainText()
         self._due_reading, self._remind_reading = Label(wrap=True), Label(wrap=True)
         self._repeat = Choice("Repeat", {})
-        names = {one.id: shorten(one.name, 40) for one in known}
+        usable = (one for one in known if not one.read_only or one.id == first.list_id)
+        names = {one.id: shorten(one.name, 40) for one in usable}
         self._list = Choice("List", names, first.list_id)
         levels = {one: one.name.capitalize() for one in Priority}
         self._priority = Segmented("Priority", levels, first.priority)
@@ -69,7 +70,7 @@ class TaskEditor(Editor):
             )
         )
         if isinstance(first, Task):
-            delete = partial(self._perform, "delete_task", partial(store.delete, refs=[first.ref]))
+            delete = partial(self._perform, "delete_task", deleting(first))
             self.add_button("Delete task", delete, "danger", left=True)
         self._due.textChanged.connect(self._read)
         self._remind.textChanged.connect(self._read)
@@ -79,7 +80,8 @@ class TaskEditor(Editor):
         self._read()
 
     def work(self) -> Work:
-        return self._typed().save
+        typed = self._typed()
+        return lambda ctx: store.asking(ctx, lambda: typed.save(ctx))
 
     def _typed(self) -> Typed:
         due, remind, notes = self._due.text(), self._remind.text(), self._notes.toPlainText()
@@ -129,6 +131,10 @@ class TaskEditor(Editor):
     def _choose_repeat(self, repeat: str | None) -> None:
         self._chosen = repeat
         self._read()
+
+
+def deleting(task: Task) -> Work:
+    return lambda ctx: store.asking(ctx, lambda: store.delete(ctx, [task.ref]))
 
 
 def _reading(typed: Typed, ctx: Context) -> _Reading:

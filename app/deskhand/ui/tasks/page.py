@@ -20,6 +20,7 @@ from deskhand.ui.tasks.sidebar import ListDialog, ViewList, name_of
 from deskhand.ui.tasks.task_list import TaskListView
 from deskhand.ui.tasks.views import Shown, Smart, View
 from deskhand_tools import when
+from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import lists, store
 from deskhand_tools.tasks.lists import TaskList
@@ -152,7 +153,8 @@ class TasksPage(Page):
         self.views.show_views(shown, is_searching)
         self._header.title.setText(name_of(view) if view else "Search")
         self._edit_list.setVisible(isinstance(view, TaskList) and view != lists.INBOX)
-        self._entry.setVisible(view not in (None, Smart.DONE))
+        is_read_only = isinstance(view, TaskList) and view.read_only
+        self._entry.setVisible(view not in (None, Smart.DONE) and not is_read_only)
         today = self.shell.now().date()
         tasks = (line.task for line in shown.lines if line.task and line.task.is_own)
         is_behind = any(task.day and task.day < today for task in tasks)
@@ -188,16 +190,20 @@ class TasksPage(Page):
         self.line.setAccessibleDescription(text)
 
     def _add(self) -> None:
-        def failed(message: str) -> None:
+        def put_back() -> None:
             self.line.setText(self.line.text() or text)
+
+        def failed(message: str) -> None:
+            put_back()
             self.shell.fail(message)
+
+        def add(ctx: Context) -> Result | Proposal:
+            return store.asking(ctx, lambda: store.add(ctx, read_line(ctx, text, start)))
 
         text, start = self.line.text(), self._start()
         if text.strip():
             self.line.clear()  # At once, so that the next one can be typed.
-            self.shell.perform(
-                "add_task", lambda ctx: store.add(ctx, read_line(ctx, text, start)), None, failed
-            )
+            self.shell.perform("add_task", add, None, failed, put_back)
 
     def _open_editor(self, fields: Fields) -> None:
         editor = TaskEditor(self.shell, fields, self._lists)
@@ -212,13 +218,15 @@ class TasksPage(Page):
         if task.ref not in self.tasks.ticking:
             self.tasks.ticking.add(task.ref)
             self.tasks.viewport().update()
-            self.shell.perform("complete_task", actions.toggling(task), on_error=failed)
+            self.shell.perform("complete_task", actions.toggling(task), None, failed, self.refresh)
 
     def _show_menu(self, task: Task, at: QPoint) -> None:
         actions.show_menu(self.shell, self, task, self._lists, at)
 
     def _catch_up(self) -> None:
-        self.shell.perform("change_task", store.move_overdue_to_today)
+        self.shell.perform(
+            "change_task", lambda ctx: store.asking(ctx, lambda: store.move_overdue_to_today(ctx))
+        )
 
     def _add_list(self) -> None:
         def added() -> None:

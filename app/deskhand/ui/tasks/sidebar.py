@@ -100,6 +100,9 @@ class _Painter(QStyledItemDelegate):
         words, figure = area.adjusted(38, 0, -10, 0), f"{number:,}" if number else ""
         brush.text(words, figure, "caption", "muted", RIGHT)
         words.setRight(words.right() - brush.width(figure, "caption") - 6)
+        if isinstance(view, TaskList) and view.account_id:
+            icons.draw(painter, QRect(words.right() - 16, mark.top() + 2, 14, 14), "cloud", "muted")
+            words.setRight(words.right() - 22)
         brush.text(words, name_of(view), "strong" if is_picked else "body", "text")
         painter.restore()
 
@@ -116,7 +119,10 @@ class ListDialog(Editor):
         self._id = edited.id if edited else None
         self.name = LineEdit("Name", edited.name if edited else "")
         self.body.addLayout(form(("Name", self.name)))
-        if self._id:
+        if edited and edited.account_id:
+            note = "It is synced with an account. The name changes on this computer only."
+            self.body.addWidget(Label(note, "caption", wrap=True))
+        elif self._id:
             note = "If you delete the list, its tasks move to the Inbox."
             self.body.addWidget(Label(note, "caption", wrap=True))
             work = partial(lists.delete, list_id=self._id)

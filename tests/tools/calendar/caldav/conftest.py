@@ -8,11 +8,11 @@ from sqlalchemy import select
 from deskhand.cli.main import run
 from deskhand_tools.accounts.syncing import sync_account
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import conflicts
 from deskhand_tools.calendar.changes import deleting, editing
 from deskhand_tools.calendar.fields import EventFields, Scope
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
+from deskhand_tools.dav import conflicts
 from deskhand_tools.storage.tables.calendar import EventRow
 from tests.support.dav_server import PASSWORD, DavServer, event, first_event
 

@@ -13,11 +13,11 @@ from deskhand.agent import events as e
 from deskhand.agent.conversation import Conversation
 from deskhand_tools.accounts import removal, store
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import receipts
 from deskhand_tools.calendar.changes import editing, writes
 from deskhand_tools.calendar.importing import import_ics
 from deskhand_tools.calendar.rows import Attendee
 from deskhand_tools.core.approval import Pending
+from deskhand_tools.dav import receipts
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import USER, event, first_event
 

@@ -3,8 +3,8 @@
 import pytest
 
 from deskhand_tools.accounts import removal
-from deskhand_tools.calendar.caldav import conflicts, uploads
 from deskhand_tools.core.approval import Pending
+from deskhand_tools.dav import conflicts, uploads
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import DROP, event, first_event
 

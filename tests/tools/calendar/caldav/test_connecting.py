@@ -13,7 +13,8 @@ import pytest
 from deskhand_tools import http
 from deskhand_tools.accounts import store
 from deskhand_tools.calendar.caldav import connecting, subscriptions
-from deskhand_tools.calendar.caldav.session import Session, StrangerError
+from deskhand_tools.dav.connecting import _checked
+from deskhand_tools.dav.session import Session, StrangerError
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import HOST, PASSWORD, USER, DavServer, event
 from tests.support.tls import Authority
@@ -114,7 +115,7 @@ def test_a_closed_port_and_a_silent_server(refused, monkeypatch):
 )
 def test_an_unusable_address_is_refused_by_reading_it(address, cause):
     with pytest.raises(ToolError, match=cause):
-        connecting._checked(address, allow_plain=True)
+        _checked(address, USER, PASSWORD, allow_plain=True)
 
 
 @pytest.mark.parametrize("how", ["redirect", "link"])

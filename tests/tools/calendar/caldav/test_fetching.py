@@ -5,7 +5,7 @@ import re
 import pytest
 
 from deskhand_tools.calendar import calendars
-from deskhand_tools.calendar.caldav import collections
+from deskhand_tools.dav import collections
 from deskhand_tools.errors import ToolError
 from tests.support.dav_server import event
 

@@ -7,8 +7,8 @@ import pytest
 from caldav.calendarobjectresource import Event
 from caldav.davclient import DAVClient
 
-from deskhand_tools.calendar.caldav.content import Resource
-from deskhand_tools.calendar.caldav.dav import Dav
+from deskhand_tools.dav.client import Dav
+from deskhand_tools.dav.items import Resource
 from tests.support.dav_server import PASSWORD, USER, event
 
 CALENDAR = {"Content-Type": "text/calendar"}

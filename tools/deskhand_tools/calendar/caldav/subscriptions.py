@@ -7,23 +7,29 @@ and never in the database or a message.
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from sqlalchemy import select
+
 from deskhand_tools import http
 from deskhand_tools.accounts import locks, store
 from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar import SUBSCRIPTION
-from deskhand_tools.calendar.caldav import collections, reconcile
-from deskhand_tools.calendar.caldav.collections import RemoteCalendar
-from deskhand_tools.calendar.caldav.content import Skipped, Version
-from deskhand_tools.calendar.caldav.reconcile import Tally
-from deskhand_tools.calendar.caldav.syncing import LOCK
+from deskhand_tools.calendar.caldav import content
+from deskhand_tools.calendar.caldav.events import EVENTS
 from deskhand_tools.calendar.cards import brief
 from deskhand_tools.calendar.ical.component import Component
 from deskhand_tools.calendar.ical.incoming import Incoming, read_items, read_sources
 from deskhand_tools.core.importer import Report
 from deskhand_tools.core.result import Card, Item
 from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.dav import collections, reconcile
+from deskhand_tools.dav.collections import RemoteCollection
+from deskhand_tools.dav.items import Skipped
+from deskhand_tools.dav.reconcile import Tally
+from deskhand_tools.dav.syncing import LOCK
 from deskhand_tools.errors import ToolError
+from deskhand_tools.storage.tables.calendar import CalendarRow
+from deskhand_tools.storage.tables.sync import UnreadRow
 
 AGREEMENT = "Each sync fetches it again. It is read-only here: change it where it comes from."
 COPY_AGAIN = "Copy the calendar's private .ics address again from your provider."
@@ -62,9 +68,8 @@ def subscribe(workspace: Workspace, url: str, name: str = "") -> Card:
         with workspace.writing() as ctx:
             config = {"host": http.host(url)}
             account = store.add(ctx, SUBSCRIPTION, title, "", config, secret=True)
-            collections.add(
-                ctx, account, RemoteCalendar(None, title, feed.says("X-APPLE-CALENDAR-COLOR"), True)
-            )
+            colour = feed.says("X-APPLE-CALENDAR-COLOR")
+            collections.add(ctx, account, EVENTS, RemoteCollection(None, title, colour, True))
     notes = [AGREEMENT]
     if not SECRETS.of(workspace).store(account.secret_key, url):
         notes.append(
@@ -89,7 +94,10 @@ def sync(workspace: Workspace, account: Account) -> Card:
         if feed := _download(url, etag):
             return _store(workspace, account, feed)
     with workspace.reading() as ctx:
-        return Tally(skipped=reconcile.still_skipped(ctx, account.id)).card(ctx, account.id)
+        unread = select(UnreadRow.reason).join(CalendarRow).filter_by(account_id=account.id)
+        tally = Tally()
+        tally.skipped[EVENTS.name] += map(Skipped, ctx.db.scalars(unread))
+        return tally.card(ctx, account.id)
 
 
 def _checked(text: str) -> str:
@@ -171,18 +179,18 @@ def _store(workspace: Workspace, account: Account, feed: Feed) -> Card:
     staying = {one.text.strip() for source in feed.damaged for one in source.all("UID")}
     for item in feed.items:
         try:
-            news.append(Version.of(item, href=""))
+            news.append(content.event_version(item))
         except ToolError as error:
-            skipped.append(Skipped.of(f"{item.label}: {error}", item.events))
+            skipped.append(content.skipped(f"{item.label}: {error}", item.events))
             staying.add(item.uid)
     with workspace.writing() as ctx:
         for calendar in collections.of_account(ctx, account.id):
-            known = reconcile.bases(ctx, calendar.id).keys()
+            known = reconcile.bases(ctx, calendar).keys()
             usable = [one for one in news if one.uid not in staying or one.uid not in known]
-            reconcile.record_skipped(ctx, calendar.id, skipped, tally)
+            reconcile.record_skipped(ctx, calendar, skipped, tally)
             # With a damaged event that has no UID, any that seems gone may be that one.
             kept = set(known) - {one.uid for one in usable} if feed.unnamed else staying
-            applied = reconcile.update(ctx, calendar.id, kept, usable, tally)
+            applied = reconcile.update(ctx, calendar, kept, usable, tally)
             etag, owner = feed.etag if applied else "", feed.says("X-WR-CALNAME")
             store.configure(ctx, account.id, etag=etag, owner=brief(owner))
     with workspace.reading() as ctx:

@@ -10,12 +10,15 @@ from deskhand_tools.storage.tables.base import Undoable
 
 
 class TaskListRow(Undoable):
-    """A named list. The Inbox has no row."""
+    """A named list. One with an `account_id` is a copy of that at `url`. The Inbox has no row."""
 
     __tablename__ = "task_lists"
 
     name: Mapped[str]
     colour: Mapped[str]
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
+    url: Mapped[str | None]
+    read_only: Mapped[bool] = mapped_column(default=False)
 
 
 class TaskRow(Undoable):
@@ -35,6 +38,7 @@ class TaskRow(Undoable):
 
     __tablename__ = "tasks"
     __table_args__: Any = (
+        Index("ix_tasks_uid", "uid", "list_id", unique=True),
         Index("ix_tasks_due", "done", "due"),
         Index("ix_tasks_list", "list_id", "done", "due"),
         Index("ix_tasks_completed", "done", "completed"),
@@ -43,7 +47,7 @@ class TaskRow(Undoable):
     )
 
     list_id: Mapped[int | None] = mapped_column(ForeignKey("task_lists.id"))
-    uid: Mapped[str] = mapped_column(unique=True)
+    uid: Mapped[str]
     foreign: Mapped[bool]
     title: Mapped[str]
     words: Mapped[str]

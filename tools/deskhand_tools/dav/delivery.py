@@ -4,18 +4,20 @@ Each attempt first asks what the server has. So nothing needs recording before a
 crash or a lost answer, the next attempt finds the write there and does not repeat it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
-from deskhand_tools.calendar.caldav import content, moves, reconcile
-from deskhand_tools.calendar.caldav.collections import ORIGIN
-from deskhand_tools.calendar.caldav.content import Resource
-from deskhand_tools.calendar.caldav.dav import Dav, StaleError
-from deskhand_tools.calendar.caldav.session import AnswerError
-from deskhand_tools.calendar.caldav.uploads import HELD
 from deskhand_tools.core import activity
 from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.dav import moves, reconcile
+from deskhand_tools.dav.client import Dav, StaleError
+from deskhand_tools.dav.collections import ORIGIN
+from deskhand_tools.dav.items import Resource, Write
+from deskhand_tools.dav.kind import Copy, ItemKind
+from deskhand_tools.dav.session import AnswerError
+from deskhand_tools.dav.uploads import HELD
 from deskhand_tools.storage.tables.sync import RemoteRow, UploadRow, UploadState
 
 ATTEMPTS = 3
@@ -23,45 +25,58 @@ BOTH_CHANGED = "It was changed both here and on the server, so nothing was overw
 FROM_BACKUP = "This change comes from a restored backup, and the server does not have it."
 
 
+class Outcome(Enum):
+    """A misplaced upload was taken, but only the next listing can tell where it is."""
+
+    SENT = auto()
+    MISPLACED = auto()
+    UNSENT = auto()
+
+
 @dataclass(frozen=True)
 class Upload:
     """An approved write, as one attempt sees it.
 
     Attributes:
-        base: The digest of the version that it may replace; None if the event is new.
+        href: Where the item is, as far as is known.
+        fresh: Where to create it, if nothing is at `href`.
+        base: The digest of the version that it may replace; None if the item is new.
         destination: For a deletion that is half of a move within the account, the new URL.
-        kept: The event is in another calendar too, so deleting it here does not decline it.
+        kept: The item is in another collection too, so deleting it here does not decline it.
     """
 
     id: int
+    kind: ItemKind
     text: str | None
     state: str
     href: str
-    base: str | None
+    fresh: str
+    base: str | None = None
     destination: str = ""
     kept: bool = False
 
 
-def deliver(workspace: Workspace, dav: Dav, upload_id: int) -> bool:
-    """Send an upload, and say whether the server has it. After a `ToolError` it still waits."""
+def deliver(workspace: Workspace, dav: Dav, upload_id: int) -> Outcome:
+    """Send an upload. After a `ToolError` it still waits."""
     for attempts_left in reversed(range(ATTEMPTS)):
         with workspace.reading() as ctx:
             upload = _load(ctx, upload_id)
         try:
-            return upload is not None and _attempt(workspace, dav, upload)
+            return _attempt(workspace, dav, upload) if upload else Outcome.UNSENT
         except StaleError:
             if not attempts_left:
                 raise
-    return False
+    return Outcome.UNSENT
 
 
-def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> bool:
-    current = dav.get(upload.href)
-    digest = content.digest(current.text) if current else None
+def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> Outcome:
+    current, kind = dav.get(upload.href), upload.kind
+    upload = _rebased(workspace, upload, current) if current else upload
+    digest = kind.digest(current.text) if current else None
     is_base = current is not None and digest == upload.base
-    exact = digest == (upload.text and content.digest(upload.text))
-    if exact or (not is_base and _agrees(upload.text, current)):
-        return _finish(workspace, upload, current, ours=exact)
+    exact = digest == (upload.text and kind.digest(upload.text))
+    if exact or (not is_base and _agrees(kind, upload.text, current)):
+        return _finish(workspace, upload, upload.href, current, ours=exact)
     if upload.state != UploadState.WAITING:
         return _hold(workspace, upload, current, UploadState.CONFLICT, FROM_BACKUP)
     if current and upload.destination and _move(workspace, dav, upload, current):
@@ -71,6 +86,16 @@ def _attempt(workspace: Workspace, dav: Dav, upload: Upload) -> bool:
             return _keep_their_edit(workspace, upload, current)
         return _hold(workspace, upload, current, UploadState.CONFLICT, BOTH_CHANGED)
     return _write(workspace, dav, upload, current)
+
+
+def _rebased(workspace: Workspace, upload: Upload, current: Resource) -> Upload:
+    with workspace.reading() as ctx:
+        if (row := ctx.db.get(UploadRow, upload.id)) is None:
+            return upload
+        write = Write(row.collection_id, row.uid, row.before, row.text)
+        write = upload.kind.rebased(ctx, write, current.text)
+    base = upload.kind.digest(current.text) if write.before == current.text else upload.base
+    return replace(upload, text=write.after, base=base)
 
 
 def _move(workspace: Workspace, dav: Dav, upload: Upload, current: Resource) -> bool:
@@ -83,8 +108,8 @@ def _move(workspace: Workspace, dav: Dav, upload: Upload, current: Resource) -> 
         if not (error.final or error.status in moves.CANNOT_MOVE):
             raise
         if error.status == 412 and dav.get(upload.href) != current:
-            raise StaleError(f"{dav.host} keeps saying that the event has changed.") from None
-        if not content.people(current.text):
+            raise StaleError(dav.host) from None
+        if not upload.kind.people(current.text):
             return False
     with workspace.writing() as ctx:
         row = ctx.db.get(UploadRow, upload.id)
@@ -96,94 +121,107 @@ def _move(workspace: Workspace, dav: Dav, upload: Upload, current: Resource) -> 
     return True
 
 
-def _write(workspace: Workspace, dav: Dav, upload: Upload, current: Resource | None) -> bool:
-    text = upload.text and content.for_server(upload.text, current)
+def _write(workspace: Workspace, dav: Dav, upload: Upload, current: Resource | None) -> Outcome:
+    text = upload.text and upload.kind.for_server(upload.text, current)
     try:
-        etag = dav.write(upload.href, text, current, reply=not upload.kept)
+        href = upload.href if current else upload.fresh
+        href, etag = dav.write(href, text, current, reply=not upload.kept)
     except AnswerError as error:
         if not error.final:
             raise
+        if href != upload.href and dav.get(upload.href):  # It came back, and has the UID.
+            raise StaleError(dav.host) from None
         reason = f"The server refused it: {error}"
         return _hold(workspace, upload, current, UploadState.REFUSED, reason)
     # A server may rewrite what it is given, and someone else may have written just after.
-    stored = dav.get(upload.href) if text else None
-    ours = _agrees(text, stored) and (not etag or not stored or etag == stored.etag)
+    stored = dav.get(href) if text else None
+    ours = _agrees(upload.kind, text, stored) and (not etag or not stored or etag == stored.etag)
     revived = current is None and upload.base is not None
-    return _finish(workspace, upload, stored, ours, revived)
+    return _finish(workspace, upload, href, stored, ours, revived)
 
 
-def _agrees(text: str | None, resource: Resource | None) -> bool:
+def _agrees(kind: ItemKind, text: str | None, resource: Resource | None) -> bool:
     if text is None or resource is None:
         return text is None and resource is None
-    return content.look_alike(text, resource.text)
+    return kind.look_alike(text, resource.text)
 
 
 def _finish(
-    workspace: Workspace, upload: Upload, stored: Resource | None, ours: bool, revived: bool = False
-) -> bool:
+    workspace: Workspace,
+    upload: Upload,
+    href: str,
+    stored: Resource | None,
+    ours: bool,
+    revived: bool = False,
+) -> Outcome:
     """Record a delivered write. `ours` says that `stored` holds no other, so it is the base."""
+    kind = upload.kind
     with workspace.writing() as ctx:
         if (row := ctx.db.get(UploadRow, upload.id)) is None:
-            return False
+            return Outcome.UNSENT
         if revived:
             line = f"Deleted on the server but edited here, so the edit is kept: {row.label}"
             activity.note(ctx, ORIGIN, line)
-        base = RemoteRow(calendar_id=row.calendar_id, uid=row.uid, href=upload.href, etag="")
+        base = RemoteRow(**row.key, href=href, etag="")
         if ours and stored:
-            base.etag, base.digest = stored.etag, content.digest(stored.text)
+            base.etag, base.digest = stored.etag, kind.digest(stored.text)
         else:
-            base.digest = content.digest(upload.text or "")
+            base.digest = kind.digest(upload.text or "")
         base = ctx.db.merge(base)
         ctx.db.flush()
+        differs = not ours or (row.text and stored and kind.has_news(row.text, stored.text))
         if upload.text is None:
             ctx.db.delete(base)
-        elif not ours and not _is_superseded(ctx, row) and (version := content.readable(stored)):
-            reconcile.adopt(ctx, row.calendar_id, {row.uid: version})
+        elif differs and not _is_superseded(ctx, row) and (version := kind.readable(stored)):
+            reconcile.adopt(ctx, Copy.of(ctx, row), {row.uid: version}, {row.uid: base})
         ctx.db.delete(row)
-    return True
+    return Outcome.MISPLACED if upload.text and not stored else Outcome.SENT
 
 
 def _hold(
     workspace: Workspace, upload: Upload, theirs: Resource | None, state: UploadState, reason: str
-) -> bool:
+) -> Outcome:
     """Leave it for the user to settle. If it is held already, only refresh the other version."""
     with workspace.writing() as ctx:
         row = ctx.db.get(UploadRow, upload.id)
         if row is None or row.state != upload.state:
-            return False
+            return Outcome.UNSENT
         if _is_superseded(ctx, row):  # The later text holds this edit too, and meets the same fate.
             ctx.db.delete(row)
-            return False
+            return Outcome.UNSENT
         row.theirs = theirs.text if theirs else None
         if row.state not in HELD:
             row.state, row.reason = state, reason
             activity.note(ctx, ORIGIN, f"Not saved to the server: {row.label}. {reason}")
-    return False
+    return Outcome.UNSENT
 
 
-def _keep_their_edit(workspace: Workspace, upload: Upload, theirs: Resource) -> bool:
+def _keep_their_edit(workspace: Workspace, upload: Upload, theirs: Resource) -> Outcome:
     with workspace.writing() as ctx:
         if row := ctx.db.get(UploadRow, upload.id):
             if not _is_superseded(ctx, row):
-                reconcile.adopt(ctx, row.calendar_id, {row.uid: content.readable(theirs)})
+                reconcile.adopt(ctx, Copy.of(ctx, row), {row.uid: upload.kind.readable(theirs)})
                 line = f"Deleted here but edited on the server, so the edit is kept: {row.label}"
                 activity.note(ctx, ORIGIN, line)
             ctx.db.delete(row)
-    return False
+    return Outcome.UNSENT
 
 
 def _is_superseded(ctx: Context, row: UploadRow) -> bool:
-    same = (UploadRow.calendar_id == row.calendar_id) & (UploadRow.uid == row.uid)
-    return bool(ctx.db.scalar(select(exists().where(same, UploadRow.id > row.id))))
+    later = select(UploadRow.id).filter_by(**row.key).where(UploadRow.id > row.id)
+    return ctx.db.scalar(later) is not None
 
 
 def _load(ctx: Context, upload_id: int) -> Upload | None:
     row = ctx.db.get(UploadRow, upload_id)
     if row is None or moves.must_wait(ctx, row):
         return None
-    if (base := ctx.db.get(RemoteRow, (row.calendar_id, row.uid))) is None:
-        return Upload(row.id, row.text, row.state, moves.new_href(ctx, row), None)
+    kind, fresh = Copy.of(ctx, row).kind, moves.new_href(ctx, row)
+    if (base := reconcile.base_of(ctx, row)) is None:
+        return Upload(row.id, kind, row.text, row.state, fresh, fresh)
     target = moves.arrival(ctx, row)
     destination = moves.new_href(ctx, target) if target else ""
     kept = row.text is None and moves.is_kept_elsewhere(ctx, row)
-    return Upload(row.id, row.text, row.state, base.href, base.digest, destination, kept)
+    return Upload(
+        row.id, kind, row.text, row.state, base.href, fresh, base.digest, destination, kept
+    )

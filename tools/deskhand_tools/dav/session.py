@@ -10,14 +10,15 @@ from urllib.parse import urljoin, urlsplit
 import httpx2
 
 from deskhand_tools import http
+from deskhand_tools.accounts.credentials import Credential
 from deskhand_tools.connections import UnreachableError
 from deskhand_tools.errors import ToolError
 
 WRITES = ("PUT", "DELETE", "MOVE")
-SUCCESS = {"GET": (200,), "PROPFIND": (207,), "REPORT": (207,)} | dict.fromkeys(
+SUCCESS = {"GET": (200,), "POST": (200,), "PROPFIND": (207,), "REPORT": (207,)} | dict.fromkeys(
     WRITES, (200, 201, 204)
 )
-# Providers whose calendars live on another of their hosts than the one that is signed in to.
+# Providers whose collections live on another of their hosts than the one that is signed in to.
 FAMILIES = ((".icloud.com", ".icloud.com.cn"), (".fastmail.com",))
 
 
@@ -34,7 +35,11 @@ class AnswerError(ToolError):
 
     def __init__(self, host: str, status: int) -> None:
         known = {one.value: f"{one.value} {one.phrase}" for one in HTTPStatus}
-        what = known.get(status, status) if status >= 300 else "something that is not CalDAV"
+        what = (
+            known.get(status, status)
+            if status >= 300
+            else "something that is not CalDAV or CardDAV"
+        )
         super().__init__(f"{host} answered with {what}.")
         self.status = status
 
@@ -53,11 +58,16 @@ class Session:
 
     answer: httpx2.Response
 
-    def __init__(self, url: str, user: str, password: str) -> None:
+    def __init__(self, url: str, user: str, credential: Credential) -> None:
         self.url, self.host = url, http.host(url)
         self._client = http.Client()
-        self._auth: httpx2.Auth = httpx2.BasicAuth(user, password)
-        self._digest = httpx2.DigestAuth(user, password)
+        self._auth: httpx2.Auth
+        self._digest: httpx2.Auth
+        if isinstance(credential, str):
+            self._auth = httpx2.BasicAuth(user, credential)
+            self._digest = httpx2.DigestAuth(user, credential)
+        else:
+            self._auth = self._digest = credential
 
     def close(self) -> None:
         self._client.close()

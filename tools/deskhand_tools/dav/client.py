@@ -1,4 +1,4 @@
-"""Reading and writing calendars on a CalDAV server, through the caldav library.
+"""Reading and writing items on a CalDAV or CardDAV server, through the caldav library.
 
 Its client is used where its objects would lose something, as `test_library.py` shows: `save` the
 condition of a weak ETag, `load` an event that is not UTF-8, and `propfind` a link's host.
@@ -6,33 +6,37 @@ condition of a weak ETag, `load` an event that is not UTF-8, and `propfind` a li
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urljoin, urlsplit
+from xml.sax.saxutils import escape
 
 from caldav.calendarobjectresource import Event
 from caldav.davclient import DAVClient
-from caldav.elements import cdav, dav
 from caldav.lib.error import DAVError
 from caldav.lib.url import URL
 
-from deskhand_tools.calendar.caldav.content import Resource, path_of
-from deskhand_tools.calendar.caldav.session import AnswerError, Session
+from deskhand_tools.accounts.credentials import Credential
+from deskhand_tools.dav.items import Resource, path_of
+from deskhand_tools.dav.protocols import CALDAV, NAMESPACES, Protocol
+from deskhand_tools.dav.session import AnswerError, Session
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.decoding import decode_declared
 
-NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav", "a": "http://apple.com/ns/ical/"}
 DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
 PROLOGUE = '<?xml version="1.0" encoding="utf-8"?>'
-CALENDAR = {"Content-Type": "text/calendar; charset=utf-8"}
 XML = {"Content-Type": "application/xml; charset=utf-8"}
+COMPONENTS = ("VEVENT", "VTODO", "VJOURNAL")
 BATCH = 100
 GONE = (404, 410)
 
 
 class StaleError(ToolError):
     """The server no longer has the version that a write was to replace."""
+
+    def __init__(self, host: str) -> None:
+        super().__init__(f"{host} keeps saying that the item has changed.")
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,11 @@ class Entry:
 class Dav:
     """A signed-in connection. `url` is the address that the user gave the password for."""
 
-    def __init__(self, url: str, user: str, password: str) -> None:
-        self._session = Session(url, user, password)
-        self.url, self.host = url, self._session.host
+    def __init__(
+        self, url: str, user: str, credential: Credential, protocol: Protocol = CALDAV
+    ) -> None:
+        self._session = Session(url, user, credential)
+        self.url, self.host, self.protocol = url, self._session.host, protocol
         # An attachment can pass lxml's limit on a text; ours is on the whole answer.
         client: Any = DAVClient(url, headers=XML, huge_tree=True, enable_rfc6764=False)
         client.session.close()
@@ -77,32 +83,24 @@ class Dav:
 
     def properties(self, url: str, names: Iterable[str], depth: int = 0) -> list[Entry]:
         wanted = "".join(f"<{name}/>" for name in names)
-        body = f"{PROLOGUE}<d:propfind {DECLARED}><d:prop>{wanted}</d:prop></d:propfind>"
-        with self._reading():
-            tree = self._client.request(url, "PROPFIND", body, {"Depth": str(depth)}).tree
-        if tree is None or tree.tag != "{DAV:}multistatus":
-            raise AnswerError(self.host, 207)
-        url = str(self._session.answer.url)
-        return [
-            Entry(urljoin(url, element.findtext("d:href", "", NAMESPACES).strip()), element)
-            for element in tree.iterfind("d:response", NAMESPACES)
-        ]
+        return self._ask(url, "PROPFIND", "d:propfind", f"<d:prop>{wanted}</d:prop>", depth)
 
-    def listing(self, url: str) -> dict[str, str]:
-        """The ETag of everything in a calendar that may be an event, by its URL."""
+    def listing(self, url: str, component: str = "") -> dict[str, str]:
+        """The ETag of everything in a collection that may hold the component, by its URL."""
         entries = self.properties(url, ("d:getetag", "d:resourcetype", "d:getcontenttype"), 1)
         if any(" 507" in entry.status for entry in entries):
-            raise ToolError(f"{self.host} lists only a part of the calendar, so it is not synced.")
+            raise ToolError(f"{self.host} lists only a part of its items, so they are not synced.")
+        own, others = path_of(url), tuple(f"={one}" for one in COMPONENTS if one != component)
         return {
             entry.url: entry.text("d:getetag")
             for entry in entries
-            if path_of(entry.url) != path_of(url) and " 404" not in entry.status
+            if path_of(entry.url) != own and " 404" not in entry.status
             if not entry.find("d:resourcetype/d:collection")
-            if not entry.text("d:getcontenttype").lower().endswith(("=vtodo", "=vjournal"))
+            if not (component and entry.text("d:getcontenttype").upper().endswith(others))
         }
 
     def fetch(self, url: str, hrefs: list[str]) -> Iterator[Resource]:
-        """The events that can be had. The rest are left out, so that they hold up no others."""
+        """The items that can be had. The rest are left out, so that they hold up no others."""
         for start in range(0, len(hrefs), BATCH):
             batch = hrefs[start : start + BATCH]
             found = self._several(url, batch)
@@ -119,38 +117,44 @@ class Dav:
         # A proxy that compresses the answer changes its ETag too.
         headers = {"Accept-Encoding": "identity", "Cache-Control": "no-cache"}
         try:
-            with self._reading():
-                etag = self._client.request(href, headers=headers).headers.get("ETag")
+            answer = self._session.request("GET", href, None, headers)
         except AnswerError as error:
             if error.status in GONE:
                 return None
             raise
-        text = decode_declared(self._session.answer.content, "utf-8")
+        text, etag = decode_declared(answer.content, "utf-8"), answer.headers.get("ETag")
         if not etag:
             etag = "".join(one.text("d:getetag") for one in self.properties(href, ["d:getetag"]))
         return Resource(href, etag, text)
 
     def write(
         self, href: str, text: str | None, current: Resource | None, reply: bool = True
-    ) -> str:
-        """Replace exactly `current`, or with no text delete it. Returns the new ETag, if given.
+    ) -> tuple[str, str]:
+        """Replace exactly `current`, or with no text delete it.
 
         Args:
             reply: Whether deleting an invitation declines it (RFC 6638, 8.1).
+
+        Returns:
+            The item's URL, which for a new one the server may choose, and its ETag if given.
         """
         condition = self._condition(current)
+        media = {"Content-Type": f"{self.protocol.media_type}; charset=utf-8"}
         try:
             with self._reading():
                 if text:
-                    self._client.put(href, text, condition | CALENDAR)
+                    self._client.put(href, text, condition | media)
                 elif current:
                     self._delete(href, current.etag, reply)
         except AnswerError as error:
             if error.status == 412:
-                raise StaleError(f"{self.host} keeps saying that the event has changed.") from None
+                raise StaleError(self.host) from None
             if text or error.status not in GONE:
                 raise
-        return self._session.answer.headers.get("ETag", "") if text else ""
+        headers = self._session.answer.headers
+        if current is None and (chosen := headers.get("Location", "")):
+            href = _beside(href, chosen)
+        return href, headers.get("ETag", "") if text else ""
 
     def move(self, current: Resource, href: str) -> None:
         """Move exactly `current` to a free URL. A server mails nobody about that."""
@@ -158,6 +162,15 @@ class Dav:
         headers = self._condition(current) | {"Destination": href, "Overwrite": "F"}
         with self._reading():
             self._client.request(current.href, "MOVE", headers=headers)
+
+    def post(self, outbox: str, text: str) -> Any:
+        """The XML with which a scheduling outbox answers an iCalendar request."""
+        media = {"Content-Type": "text/calendar; charset=utf-8"}
+        with self._reading():
+            tree = self._client.post(outbox, text, media).tree
+        if tree is None:
+            raise AnswerError(self.host, 200)
+        return tree
 
     def _condition(self, current: Resource | None) -> dict[str, str]:
         if current and not current.etag:
@@ -175,20 +188,31 @@ class Dav:
             self._client.headers.pop("Schedule-Reply", None)
 
     def _several(self, url: str, hrefs: list[str]) -> dict[str, Resource]:
-        """The events of one multiget, by path, with the text that the server sent."""
-        wanted = dav.Prop() + dav.GetEtag() + cdav.CalendarData()
-        named = [dav.Href(value=urlsplit(href).path) for href in hrefs]
-        query = cdav.CalendarMultiGet() + wanted + named
+        """The items of one multiget, by path, with the text that the server sent."""
+        data = self.protocol.data
+        named = "".join(f"<d:href>{escape(urlsplit(href).path)}</d:href>" for href in hrefs)
+        body = f"<d:prop><d:getetag/><{data}/></d:prop>{named}"
         try:
-            with self._reading():
-                results = self._client.report(url, str(query), depth=1).parse_calendar_query()
-        except AnswerError:  # One control character in one event spoils the XML of all.
+            entries = self._ask(url, "REPORT", self.protocol.multiget, body, depth=1)
+        except AnswerError:  # One control character in one item spoils the XML of all.
             return {}
         return {
-            one.href.strip(): Resource(one.href, (one.etag or "").strip(), text)
-            for one in results
-            if (text := (one.calendar_data or "").strip())
+            path_of(entry.url): Resource(entry.url, entry.text("d:getetag"), text)
+            for entry in entries
+            if (text := entry.text(data))
         }
+
+    def _ask(self, url: str, method: str, root: str, content: str, depth: int) -> list[Entry]:
+        body = f"{PROLOGUE}<{root} {DECLARED}>{content}</{root}>"
+        with self._reading():
+            tree = self._client.request(url, method, body, {"Depth": str(depth)}).tree
+        if tree is None or tree.tag != "{DAV:}multistatus":
+            raise AnswerError(self.host, 207)
+        url = str(self._session.answer.url)
+        return [
+            Entry(urljoin(url, element.findtext("d:href", "", NAMESPACES).strip()), element)
+            for element in tree.iterfind("d:response", NAMESPACES)
+        ]
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -197,3 +221,12 @@ class Dav:
             yield
         except (DAVError, SyntaxError, AssertionError, AttributeError, TypeError, ValueError):
             raise AnswerError(self.host, 200) from None
+
+
+def _beside(href: str, location: str) -> str:
+    """The URL in a Location header, unless it is outside the collection of `href`."""
+    with suppress(ValueError):
+        path = urlsplit(urljoin(href, location)).path
+        if path_of(path).rpartition("/")[0] == path_of(href).rpartition("/")[0]:
+            return urljoin(href, path)
+    return href

@@ -1,7 +1,7 @@
 """Both sides edit at random, while connections drop and processes are killed.
 
 Each edit adds a word of its own to a title. In the end every word must be there, unless someone
-who had it before their eyes deleted the event or chose the other version.
+who had it before their eyes deleted the item or chose the other version.
 """
 
 import random
@@ -13,16 +13,12 @@ from itertools import count
 
 import pytest
 
-from deskhand_tools.calendar.caldav import conflicts, uploads
 from deskhand_tools.connections import UnreachableError
-from tests.support.dav_server import DROP, READS, event, first_event
+from deskhand_tools.dav import conflicts, uploads
+from tests.support.dav_server import DROP, READS, title_of, uid_of
 
 STEPS = 60
 KILLS = 3
-
-
-def title(text):
-    return first_event(text).text("SUMMARY") if text else ""
 
 
 class Story:
@@ -37,12 +33,12 @@ class Story:
         return word
 
     def pick(self, events):
-        """Any but "b", which stays so that the calendar is never suddenly empty."""
-        choices = sorted((title(text), uid) for uid, text in events.items() if uid != "b")
+        """Any but "b", which stays so that the collection is never suddenly empty."""
+        choices = sorted((title_of(text), uid) for uid, text in events.items() if uid != "b")
         return self.dice.choice(choices[:4]) if choices else ("", None)
 
     def propose(self):
-        old, uid = self.pick(self.desk.events())
+        old, uid = self.pick(self.desk.items())
         action = self.dice.choice(("add", "change", "change", "change", "delete"))
         if action == "add" or uid is None or old in [c.mine.title for c in self.desk.conflicts()]:
             return self.desk.add(self.word())
@@ -58,9 +54,9 @@ class Story:
         old, uid = self.pick(self.dav.events())
         action = self.dice.choice(("add", "change", "change", "change", "delete"))
         if action == "add" or uid is None:
-            self.dav.put(event(word := self.word(), word))
+            self.dav.put(self.desk.text(word := self.word(), word))
         elif action == "change":
-            self.dav.put(event(uid, f"{old} {self.word()}"))
+            self.dav.put(self.desk.text(uid, f"{old} {self.word()}"))
         else:
             self.given_up.update(old.split())
             self.deleted_there.add(uid)
@@ -74,7 +70,7 @@ class Story:
         for conflict in self.desk.conflicts():
             self.happened["conflict"] += 1
             mine, theirs = (
-                set(title(t).split()) for t in (conflict.mine_text, conflict.theirs_text)
+                set(title_of(t).split()) for t in (conflict.mine_text, conflict.theirs_text)
             )
             keep = self.dice.choice(("mine", "theirs"))
             self.given_up |= theirs - mine if keep == "mine" else mine - theirs
@@ -110,7 +106,7 @@ class Story:
         self.dav.before, self.dav.after = lambda request: None, lambda request, answer: None
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize(("kind", "seed"), [("event", 1), ("task", 2), ("contact", 3)])
 def test_both_sides_end_equal_and_no_edit_is_lost(dav, desk, scripted, seed):
     story = Story(seed, dav, desk)
     moves = [story.edit_here] * 4 + [story.edit_there] * 4 + [story.sync, story.settle]
@@ -124,13 +120,14 @@ def test_both_sides_end_equal_and_no_edit_is_lost(dav, desk, scripted, seed):
         story.settle()
 
     assert (desk.read(uploads.unsent, 1), desk.sync().headline) == (0, "Synced, no changes")
-    here, there = ({uid: title(t) for uid, t in side.events().items()} for side in (desk, dav))
+    sides = desk.items(), dav.events()
+    here, there = ({uid: title_of(text) for uid, text in side.items()} for side in sides)
     assert here == there
     words = Counter(" ".join(there.values()).split())
     assert story.written - story.given_up <= set(words)
     assert max(words.values()) == 1
-    landed = [first_event(w.body.decode()) for w in dav.writes if w.body and 0 < w.status < 300]
-    sent = [one.text("SUMMARY") for one in landed if one.text("UID") not in story.deleted_there]
+    landed = [w.body.decode() for w in dav.writes if w.body and 0 < w.status < 300]
+    sent = [title_of(one) for one in landed if uid_of(one) not in story.deleted_there]
     assert len(sent) == len(set(sent))
     assert all({"if-match", "if-none-match"} & write.headers.keys() for write in dav.writes)
     assert story.happened["kill"] == KILLS

@@ -1,0 +1,1 @@
+"""Contacts on CardDAV servers: what `deskhand_tools.dav` needs to sync them."""
