@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
-from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item
+from deskhand_tools.dav import collections, conflicts
 from deskhand_tools.mail import drafts
 from deskhand_tools.storage.tables.accounts import AccountRow
 from deskhand_tools.storage.tables.outbox import Delivery, OutboxRow

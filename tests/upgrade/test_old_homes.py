@@ -13,10 +13,10 @@ from deskhand.agent import events
 from deskhand.settings import SettingsFile
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.syncing import sync_account
-from deskhand_tools.calendar.caldav import uploads
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Origin
+from deskhand_tools.dav import uploads
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mail import messages
 from deskhand_tools.mail.simulated import ServerMessage, SimulatedMail

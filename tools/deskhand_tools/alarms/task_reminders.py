@@ -7,7 +7,7 @@ from deskhand_tools.alarms import finding
 from deskhand_tools.alarms import store as alarms
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ring_times import Timing
-from deskhand_tools.core.result import Card, Result
+from deskhand_tools.core.result import Card, Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.tasks import finding as task_finding
 from deskhand_tools.tasks import queries, rows, store
@@ -33,13 +33,12 @@ def titled(ctx: Context, text: str) -> Task | None:
     return next((it for it in task_finding.matches(ctx, text) if _is_same(it.title, text)), None)
 
 
-def ring_also(ctx: Context, task: Task, timing: Timing) -> Result:
+def ring_also(ctx: Context, task: Task, timing: Timing) -> Result | Proposal:
     """Give a task one more reminder, so that Done on it ticks the task off."""
     rings = sorted({timing.at, *(at for at in task.reminders if at > ctx.now)})
-    card = store.change(ctx, task.ref, replace(task, reminders=tuple(rings))).card
     times = " and ".join(map(ctx.phrasing.moment, rings))
     notes = (f"It rings on {times}." if rings[1:] else "", timing.note)
-    return Result(Card("Reminder set", card.items, tuple(filter(None, notes))))
+    return _change(ctx, replace(task, reminders=tuple(rings)), "Reminder set", *notes)
 
 
 def drop_untimed(ctx: Context, text: str) -> None:
@@ -75,23 +74,32 @@ def named(ctx: Context, wanted: finding.Wanted) -> Task | None:
     return rows.get(ctx, latest) if rows.REF.fullmatch(latest) and not wanted.timed else None
 
 
-def complete(ctx: Context, task: Task) -> Result:
-    return store.complete(ctx, task.ref)
+def complete(ctx: Context, task: Task) -> Result | Proposal:
+    return store.tick_off(ctx, task.ref)
 
 
-def cancel(ctx: Context, task: Task) -> Result:
+def cancel(ctx: Context, task: Task) -> Result | Proposal:
     """Silence a task. One that was only ever a reminder with no time is deleted."""
     if not task.reminders and store.wants_reminder(ctx, task.ref):
-        return store.delete(ctx, [task.ref])
-    changed = store.change(ctx, task.ref, replace(task, reminders=())).card
-    return Result(Card("Reminder cancelled", changed.items, ("The task stays.",)))
+        return store.asking(ctx, lambda: store.delete(ctx, [task.ref]))
+    return _change(ctx, replace(task, reminders=()), "Reminder cancelled", "The task stays.")
 
 
-def move(ctx: Context, task: Task, at: datetime) -> Result:
+def move(ctx: Context, task: Task, at: datetime) -> Result | Proposal:
     """Have a task ring then. It is due then too, unless it is due later."""
     is_due_later = task.day and task.day >= at.date() and task.due not in task.reminders
     fields = replace(task, reminders=(at,), due=task.due if is_due_later else at)
-    return Result(replace(store.change(ctx, task.ref, fields).card, headline="Reminder set"))
+    return _change(ctx, fields, "Reminder set")
+
+
+def _change(ctx: Context, task: Task, headline: str, *notes: str) -> Result | Proposal:
+    """Store the task as it is given. One in an account asks first."""
+
+    def work() -> Result:
+        items = store.change(ctx, task.ref, task).card.items
+        return Result(Card(headline, items, tuple(filter(None, notes))))
+
+    return store.asking(ctx, work)
 
 
 def _is_same(title: str, text: str) -> bool:

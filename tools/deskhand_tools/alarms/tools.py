@@ -190,7 +190,7 @@ def _create(ctx: Context, kind: AlarmKind, phrase: str, label: str) -> Result:
     return Result(replace(_together(made).card, notes=notes))
 
 
-def _act(ctx: Context, pool: list[Alarm], words: str, action: str) -> Result:
+def _act(ctx: Context, pool: list[Alarm], words: str, action: str) -> Result | Proposal:
     """Pause, resume or finish. Of several that fit, those that the action suits are meant."""
     suits = {
         "pause": [one for one in pool if one.kind is AlarmKind.TIMER and one.next],

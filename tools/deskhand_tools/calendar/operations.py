@@ -4,25 +4,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from deskhand_tools.calendar.caldav import conflicts, uploads
+from deskhand_tools.calendar.caldav.conflicts import KEEP_MINE, overwriting
+from deskhand_tools.calendar.caldav.events import EVENTS
+from deskhand_tools.calendar.caldav.uploads import as_writes
 from deskhand_tools.calendar.changes import writes
-from deskhand_tools.calendar.changes.writes import Batch, Edit
+from deskhand_tools.calendar.changes.writes import Batch
 from deskhand_tools.calendar.scheduling import announcing, mailing
 from deskhand_tools.calendar.scheduling.mailing import Letter
 from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Payload, Proposal, Result
 from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.dav import conflicts, uploads
+from deskhand_tools.dav.items import Write
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.addresses import Party, joined, split_list
 
 NOBODY = "Nobody will be told."
-WILL_EMAIL = "The server may send an invitation, update, reply or cancellation to these people."
 LEAVES = "It is deleted from its account. If you organise it, that cancels it for the others."
 
 
 def preview(ctx: Context, payload: Payload) -> Preview:
     batch, letters = _planned(ctx, Batch.of(payload))
-    uploads.require_settled(ctx, batch.edits)
+    uploads.require_settled(ctx, EVENTS, as_writes(batch.edits))
     shown = _preview(ctx, batch, [Field("Event", item.line()) for item in batch.card.items])
     return _with_letters(shown, letters) if batch.mailed else shown
 
@@ -30,10 +33,10 @@ def preview(ctx: Context, payload: Payload) -> Preview:
 def apply(ctx: Context, payload: Payload) -> Result:
     batch, letters = _planned(ctx, Batch.of(payload))
     result = writes.apply(ctx, batch)
-    edits = uploads.outgoing(ctx, batch.edits)
+    edits = uploads.outgoing(ctx, EVENTS, as_writes(batch.edits))
     if not (edits or letters):
         return result
-    uploads.add(ctx, edits)
+    uploads.add(ctx, EVENTS, edits)
     queued = [(mailing.enqueue(ctx, letter), letter) for letter in letters]
     send = partial(_send, edits=edits, card=result.card, queued=queued)
     return Result(result.card, _undoing(batch), send)
@@ -53,8 +56,8 @@ def revise(ctx: Context, payload: Payload, edits: Mapping[str, str]) -> Payload:
 
 def preview_keeping_mine(ctx: Context, payload: Payload) -> Preview:
     batch = Batch.of(payload)
-    if batch.edits != (conflicts.overwriting(conflicts.held(ctx, payload["conflict"])),):
-        raise ToolError("The server's version has changed again. Look at the conflict once more.")
+    if batch.edits != (overwriting(conflicts.held(ctx, payload["conflict"])),):
+        raise ToolError(conflicts.CHANGED_AGAIN)
     writes.calendars_of(ctx, batch.edits)
     mine = Field("Yours", batch.card.items[0].line())
     return _preview(ctx, batch, [mine, Field("The server's", payload["theirs"])])
@@ -63,7 +66,7 @@ def preview_keeping_mine(ctx: Context, payload: Payload) -> Preview:
 def keep_mine(ctx: Context, payload: Payload) -> Result:
     batch = Batch.of(payload)
     conflicts.requeue(ctx, conflicts.held(ctx, payload["conflict"]))
-    send = partial(_send, edits=batch.edits, card=batch.card)
+    send = partial(_send, edits=as_writes(batch.edits), card=batch.card)
     return Result(batch.card, _undoing(batch), send)
 
 
@@ -76,14 +79,14 @@ def _planned(ctx: Context, batch: Batch) -> tuple[Batch, list[Letter]]:
 
 def _send(
     workspace: Workspace,
-    edits: Sequence[Edit],
+    edits: Sequence[Write],
     card: Card,
     queued: Sequence[tuple[int, Letter]] = (),
 ) -> Card:
     if edits:
-        from deskhand_tools.calendar.caldav import receipts  # Its libraries are slow to load.
+        from deskhand_tools.dav import receipts  # Its libraries are slow to load.
 
-        card = receipts.send_now(workspace, edits, card)
+        card = receipts.send_now(workspace, EVENTS, edits, card)
     return replace(card, notes=(*card.notes, *mailing.deliver(workspace, queued)))
 
 
@@ -112,13 +115,15 @@ def _with_letters(shown: Preview, letters: list[Letter]) -> Preview:
 
 
 def _preview(ctx: Context, batch: Batch, fields: list[Field]) -> Preview:
-    accounts = ", ".join(account.name for account in uploads.accounts(ctx, batch.edits))
+    accounts = ", ".join(
+        account.name for account in uploads.accounts(ctx, EVENTS, as_writes(batch.edits))
+    )
     warnings = batch.card.notes
     unmailed = [edit for edit in batch.edits if edit.uid not in batch.mailed]
-    if accounts and (people := uploads.recipients(ctx, unmailed)):
+    if accounts and (people := uploads.recipients(ctx, EVENTS, as_writes(unmailed))):
         fields.append(Field("May be emailed", ", ".join(people)))
-        warnings += (WILL_EMAIL,)
-        if uploads.leaves_account(ctx, batch.edits):
+        warnings += (uploads.WILL_EMAIL,)
+        if uploads.leaves_account(ctx, EVENTS, as_writes(batch.edits)):
             warnings += (LEAVES,)
     return Preview(batch.question, batch.verb, accounts, tuple(fields), warnings)
 
@@ -136,5 +141,5 @@ def _undoing(batch: Batch) -> Proposal:
 
 OPERATIONS = (
     Operation(writes.OPERATION, preview, apply, revise),
-    Operation(conflicts.KEEP_MINE, preview_keeping_mine, keep_mine),
+    Operation(KEEP_MINE, preview_keeping_mine, keep_mine),
 )

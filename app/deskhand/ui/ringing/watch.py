@@ -12,7 +12,8 @@ from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Due, Ring, Ringer
-from deskhand_tools.core.result import Kind
+from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Kind, Result
 from deskhand_tools.errors import NotFoundError
 from deskhand_tools.tasks import store as tasks
 
@@ -112,18 +113,27 @@ class AlarmWatch(QObject):
 
     def _answer(self, ring: Ring, answer: Answer) -> None:
         self._drop(ring)
-        self._shell.jobs.start("ring", lambda: self._record(ring, answer), None, self._shell.fail)
+        self._shell.jobs.start(
+            "ring", lambda: self._record(ring, answer), self._ask, self._shell.fail
+        )
 
-    def _record(self, ring: Ring, answer: Answer) -> None:
+    def _ask(self, outcome: Result | Pending | None) -> None:
+        """Done on a task in an account needs approval, which may be in a hidden window."""
+        if isinstance(outcome, Pending):
+            self._shell.go("tasks")
+            self._shell.review(outcome)
+
+    def _record(self, ring: Ring, answer: Answer) -> Result | Pending | None:
         if answer is Answer.SNOOZE:
             self._ringer.snooze(ring)
-            return
-        perform = self._shell.toolbox.perform
+            return None
+        perform, done = self._shell.toolbox.perform, None
         if answer is Answer.DONE:
-            perform("complete_task", lambda ctx: tasks.complete(ctx, ring.ref), ORIGIN)
+            done = perform("complete_task", lambda ctx: tasks.tick_off(ctx, ring.ref), ORIGIN)
         # A reminder that is only dismissed stays overdue, and so does one whose Done is undone.
         (self._ringer.leave if ring.can_be_done else self._ringer.dismiss)(ring)
         if answer is Answer.SKIP:
             perform("change_alarm", lambda ctx: store.skip(ctx, ring.ref), ORIGIN)
         elif answer is Answer.OFF:
             perform("change_alarm", lambda ctx: store.switch(ctx, ring.ref, False), ORIGIN)
+        return done

@@ -134,5 +134,5 @@ class Desk:
 @pytest.fixture
 def desk(user, services, monkeypatch):
     # The account here has no server. Delivery has its own tests, against a real one.
-    monkeypatch.setattr("deskhand_tools.calendar.caldav.syncing.sync", lambda *_: None)
+    monkeypatch.setattr("deskhand_tools.dav.syncing.sync", lambda *_: None)
     return Desk(user, services)

@@ -165,7 +165,16 @@ def test_a_conflict_is_marked_and_opens_from_the_details(desk, user, workspace):
     with workspace.writing() as ctx:
         row = ctx.db.get_one(EventRow, 1)
         texts = {"text": row.text, "theirs": row.text.replace("Review", "Audit")}
-        ctx.db.add(UploadRow(calendar_id=1, uid=row.uid, label="Review", state="conflict", **texts))
+        ctx.db.add(
+            UploadRow(
+                kind="event",
+                collection_id=1,
+                uid=row.uid,
+                label="Review",
+                state="conflict",
+                **texts,
+            )
+        )
     user.settle()
     assert "The server has another version" in desk.week.spoken.stringList()[-1]
     desk.click(desk.point("20 10:30"))

@@ -25,11 +25,11 @@ from deskhand.ui.kit.text import ElidedLabel, Label, announce, shorten, tooltip
 from deskhand.ui.shell import Shell
 from deskhand.visible import printable
 from deskhand_tools.calendar import cards
-from deskhand_tools.calendar.caldav import conflicts
 from deskhand_tools.calendar.fields import Scope
 from deskhand_tools.calendar.queries.agenda import Details, Occurrence
 from deskhand_tools.calendar.scheduling.meeting import Answer
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.dav import conflicts
 from deskhand_tools.meetings import overview
 from deskhand_tools.meetings.overview import EventOverview
 from deskhand_tools.text.phrasing import length
