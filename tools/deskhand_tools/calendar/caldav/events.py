@@ -34,8 +34,19 @@ class Events(IcalendarKind):
 
     def look_alike(self, one: str, other: str) -> bool:
         from deskhand_tools.calendar.caldav import content
+        from deskhand_tools.calendar.scheduling.server_side import answers
 
-        return content.events_look_alike(one, other)
+        return content.events_look_alike(one, other) and answers(one) == answers(other)
+
+    def rebased(self, ctx: Context, write: Write, theirs: str) -> Write:
+        from deskhand_tools.calendar.scheduling import server_side
+
+        return server_side.rebased(ctx, write, theirs)
+
+    def has_news(self, approved: str, stored: str) -> bool:
+        from deskhand_tools.calendar.scheduling import server_side
+
+        return server_side.has_news(approved, stored)
 
     def skipped(self, text: str, why: object) -> Skipped:
         from deskhand_tools.calendar.caldav import content

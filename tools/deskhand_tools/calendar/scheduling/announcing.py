@@ -8,9 +8,9 @@ from deskhand_tools.calendar.changes import writes
 from deskhand_tools.calendar.changes.writes import Batch, Edit
 from deskhand_tools.calendar.ical import component
 from deskhand_tools.calendar.identity import own_addresses
-from deskhand_tools.calendar.scheduling import itip, mailing, meeting, routes
+from deskhand_tools.calendar.scheduling import itip, mailing, meeting, routes, server_side
 from deskhand_tools.calendar.scheduling.mailing import Change
-from deskhand_tools.calendar.scheduling.meeting import Answer, Meeting
+from deskhand_tools.calendar.scheduling.meeting import Meeting
 from deskhand_tools.core.result import Proposal, Result
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import account
@@ -20,7 +20,6 @@ NO_ACCOUNT = "Nobody was told, because no mail account is connected."
 OTHER_ADDRESS = "Nobody was told, because no mail account has the organiser's address."
 NOT_YOURS = "Nobody was told, because only the organiser can invite people."
 NO_ADDRESS = "Those without an email address were not told."
-BOOKKEEPING = ("SEQUENCE", "DTSTAMP", "LAST-MODIFIED")
 
 
 def commit(
@@ -48,7 +47,7 @@ def commit(
 
 def rebased(ctx: Context, batch: Batch) -> Batch:
     """The batch on top of answers that have arrived since, which are no reason to refuse it."""
-    edits = (_rebased(ctx, one) if one.uid in batch.mailed else one for one in batch.edits)
+    edits = (_rebased(ctx, one, one.uid in batch.mailed) for one in batch.edits)
     return replace(batch, edits=tuple(edits))
 
 
@@ -87,22 +86,14 @@ def _people(version: Meeting | None) -> set[str]:
     return {meeting.address(one) or meeting.party(one).name for one in lines}
 
 
-def _rebased(ctx: Context, edit: Edit) -> Edit:
+def _rebased(ctx: Context, edit: Edit, is_mailed: bool) -> Edit:
+    """By mail only an organiser gets answers. To a guest, a new version is the organiser's news."""
+    if not (edit.before and "ATTENDEE" in edit.before.upper()):
+        return edit
     query = select(EventRow.text).filter_by(calendar_id=edit.calendar_id, uid=edit.uid)
     stored, own = ctx.db.scalar(query), own_addresses(ctx)[edit.calendar_id]
-    if stored and edit.before and _substance(stored, own) == _substance(edit.before, own):
-        return replace(edit, before=stored)
-    return edit
-
-
-def _substance(text: str, own: frozenset[str]) -> str:
-    """The user's own meeting without its guests' answers. Someone else's stays as it is."""
-    version = Meeting(component.parse(text))
-    if version.is_organised_by(own):
-        for event in version.events.values():
-            event.drop(*BOOKKEEPING)
-            event.lines = [
-                meeting.answered(one, Answer.NONE) if one.name == "ATTENDEE" else one
-                for one in event.lines
-            ]
-    return version.calendar.dump()
+    if not (stored and server_side.only_answered(edit.before, stored, own)):
+        return edit
+    is_organiser = is_mailed and Meeting(component.parse(stored)).is_organised_by(own)
+    gets_answers = is_organiser or routes.scheduling_server(ctx, edit.calendar_id)
+    return replace(edit, before=stored) if gets_answers else edit

@@ -2,18 +2,20 @@
 
 from collections.abc import Collection
 
+from deskhand_tools.accounts import store
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.calendar import CALDAV
-from deskhand_tools.calendar.caldav import uploads
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.mail import account
 from deskhand_tools.mail.account import MailAccount
+from deskhand_tools.storage.tables.calendar import CalendarRow
 from deskhand_tools.text.addresses import Party
 
 
 def scheduling_server(ctx: Context, calendar_id: int) -> Account | None:
     """The calendar's account, if its server schedules. One that was never asked counts as such."""
-    found = uploads.account_of(ctx, calendar_id)
+    calendar = ctx.db.get(CalendarRow, calendar_id)
+    found = store.get(ctx, calendar.account_id) if calendar and calendar.account_id else None
     is_one = found and found.kind == CALDAV and found.config.get("schedules", True)
     return found if is_one else None
 
