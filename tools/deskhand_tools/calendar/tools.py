@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from deskhand_tools import when as phrases
-from deskhand_tools.calendar.queries import caveats, free, listing, periods
+from deskhand_tools.calendar.queries import availability, listing
 from deskhand_tools.core import examples
 from deskhand_tools.core.result import Kind, Proposal, Result
 from deskhand_tools.core.tool import (
@@ -170,20 +169,17 @@ def delete_events(
 
 
 @tool(Effect.READ, Verb.READ, icon="calendar-blank", examples=EXAMPLES)
-def find_free_time(ctx: Context, when: Time = "", length: Length = "") -> Result:
+def find_free_time(
+    ctx: Context, when: Time = "", length: Length = "", *, people: str = ""
+) -> Result:
     """Find free time, or check whether a time is free.
 
     Args:
         when: The time, day or period.
         length: How long is needed.
+        people: Who else has to be free, with commas between.
     """
-    period = periods.read(ctx, when) if when else periods.coming(ctx)
-    # In "an hour on Friday" the length is what is sought; in "the next three days" it is not.
-    within = period.said.length if period.end - period.start != period.said.length else None
-    wanted = phrases.read_length(length) if length else within
-    card = free.answer(ctx, period, wanted)
-    end = max(period.end, period.start + wanted) if wanted else period.end
-    return Result(caveats.added_to(ctx, card, period.start, end))
+    return availability.find(ctx, when, length, people)
 
 
 TOOLS = (list_events, create_event, change_event, delete_events, find_free_time)
