@@ -3,6 +3,7 @@
 from deskhand_tools import (
     alarms,
     answers,
+    availability,
     calendar,
     contacts,
     mail,
@@ -26,4 +27,5 @@ FEATURES = (
     answers.FEATURE,
     wikipedia.FEATURE,
     matrix.FEATURE,
+    availability.FEATURE,
 )
