@@ -9,7 +9,7 @@ from deskhand_tools.calendar.caldav.events import EVENTS
 from deskhand_tools.calendar.caldav.uploads import as_writes
 from deskhand_tools.calendar.changes import writes
 from deskhand_tools.calendar.changes.writes import Batch
-from deskhand_tools.calendar.scheduling import announcing, mailing
+from deskhand_tools.calendar.scheduling import announcing, mailing, server_side
 from deskhand_tools.calendar.scheduling.mailing import Letter
 from deskhand_tools.core.approval import Field, Operation, Preview
 from deskhand_tools.core.result import Card, Payload, Proposal, Result
@@ -87,6 +87,8 @@ def _send(
         from deskhand_tools.dav import receipts  # Its libraries are slow to load.
 
         card = receipts.send_now(workspace, EVENTS, edits, card)
+        with workspace.reading() as ctx:
+            card = replace(card, notes=(*card.notes, *server_side.failures(ctx, edits)))
     return replace(card, notes=(*card.notes, *mailing.deliver(workspace, queued)))
 
 
