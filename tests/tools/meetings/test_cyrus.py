@@ -200,7 +200,7 @@ def test_free_time_leaves_out_when_either_is_busy(ann, bo):
 
     card = free(ann, people="me and Bo", when="29 October 2pm")  # After the clocks go back.
     assert card.headline == "Not free for everyone on Thu 29 Oct, 14:00 to 15:00"
-    assert f"{bo.address} is busy Thu 29 Oct, 11:00 to 15:00." in card.notes
+    assert card.items[0].line() == f"{bo.address}, busy Thu 29 Oct, 11:00 to 15:00"
     assert free(ann, people="Bo", when="Thursday 3pm").headline.startswith("Free on")
     days = free(ann, people="Bo", when="next week", length="3 days").items
     assert [item.detail for item in days] == ["3 days", "3 days"]

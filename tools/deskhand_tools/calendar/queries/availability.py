@@ -1,6 +1,7 @@
 """Searching for free time: the user's alone, or that which other people have too."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -13,13 +14,27 @@ from deskhand_tools.calendar.queries import caveats, free, periods
 from deskhand_tools.calendar.queries.periods import Period
 from deskhand_tools.calendar.recurrence.rule import DAY
 from deskhand_tools.core.result import Card, Result
-from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.core.workspace import Context, Service, Workspace
 from deskhand_tools.errors import ToolError
 
 MAX_PEOPLE = 50
 MAX_DAYS = 92
 ONESELF = re.compile(r"(?i)(?:^|[,;&]|\sand\s)\s*(?:i|me|myself)(?=\s*(?:$|[,;&])|\sand\s)")
 NO_SERVER = "No connected calendar server gives other people's times."
+
+
+# The busy times of those who can be seen, and why a server could not be asked.
+BusyTimes = tuple[dict[str, list[free.Gap]], list[str]]
+Fetch = Callable[[Sequence[store.Account], Sequence[str], free.Gap], BusyTimes]
+
+
+def _from_servers(workspace: Workspace) -> Fetch:
+    from deskhand_tools.calendar.scheduling import busy_times  # Its libraries are slow to load.
+
+    return partial(busy_times.fetch, workspace)
+
+
+BUSY_TIMES: Service[Fetch] = Service(_from_servers)
 
 
 def servers(ctx: Context) -> list[store.Account]:
@@ -43,11 +58,9 @@ def find(ctx: Context, when: str, length: str, people: str = "") -> Result:
 def _together(
     workspace: Workspace, period: Period, wanted: timedelta | None, addresses: list[str]
 ) -> Card:
-    from deskhand_tools.calendar.scheduling import busy_times  # Its libraries are slow to load.
-
     with workspace.reading() as ctx:
         accounts, span = servers(ctx), free.reach(ctx, period, wanted)
-    busy, problems = busy_times.fetch(workspace, accounts, addresses, span)
+    busy, problems = BUSY_TIMES.of(workspace)(accounts, addresses, span)
     unseen = tuple(address for address in addresses if address not in busy)
     notes = [f"The times of {', '.join(busy)} were counted."] if busy else []
     if unseen:

@@ -125,13 +125,16 @@ def _more(found: int) -> tuple[str, ...]:
 
 def _check(ctx: Context, period: Period, others: Others) -> Card:
     taken, span = _taken(period.occurrences(ctx)), period.describe(ctx)
-    theirs = [f"{who} is busy {_item(ctx, busy).title}." for who, busy in others.during(period)]
+    theirs = tuple(
+        Item(who, f"busy {ctx.phrasing.span(*busy)}", untrusted=True)
+        for who, busy in others.during(period)
+    )
     if not (taken or theirs):
         return Card(others.hedged(f"Free on {span}"))
     left = gaps(ctx, period, SHORTEST, others)
     free = ", ".join(_item(ctx, gap).title for gap in left[:MAX_GAPS])
-    items = tuple(cards.item(ctx, one) for one in taken[: cards.MAX_ITEMS])
-    notes = (*cards.more(len(taken)), *theirs[:MAX_GAPS], *_more(len(theirs)))
+    items = tuple(cards.item(ctx, one) for one in taken[: cards.MAX_ITEMS]) + theirs[:MAX_GAPS]
+    notes = (*cards.more(len(taken)), *_more(len(theirs)))
     notes += (f"Still free: {free}.",) if free else ()
     return Card(f"{'Busy' if taken else 'Not free for everyone'} on {span}", items, notes)
 
