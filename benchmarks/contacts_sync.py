@@ -32,7 +32,9 @@ class Cost(NamedTuple):
     fetches: int
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.requests} requests, {self.fetches} of them for contacts"
+        return (
+            f"{self.seconds:.2f} s, {self.requests} requests, {self.fetches} of them for contacts"
+        )
 
 
 class Unkept(Secrets):

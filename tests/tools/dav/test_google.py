@@ -9,9 +9,10 @@ from itertools import count
 
 import pytest
 
-from deskhand_tools.dav import uploads
+from deskhand_tools.dav import discovery, uploads
+from deskhand_tools.errors import ToolError
 from deskhand_tools.tasks import lists
-from tests.support.dav_server import DROP, event, title_of
+from tests.support.dav_server import DROP, HOST, event, title_of
 
 both = pytest.mark.parametrize("kind", ["event", "contact"])
 
@@ -62,6 +63,7 @@ def test_adding_changing_and_deleting_work(google, server, desk):
     assert (desk.sync().headline, server.titles()) == ("Synced, no changes", ["Audit", "Briefing"])
     assert [write.method for write in server.writes] == ["PUT", "PUT", "DELETE"]
     assert desk.read(lists.every) == [lists.INBOX]
+    assert not any(line.startswith("Sent as new") for line in desk.log())
 
 
 @both
@@ -117,3 +119,23 @@ def test_a_renamed_contact_is_found_without_being_told_where(google, server, des
     desk.approve(desk.change(uid, title="Call back"))
     assert desk.titles() == server.titles() == ["Audit", "Briefing", "Call back"]
     assert (desk.read(uploads.unsent, 1), desk.ref(uid)) == (0, ref)
+
+
+@pytest.mark.parametrize("kind", ["event"])
+def test_a_server_that_replaces_by_uid_does_not_do_so_in_silence(google, server, desk):
+    def by_uid():
+        server.put(event("a", "Restored"))
+        server.requests[-1].path = re.sub(r"[^/]+$", "a.ics", server.requests[-1].path)
+
+    server.delete("a")
+    google.meanwhile = by_uid
+    desk.approve(desk.change("a", title="Mine"))
+    assert any(line.startswith("Sent as new, but") and "Mine" in line for line in desk.log())
+
+
+@both
+def test_an_api_that_is_not_enabled_is_named(server, desk, monkeypatch):
+    monkeypatch.setattr(discovery, "GOOGLE", (f".{HOST}",))
+    server.before = lambda request: (403, {}, b"")
+    with pytest.raises(ToolError, match=r"Enable the Ca\w+DAV API"):
+        desk.connect(server)

@@ -8,7 +8,7 @@ condition of a weak ETag, `load` an event that is not UTF-8, and `propfind` a li
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 from xml.sax.saxutils import escape
 
@@ -60,6 +60,20 @@ class Entry:
     @property
     def status(self) -> str:
         return str(self.element.findtext("d:status", "", NAMESPACES))
+
+
+class Written(NamedTuple):
+    """The answer to a write.
+
+    Attributes:
+        href: The item's URL, which for a new one the server may choose.
+        etag: Empty if it is not given.
+        displaced: It was to be new, but the server says that it replaced something.
+    """
+
+    href: str
+    etag: str
+    displaced: bool = False
 
 
 class Dav:
@@ -129,14 +143,11 @@ class Dav:
 
     def write(
         self, href: str, text: str | None, current: Resource | None, reply: bool = True
-    ) -> tuple[str, str]:
+    ) -> Written:
         """Replace exactly `current`, or with no text delete it.
 
         Args:
             reply: Whether deleting an invitation declines it (RFC 6638, 8.1).
-
-        Returns:
-            The item's URL, which for a new one the server may choose, and its ETag if given.
         """
         condition = self._condition(current)
         media = {"Content-Type": f"{self.protocol.media_type}; charset=utf-8"}
@@ -151,10 +162,12 @@ class Dav:
                 raise StaleError(self.host) from None
             if text or error.status not in GONE:
                 raise
-        headers = self._session.answer.headers
-        if current is None and (chosen := headers.get("Location", "")):
-            href = _beside(href, chosen)
-        return href, headers.get("ETag", "") if text else ""
+        answer = self._session.answer
+        etag = answer.headers.get("ETag", "") if text else ""
+        if current or not text:
+            return Written(href, etag)
+        chosen = answer.headers.get("Location", "")
+        return Written(_beside(href, chosen) if chosen else href, etag, answer.status_code != 201)
 
     def move(self, current: Resource, href: str) -> None:
         """Move exactly `current` to a free URL. A server mails nobody about that."""

@@ -12,7 +12,7 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.dav import collections, discovery, syncing
 from deskhand_tools.dav.client import Dav
 from deskhand_tools.dav.collections import RemoteCollection
-from deskhand_tools.dav.discovery import NoServiceError, Place
+from deskhand_tools.dav.discovery import GOOGLE, NoServiceError, Place
 from deskhand_tools.dav.kind import kinds
 from deskhand_tools.dav.protocols import CALDAV, CARDDAV, Protocol
 from deskhand_tools.dav.session import StrangerError
@@ -22,13 +22,7 @@ AGREEMENT = (
     "Each sync fetches these into a copy on this computer."
     " Nothing on the server is changed without your approval."
 )
-NEED_OAUTH = (
-    ".google.com",
-    ".googleapis.com",
-    ".googleusercontent.com",
-    ".outlook.com",
-    ".office365.com",
-)
+NEED_OAUTH = (*GOOGLE, ".google.com", ".outlook.com", ".office365.com")
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from deskhand_tools.storage.tables.sync import RemoteRow, UploadRow, UploadState
 
 ATTEMPTS = 3
 BOTH_CHANGED = "It was changed both here and on the server, so nothing was overwritten."
+DISPLACED = "Sent as new, but the server says that it replaced a version that had just appeared"
 FROM_BACKUP = "This change comes from a restored backup, and the server does not have it."
 
 
@@ -125,7 +126,7 @@ def _write(workspace: Workspace, dav: Dav, upload: Upload, current: Resource | N
     text = upload.text and upload.kind.for_server(upload.text, current)
     try:
         href = upload.href if current else upload.fresh
-        href, etag = dav.write(href, text, current, reply=not upload.kept)
+        href, etag, displaced = dav.write(href, text, current, reply=not upload.kept)
     except AnswerError as error:
         if not error.final:
             raise
@@ -133,6 +134,9 @@ def _write(workspace: Workspace, dav: Dav, upload: Upload, current: Resource | N
             raise StaleError(dav.host) from None
         reason = f"The server refused it: {error}"
         return _hold(workspace, upload, current, UploadState.REFUSED, reason)
+    if displaced:
+        with workspace.writing() as ctx:
+            activity.note(ctx, ORIGIN, f"{DISPLACED}: {upload.kind.title(text)}")
     # A server may rewrite what it is given, and someone else may have written just after.
     stored = dav.get(href) if text else None
     ours = _agrees(upload.kind, text, stored) and (not etag or not stored or etag == stored.etag)

@@ -27,6 +27,7 @@ COLLECTION = (
     KINDS,
     RIGHTS,
 )
+GOOGLE = (".googleapis.com", ".googleusercontent.com")
 WRITING = ("all", "write", "write-content", "bind")
 
 
@@ -63,6 +64,11 @@ def discover(dav: Dav) -> Place:
             failures.append(error)
     if failures and failures[0].status >= 500:
         raise ToolError(f"{failures[0]} Try again later.")
+    if f".{dav.host}".endswith(GOOGLE) and any(one.status == 403 for one in failures):
+        raise ToolError(
+            f"Google refused access. Enable the {dav.protocol.title} API in the Google Cloud"
+            " project of the client that you sign in with, then connect again."
+        )
     raise NoServiceError(
         f"No {dav.protocol.service} service was found at that address."
         f" {failures[0] if failures else ''} Use the {dav.protocol.title} address from your"

@@ -6,6 +6,7 @@ from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand_tools.alarms import store
+from tests.support.dav_server import DavServer, todo
 
 
 @pytest.fixture
@@ -91,6 +92,19 @@ def test_done_finishes_a_task_and_a_dismissed_reminder_stays_overdue(user, watch
     reach(25, 9, 0)
     assert [item.title for item in call("list_tasks").card.items] == ["Post"]
     assert not watch.window.isVisible()
+
+
+def test_done_on_a_synced_task_asks_first(user, watch, reach, workspace, tmp_path):
+    ring = "BEGIN:VALARM", "ACTION:DISPLAY", "TRIGGER;RELATED=END:PT0S", "END:VALARM"
+    with DavServer(tmp_path) as dav:
+        dav.add_calendar("Work", "VTODO")
+        dav.put(todo("a", "Bid", "DUE:20261019T080000Z", *ring))
+        dav.connect(workspace)
+        reach(19, 10, 0)
+        user.click("Done", watch.window)
+        assert dav.writes == []
+        user.approve()
+        assert "STATUS:COMPLETED" in dav.events()["a"]
 
 
 def test_the_window_stays_on_the_screen_as_it_grows(user, watch, reach, call):
