@@ -1,6 +1,7 @@
 """What tasks and contacts share with events: approval, conflicts, stops and faults."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -8,6 +9,7 @@ from deskhand_tools.accounts import removal
 from deskhand_tools.connections import UnreachableError
 from deskhand_tools.dav import client, collections, conflicts, uploads
 from deskhand_tools.errors import ToolError
+from deskhand_tools.storage.tables.accounts import AccountRow
 from tests.support.dav_server import DROP, USER
 
 pytestmark = pytest.mark.parametrize("kind", ["task", "contact"])
@@ -116,6 +118,14 @@ def test_a_server_that_drops_halfway_loses_nothing(dav, desk, monkeypatch, kind)
     dav.before = lambda _: None
     assert desk.sync().headline == f"Synced, 2 {kind}s added, 1 {kind} sent"
     assert desk.titles() == dav.titles() == ["Appraisal", "Briefing", "Call", "Dinner"]
+
+
+def test_an_answer_from_an_old_copy_says_so(dav, desk, kind):
+    tool = {"task": "list_tasks", "contact": "find_contact"}[kind]
+    assert desk.call(tool).card.notes == ()
+    with desk.workspace.writing() as ctx:
+        ctx.db.get(AccountRow, 1).last_sync = ctx.now - timedelta(hours=50)
+    assert desk.call(tool).card.notes == ("Last synced 2 days ago.",)
 
 
 def test_a_damaged_item_keeps_its_last_version(dav, desk, kind):

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from deskhand_tools.contacts import birthdays, books, lookup, matrix_ids, store
+from deskhand_tools.contacts.carddav.kind import CONTACTS
 from deskhand_tools.contacts.contact import Contact, is_email, is_phone
 from deskhand_tools.core import examples
 from deskhand_tools.core.result import Card, Kind, Proposal, Result
 from deskhand_tools.core.tool import Address, Effect, Person, Time, Verb, tool
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.dav import staleness
 from deskhand_tools.errors import NotFoundError, QuestionError
 from deskhand_tools.text import matching
 from deskhand_tools.text.phrasing import count
@@ -44,9 +46,8 @@ def find_contact(
     items = tuple(contact.item(whole=len(found) <= MAX_WHOLE) for contact in found[:MAX_LISTED])
     more = len(found) - len(items)
     notes = (f"And {more:,} more. Give a name to narrow it down.",) if more else ()
-    return Result(
-        Card("In your contacts" if len(found) == 1 else count(len(found), "contact"), items, notes)
-    )
+    headline = "In your contacts" if len(found) == 1 else count(len(found), "contact")
+    return Result(staleness.noted(ctx, CONTACTS, Card(headline, items, notes)))
 
 
 @tool(Effect.LOCAL, Verb.CREATE, icon="user", examples=EXAMPLES, kind=Kind.CONTACT)

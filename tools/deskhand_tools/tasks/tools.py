@@ -7,9 +7,11 @@ from deskhand_tools.core import examples
 from deskhand_tools.core.result import Kind, Proposal, Result
 from deskhand_tools.core.tool import Effect, Lead, Name, TaskRef, Time, Title, Verb, tool
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.dav import staleness
 from deskhand_tools.errors import QuestionError, ToolError
 from deskhand_tools.tasks import due_dates, finding, listing, lists, store
 from deskhand_tools.tasks.operations import COMPLETE, DELETE
+from deskhand_tools.tasks.synced import TASKS
 from deskhand_tools.tasks.task import Fields, Priority, Task
 
 EXAMPLES = examples.beside(__name__)
@@ -62,7 +64,7 @@ def list_tasks(
         when: When they are due.
         status: Only the overdue or done ones.
     """
-    return Result(listing.card(ctx, query, when, status))
+    return Result(staleness.noted(ctx, TASKS, listing.card(ctx, query, when, status)))
 
 
 @tool(Effect.LOCAL, Verb.UPDATE, icon="check-circle", examples=EXAMPLES)
