@@ -43,10 +43,6 @@ class Conflict:
     theirs_text: str | None
     kind: str = "event"
 
-    @property
-    def calendar(self) -> str:
-        return self.collection
-
 
 def conflicts(ctx: Context) -> list[Conflict]:
     query = select(UploadRow).where(UploadRow.state.in_(uploads.HELD)).order_by(UploadRow.id)

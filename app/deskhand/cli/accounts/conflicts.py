@@ -1,7 +1,6 @@
-"""Commands for what a calendar sync leaves to the user: two versions, or an emptied calendar."""
+"""Commands for what a sync leaves to the user: two versions, or an emptied collection."""
 
 from contextlib import closing
-from dataclasses import asdict
 from enum import StrEnum
 from functools import partial
 from textwrap import indent
@@ -14,8 +13,8 @@ from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
 from deskhand.cli.approval import perform
 from deskhand.cli.output import AsJson, show, show_json
 from deskhand.visible import reveal
-from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.result import Item
+from deskhand_tools.dav import collections, conflicts
 
 app = typer.Typer()
 
@@ -27,13 +26,13 @@ class Side(StrEnum):
 
 @app.callback(invoke_without_command=True)
 def list_conflicts(context: typer.Context, as_json: AsJson = False) -> None:
-    """List events with two versions, and calendars whose sync has stopped."""
+    """List events, tasks and contacts with two versions, and any sync that has stopped."""
     if context.invoked_subcommand:
         return
     with closing(Services()) as services, services.workspace.reading() as ctx:
         found, stopped = conflicts.conflicts(ctx), collections.stopped(ctx)
     if as_json:
-        show_json({"conflicts": [*map(_as_json, found)], "stopped": [*map(asdict, stopped)]})
+        show_json({"conflicts": [*map(_as_json, found)], "stopped": [*map(_stop_as_json, stopped)]})
     else:
         blocks = [*map(_conflict, found), *map(_stopped, stopped)]
         show(reveal("\n\n".join(blocks)) or "There are no conflicts.")
@@ -54,14 +53,14 @@ def keep(
 
 @app.command("confirm-empty")
 def confirm_empty(
-    calendar: Annotated[str, typer.Argument(help="Its number or name.")],
+    name: Annotated[str, typer.Argument(help="Its number or name.")],
     keep_copy: Annotated[
-        bool, typer.Option("--keep-copy", help="Keep its events in a calendar on this computer.")
+        bool, typer.Option("--keep-copy", help="Keep its items on this computer.")
     ] = False,
 ) -> None:
-    """Agree that a stopped calendar's events are gone, and delete them here too."""
+    """Agree that a stopped calendar, task list or address book is empty, and empty it here too."""
     with closing(Services()) as services:
-        work = partial(collections.confirm_empty, calendar=calendar, keep_copy=keep_copy)
+        work = partial(collections.confirm_empty, collection=name, keep_copy=keep_copy)
         perform(services.toolbox, "confirm_empty", work)
 
 
@@ -69,7 +68,7 @@ def _conflict(one: conflicts.Conflict) -> str:
     def version(label: str, item: Item) -> str:
         return f"  {label}:\n{indent(item.line(), '    ')}"
 
-    head = f"[{one.id}] {one.title}, in {one.calendar} ({one.account}). {one.reason}"
+    head = f"[{one.id}] {one.title}, in {one.collection} ({one.account}). {one.reason}"
     advice = f"  To settle it: deskhand conflicts keep mine|theirs {one.id}"
     return "\n".join((head, version("Mine", one.mine), version("Theirs", one.theirs), advice))
 
@@ -83,5 +82,10 @@ def _stopped(one: collections.Stopped) -> str:
 def _as_json(one: conflicts.Conflict) -> dict[str, object]:
     mine = {"shown": one.mine.line(), "ics": one.mine_text}
     theirs = {"shown": one.theirs.line(), "ics": one.theirs_text}
-    facts = {"id": one.id, "title": one.title, "calendar": one.calendar, "account": one.account}
-    return facts | {"reason": one.reason, "mine": mine, "theirs": theirs}
+    facts = {"id": one.id, "title": one.title, "calendar": one.collection, "account": one.account}
+    return facts | {"kind": one.kind, "reason": one.reason, "mine": mine, "theirs": theirs}
+
+
+def _stop_as_json(one: collections.Stopped) -> dict[str, object]:
+    facts = {"id": one.id, "name": one.name, "account": one.account}
+    return facts | {"kind": one.kind, "events": one.size, "missing": one.missing}

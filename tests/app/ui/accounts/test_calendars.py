@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from deskhand.ui.accounts import background
 from deskhand_tools.accounts import store
-from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.calendar.changes import editing
 from deskhand_tools.calendar.fields import Scope
+from deskhand_tools.dav import collections, conflicts
 from deskhand_tools.storage.tables.calendar import EventRow
 from tests.support.dav_server import PASSWORD, USER, DavServer, event, first_event
 

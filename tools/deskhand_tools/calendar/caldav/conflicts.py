@@ -12,12 +12,9 @@ from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.calendar.recurrence import plan
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.workspace import Context
-from deskhand_tools.dav.conflicts import Conflict, conflicts, held, requeue, resolve_conflict
 from deskhand_tools.dav.uploads import HELD
 from deskhand_tools.storage.tables.calendar import EventRow
 from deskhand_tools.storage.tables.sync import UploadRow
-
-__all__ = ["KEEP_MINE", "Conflict", "conflicts", "held", "requeue", "resolve_conflict"]
 
 KEEP_MINE = "calendar.keep_mine"
 EVENT = "event"  # The name of their kind of synced item.

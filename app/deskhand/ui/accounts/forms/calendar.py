@@ -18,9 +18,9 @@ from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner
 from deskhand_tools.accounts import presets
 from deskhand_tools.calendar import CALDAV, SUBSCRIPTION
-from deskhand_tools.calendar.caldav import collections, conflicts
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
+from deskhand_tools.dav import collections, conflicts
 
 
 class CalendarForm(SignInForm):
