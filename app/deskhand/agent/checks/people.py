@@ -10,6 +10,7 @@ from deskhand.agent.steps import RepeatedError
 from deskhand_tools.contacts import store
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role, Verb
+from deskhand_tools.errors import QuestionError
 from deskhand_tools.mail.search.people import pieces
 from deskhand_tools.text import matching
 
@@ -106,7 +107,12 @@ def _one(evidence: Evidence, parameter: str, name: str) -> str:
         address and _is_shown(address[0], evidence)
     ):
         return " ".join(said)
-    raise UnverifiedError(f"The user did not name that person. Give {parameter} in their words.")
+    # An answer runs the call unchecked, so nothing is asked once others' text has been read.
+    is_clean = not any(item.untrusted for item in evidence.items)
+    raise UnverifiedError(
+        f"The user did not name that person. Give {parameter} in their words.",
+        QuestionError("Who do you mean?", parameter) if is_clean else None,
+    )
 
 
 def _is_shown(address: str, evidence: Evidence) -> bool:

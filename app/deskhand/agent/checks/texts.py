@@ -5,7 +5,7 @@ from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.times import times_in
 from deskhand.agent.context.wording import has, is_piece, is_within, shares_words
-from deskhand_tools.core.result import Item
+from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.tool import Role
 from deskhand_tools.errors import QuestionError
 
@@ -54,7 +54,9 @@ def _prose(review: Review, name: str, value: str) -> str:
             review.borrowed[name] = item
     if hour := _invented_hour(review, value):
         review.doubt(f"Nobody said {hour}. Leave it out.", QuestionError(WHAT, name))
-    besides = " ".join((*others, *vocabulary.frame_words(review.tool.name)))
+    text = evidence.situation.mentioned
+    subject = text.item.title if text and review.tool.kind == Kind.MESSAGE else ""
+    besides = " ".join((*others, subject, *vocabulary.frame_words(review.tool.name)))
     if shares_words(value, wording.text, besides) or evidence.own or name in review.borrowed:
         return value
     told = wording.names([*others, f"{answered.title} {answered.detail}" if answered else ""])

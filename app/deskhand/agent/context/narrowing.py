@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from deskhand.agent.context import vocabulary
-from deskhand.agent.context.examples import CHAT
+from deskhand.agent.context.examples import CHAT, NO_TOOL
 from deskhand.agent.context.intents import FAINT, SURE, Intents, Part, is_refusal
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import has
@@ -55,7 +55,10 @@ class Narrowing:
     def first(self) -> Choice:
         part = self.intents.parts[0]
         tools = self._options(part, ())
-        if not is_refusal(part.top):
+        situation = self.situation
+        has_matter = situation.named or situation.people or situation.wording.mentions
+        is_stray = NO_TOOL in part.labels and part.labels[part.top] < FAINT and not has_matter
+        if not (is_refusal(part.top) or is_stray):
             return Choice(tools, bool(tools), clause=part.clause)
         if CHAT not in part.labels and (reader := self._reader(())):
             return Choice(reader, must_call=True)

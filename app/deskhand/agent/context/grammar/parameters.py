@@ -11,7 +11,7 @@ from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
 from deskhand_tools.text import matching
 
-ALLOWED, SAID, DUE = 0.25, 0.4, 0.6  # How likely the classifier must find a value.
+ALLOWED, DUE = 0.25, 0.6  # How likely the classifier must find a value.
 
 
 def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
@@ -26,7 +26,8 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     is_shown = any(item.kind == parameter.kind for item in sources.shown)
     is_extra = tool.verb is Verb.SEND and not (is_shown or parameter.name in wording.words)
     is_moved = wording.loose_numbers or sources.looked_up or wording.words & {"same", "swap"}
-    is_timed = tool.verb is Verb.UPDATE and is_moved
+    is_timed = tool.verb is Verb.UPDATE and (is_moved or sources.gives(tool, Role.TIME) >= DUE)
+    is_fresh = not (sources.steps or sources.clause or situation.earlier or "\n" in wording.text)
     is_lent = sources.looked_up or (wording.points and sources.shown)
     found = {
         None: parameter.type is not bool or wording.asks_for(tool, parameter.name, True),
@@ -35,6 +36,7 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
         Role.LENGTH: any(time.amount for time in times),
         Role.NAME: any(word in names and after == parameter.name for word, after in pairs),
         Role.PLACE: (names and is_placed) or is_lent,
+        Role.PROSE: not is_fresh or sources.gives(tool, Role.PROSE) >= ALLOWED,
         Role.TITLE: names or writes_to_someone(tool),
         Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
         Role.TARGET: sources.settled_refs(tool, parameter)
@@ -70,20 +72,9 @@ def is_due(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     )
 
 
-def is_unsaid(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
-    """Whether the request gives a message nothing to say, so that the model would invent it."""
-    is_first = not (sources.steps or sources.clause or sources.situation.earlier)
-    is_first = is_first and "\n" not in sources.wording.text
-    if not (is_first and sources.intents and parameter.role):
-        return False
-    return sources.intents.gives(tool, parameter.role) < SAID
-
-
 def _likelihood(sources: Sources, tool: Tool, parameter: Parameter) -> float | None:
     """For guests, a list's name, or a new title or place: no word marks those surely."""
     is_edit = tool.verb is Verb.UPDATE and parameter.role in (Role.TITLE, Role.PLACE)
     is_guest = parameter.role is Role.PERSON and tool.kind == Kind.EVENT
     is_unmarked = is_edit or is_guest or parameter.role is Role.NAME
-    if not (sources.intents and parameter.role and is_unmarked):
-        return None
-    return sources.intents.gives(tool, parameter.role)
+    return sources.gives(tool, parameter.role) if parameter.role and is_unmarked else None

@@ -31,7 +31,8 @@ def choices(sources: Sources, tool: Tool, parameter: Parameter) -> list[str] | N
     if not phrases or (parameter.role is Role.LENGTH and parameter.required):
         phrases += _loose(sources, tool, parameter)
     has_lender = "same" in wording.words and sources.situation.relation is not Relation.REPEATS
-    if sources.draws_on_results and (has_lender or not phrases):
+    is_unread = not phrases and is_time and tool.verb is Verb.UPDATE
+    if is_unread or (sources.draws_on_results and (has_lender or not phrases)):
         return None
     return list(dict.fromkeys(phrases)) or [""]
 

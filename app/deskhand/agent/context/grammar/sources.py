@@ -8,7 +8,7 @@ from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import Wording
 from deskhand.agent.steps import Step
 from deskhand_tools.core.result import Item
-from deskhand_tools.core.tool import Parameter, Tool
+from deskhand_tools.core.tool import Parameter, Role, Tool
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,9 @@ class Sources:
     def draws_on_results(self) -> bool:
         builds = self.wording.points or self.situation.only_looked
         return self.looked_up or bool(self.situation.cards and builds)
+
+    def gives(self, tool: Tool, role: Role) -> float:
+        return self.intents.gives(tool, role) if self.intents else 1
 
     def settled_refs(self, tool: Tool, parameter: Parameter) -> list[str]:
         """The rows that the request picks from a list, or the one message that has its words."""

@@ -49,8 +49,6 @@ def _choices(
         return phrases.choices(sources, tool, parameter)
     if parameter.role is Role.ADDRESS:
         return _addresses(sources, parameter)
-    if parameter.role is Role.PROSE and parameters.is_unsaid(sources, tool, parameter):
-        return [""]
     if parameter.role is Role.PERSON and tool.kind == Kind.EVENT:
         guests = (*sources.situation.people, *persons.ADDRESS.findall(wording.text))
         return None if guests or "invite" in wording.words else []
