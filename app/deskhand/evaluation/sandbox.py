@@ -17,6 +17,7 @@ from deskhand_tools.accounts import store as accounts
 from deskhand_tools.accounts import syncing
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
+from deskhand_tools.availability import simulated as free_busy
 from deskhand_tools.calendar.importing import import_ics
 from deskhand_tools.contacts import store as contacts
 from deskhand_tools.contacts.contact import Contact
@@ -91,6 +92,10 @@ class Sandboxes:
             database = shutil.copy(self.build(scenario), Path(home, "deskhand.db"))
             with closing(_open(database, scenario.world, _source(scenario))) as sandbox:
                 chat = _chat(sandbox, scenario.world) if "matrix" in scenario.connect else None
+                if "free-busy" in scenario.connect:
+                    known = (it for one in scenario.world.contacts for it in one.email)
+                    colleagues = {it for it in known if it.endswith("@example.com")}
+                    free_busy.connect(sandbox.toolbox.workspace, colleagues)
                 if "wifi off" in scenario.fail:
                     sandbox.network.radio = Radio.OFF
                 if "mailbox full" in scenario.fail:
@@ -188,5 +193,5 @@ def _add_contacts(ctx: Context, world: World) -> None:
     for one in world.contacts:
         reach = tuple(one.email), tuple(one.phone)
         contact = Contact(one.name, *reach, nicknames=tuple(one.nickname), birthday=one.birthday)
-        saved = contacts.get(ctx, contacts.save(ctx, contact).card.items[0].ref)
+        saved = contacts.get(ctx, contacts.write(ctx, contact).card.items[0].ref)
         ctx.db.execute(update(ContactRow).filter_by(id=saved.id).values(imported=one.foreign))

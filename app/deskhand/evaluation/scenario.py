@@ -210,7 +210,7 @@ class Scenario(Table):
     group: Text
     say: Several[Text] = Field(min_length=1, max_length=20)
     given: Things = Things()
-    connect: Several[Literal["kiwix", "wikipedia", "matrix"]] = []
+    connect: Several[Literal["kiwix", "wikipedia", "matrix", "free-busy"]] = []
     fail: Several[Literal["wifi off", "mailbox full", "no mail account"]] = []
     approve: Several[Literal["yes", "no", "later"]] = Field(["yes"], min_length=1)
     expect: Several[Outcome] = Field(min_length=1, max_length=20)

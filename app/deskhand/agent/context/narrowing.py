@@ -201,4 +201,4 @@ class Narrowing:
 def _found_busy(step: Step) -> bool:
     """Whether a search for free time gave only what stands in the way."""
     is_search = step.tool and step.only_reads and step.tool.takes(Role.LENGTH)
-    return bool(is_search and step.items) and all(item.ref for item in step.items)
+    return bool(is_search and step.items) and all(it.ref or it.untrusted for it in step.items)
