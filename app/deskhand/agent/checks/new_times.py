@@ -18,6 +18,7 @@ from deskhand_tools.errors import QuestionError
 
 REPEATING = re.compile(r"(?i)\b(?:recurring|repeat(?:s|ing|edly)?|regularly)\b")
 LONGEST_TIMED = timedelta(days=6)
+LONG_AGO = timedelta(days=366)
 FIRST_HOUR = 6  # An hour with no am or pm does not put an event before this.
 
 
@@ -125,7 +126,12 @@ def _with_day(review: Review, story: Story, found: Sequence[Story]) -> Story:
         for it in step.used
     }
     before = [it for it in found[:place] if _is_same_turn(review, it, story)][-1:]
-    after = [it for it in found[place + 1 :][:1] if all(map(wording.is_bare, it.clauses))]
+    after = [
+        it
+        for it in found[place + 1 :][:1]
+        if all(map(wording.is_bare, it.clauses))
+        or wording.text[story.mentions[-1].end : it.mentions[0].start].strip() == "and"
+    ]
     told = [it.time for it in (*after, *before) if not others & set(it.mentions)]
     if pointer and (shown := review.evidence.latest):
         told += times_in(shown.body or shown.detail, wording.setting)
@@ -235,6 +241,10 @@ def _ask_if_unlikely(review: Review, name: str, time: Stated) -> None:
         review.ask(QuestionError("How often should it repeat?", name))
     elif review.evidence.situation.lacks_day and time.clocks and not (time.days or time.repeat):
         review.ask(QuestionError("On which day?", name))
+    elif time.days and time.days[1] < review.evidence.ctx.now.date() - LONG_AGO:
+        text = f"That was in {time.days[1].year}. When should it be?"
+        review.ask(QuestionError(text, name, [(time.text, time.text)]))
+        review.give(name, "")
     elif time.clocks and time.length and time.length > LONGEST_TIMED:
         text = f"That would last {time.length.days} days without a break. When should it be?"
         review.ask(QuestionError(text, name, [(time.text, time.text)]))

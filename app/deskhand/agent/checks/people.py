@@ -1,6 +1,7 @@
 """Who a call may be addressed to: the user's words, the contacts, or the message being answered."""
 
 import re
+from itertools import pairwise
 
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.context import vocabulary
@@ -23,7 +24,7 @@ def check(review: Review) -> None:
         if not review.wording.asks_for(review.tool, name, ""):
             review.give(name, "")  # Such as a copy that nobody asked for.
         elif value := review.values.get(name):
-            review.give(name, _people(review, name, value))
+            review.give(name, _with_listed(review, _people(review, name, value)))
     if review.texts(Role.PROSE) and (to := review.texts(Role.PERSON)):
         earlier = (step for step in evidence.changes if step.tool and step.tool.takes(Role.PROSE))
         if any(
@@ -56,6 +57,20 @@ def referent(evidence: Evidence) -> str:
         if names := named_in(ctx, text):
             return names[-1]
     return ""
+
+
+def _with_listed(review: Review, value: str) -> str:
+    """A message to one of "Kim and Jo" is for both."""
+    wording, people = review.wording, review.evidence.situation.people
+    if review.tool.kind == Kind.CONTACT:
+        return value
+    given = [it for it in people if has(value, it)]
+    for first, second in pairwise(people):
+        is_listed = any(wording.quotes(f"{first} {joint} {second}") for joint in ("and", "n", ""))
+        if is_listed and first in given and second not in given:
+            given.append(second)
+            value = f"{value}, {second}"
+    return value
 
 
 def _people(review: Review, name: str, value: str) -> str:

@@ -44,7 +44,8 @@ def _renamed(review: Review, name: str, value: str, words: list[str]) -> str:
         wording.points or wording.text.lower().count(value.lower()) > 1
     )
     is_respelled = wording.words & set(words) - set(matching.words(old)) and is_within(title, value)
-    if is_within(value, old) and not (is_shortened or is_respelled):
+    named = (it.title.casefold() for it in review.evidence.situation.named if it.title != title)
+    if value.casefold() in named or (is_within(value, old) and not (is_shortened or is_respelled)):
         return ""
     new = " ".join(word for word in words if not has(old, word))
     return value if review.has_source(name, new or value) else ""

@@ -16,7 +16,7 @@ from deskhand_tools.text import matching
 if TYPE_CHECKING:
     from deskhand.agent.context.classifier import Classifier
 
-FAINT, LIKELY, SURE = 0.21, 0.25, 0.45
+FAINT, LIKELY, SURE, PLAIN = 0.21, 0.25, 0.45, 0.6
 ECHO = 0.08  # A later clause's tool must score this in the whole request too, unless it is sure.
 SOMEONE = "Tom"
 CONTEXT = 0.25  # The whole request's share in the scores of one part of several.
@@ -86,19 +86,29 @@ class Intents:
         return self.classifier.share(self._plain(self.situation.wording.text), set(arguments))
 
     @cached_property
+    def _is_reworded(self) -> bool:
+        edits = [it for it in self.offered.values() if it.verb is Verb.UPDATE][:1]
+        return any(
+            self.gives(it, role) >= SURE for it in edits for role in (Role.TITLE, Role.PLACE)
+        )
+
+    @cached_property
     def _whole(self) -> dict[str, float]:
         text = self.situation.wording.text
-        return self._scores(text, Prior(self.offered, self.situation, None))
+        return self._scores(text, Prior(self.offered, self.situation, self._is_reworded, None))
 
     def _orders(self) -> dict[int, dict[str, float]]:
         """The scores of each clause that asks for something itself."""
         wording, found = self.situation.wording, dict[int, dict[str, float]]()
         for number in wording.orders if wording.clauses[1:] else ():
             before = next(iter(found[max(found)])).split()[-1] if found else ""
-            prior = Prior(self.offered, self.situation, number, before)
+            prior = Prior(self.offered, self.situation, self._is_reworded, number, before)
             scores = self._scores(wording.clauses[number].strip(), prior)
             led = self._led_by(vocabulary.opener(wording.clauses[number]), scores) if found else {}
             if self._is_order(prior, number, led or scores, bool(led)):
+                if not (wording.names(clause=number) or wording.mentions_in(number)):
+                    # What comes before a bare "send it" may only say what "it" is.
+                    found = {at: it for at, it in found.items() if max(it.values()) >= 2 * FAINT}
                 found[number] = led or scores
         return found
 
@@ -148,9 +158,11 @@ class Intents:
         is_another = any(not set(matching.words(it.title)) & others for it in prior.named)
         if tool.name == prior.before and not (times or is_another or writes_to_someone(tool)):
             return False  # It only says the same again.
+        echo = max((it for key, it in self._whole.items() if tool.name in key.split()), default=0)
         if is_led:
-            echoes = (it for label, it in self._whole.items() if tool.name in label.split())
-            return score >= SURE or max(echoes, default=0) >= ECHO
+            return score >= SURE or echo >= ECHO
+        if tool.name != prior.before and score >= PLAIN and echo >= SURE:
+            return True
         if tool.verb is Verb.CREATE:
             is_timed = any(one.parts & other.parts for one in times for other in earlier)
             return is_timed and score >= SURE and not wording.is_remark(number)

@@ -57,7 +57,8 @@ class Narrowing:
         tools = self._options(part, ())
         situation = self.situation
         has_matter = situation.named or situation.people or situation.wording.mentions
-        is_stray = NO_TOOL in part.labels and part.labels[part.top] < FAINT and not has_matter
+        is_faint = part.labels[part.top] < FAINT and not has_matter
+        is_stray = is_faint and (NO_TOOL in part.labels or self._reader(()))
         if not (is_refusal(part.top) or is_stray):
             return Choice(tools, bool(tools), clause=part.clause)
         if CHAT not in part.labels and (reader := self._reader(())):
@@ -117,7 +118,7 @@ class Narrowing:
     def _after_look_ups(self, done: Sequence[Step], rest: Rest) -> Choice:
         part, called = self.intents.parts[-1], {step.call.name for step in done}
         found = [item for step in done for item in step.items]
-        is_answered = any(item.kind != Kind.MESSAGE for item in found)
+        is_answered = any(item.kind not in (Kind.MESSAGE, Kind.CONTACT) for item in found)
         if (reader := self._reader(done)) and not is_answered and (rest.has_words or not found):
             return Choice(reader, must_call=True)
         further = self._tools(name for name in part.ends if name not in called)

@@ -11,9 +11,10 @@ from functools import cached_property
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import AGAIN, AMEND, ASIDE, CHAT, DISCARD, NO_TOOL, WITHDRAW
+from deskhand.agent.context.relations import Relation
 from deskhand.agent.context.situation import Situation
-from deskhand.agent.context.times import times_in
-from deskhand.agent.context.wording import has
+from deskhand.agent.context.times import Stated, times_in
+from deskhand.agent.context.wording import has, is_piece
 from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.tool import Role, Tool, Verb
 from deskhand_tools.text import matching
@@ -23,10 +24,16 @@ UNLIKELY, LIKELIER = 0.5, 2  # The factors on a score that the state speaks agai
 
 @dataclass(frozen=True)
 class Prior:
-    """For the whole request, or for one `clause`. `before` is the tool of the part before it."""
+    """For the whole request, or for one `clause`.
+
+    Attributes:
+        is_reworded: Whether the request reads as if it gave a thing a new title or place.
+        before: The tool of the part before this one.
+    """
 
     offered: Mapping[str, Tool]
     situation: Situation
+    is_reworded: bool
     clause: int | None
     before: str = ""
 
@@ -119,12 +126,27 @@ class Prior:
         return UNLIKELY if self._is_unlikely(label.split()[-1]) else 1
 
     def _is_invited(self, tool: Tool) -> bool:
-        """Whether the last card leads to it: a reply to the open mail, or the switch just shown."""
+        """Such as a reply to the open mail, or the switch that was just shown."""
         previous = self.offered.get(self.situation.previous.name)
+        if tool.verb is Verb.SEND and self._addresses_someone(tool):
+            return True
         if tool.verb is Verb.SEND and tool.kind == Kind.MESSAGE:
             return self._is_in_view(tool) and not self.named
         is_beside = previous is not None and tool.examples is previous.examples
         return tool.verb is Verb.SWITCH and is_beside and not self.situation.wording.names()
+
+    def _addresses_someone(self, tool: Tool) -> bool:
+        """Whether it begins as "tell Kim" does: with one of the tool's verbs, and a contact."""
+        text = self.situation.wording.untimed(self.clause)
+        opener = vocabulary.opener(text)
+        is_verb = opener in vocabulary.openers(tool.name) - matching.FILLER
+        is_open = self.situation.focus(Kind.MESSAGE).item is not None
+        is_apt = tool.kind != Kind.MESSAGE or is_open
+        return (
+            is_verb
+            and is_apt
+            and any(is_piece(f"{opener} {it}", text) for it in self.situation.people)
+        )
 
     def _is_unlikely(self, label: str) -> bool:
         situation, wording = self.situation, self.situation.wording
@@ -141,7 +163,9 @@ class Prior:
         if tool.verb is Verb.READ:
             is_mailed = situation.mentioned and not (self.named or wording.mentions)
             return self._is_in_view(tool) if tool.kind == Kind.MESSAGE else bool(is_mailed)
-        if tool.verb is Verb.DELETE and self._gives_new_hour():
+        if tool.verb is Verb.DELETE and any(it.clocks or it.hours for it in self._new_times()):
+            return bool(self.named)
+        if tool.verb is Verb.UPDATE and tool.takes(Role.TIME) and not self._has_new_value(tool):
             return True
         return tool.kind not in self._kinds and self._lacks_target(tool)
 
@@ -149,13 +173,24 @@ class Prior:
         names = self.situation.wording.names(self.situation.people, self.clause)
         return sum(has(item.title, word) for word in names) * 2 >= len(names) > 0
 
-    def _gives_new_hour(self) -> bool:
-        """Whether it has a time of day at which nothing that it names takes place."""
+    def _new_times(self) -> list[Stated]:
+        """Its times at which nothing that it names takes place."""
         wording = self.situation.wording
         mentions = wording.mentions if self.clause is None else wording.mentions_in(self.clause)
         own = [time for it in self.named for time in times_in(it.detail, wording.setting)]
-        hours = [it.time for it in mentions if it.time.clocks or it.time.hours]
-        return bool(own and hours) and not any(a.agrees(b) for a in own for b in hours)
+        return [it.time for it in mentions if not any(time.agrees(it.time) for time in own)]
+
+    def _has_new_value(self, tool: Tool) -> bool:
+        wording = self.situation.wording
+        is_cued = any(
+            wording.asks_for(tool, name, value)
+            for name, cues in tool.cues.items()
+            for value in cues
+            if tool.parameters[name].role is not Role.SCOPE
+        )
+        is_amended = self.situation.relation is Relation.FOLLOWS
+        is_timed = self._new_times() or wording.loose_numbers or wording.words & {"same", "swap"}
+        return bool(self.is_reworded or is_cued or is_amended or is_timed)
 
     def _lacks_target(self, tool: Tool) -> bool:
         situation, wording = self.situation, self.situation.wording
@@ -163,6 +198,8 @@ class Prior:
             return tool.verb is Verb.UPDATE and not (wording.points or "my" in wording.words)
         if tool.kind == Kind.MESSAGE:
             return not (situation.mentioned or situation.people or wording.names())
+        if tool.kind == Kind.TASK:
+            return not wording.words & vocabulary.kind_nouns(tool.name)
         is_dated = tool.verb is Verb.DELETE and any(it.time.days for it in wording.mentions)
         is_elsewhere = wording.points and situation.cards
         return bool(wording.names(clause=self.clause) or is_elsewhere) and not is_dated

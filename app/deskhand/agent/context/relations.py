@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 PLAIN = 0.3  # The least score of a follow-up.
 NEW_REQUEST = 0.55  # What a turn needs to count as a new request while a question is open.
+TAKING_BACK = (WITHDRAW, DISCARD, ASIDE, CHAT)
 
 
 class Relation(Enum):
@@ -29,8 +30,10 @@ def of(conversation: Conversation, classifier: "Classifier | None") -> Relation:
         return Relation.ANSWERS if before else Relation.NEW
     label, score = _likeliest(classifier, text)
     first, *rest = JOINT.split(text.rstrip(" .!?"))
-    if before and rest and label != WITHDRAW and _likeliest(classifier, first)[0] == WITHDRAW:
-        return Relation.NEW if _likeliest(classifier, rest[-1])[1] >= PLAIN else Relation.WITHDRAWS
+    if before and rest and first.split()[2:] and _likeliest(classifier, first)[0] in TAKING_BACK:
+        last = _to_question(conversation, *_likeliest(classifier, rest[-1]))
+        if last is Relation.NEW:
+            return last  # "Forget that for now, just set a timer."
     if before:
         return _to_question(conversation, label, score)
     if score < PLAIN:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 from rapidfuzz.distance import DamerauLevenshtein
 
@@ -16,6 +17,7 @@ TYPICAL_SHARE = 0.8
 OFTEN = 5
 FEW_TOOLS = 4
 SHORTEST_TYPO = 5
+ARTICLES = ("the", "my", "a", "an", "that", "this")
 COURTESIES = frozenset("also can could hey just now ok please pls would you".split())
 
 
@@ -49,6 +51,14 @@ def openers(tool: str = "") -> frozenset[str]:
     phrases = (it for it in examples.of_all_tools() if not tool or tool in it.label.split())
     firsts = Counter(first for it in phrases if (first := opener(it.text)) in it.frame)
     return frozenset(word for word, count in firsts.items() if count > 1)
+
+
+@cache
+def kind_nouns(tool: str = "") -> frozenset[str]:
+    """The words, such as "alarm", that follow "the" or "my" in examples and name no one thing."""
+    outlines = (it.outline.lower().split() for it in (_of(tool) if tool else examples.load()))
+    found = Counter(word for it in outlines for first, word in pairwise(it) if first in ARTICLES)
+    return frozenset(matching.words(" ".join(word for word, n in found.items() if n > 1)))
 
 
 def opener(text: str) -> str:

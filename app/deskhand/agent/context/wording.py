@@ -209,7 +209,11 @@ class Wording:
     def names(self, values: Iterable[str] = (), clause: int | None = None) -> list[str]:
         """The words that name something, less those that these values have."""
         used = " ".join(values)
-        words = dict.fromkeys(vocabulary.content_words(self.untimed(clause)))
+        text = self.untimed(clause)
+        # After "the", a word that mostly opens a request is a name: "the check-in".
+        nouns = (word for first, word in pairwise(matching.words(text)) if first in ("the", "my"))
+        verbs = vocabulary.openers() - vocabulary.kind_nouns() - matching.FILLER
+        words = dict.fromkeys((*vocabulary.content_words(text), *filter(verbs.__contains__, nouns)))
         closed = POINTING | SEVERAL | {*PLACES, "middle", self.vocative}
         return [word for word in words if word not in closed and not has(used, word)]
 

@@ -5,6 +5,7 @@ from typing import Any
 from deskhand.agent.context import persons, vocabulary
 from deskhand.agent.context.grammar import parameters, phrases
 from deskhand.agent.context.grammar.sources import Sources
+from deskhand.agent.context.wording import has
 from deskhand_models.messages import ToolSpec
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
@@ -56,6 +57,8 @@ def _choices(
         return refs
     if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
         return _messages(sources, tool)
+    if parameter.kind == Kind.MESSAGE and tool.verb is not Verb.READ:
+        return _mentioned_words(sources)
     is_nameless = not (wording.names() or wording.points or sources.shown)
     if parameter.kind and tool.verb is Verb.DELETE and is_nameless:
         opener = vocabulary.opener(wording.text)
@@ -71,6 +74,16 @@ def _messages(sources: Sources, tool: Tool) -> list[str] | None:
     if any(it.required and it.role is Role.PERSON for it in tool.parameters.values()):
         return refs if refs and (wording.points or not wording.names(situation.people)) else None
     return list(dict.fromkeys((*refs, *situation.people))) or None
+
+
+def _mentioned_words(sources: Sources) -> list[str] | None:
+    """The request's words for the one message that it is surely about."""
+    text, wording = sources.situation.mentioned, sources.wording
+    if not (text and text.is_sure) or wording.means_several or sources.steps:
+        return None
+    heading = f"{text.item.title} {text.item.detail}"
+    words = [word for word in wording.names(clause=sources.clause) if has(heading, word)]
+    return [" ".join(words)] if words else None
 
 
 def _addresses(sources: Sources, parameter: Parameter) -> list[str] | None:
