@@ -117,12 +117,12 @@ class Intents:
         if opener in (matching.FILLER - {"set"}) | {"im", "we"}:
             return {}
         led = {
-            label: score
+            label: max(score, (score + self._whole.get(label, 0)) / 2)
             for label, score in scores.items()
             if score > ECHO and not is_refusal(label)
             if opener in vocabulary.openers(label.split()[-1])
         }
-        return led if max(led.values(), default=0) >= LIKELY else {}
+        return _ranked(led) if max(led.values(), default=0) >= LIKELY else {}
 
     def _is_order(
         self, prior: Prior, number: int, scores: Mapping[str, float], is_led: bool
@@ -193,4 +193,8 @@ def _blend(own: Mapping[str, float], whole: Mapping[str, float], share: float) -
         label: (1 - share) * own.get(label, 0) + share * whole.get(label, 0)
         for label in {**own, **whole}
     }
-    return dict(sorted(mixed.items(), key=lambda pair: -pair[1]))
+    return _ranked(mixed)
+
+
+def _ranked(scores: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))

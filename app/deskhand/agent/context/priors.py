@@ -178,7 +178,8 @@ class Prior:
         wording = self.situation.wording
         mentions = wording.mentions if self.clause is None else wording.mentions_in(self.clause)
         own = [time for it in self.named for time in times_in(it.detail, wording.setting)]
-        return [it.time for it in mentions if not any(time.agrees(it.time) for time in own)]
+        times = (it.time for it in mentions)
+        return [it for it in times if it.is_bound or not any(one.agrees(it) for one in own)]
 
     def _has_new_value(self, tool: Tool) -> bool:
         wording = self.situation.wording

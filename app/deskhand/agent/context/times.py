@@ -45,6 +45,11 @@ class Stated:
         return self.parts == {"length"}
 
     @property
+    def is_bound(self) -> bool:
+        """Whether it gives only a limit within some day, as "till noon" does."""
+        return self.hours is not None and self.days is None
+
+    @property
     def moment(self) -> datetime | None:
         """Its start, with no zone, if it gives one day and one time of day."""
         is_exact = self.days and self.days[0] == self.days[1] and len(self.clocks) == 1
