@@ -249,8 +249,11 @@ def pymap():
 
 
 @contextmanager
-def dovecot(certificate=None, settings=""):
-    """Has "Gesendet" as its Sent folder, a Trash and a quota. Skips the test if not installed."""
+def dovecot(certificate=None, settings="", oauth=""):
+    """Has "Gesendet" as its Sent folder, a Trash and a quota. Skips the test if not installed.
+
+    With `oauth`, the settings of its token database, it takes XOAUTH2 too.
+    """
     if not DOVECOT:
         pytest.skip("Dovecot is not installed")
     import grp
@@ -264,7 +267,9 @@ def dovecot(certificate=None, settings=""):
         Path(folder, "key.pem").write_bytes(certificate.pem if certificate else b"")
         config = Path(folder, "dovecot.conf")
         group = grp.getgrgid(user.pw_gid).gr_name
-        config.write_text(_config(folder, server, user.pw_name, group) + settings)
+        Path(folder, "oauth.conf").write_text(oauth)
+        first = _token_config(folder) if oauth else ""
+        config.write_text(first + _config(folder, server, user.pw_name, group) + settings)
         who = {} if os.getuid() else {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
         with _running([DOVECOT, "-F", "-c", str(config)], server.port, cwd=folder, **who):
             yield server
@@ -318,6 +323,24 @@ def _await_greeting(process, port):
                 return
         time.sleep(0.02)
     raise RuntimeError(f"{process.args[0]} did not start")
+
+
+def _token_config(folder):
+    return f"""
+auth_mechanisms = plain xoauth2
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {folder}/oauth.conf
+  result_failure = return-fail
+  result_internalfail = return-fail
+}}
+service anvil {{
+  unix_listener anvil-auth-penalty {{
+    mode = 0
+  }}
+}}
+"""
 
 
 def _config(folder, server, user, group):

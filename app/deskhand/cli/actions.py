@@ -9,7 +9,7 @@ import typer
 from deskhand.agent import events as e
 from deskhand.bootstrap import Services
 from deskhand.cli import completion, transcript
-from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
+from deskhand.cli.accounts.passwords import PasswordStdin, offer_passwords
 from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
 from deskhand.visible import reveal
 from deskhand_models.messages import Call

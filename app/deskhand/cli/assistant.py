@@ -14,7 +14,7 @@ from deskhand.agent.conversation import Conversation
 from deskhand.agent.prefill import reading_ahead
 from deskhand.bootstrap import Services
 from deskhand.cli import transcript
-from deskhand.cli.accounts.manage import offer_passwords
+from deskhand.cli.accounts.passwords import offer_passwords
 from deskhand.cli.completion import ModelOption
 from deskhand.cli.models.manage import ensure_model
 from deskhand.cli.output import AsJson, can_ask, confirm_action, notice, show, show_json

@@ -80,8 +80,9 @@ def test_the_first_start_goes_on_to_the_calendar_and_the_quick_box(app, start, u
     start()
     user.click("Go on without")
     assert user.unnamed() == []
-    user.click("Connect a calendar")
-    user.click("Cancel")
+    for step in ("Connect an email address", "Connect a calendar"):
+        user.click(step)
+        user.click("Cancel")
     user.click("Try it")
     assert app.quick.isVisible()
 

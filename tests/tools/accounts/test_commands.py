@@ -9,7 +9,7 @@ from deskhand_tools.accounts.progress import SyncProgress
 from deskhand_tools.accounts.syncing import sync_all, sync_round
 from deskhand_tools.mail import drafts, messages
 from deskhand_tools.mail.connecting import connect_mail
-from tests.support import commands, mail_servers
+from tests.support import commands, dav_server, mail_servers
 from tests.support.mail_servers import ADDRESS, DROP_AFTER, HOST, PASSWORD, USER, letter
 
 
@@ -111,3 +111,14 @@ def test_one_sync_runs_at_a_time(workspace):
     with locks.holding(workspace, "sync"), pytest.raises(locks.BusyError):
         sync_round(workspace, SyncProgress(), wait=0)
     assert sync_all(workspace) == []
+
+
+def test_contacts_are_connected_by_their_url(capsys, monkeypatch, tmp_path):
+    deskhand = commands.runner(capsys, monkeypatch, dav_server.PASSWORD)
+    with dav_server.DavServer(tmp_path) as server:
+        server.add_calendar("People", holds="VCARD")
+        server.put(dav_server.card("n", "Noor Haddad"), "People")
+        add = f"account add carddav {HOST}:{server.port} --user {USER} --password-stdin --no-tls"
+        assert "refused" in deskhand(add, "wrong", status=1)
+        assert "Contacts account connected" in deskhand(add, dav_server.PASSWORD)
+    assert "Noor Haddad" in deskhand("export --json")

@@ -3,23 +3,15 @@ from datetime import timedelta
 import pytest
 
 from deskhand_tools.dav import conflicts
-from deskhand_tools.dav.connecting import survey
 from deskhand_tools.errors import ToolError
 from deskhand_tools.tasks import lists, rows, store
-from tests.support.dav_server import PASSWORD, USER, event, todo
+from tests.support.dav_server import USER, event, todo
 from tests.tools.calendar.caldav.conftest import BUTTON
 
 
 @pytest.fixture
 def kind():
     return "task"
-
-
-def test_a_survey_names_what_the_server_has(server):
-    server.add_calendar("Diary")
-    server.add_calendar("Friends", "VCARD")
-    found = survey(server.url, USER, PASSWORD)
-    assert list(vars(found).values()) == [["Diary"], ["Work"], ["Friends"]]
 
 
 def test_the_inbox_stays_on_this_computer(dav, desk):

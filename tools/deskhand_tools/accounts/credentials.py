@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from deskhand_tools.accounts import store
 from deskhand_tools.accounts.secrets import SECRETS, keep_password
 from deskhand_tools.accounts.store import Account
-from deskhand_tools.core.workspace import Workspace
+from deskhand_tools.core.workspace import Context, Workspace
 
 if TYPE_CHECKING:
     from deskhand_tools.accounts.oauth.grant import Grant
@@ -20,14 +20,20 @@ NO_KEYRING = "No system keyring is available, so the sign-in lasts only until De
 def of(workspace: Workspace, account: Account) -> Credential:
     """The account's password, or its grant, which is an `httpx2.Auth`."""
     if account.issuer:
-        return grant_of(workspace, account, account.kind)
+        return grant_of(workspace, account)
     return SECRETS.of(workspace).password(account)
 
 
-def grant_of(workspace: Workspace, account: Account, kind: str = "") -> Grant:
+def grant_of(workspace: Workspace, account: Account) -> Grant:
     from deskhand_tools.accounts.oauth.grant import Grant  # Its libraries are slow to load.
 
-    return Grant(workspace, account.secret_key, account.issuer, account.user, kind)
+    return Grant(workspace, account.secret_key, account.issuer, account.user)
+
+
+def signed_in_like(ctx: Context, account: Account) -> list[Account]:
+    """The accounts that sign in to the same issuer with the same address."""
+    who = (account.issuer, account.user.casefold())
+    return [one for one in store.list_all(ctx) if (one.issuer, one.user.casefold()) == who]
 
 
 def keep(
@@ -41,7 +47,8 @@ def keep(
     if not isinstance(credential, str):
         with workspace.writing() as ctx:
             account = store.sign_in_with(ctx, account.id, credential.issuer, credential.key)
-        notes: tuple[str, ...] = notes_on(workspace, credential)
+        lost = SECRETS.of(workspace).is_in_memory(credential.key)
+        notes: tuple[str, ...] = (NO_KEYRING,) if lost else ()
     else:
         if account.issuer:
             with workspace.writing() as ctx:
@@ -49,10 +56,6 @@ def keep(
         notes = keep_password(workspace, account, credential)
     release(workspace, earlier.secret_key)
     return account, notes
-
-
-def notes_on(workspace: Workspace, grant: Grant) -> tuple[str, ...]:
-    return (NO_KEYRING,) if SECRETS.of(workspace).is_in_memory(grant.key) else ()
 
 
 def release(workspace: Workspace, key: str) -> None:
@@ -67,9 +70,9 @@ def sign_out(workspace: Workspace, removed: Account) -> tuple[str, ...]:
     """Give up what a removed account signed in with. Returns any note for the user."""
     with workspace.reading() as ctx:
         # By address, not by key: Google ends every grant of a user when one is revoked.
-        users = {(one.issuer, one.user.casefold()) for one in store.list_all(ctx)}
+        others = signed_in_like(ctx, removed)
     notes: tuple[str, ...] = ()
-    if removed.issuer and (removed.issuer, removed.user.casefold()) not in users:
+    if removed.issuer and not others:
         notes = (
             "Deskhand's access was withdrawn."
             if grant_of(workspace, removed).revoke()

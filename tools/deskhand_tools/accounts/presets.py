@@ -1,18 +1,22 @@
 """Well-known providers, as their help pages and Thunderbird's list of providers describe them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from deskhand_tools.accounts.server import Security, Server
 from deskhand_tools.errors import ToolError
 
 OAUTH_NOTICE = (
-    "Changing a Google or Outlook calendar needs OAuth, which Deskhand does not offer yet."
-    " To see one here, read-only, subscribe to its private .ics address."
+    "Google's calendars and contacts take no password: connect them from your email address, which"
+    " signs in with OAuth. To see an Outlook calendar, subscribe to its private .ics address."
 )
 MICROSOFT_NOTICE = (
-    "Outlook.com and Microsoft 365 mail need OAuth, which Deskhand does not offer yet."
-    " You can import exported mail, and open drafts in your own mail program."
+    "Outlook.com and Microsoft 365 take no password. Connect them from your email address, which"
+    " signs in with OAuth."
 )
+USE_CONNECT = "Use 'deskhand account connect ADDRESS'."
+SUBSCRIBE = "To see a calendar read-only, subscribe to its private .ics address."
+ANY_PASSWORD = "Many providers want an app password, not the one for their website."
 MICROSOFT_DOMAINS = ("outlook.com", "hotmail.com", "live.com", "msn.com", "office365.com")
 APPLE_PASSWORD = (
     "Use an app-specific password, made under Sign-In and Security in your Apple Account."
@@ -28,6 +32,7 @@ class Preset:
         caldav: The calendar's URL. "{host}" stands for the user's own server.
         domains: Of its users' addresses.
         exchangers: Domains of the servers that receive its mail, which tell a custom domain's host.
+        tasks: Whether its calendar server holds its users' tasks.
     """
 
     key: str
@@ -38,6 +43,8 @@ class Preset:
     smtp: Server | None = None
     domains: tuple[str, ...] = ()
     exchangers: tuple[str, ...] = ()
+    carddav: str = ""
+    tasks: bool = True
 
 
 def _under(name: str, endings: str) -> tuple[str, ...]:
@@ -54,9 +61,16 @@ PRESETS = (
         Server("smtp.mail.me.com", 587, Security.STARTTLS),
         ("icloud.com", "icloud.com.cn", "me.com", "mac.com"),
         ("icloud.com", "icloud.com.cn"),
+        carddav="https://contacts.icloud.com/",
+        tasks=False,  # Reminders left CalDAV with iOS 13.
     ),
     Preset(
-        "icloud-china", "iCloud, mainland China", APPLE_PASSWORD, "https://caldav.icloud.com.cn/"
+        "icloud-china",
+        "iCloud, mainland China",
+        APPLE_PASSWORD,
+        "https://caldav.icloud.com.cn/",
+        carddav="https://contacts.icloud.com.cn/",
+        tasks=False,
     ),
     Preset(
         "fastmail",
@@ -67,12 +81,14 @@ PRESETS = (
         Server("smtp.fastmail.com", 465),
         ("fastmail.com", "fastmail.fm"),
         ("messagingengine.com",),
+        carddav="https://carddav.fastmail.com/",
     ),
     Preset(
         "nextcloud",
         "Nextcloud",
         "Use an app password, made under Security in your Nextcloud's personal settings.",
         "https://{host}/remote.php/dav",
+        carddav="https://{host}/remote.php/dav",
     ),
     Preset(
         "gmail",
@@ -153,12 +169,22 @@ def for_address(address: str) -> Preset | None:
 
 def caldav_url(text: str, preset: str = "") -> str:
     """The calendar's URL, from a URL, a preset's key, or a preset and the name of its server."""
+    return _dav_url(text, preset, "calendar", lambda chosen: chosen.caldav)
+
+
+def carddav_url(text: str, preset: str = "") -> str:
+    return _dav_url(text, preset, "contacts", lambda chosen: chosen.carddav)
+
+
+def _dav_url(text: str, preset: str, what: str, url_of: Callable[[Preset], str]) -> str:
     if not preset and text.lower() not in (known.key for known in PRESETS):
         return text
     chosen = get(preset or text)
-    if not chosen.caldav:
-        raise ToolError(OAUTH_NOTICE)
-    if "{host}" in chosen.caldav and not preset:
+    if chosen.key == "gmail":
+        raise ToolError(OAUTH_NOTICE, command_hint=USE_CONNECT)
+    if not url_of(chosen):
+        raise ToolError(f"No {what} server is known for {chosen.name}. Give its URL.")
+    if "{host}" in url_of(chosen) and not preset:
         raise ToolError(
             "Give your server's name too, such as cloud.example.org.",
             command_hint=f"Add --preset {chosen.key}.",
@@ -166,4 +192,4 @@ def caldav_url(text: str, preset: str = "") -> str:
     if text.startswith("http://"):
         raise ToolError("A preset uses HTTPS. Give the whole URL, with no preset.")
     host = text.removeprefix("https://").partition("/remote.php")[0].rstrip("/")
-    return chosen.caldav.format(host=host)
+    return url_of(chosen).format(host=host)

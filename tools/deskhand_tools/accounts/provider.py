@@ -42,7 +42,7 @@ class AccountProvider(Protocol):
     secret_help: str = WHERE_KEPT
     keeps_secret: bool = True
     removal_warning: str = (
-        "Its copy on this computer and its password are forgotten, and nothing on its server is"
+        "Its copy on this computer and its sign-in are forgotten, and nothing on its server is"
         " changed. Mail and edits that still wait to go there stay on this computer."
     )
 

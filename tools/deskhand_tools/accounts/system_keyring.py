@@ -7,6 +7,7 @@ is kept in parts, which its own entry names. That is written last, so a failure 
 import re
 import uuid
 from contextlib import suppress
+from itertools import takewhile
 
 SERVICE = "Deskhand"
 PART_LENGTH = 640  # A character may take two units.
@@ -38,9 +39,11 @@ def _set_in_parts(key: str, secret: str) -> bool:
     parts = [secret[start : start + PART_LENGTH] for start in range(0, len(secret), PART_LENGTH)]
     entry = f"deskhand-parts:{uuid.uuid4().hex[:8]}:{len(parts)}"
     names = _part_names(key, entry)
-    if names and all(map(_set, names, parts)) and _set(key, entry):
+    # It stops at the first failure, since a locked keyring prompts at each attempt.
+    written = sum(takewhile(bool, map(_set, names, parts)))
+    if written == len(parts) and _set(key, entry):
         return True
-    _delete(*names)
+    _delete(*names[:written])
     return False
 
 

@@ -1,7 +1,6 @@
 """Connecting an account. Nothing is stored until the server shows the user's collections."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from urllib.parse import urlsplit
 
 from deskhand_tools import http
@@ -12,10 +11,9 @@ from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.dav import collections, discovery, syncing
 from deskhand_tools.dav.client import Dav
 from deskhand_tools.dav.collections import RemoteCollection
-from deskhand_tools.dav.discovery import GOOGLE, NoServiceError, Place
+from deskhand_tools.dav.discovery import GOOGLE, Place
 from deskhand_tools.dav.kind import kinds
-from deskhand_tools.dav.protocols import CALDAV, CARDDAV, Protocol
-from deskhand_tools.dav.session import StrangerError
+from deskhand_tools.dav.protocols import CARDDAV, Protocol
 from deskhand_tools.errors import ToolError
 
 AGREEMENT = (
@@ -23,28 +21,6 @@ AGREEMENT = (
     " Nothing on the server is changed without your approval."
 )
 NEED_OAUTH = (*GOOGLE, ".google.com", ".outlook.com", ".office365.com")
-
-
-@dataclass(frozen=True)
-class Survey:
-    """The names of what a user has on a server."""
-
-    calendars: list[str]
-    task_lists: list[str]
-    address_books: list[str]
-
-
-def survey(url: str, user: str, credential: Credential, allow_plain: bool = False) -> Survey:
-    """Look, and store nothing. A service that the server lacks gives empty lists."""
-    url, found = _checked(url, user, credential, allow_plain), {}
-    for protocol in (CALDAV, CARDDAV):
-        with suppress(NoServiceError, StrangerError):
-            found[protocol] = _look(protocol, url, user.strip(), credential)[1]
-    events, tasks = (
-        [one.name for one in found.get(CALDAV, ()) if one.holds(component)]
-        for component in ("VEVENT", "VTODO")
-    )
-    return Survey(events, tasks, [one.name for one in found.get(CARDDAV, ())])
 
 
 def connect(

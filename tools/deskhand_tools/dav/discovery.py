@@ -31,10 +31,6 @@ GOOGLE = (".googleapis.com", ".googleusercontent.com")
 WRITING = ("all", "write", "write-content", "bind")
 
 
-class NoServiceError(ToolError):
-    """The server does not speak the protocol, or not at that address."""
-
-
 @dataclass(frozen=True)
 class Place:
     """Where an account's collections are.
@@ -69,7 +65,7 @@ def discover(dav: Dav) -> Place:
             f"Google refused access. Enable the {dav.protocol.title} API in the Google Cloud"
             " project of the client that you sign in with, then connect again."
         )
-    raise NoServiceError(
+    raise ToolError(
         f"No {dav.protocol.service} service was found at that address."
         f" {failures[0] if failures else ''} Use the {dav.protocol.title} address from your"
         " provider's help page, and check the user name."

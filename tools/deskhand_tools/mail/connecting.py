@@ -1,12 +1,12 @@
-"""Connecting a mail account. Nothing is stored until both of its servers accept the password."""
+"""Connecting a mail account. Nothing is stored until both of its servers accept the sign-in."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import Any
 
-from deskhand_tools.accounts import presets, store
-from deskhand_tools.accounts.secrets import keep_password
+from deskhand_tools.accounts import credentials, presets, store
+from deskhand_tools.accounts.credentials import Credential
 from deskhand_tools.accounts.server import Security, Server, host_and_port
 from deskhand_tools.connections import CertificateError, HandshakeError, UnreachableError
 from deskhand_tools.contacts.contact import is_email
@@ -29,7 +29,7 @@ AGREEMENT = (
     " Nothing is sent, moved or deleted without your approval."
 )
 
-Session = Callable[[Server, str, str], AbstractContextManager[object]]
+Session = Callable[[Server, str, Credential], AbstractContextManager[object]]
 
 
 def connect_mail(
@@ -49,23 +49,36 @@ def connect_mail(
 
     Servers are "HOST" or "HOST:PORT", and are discovered if left out.
 
-
     Connecting an address again changes its servers and password, and keeps its mail.
     """
     address, user = address.strip(), user.strip() or address.strip()
     if not is_email(address):
         raise ToolError("Give the whole email address, such as you@example.org.")
-    if not password or not (user + password).isprintable():
-        raise ToolError("Give a password and user name on one line each; the password is needed.")
     if allow_plain and not (imap and smtp):
         raise ToolError("--no-tls needs both --imap and --smtp, on this computer.")
     imaps, smtps = _typed(imap, IMAP_PORTS, allow_plain), _typed(smtp, SMTP_PORTS, allow_plain)
     found = ([], []) if imaps and smtps else _known(wire_address(address), preset, lookup)
-    incoming = _first_working(imap_protocol.session, imaps or found[0], user, password)
-    outgoing = _first_working(smtp_protocol.session, smtps or found[1], user, password)
+    imaps, smtps = imaps or found[0], smtps or found[1]
+    return connect_servers(workspace, address, user, password, display_name, imaps, smtps)
+
+
+def connect_servers(
+    workspace: Workspace,
+    address: str,
+    user: str,
+    credential: Credential,
+    display_name: str,
+    imaps: list[Server],
+    smtps: list[Server],
+) -> Card:
+    """Store the account with the first server of each list that signs in."""
+    if isinstance(credential, str) and not (credential and (user + credential).isprintable()):
+        raise ToolError("Give a password and user name on one line each; the password is needed.")
+    incoming = _first_working(imap_protocol.session, imaps, user, credential)
+    outgoing = _first_working(smtp_protocol.session, smtps, user, credential)
     servers = {"imap": asdict(incoming), "smtp": asdict(outgoing)}
     account = _store(workspace, address, user, one_line(display_name), servers)
-    notes = (AGREEMENT, *keep_password(workspace, account, password))
+    notes = (AGREEMENT, *credentials.keep(workspace, account, credential)[1])
     item = Item(address, f"IMAP {incoming}, SMTP {outgoing}")
     return Card("Mail account connected", (item,), notes)
 
@@ -93,12 +106,14 @@ def _typed(text: str, usual: dict[int, Security], plain: bool) -> list[Server]:
     return [Server(host, number, usual[number]) for number in usual if port in (None, number)]
 
 
-def _first_working(session: Session, servers: list[Server], user: str, password: str) -> Server:
+def _first_working(
+    session: Session, servers: list[Server], user: str, credential: Credential
+) -> Server:
     """The first server that signs in. A refused password is not offered to the next."""
     failures: list[ToolError] = []
     for server in servers:
         try:
-            with session(server, user, password):
+            with session(server, user, credential):
                 return server
         except (UnreachableError, HandshakeError, CertificateError) as error:
             failures.append(error)

@@ -33,33 +33,29 @@ def discover(address: str, lookup: Lookup = dns_lookup) -> tuple[list[Server], l
     preset = presets.for_address(address)
     hosts = [] if preset or domain in presets.MICROSOFT_DOMAINS else lookup(domain, "MX")
     names = [domain, *(host for host, _ in hosts[:1])]
-    if any(_within(name, presets.MICROSOFT_DOMAINS) for name in names):
-        raise ToolError(presets.MICROSOFT_NOTICE)
-    preset = preset or (_hosting(hosts[0][0]) if hosts else None)
+    if any(within(name, presets.MICROSOFT_DOMAINS) for name in names):
+        raise ToolError(presets.MICROSOFT_NOTICE, command_hint=presets.USE_CONNECT)
+    preset = preset or (hosting(hosts[0][0]) if hosts else None)
     if preset and preset.imap and preset.smtp:
         return [preset.imap], [preset.smtp]
-    return (
-        _candidates(domain, "imap", IMAP_SERVICES, lookup),
-        _candidates(domain, "smtp", SMTP_SERVICES, lookup),
-    )
+    return candidates(domain, "imap", lookup), candidates(domain, "smtp", lookup)
 
 
-def _hosting(exchanger: str) -> presets.Preset | None:
+def hosting(exchanger: str) -> presets.Preset | None:
     """The provider that receives mail there. The longest match wins: AOL's is inside Yahoo's."""
     known = {domain: preset for preset in presets.PRESETS for domain in preset.exchangers}
-    matching = [domain for domain in known if _within(exchanger, (domain,))]
+    matching = [domain for domain in known if within(exchanger, (domain,))]
     return known[max(matching, key=len)] if matching else None
 
 
-def _candidates(
-    domain: str, protocol: str, services: tuple[tuple[str, Security, int], ...], lookup: Lookup
-) -> list[Server]:
+def candidates(domain: str, protocol: str, lookup: Lookup) -> list[Server]:
     """The servers to try, within the user's domain only, since DNS answers can be forged."""
+    services = IMAP_SERVICES if protocol == "imap" else SMTP_SERVICES
     announced = [
         Server(host, port, security)
         for service, security, _ in services
         for host, port in lookup(f"{service}._tcp.{domain}", "SRV")
-        if _within(host, (domain,))
+        if within(host, (domain,))
     ]
     return announced or [
         Server(f"{prefix}.{domain}", port, security)
@@ -68,5 +64,5 @@ def _candidates(
     ]
 
 
-def _within(host: str, domains: tuple[str, ...]) -> bool:
+def within(host: str, domains: tuple[str, ...]) -> bool:
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from imapclient import IMAPClient
 
-from deskhand_tools.accounts.secrets import SECRETS
+from deskhand_tools.accounts import credentials
 from deskhand_tools.core.workspace import Service, Workspace
 from deskhand_tools.mail import smtp
 from deskhand_tools.mail.account import MailAccount
@@ -31,14 +31,12 @@ class ServerLink:
     workspace: Workspace
 
     def mailboxes(self, own: MailAccount) -> AbstractContextManager[IMAPClient]:
-        return protocol.session(
-            own.imap, own.entry.user, SECRETS.of(self.workspace).password(own.entry)
-        )
+        return protocol.session(own.imap, own.entry.user, credentials.of(self.workspace, own.entry))
 
     @contextmanager
     def sending(self, own: MailAccount) -> Iterator[Transmit]:
-        password = SECRETS.of(self.workspace).password(own.entry)
-        with smtp.session(own.smtp, own.entry.user, password) as client:
+        credential = credentials.of(self.workspace, own.entry)
+        with smtp.session(own.smtp, own.entry.user, credential) as client:
             yield partial(smtp.transmit, client)
 
 

@@ -28,7 +28,7 @@ class MailProvider(SendingProvider):
         self, workspace: Workspace, account: Account, eager: bool, progress: SyncProgress
     ) -> Card:
         """Deliver what was approved, then fetch for one round."""
-        from deskhand_tools.mail.imap import fetching, save_sent
+        from deskhand_tools.mail.imap import fetching, protocol, save_sent
 
         tried = delivery.deliver_waiting(workspace, account.id, eager)
         with locks.holding(workspace, "outbox"):
@@ -36,7 +36,10 @@ class MailProvider(SendingProvider):
         with workspace.reading() as ctx:
             own = from_stored(store.get(ctx, account.id))
             notes = (*unsettled(ctx, account.id), *filed)
-        fetching.fetch_round(workspace, own, progress)
+        try:
+            fetching.fetch_round(workspace, own, progress)
+        except protocol.ExpiredError:
+            fetching.fetch_round(workspace, own, progress)
         with workspace.reading() as ctx:
             notes += coverage.gaps(store.get(ctx, account.id))
         sent = [entry for entry in tried if entry.state == Delivery.SENT]

@@ -8,10 +8,14 @@ import smtplib
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
+from deskhand_tools.accounts.credentials import Credential
+from deskhand_tools.accounts.presets import USE_CONNECT
 from deskhand_tools.accounts.server import TIMEOUT_SECONDS, LaterError, Security, Server
 from deskhand_tools.connections import HandshakeError, UnreachableError, tls_context
 from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import xoauth2
 from deskhand_tools.mail.account import FullError
 from deskhand_tools.mail.attachments.file import size_text
 
@@ -24,19 +28,23 @@ NO_SPACE = re.compile(rb"[45]\.2\.2\b")
 # Many servers judge the sender only at RCPT. X.7 is policy; X.1.7 and X.1.8 the sender's address.
 SENDER_REFUSED = re.compile(rb"(?i)5\.(?:7\.\d+|1\.[78])\b|.*\bsender (?:address|verify)")
 CROWDED = re.compile(rb"(?i)too many (?:\w+ )*(?:connections|sessions|logins)")
+TURNED_OFF = re.compile(rb"(?i)SmtpClientAuthentication is disabled")  # Microsoft's 5.7.139.
 TOO_LARGE = re.compile(rb"(?i)\b5\.3\.4\b|\b5\.2\.3\b|message size|too (?:large|big)")
 # Providers also call their limit on mails a day a quota; no deleting helps with that.
 SENDING_LIMIT = re.compile(rb"(?i)\b5\.4\.5\b|daily|sending (?:quota|limit)|rate limit")
 
 
 @contextmanager
-def session(server: Server, user: str, password: str) -> Iterator[smtplib.SMTP]:
+def session(server: Server, user: str, credential: Credential) -> Iterator[smtplib.SMTP]:
     """A signed-in client. Failures of the connection, inside the block too, become `ToolError`."""
     client = None
     try:
         client = _open(server)
         _secure(client, server)
-        _sign_in(client, server, user, password)
+        if isinstance(credential, str):
+            _sign_in(client, server, user, credential)
+        else:
+            xoauth2.sign_in(server, user, credential, partial(_accepts_token, client, server))
         yield client
         with suppress(OSError):  # After its 250, the server has the mail whatever follows.
             client.quit()
@@ -117,25 +125,45 @@ def _sign_in(client: smtplib.SMTP, server: Server, user: str, password: str) -> 
     """Sign in without smtplib's `login`, which cannot send a password that is not ASCII."""
     if not client.has_extn("auth"):
         return  # Such as a relay on this computer.
-
-    def encoded(text: str) -> str:
-        return b64encode(text.encode()).decode()
-
     methods = client.esmtp_features["auth"].upper().split()
     if "PLAIN" in methods:
-        code, text = client.docmd("AUTH PLAIN", encoded(f"\0{user}\0{password}"))
+        code, text = client.docmd("AUTH PLAIN", _encoded(f"\0{user}\0{password}"))
     elif "LOGIN" in methods:
         code, text = client.docmd("AUTH LOGIN")
         for answer in (user, password):
-            code, text = client.docmd(encoded(answer)) if code == 334 else (code, text)
+            code, text = client.docmd(_encoded(answer)) if code == 334 else (code, text)
     else:
-        raise ToolError(f"{server} takes no password, and Deskhand does not offer OAuth yet.")
+        raise ToolError(f"{server} takes no password. It needs OAuth.", command_hint=USE_CONNECT)
+    if not _is_signed_in(server, code, text):
+        raise server.sign_in_refused()
+
+
+def _accepts_token(client: smtplib.SMTP, server: Server, response: str) -> bool:
+    """The token gets a line of its own, since it is longer than a command may be (RFC 4954)."""
+    if xoauth2.MECHANISM not in client.esmtp_features.get("auth", "").upper().split():
+        raise ToolError(f"{server} does not offer to sign in with OAuth.")
+    code, text = client.docmd("AUTH", xoauth2.MECHANISM)
+    for answer in (_encoded(response), ""):  # Gmail explains a refusal in a further challenge.
+        code, text = client.docmd(answer) if code == 334 else (code, text)
+    if TURNED_OFF.search(text):
+        raise ToolError(
+            "Sending over SMTP is turned off for this mailbox. Ask your administrator to allow"
+            " Authenticated SMTP."
+        )
+    return _is_signed_in(server, code, text)
+
+
+def _is_signed_in(server: Server, code: int, text: bytes) -> bool:
+    """Whether the reply accepts the sign-in. One that only puts it off is raised."""
     if code != 235 and CROWDED.search(text):
         raise server.busy()
     if 400 <= code < 500:
         raise _refusal(code, b"", "the sign-in")
-    if code != 235:
-        raise server.sign_in_refused()
+    return code == 235
+
+
+def _encoded(text: str) -> str:
+    return b64encode(text.encode()).decode()
 
 
 def _name_recipients(client: smtplib.SMTP, recipients: Sequence[str]) -> list[str]:

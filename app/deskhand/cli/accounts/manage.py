@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 
 from deskhand.bootstrap import Services
+from deskhand.cli.accounts import sign_in
+from deskhand.cli.accounts.passwords import PasswordStdin, new_password, offer_passwords
 from deskhand.cli.output import AsJson, can_ask, notice, show, show_json
 from deskhand.visible import printable
 from deskhand_tools.accounts import presets, store
-from deskhand_tools.accounts.secrets import SECRETS
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.errors import ToolError
 from deskhand_tools.text.phrasing import Phrasing
@@ -22,10 +23,10 @@ NO_ACCOUNTS = "No account is connected. Use 'deskhand account add'."
 app = typer.Typer(help="Connect, list and remove accounts.")
 add = typer.Typer(help="Connect an account. Deskhand then fetches from it at each sync.")
 app.add_typer(add, name="add")
+app.command("connect")(sign_in.connect)
+app.command("sign-in")(sign_in.sign_in)
+app.command("client")(sign_in.client)
 
-PasswordStdin = Annotated[
-    bool, typer.Option("--password-stdin", help="Read the password from standard input.")
-]
 NoTls = Annotated[bool, typer.Option("--no-tls", help="Only for a server on this computer.")]
 Preset = Annotated[str, typer.Option(help=", ".join(preset.key for preset in presets.PRESETS))]
 Host = Annotated[str, typer.Option(metavar="HOST:PORT", help="Discovered if left out.")]
@@ -43,9 +44,26 @@ def add_caldav(
     from deskhand_tools.calendar.caldav.connecting import connect_caldav
 
     url = presets.caldav_url(url, preset)
-    password = _new_password(user, password_stdin)
+    password = new_password(user, password_stdin)
     with closing(Services()) as services:
         show(connect_caldav(services.workspace, url, user, password, allow_plain=no_tls).text())
+
+
+@add.command("carddav")
+def add_carddav(
+    url: Annotated[str, typer.Argument(help="The server's URL, or icloud or fastmail.")],
+    user: Annotated[str, typer.Option(help="The name to sign in with.")],
+    password_stdin: PasswordStdin = False,
+    preset: Preset = "",
+    no_tls: NoTls = False,
+) -> None:
+    """Connect a contacts account."""
+    from deskhand_tools.contacts.carddav.connecting import connect_carddav
+
+    url = presets.carddav_url(url, preset)
+    password = new_password(user, password_stdin)
+    with closing(Services()) as services:
+        show(connect_carddav(services.workspace, url, user, password, allow_plain=no_tls).text())
 
 
 @add.command("mail")
@@ -65,7 +83,7 @@ def add_mail(
     provider = presets.get(preset) if preset else presets.for_address(address)
     if provider and not password_stdin:
         notice(provider.password_help)
-    password = _new_password(address, password_stdin)
+    password = new_password(address, password_stdin)
     with closing(Services()) as services:
         card = connect_mail(
             services.workspace,
@@ -92,7 +110,7 @@ def add_matrix(
     from deskhand_tools.matrix.client import link
 
     link.require_library()
-    password = _new_password(matrix_id, password_stdin)
+    password = new_password(matrix_id, password_stdin)
     with closing(Services()) as services:
         show(connecting.connect_matrix(services.workspace, matrix_id, password, homeserver).text())
 
@@ -102,7 +120,7 @@ def add_subscription(
     url: Annotated[str, typer.Argument(help="The address of an .ics file.")],
     name: Annotated[str, typer.Option(help="What to call the calendar.")] = "",
 ) -> None:
-    """Follow a calendar read-only, such as Google's or Outlook's."""
+    """Follow a calendar read-only, such as Outlook's."""
     from deskhand_tools.calendar.caldav.subscriptions import subscribe
 
     with closing(Services()) as services:
@@ -194,15 +212,6 @@ def sync(password_stdin: PasswordStdin = False) -> None:
         raise ToolError(" ".join(failed))
 
 
-def offer_passwords(services: Services, from_stdin: bool = False) -> None:
-    """Let the user give a password that no keyring holds, once it is needed."""
-    if from_stdin:
-        password = _new_password("", from_stdin)
-        SECRETS.of(services.workspace).ask = lambda account: password if account.signs_in else ""
-    elif can_ask():
-        SECRETS.of(services.workspace).ask = lambda account: _prompt(account.name)
-
-
 @contextmanager
 def _fetch_progress() -> Iterator[Callable[[str, int, int], None]]:
     """Show progress: one line rewritten on a terminal, elsewhere a line at each tenth."""
@@ -230,16 +239,6 @@ def _fetch_progress() -> Iterator[Callable[[str, int, int], None]]:
     finally:
         if unended:
             notice("")
-
-
-def _new_password(name: str, from_stdin: bool) -> str:
-    if not (from_stdin or can_ask()):
-        raise ToolError("There is no terminal to ask for the password on. Use --password-stdin.")
-    return sys.stdin.readline().rstrip("\r\n") if from_stdin else _prompt(name)
-
-
-def _prompt(name: str) -> str:
-    return str(typer.prompt(f"Password for {name}", hide_input=True, err=True))
 
 
 def _as_json(account: Account, phrasing: Phrasing) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from deskhand.bootstrap import Services
-from deskhand.cli.accounts.manage import PasswordStdin, offer_passwords
+from deskhand.cli.accounts.passwords import PasswordStdin, offer_passwords
 from deskhand.cli.approval import perform
 from deskhand.cli.output import AsJson, show, show_json
 from deskhand_tools.outbox import entries, queue

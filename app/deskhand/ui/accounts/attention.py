@@ -5,11 +5,12 @@ from functools import partial
 from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.accounts.issue import Cause, Issue, opening, quoted
 from deskhand.ui.accounts.password import PasswordDialog
+from deskhand.ui.accounts.sign_in import SignInDialog
 from deskhand.ui.mail import actions
 from deskhand.ui.mail.lists import OUTBOX_MARK
 from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import store
-from deskhand_tools.accounts.secrets import PasswordNeededError, SignedOutError
+from deskhand_tools.accounts.secrets import SIGN_IN_AGAIN, PasswordNeededError, SignedOutError
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.outbox import entries
@@ -20,7 +21,10 @@ from deskhand_tools.text.plain import one_line
 
 def issues(ctx: Context) -> list[Issue]:
     """All that are open, the most pressing first."""
+    # One sign-in serves every account of an address.
+    signed_out = {one.user: one for one in store.list_all(ctx) if needs_sign_in(one)}
     found = [
+        *map(_of_sign_in, signed_out.values()),
         *filter(None, map(_of_entry, entries.list_all(ctx))),
         *(_of_password(account) for account in store.list_all(ctx) if needs_password(account)),
         *(issue for form in FORMS.values() for issue in form.issues(ctx)),
@@ -33,9 +37,20 @@ def needs_password(account: Account) -> bool:
     return account.problem in (str(PasswordNeededError(account)), str(SignedOutError(account)))
 
 
+def needs_sign_in(account: Account) -> bool:
+    return bool(account.issuer) and SIGN_IN_AGAIN in account.problem
+
+
 def why_password(account: Account) -> str:
     signed_out = account.problem == str(SignedOutError(account))
     return "Deskhand is signed out of it." if signed_out else "No keyring holds its password."
+
+
+def _of_sign_in(account: Account) -> Issue:
+    text, ask = f"Deskhand is signed out of {account.user}.", SignInDialog
+    return Issue(
+        Cause.PASSWORD, account.id, text, "Sign in again", opening(ask, store.list_all, account.id)
+    )
 
 
 def _of_password(account: Account) -> Issue:

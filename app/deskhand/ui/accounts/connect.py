@@ -1,13 +1,14 @@
-"""The dialog that connects an account. Nothing is stored until the connection has worked."""
+"""The dialog that connects one account by hand. Nothing is stored until that has worked."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
+from deskhand.ui.accounts.address import AddressDialog
 from deskhand.ui.accounts.forms import FORMS
+from deskhand.ui.accounts.forms.base import Agreement
 from deskhand.ui.kit.dialogs import Dialog
-from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row
+from deskhand.ui.kit.layout import STRETCH, column, frame, row
 from deskhand.ui.kit.panels import Spinner
 from deskhand.ui.kit.text import Label, announce
 from deskhand.ui.shell import Shell
@@ -21,15 +22,15 @@ class ConnectDialog(Dialog):
         super().__init__(shell.dialog_parent(), FORMS[kind].title, 580)
         self.shell = shell
         self.form = FORMS[kind]()
-        self._agree = QCheckBox("Let Deskhand fetch from this account in the background")
-        meaning = row(26, Label(self.form.agreement, "caption", wrap=True), spacing=0)
-        self._agreement = frame(column(divider(), 8, self._agree, meaning, spacing=4))
+        self._agreement = Agreement(self.form.agreement)
+        self._agree = self._agreement.box
         self.body.addLayout(column(self.form, self._agreement, STRETCH, spacing=12))
         self._busy = frame(row(Spinner(), Label(TESTING, "muted")))
         self.buttons.insertWidget(0, self._busy)
         self._cancel = self.add_button("Cancel", self.reject)
         other = FORMS.get(self.form.alternative, self.form)
-        self._instead = self.add_button(f"{other.button} instead", self._switch, "primary")
+        self._instead = self.add_button(f"{other.button} instead", self._switch)
+        self._by_address = self.add_button("Enter your address", self._ask_address, "primary")
         self._submit = self.add_button("Connect", self._connect, "primary", default=True)
         self.form.changed.connect(self._update)
         self._agree.toggled.connect(self._update)
@@ -46,6 +47,7 @@ class ConnectDialog(Dialog):
         possible, idle = self.form.is_possible(), self.form.isEnabled()
         self._agreement.setVisible(possible)
         self._instead.setVisible(not possible and bool(self.form.alternative))
+        self._by_address.setVisible(self.form.needs_browser())
         self._submit.setVisible(possible)
         ready = possible and self._agree.isChecked() and self.form.is_complete()
         self._submit.setEnabled(ready and idle)
@@ -61,6 +63,10 @@ class ConnectDialog(Dialog):
     def _switch(self) -> None:
         self.reject()
         ConnectDialog(self.shell, self.form.alternative).open()
+
+    def _ask_address(self) -> None:
+        self.reject()
+        AddressDialog(self.shell).open()
 
     def _connect(self) -> None:
         shell, focus = self.shell, self.focusWidget()

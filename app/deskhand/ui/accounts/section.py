@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.accounts.attention import issues, needs_password, why_password
+from deskhand.ui.accounts.address import AddressDialog
+from deskhand.ui.accounts.attention import issues, needs_password, needs_sign_in, why_password
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.accounts.issue import Cause, Issue
 from deskhand.ui.accounts.password import PasswordDialog
+from deskhand.ui.accounts.sign_in import SignInDialog
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.icons import Glyph
@@ -20,6 +22,7 @@ from deskhand.ui.settings.section import Section
 from deskhand.ui.shell import Shell
 from deskhand_tools.accounts import removal, store
 from deskhand_tools.accounts.provider import AccountProvider, provider_of
+from deskhand_tools.accounts.secrets import SIGN_IN_AGAIN
 from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context
@@ -40,7 +43,7 @@ class AccountsSection(Section):
         detail = "Also at the start, and when the network returns."
         fetch = setting("Fetch every", detail, self._spinner, every, self._sync)
         self._fetching = group("Sync", fetch)
-        adding = group("Add an account", *map(self._offer, FORMS))
+        adding = group("Add an account", self._offer_address(), *map(self._offer, FORMS))
         self.setLayout(column(self._error, self._listing, self._fetching, adding, spacing=24))
         for part in (self._listing, self._fetching, self._spinner):
             part.hide()
@@ -52,6 +55,13 @@ class AccountsSection(Section):
 
     def _provider(self, kind: str) -> AccountProvider:
         return provider_of(self.shell.services.workspace, kind)
+
+    def _offer_address(self) -> QWidget:
+        button = Button("Connect", lambda: AddressDialog(self.shell).open(), "primary")
+        button.setAccessibleName("Connect an email address")
+        button.setMinimumWidth(104)
+        purpose = Label("Google, Microsoft and most others", "caption")
+        return _line("at", [Label("Everything at your email address"), purpose], [button])
 
     def _offer(self, kind: str) -> QWidget:
         provider, form = self._provider(kind), FORMS[kind]
@@ -88,18 +98,22 @@ class AccountsSection(Section):
             ElidedLabel(account.name, "strong"),
             Label(f"{provider.title} · {synced}", "caption"),
         ]
-        ask = partial(self._ask_password, account)
+        ask = partial(self._ask_credential, account)
         controls: list[QWidget] = []
         if needs_password(account):
             words.append(_problem(why_password(account)))
             controls.append(Button("Enter password", ask, "primary"))
+        elif needs_sign_in(account):
+            words.append(_problem(account.problem.replace(SIGN_IN_AGAIN, "").strip()))
+            controls.append(Button("Sign in again", ask, "primary"))
         elif account.problem:
             words.append(_problem(account.problem))
         elif account.kind in FORMS and (step := FORMS[account.kind].next_step(self.shell, account)):
             words.append(_problem(step[0]))
             controls.append(step[1])
         if account.secret_key and not controls and (provider.keeps_secret or account.problem):
-            controls.append(IconButton("key", f"New password for {account.name}", ask))
+            what = "New sign-in" if account.issuer else "New password"
+            controls.append(IconButton("key", f"{what} for {account.name}", ask))
         controls.append(
             IconButton("trash", f"Remove {account.name}", partial(self._ask_removal, account))
         )
@@ -109,8 +123,8 @@ class AccountsSection(Section):
         self._spinner.setVisible(syncing)
         self._sync.set_label("Syncing…" if syncing else "Sync now")
 
-    def _ask_password(self, account: Account) -> None:
-        PasswordDialog(self.shell, account).open()
+    def _ask_credential(self, account: Account) -> None:
+        (SignInDialog if account.issuer else PasswordDialog)(self.shell, account).open()
 
     def _ask_removal(self, account: Account) -> None:
         shell = self.shell

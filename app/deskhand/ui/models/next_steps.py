@@ -1,20 +1,18 @@
 """The first run, after the model: bringing a calendar and mail, and trying the quick box."""
 
-from functools import partial
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from deskhand.ui.accounts.address import AddressDialog
 from deskhand.ui.accounts.connect import ConnectDialog
-from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.controls import Action, Button
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import column, divider, frame, row
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar import CALDAV
-from deskhand_tools.mail import MAIL
 
 LATER = "Each step is optional, and stays in Settings for later."
 
@@ -24,25 +22,25 @@ class NextStepsDialog(Dialog):
 
     def __init__(self, parent: QWidget, shell: Shell) -> None:
         super().__init__(parent, "Bring your day in", 620)
-        self._shell = shell
         keys = QKeySequence(shell.settings.shortcut).toString(
             QKeySequence.SequenceFormat.NativeText
         )
         opens = f"{keys} opens one line" if keys else "It is one line"
         steps = (
             _step(
-                "calendar-blank",
-                "Your calendar",
-                "Import an .ics file, or connect an account such as Nextcloud or Fastmail.",
-                Button("Import a file…", shell.import_files),
-                self._connect_button("Connect a calendar", CALDAV),
+                "at",
+                "Your account",
+                "Your email address finds your mail, calendars and contacts. Nothing is sent until"
+                " you approve it.",
+                _connect_button("Connect an email address", lambda: AddressDialog(shell).open()),
             ),
             divider(),
             _step(
-                "envelope-simple",
-                "Your mail",
-                "Read and answer mail and invitations. Nothing is sent until you approve it.",
-                self._connect_button("Connect mail", MAIL),
+                "calendar-blank",
+                "Another calendar",
+                "Import an .ics file, or connect a server such as Nextcloud.",
+                Button("Import a file…", shell.import_files),
+                _connect_button("Connect a calendar", lambda: ConnectDialog(shell, CALDAV).open()),
             ),
             divider(),
             _step(
@@ -56,14 +54,6 @@ class NextStepsDialog(Dialog):
         self.body.addWidget(frame(column(*steps, spacing=0), "card"))
         self.add_button("Done", self.accept, "primary", default=True).setFocus()
 
-    def _connect_button(self, name: str, kind: str) -> Button:
-        button = Button("Connect…", partial(self._connect, kind))
-        button.setAccessibleName(name)
-        return button
-
-    def _connect(self, kind: str) -> None:
-        ConnectDialog(self._shell, kind).open()
-
     def _try_quick_box(self) -> None:
         self.accept()
         self.quick_requested.emit()
@@ -73,3 +63,9 @@ def _step(icon: str, title: str, text: str, *buttons: Button) -> QWidget:
     words = column(Label(title, "strong"), Label(text, "caption", wrap=True), spacing=2)
     glyph = Glyph(icon, "accent_text", 36, "accent_soft")
     return frame(row(glyph, 4, (words, 1), 8, *buttons, margins=16))
+
+
+def _connect_button(name: str, action: Action) -> Button:
+    button = Button("Connect…", action)
+    button.setAccessibleName(name)
+    return button

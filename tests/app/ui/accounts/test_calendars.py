@@ -132,3 +132,16 @@ def test_a_suddenly_empty_server_waits_for_the_user(user, dav, syncer, titles, r
     syncer.rest()
     assert (titles(), read(collections.stopped), dav.writes) == (left, [], [])
     assert read(store.list_all)[0].problem == ""
+
+
+def test_contacts_are_connected_by_hand(user, server, read):
+    server.add_calendar("People", holds="VCARD")
+    user.visit("settings", "accounts")
+    user.click("Add contacts")
+    user.find("Provider").setCurrentText("Another CardDAV server")
+    user.fill("Server", server.url)
+    user.fill("User name", USER)
+    user.fill("Password", PASSWORD)
+    user.find(AGREE).click()
+    user.click("Connect")
+    assert [account.kind for account in read(store.list_all)] == ["carddav"]

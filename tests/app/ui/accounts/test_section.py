@@ -91,7 +91,7 @@ def test_google_calendar_leads_to_a_subscription(user):
     user.visit("settings", "accounts")
     user.click("Add calendar")
     user.find("Provider").setCurrentText("Google or Outlook")
-    assert "needs OAuth" in user.reads()
+    assert "signs in with OAuth" in user.reads()
     assert user.find_all("Password") == user.find_all("Connect") == []
     user.click("Subscribe instead")
     assert user.dialog().windowTitle() == "Subscribe to a calendar"

@@ -69,11 +69,16 @@ def redeem(issuer: Issuer, code: str, redirect: str, verifier: str) -> Tokens:
         lambda client: client.fetch_token(
             issuer.token_endpoint, code=code, redirect_uri=redirect, code_verifier=verifier
         ),
+        f"{issuer.name} did not complete the sign-in. Try again, or check its client.",
     )
 
 
 def refresh(issuer: Issuer, token: str) -> Tokens:
-    return _tokens(issuer, lambda client: client.refresh_token(issuer.token_endpoint, token))
+    return _tokens(
+        issuer,
+        lambda client: client.refresh_token(issuer.token_endpoint, token),
+        f"{issuer.name} no longer accepts Deskhand's sign-in.",
+    )
 
 
 def revoke(issuer: Issuer, token: str) -> bool:
@@ -102,7 +107,9 @@ def _client(issuer: Issuer) -> OAuth2Client[Any, httpx2.Response]:
     )
 
 
-def _tokens(issuer: Issuer, request: Callable[[OAuth2Client[Any, Any]], Any]) -> Tokens:
+def _tokens(
+    issuer: Issuer, request: Callable[[OAuth2Client[Any, Any]], Any], refusal: str
+) -> Tokens:
     try:
         return _parsed(request(_client(issuer)))
     except OAuth2Error as error:
@@ -112,7 +119,7 @@ def _tokens(issuer: Issuer, request: Callable[[OAuth2Client[Any, Any]], Any]) ->
                 " that it is registered for a desktop program."
             ) from None
         if error.error not in TEMPORARY:
-            raise RefusedError(f"{issuer.name} no longer accepts Deskhand's sign-in.") from None
+            raise RefusedError(refusal) from None
     except (httpx2.HTTPError, ValueError, KeyError, TypeError, OverflowError):
         pass  # Such as a gateway's error page, which says nothing about the grant.
     raise UnreachableError(f"{issuer.name}'s sign-in service is busy or down. Try again later.")

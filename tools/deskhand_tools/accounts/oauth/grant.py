@@ -18,18 +18,13 @@ from deskhand_tools.errors import ToolError
 
 @dataclass(frozen=True)
 class Kept:
-    """What the keyring holds. A token works only with the client that got it.
-
-    Attributes:
-        kinds: The kinds of account that the user allowed.
-    """
+    """What the keyring holds. A token works only with the client that got it."""
 
     client_id: str
     client_secret: str = field(repr=False)
     access: str = field(repr=False)
     refresh: str = field(repr=False)
     renew_at: float
-    kinds: list[str]
 
 
 class Grant(httpx2.Auth):
@@ -41,13 +36,10 @@ class Grant(httpx2.Auth):
     Attributes:
         key: The `secret_key` of every account that shares it.
         issuer: The issuer's key.
-        kind: The kind of account that it is used for here, if one.
     """
 
-    def __init__(
-        self, workspace: Workspace, key: str, issuer: str, address: str, kind: str = ""
-    ) -> None:
-        self.key, self.issuer, self.address, self.kind = key, issuer, address, kind
+    def __init__(self, workspace: Workspace, key: str, issuer: str, address: str) -> None:
+        self.key, self.issuer, self.address = key, issuer, address
         self._workspace, self._secrets = workspace, SECRETS.of(workspace)
         self._kept: Kept | None = None
 
@@ -79,11 +71,6 @@ class Grant(httpx2.Auth):
             self.address,
         )
 
-    def kinds(self) -> list[str]:
-        """The kinds of account that the user allowed."""
-        with self._turn():
-            return self._load().kinds
-
     def save(self, kept: Kept) -> None:
         with self._turn():
             self._store(kept)
@@ -102,14 +89,10 @@ class Grant(httpx2.Auth):
 
     def _load(self) -> Kept:
         try:
-            kept = Kept(**json.loads(self._secrets.get(self.key) or ""))
+            return Kept(**json.loads(self._secrets.get(self.key) or ""))
         except (ValueError, TypeError):
             why = f"No keyring holds the sign-in for {self.address}."
             raise SignInNeededError(why, self.address) from None
-        if self.kind and self.kind not in kept.kinds:
-            why = f"The last sign-in for {self.address} did not allow access to this."
-            raise SignInNeededError(why, self.address)
-        return kept
 
     def _store(self, kept: Kept) -> None:
         self._secrets.store(self.key, json.dumps(asdict(kept)))

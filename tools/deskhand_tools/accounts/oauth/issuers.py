@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from deskhand_tools import http
 from deskhand_tools.accounts.server import Security, Server
@@ -60,8 +60,9 @@ class Issuer(BaseModel):
         "authorization_endpoint", "token_endpoint", "revocation_endpoint", "caldav", "carddav"
     )
     @classmethod
-    def _is_private(cls, url: str) -> str:
-        if url and not http.is_private(url):
+    def _is_private(cls, url: str, about: ValidationInfo) -> str:
+        needed = url or about.field_name in ("authorization_endpoint", "token_endpoint")
+        if needed and not (http.is_private(url) and http.server(url)):
             raise ValueError("it must begin with https://")
         return url
 

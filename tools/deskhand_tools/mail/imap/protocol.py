@@ -1,16 +1,19 @@
 """A signed-in IMAP connection, and the few things that Deskhand does over it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import partial
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
+from deskhand_tools.accounts.credentials import Credential
 from deskhand_tools.accounts.server import TIMEOUT_SECONDS, Security, Server
-from deskhand_tools.connections import HandshakeError, tls_context
+from deskhand_tools.connections import HandshakeError, UnreachableError, tls_context
 from deskhand_tools.errors import ToolError
+from deskhand_tools.mail import xoauth2
 from deskhand_tools.mail.account import FullError
 from deskhand_tools.storage.tables.mail import Folder
 
@@ -21,10 +24,17 @@ BUSY = re.compile(
     r"(?i)\[(?:UNAVAILABLE|INUSE|LIMIT|OVERQUOTA)\]|throttled|bandwidth"
     r"|(?:too many|maximum number of) (?:\w+ )*(?:connections|sessions|logins)"
 )
+# Exchange and Gmail end a session when its token does.
+EXPIRED = re.compile(r"(?i)AccessTokenExpired|session expired")
+NOT_CONNECTED = "authenticated but not connected"  # Exchange's words.
+
+
+class ExpiredError(UnreachableError):
+    """The server ended a session whose token ran out. A new session gets a new token."""
 
 
 @contextmanager
-def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
+def session(server: Server, user: str, credential: Credential) -> Iterator[IMAPClient]:
     """A signed-in client. Failures become `ToolError`s without the server's own words."""
     client = None
     try:
@@ -33,7 +43,7 @@ def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
         client = IMAPClient(
             server.host, server.port, ssl=tls, ssl_context=context, timeout=TIMEOUT_SECONDS
         )
-        _sign_in(client, server, user, password)
+        _sign_in(client, server, user, credential)
         yield client
         with suppress(OSError, IMAPClientError):
             client.logout()
@@ -42,6 +52,13 @@ def session(server: Server, user: str, password: str) -> Iterator[IMAPClient]:
     except IMAPClientError as error:
         if is_busy(error):
             raise server.busy() from None
+        if EXPIRED.search(str(error)):
+            raise ExpiredError(f"The sign-in to {server} ran out halfway. Try again.") from None
+        if NOT_CONNECTED in str(error):
+            raise UnreachableError(
+                f"{server} took the sign-in, but opened no mailbox. Allow IMAP in the mailbox's"
+                " settings, and check that you signed in with this address."
+            ) from None
         if isinstance(error, IMAPClientAbortError):
             raise server.failure(ConnectionResetError()) from None
         raise ToolError(f"{server} refused a request. Sync, then try again.") from None
@@ -128,20 +145,39 @@ def _require_exact_expunge(client: IMAPClient) -> None:
         raise ToolError("This server cannot remove single messages safely. Use your webmail.")
 
 
-def _sign_in(client: IMAPClient, server: Server, user: str, password: str) -> None:
+def _sign_in(client: IMAPClient, server: Server, user: str, credential: Credential) -> None:
     if server.security == Security.STARTTLS:
         if not client.has_capability("STARTTLS"):
             raise HandshakeError(f"{server} offers no encryption, so the password was not sent.")
         client.starttls(tls_context())
+    if not isinstance(credential, str):
+        xoauth2.sign_in(server, user, credential, partial(_accepts_token, client, server))
+        return
+    plain = (user + credential).isascii() and (user + credential).isprintable()
+    if not _accepts(
+        server, partial(client.login if plain else client.plain_login, user, credential)
+    ):
+        raise server.sign_in_refused()
+
+
+def _accepts_token(client: IMAPClient, server: Server, response: str) -> bool:
+    if not client.has_capability(f"AUTH={xoauth2.MECHANISM}"):
+        raise ToolError(f"{server} does not offer to sign in with OAuth.")
+    # A refusal comes as a further challenge, which `oauth2_login` would answer with the token.
+    answers = iter([response])
+    return _accepts(
+        server, lambda: client.sasl_login(xoauth2.MECHANISM, lambda _: next(answers, ""))
+    )
+
+
+def _accepts(server: Server, log_in: Callable[[], object]) -> bool:
     try:
-        if (user + password).isascii() and (user + password).isprintable():
-            client.login(user, password)
-        else:
-            client.plain_login(user, password)
+        log_in()
     except LoginError as error:
-        if is_busy(error):
-            raise server.busy() from None
+        if is_busy(error) or NOT_CONNECTED in str(error):
+            raise
         # The library reports a dropped connection as a refused sign-in too.
         if isinstance(error.__context__, IMAPClientAbortError):
             raise server.failure(ConnectionResetError()) from None
-        raise server.sign_in_refused() from None
+        return False
+    return True

@@ -11,7 +11,7 @@ from deskhand.ui.accounts.issue import Issue
 from deskhand.ui.accounts.password import SecretField
 from deskhand.ui.kit.controls import Button, Choice, LineEdit
 from deskhand.ui.kit.dialogs import form
-from deskhand.ui.kit.layout import column
+from deskhand.ui.kit.layout import column, divider, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
 from deskhand.ui.shell import Shell
@@ -23,7 +23,16 @@ from deskhand_tools.core.workspace import Context, Workspace
 
 Connection = Callable[[Workspace], Card]
 OTHER, NEEDS_OAUTH = "", "oauth"
-ANY_PASSWORD = "Many providers want an app password, not the one for their website."
+
+
+class Agreement(QWidget):
+    """The `box` by which the user agrees to fetching, over what that means."""
+
+    def __init__(self, meaning: str) -> None:
+        super().__init__()
+        self.box = QCheckBox("Let Deskhand fetch from this account in the background")
+        explained = row(26, Label(meaning, "caption", wrap=True), spacing=0)
+        self.setLayout(column(divider(), 8, self.box, explained, spacing=4))
 
 
 class AccountForm(QWidget):
@@ -65,6 +74,10 @@ class AccountForm(QWidget):
     def is_possible(self) -> bool:
         return True
 
+    def needs_browser(self) -> bool:
+        """Whether the chosen provider is connected from an address, with OAuth."""
+        return False
+
 
 class SignInForm(AccountForm):
     """A provider, a password, and whatever else that provider needs."""
@@ -80,6 +93,9 @@ class SignInForm(AccountForm):
 
     def is_possible(self) -> bool:
         return bool(self.provider.value() != NEEDS_OAUTH)
+
+    def needs_browser(self) -> bool:
+        return not self.is_possible()
 
     def _arrange(self, *rows: tuple[str, QWidget | QLayout]) -> None:
         self._form = form(("Provider", self.provider), *rows, ("", self._plain))
@@ -106,7 +122,9 @@ class SignInForm(AccountForm):
             item = self._form.itemAt(number, self._form.ItemRole.FieldRole)
             field = item and (item.widget() or item.layout())
             self._form.setRowVisible(number, possible and field not in hidden)
-        self._help.setText(presets.get(key).password_help if key and possible else ANY_PASSWORD)
+        self._help.setText(
+            presets.get(key).password_help if key and possible else presets.ANY_PASSWORD
+        )
         self._notice.setVisible(not possible)
         self.changed.emit()
 

@@ -1,15 +1,10 @@
 """The forms for a CalDAV account and for a subscription."""
 
-from PySide6.QtWidgets import QLayout, QWidget
-
 from deskhand.ui.accounts.forms.base import (
-    NEEDS_OAUTH,
-    OTHER,
     AccountForm,
     Connection,
-    SignInForm,
-    on_this_computer,
 )
+from deskhand.ui.accounts.forms.dav import DavForm, Given
 from deskhand.ui.accounts.issue import Cause, Issue, opening, quoted
 from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
 from deskhand.ui.kit.controls import LineEdit
@@ -22,24 +17,17 @@ from deskhand_tools.core.result import Card
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.dav import collections, conflicts
 
+WHERE_TO_FIND = "Google and Outlook give each calendar a private .ics address in their settings."
 
-class CalendarForm(SignInForm):
+
+class CalendarForm(DavForm):
     kind, title, alternative = CALDAV, "Connect a calendar", SUBSCRIPTION
     purpose = "iCloud, Fastmail, Nextcloud or any CalDAV server"
     agreement = (
-        "Its calendars are copied to this computer and kept up to date."
+        "Its calendars and tasks are copied to this computer and kept up to date."
         " Nothing on the server is changed without your approval."
     )
-
-    def __init__(self) -> None:
-        known = {preset.key: preset.name for preset in presets.PRESETS if preset.caldav}
-        others = {NEEDS_OAUTH: "Google or Outlook", OTHER: "Another CalDAV server"}
-        super().__init__(known | others, presets.OAUTH_NOTICE)
-        self._server = LineEdit("Server", placeholder="cloud.example.org")
-        self._user = LineEdit("User name", placeholder="Often your email address")
-        self._arrange(
-            ("Server", self._server), ("User name", self._user), ("Password", self._secret)
-        )
+    with_oauth, other = "Google or Outlook", "Another CalDAV server"
 
     @staticmethod
     def issues(ctx: Context) -> list[Issue]:
@@ -53,39 +41,21 @@ class CalendarForm(SignInForm):
             found.append(Issue(Cause.EMPTIED, stopped.id, stopped.text(), "Decide", decide))
         return found
 
-    def is_complete(self) -> bool:
-        server = self._hidden() or self._server.text().strip()
-        return bool(server and self._user.text().strip() and self.password.text())
+    @staticmethod
+    def template(preset: presets.Preset) -> str:
+        return preset.caldav
 
-    def connection(self) -> Connection:
-        server, key = self._server.text().strip(), self.provider.value()
-        server = "" if self._hidden() else server
-        user, password, plain = (
-            self._user.text().strip(),
-            self.password.text(),
-            self._allows_plain(),
-        )
+    @staticmethod
+    def sign_in(workspace: Workspace, given: Given) -> Card:
+        from deskhand_tools.calendar.caldav.connecting import connect_caldav
 
-        def connect(workspace: Workspace) -> Card:
-            from deskhand_tools.calendar.caldav.connecting import connect_caldav
-
-            url = presets.caldav_url(server, key)
-            return connect_caldav(workspace, url, user, password, allow_plain=plain)
-
-        return connect
-
-    def _hidden(self) -> list[QWidget | QLayout]:
-        key = self.provider.value()
-        fixed = key not in (OTHER, NEEDS_OAUTH) and "{host}" not in presets.get(key).caldav
-        return [self._server] if fixed else []
-
-    def _is_local(self) -> bool:
-        return self.provider.value() == OTHER and on_this_computer(self._server.text())
+        url = presets.caldav_url(given.server, given.preset)
+        return connect_caldav(workspace, url, given.user, given.password, given.plain)
 
 
 class SubscriptionForm(AccountForm):
     kind, title, button = SUBSCRIPTION, "Subscribe to a calendar", "Subscribe"
-    purpose = "A Google, Outlook or public calendar, read-only"
+    purpose = "An Outlook or public calendar, read-only"
     agreement = "The calendar is copied to this computer and kept up to date. It is read-only."
 
     def __init__(self) -> None:
@@ -93,7 +63,7 @@ class SubscriptionForm(AccountForm):
         self._address = LineEdit("Address", placeholder="https://… or webcal://…")
         self._name = LineEdit("Name", placeholder="Optional")
         fields = form(("Address", self._address), ("Name", self._name))
-        self.setLayout(column(Banner(presets.OAUTH_NOTICE), fields, spacing=12))
+        self.setLayout(column(Banner(WHERE_TO_FIND), fields, spacing=12))
         self._address.textChanged.connect(self.changed)
 
     def is_complete(self) -> bool:

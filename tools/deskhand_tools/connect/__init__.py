@@ -1,0 +1,1 @@
+"""Connecting all that an email address has: mail, calendars with tasks, and contacts."""

@@ -1,0 +1,57 @@
+"""Asking a domain's own servers whether they are there, without signing in."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+from deskhand_tools import http
+from deskhand_tools.accounts.server import Security, Server
+from deskhand_tools.connections import tls_context
+from deskhand_tools.errors import ToolError
+from deskhand_tools.mail.discovery import Lookup, within
+
+SECONDS = 6.0
+MOST_CANDIDATES = 4
+GREETINGS = (b"* OK", b"220")  # IMAP's and SMTP's.
+LIMITS = http.Limits(megabytes=1, silence=SECONDS, total=SECONDS)
+
+
+def first_greeting(candidates: list[Server]) -> Server | None:
+    """The first of the mail servers that answers. They are tried at once."""
+    tried = candidates[:MOST_CANDIDATES]
+    with ThreadPoolExecutor(MOST_CANDIDATES) as pool:
+        answers = zip(tried, pool.map(_greets, tried), strict=True)
+        return next((server for server, greets in answers if greets), None)
+
+
+def dav_url(domain: str, service: str, lookup: Lookup) -> str:
+    """Where the domain's "caldav" or "carddav" is (RFC 6764), if it is inside the domain."""
+
+    def inside(_url: str, target: str) -> str:
+        # A server behind a proxy often takes itself for plain HTTP.
+        if not within(http.host(target), (domain,)):
+            raise http.RedirectError
+        return f"https://{target.partition('://')[2]}"
+
+    announced = lookup(f"_{service}s._tcp.{domain}", "SRV")[: MOST_CANDIDATES - 1]
+    hosts = [f"{host}:{port}" for host, port in announced if within(host, (domain,))]
+    with http.Client(LIMITS) as client:
+        for host in dict.fromkeys(one.removesuffix(":443") for one in (*hosts, domain)):
+            with suppress(ToolError):
+                answer = http.follow(
+                    f"https://{host}/.well-known/{service}",
+                    lambda url: client.request("PROPFIND", url, headers={"Depth": "0"}),
+                    inside,
+                )
+                if answer.status_code in (207, 401):
+                    return str(answer.url)
+    return ""
+
+
+def _greets(server: Server) -> bool:
+    with suppress(OSError, UnicodeError), ExitStack() as held:
+        line = held.enter_context(socket.create_connection((server.host, server.port), SECONDS))
+        if server.security == Security.TLS:
+            line = held.enter_context(tls_context().wrap_socket(line, server_hostname=server.host))
+        return line.recv(512).startswith(GREETINGS)
+    return False
