@@ -17,7 +17,7 @@ from deskhand_models.catalog import Profile
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Constraint, Message, Prefix, Request
-from deskhand_tools.core.result import Item, Kind
+from deskhand_tools.core.result import Item
 from deskhand_tools.core.tool import Effect, Tool, Verb
 from deskhand_tools.core.workspace import Context
 
@@ -137,9 +137,7 @@ class Guide:
         sources = Sources(self.situation, shown, steps, intents, choice.clause)
         specs = tuple(spec(sources, tool) for tool in choice.tools)
         changes = any(tool.effect is not Effect.READ for tool in choice.tools)
-        wording = self.situation.wording
-        lists = wording.clauses[1:] and any(tool.kind == Kind.TASK for tool in choice.tools)
-        is_single = self.narrowing and not (changes and (wording.means_several or lists))
+        is_single = self.narrowing and not (changes and self.situation.wording.means_several)
         may_speak = choice.may_speak and not choice.must_call
         return Constraint(specs, not choice.must_call, may_speak, 1 if is_single else MOST_CALLS)
 

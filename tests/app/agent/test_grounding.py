@@ -171,3 +171,37 @@ def test_a_message_gets_no_hour_that_nobody_gave(ask, engine, call):
     engine.will_call("draft_email", to="Ines", body="I have the van. See you at 3pm.")
     engine.will_call("draft_email", to="Ines", body="I have the van.")
     assert "3pm" not in ask("write to Ines that I have the van")["shown"]
+
+
+def test_a_message_to_one_of_two_listed_people_goes_to_both(ask, engine, call, recipients):
+    call("add_contact", name="Odile Marchand", email="odile@example.org")
+    call("add_contact", name="Bruno Vale", email="bruno@example.org")
+    engine.will_call("draft_email", to="Odile", body="The hall is booked.")
+    ask("draft a mail to Odile and Bruno that the hall is booked")
+    assert recipients() == ["odile@example.org", "bruno@example.org"]
+
+
+def test_a_letters_placeholder_is_left_out(ask, engine):
+    engine.will_call("draft_email", to="kim@example.org", body="The key fits. Best, [Your Name]")
+    (step,) = ask("draft to kim@example.org that the key fits")["steps"]
+    assert step["arguments"]["body"] == "The key fits. Best"
+
+
+def test_that_day_with_no_day_in_sight_is_asked_about(ask, engine):
+    engine.will_call("set_reminder", text="Bring cash", when="at 9am")
+    assert "which day" in ask("remind me at 9am that day to bring cash")["shown"]
+
+
+def test_that_morning_is_the_day_of_the_thing_before_it(ask, engine):
+    engine.will_call("create_event", title="Ferry", when="saturday 11am")
+    engine.will_call("set_reminder", text="Pack", when="at 8")
+    assert (
+        "Sat 24 Oct, 08:00"
+        in ask("ferry saturday 11am, remind me at 8 that morning to pack")["shown"]
+    )
+
+
+def test_a_time_that_is_taken_back_in_mid_sentence_is_replaced(ask, engine, events):
+    engine.will_call("create_event", title="Sauna", when="friday at 5pm")
+    ask("sauna friday at 5pm no 6pm with the others")
+    assert events() == ["Sauna Fri 23 18:00"]

@@ -117,3 +117,85 @@ def test_with_every_tool_open_a_deletion_that_nobody_asked_for_waits(ask, engine
 def test_a_shift_alone_is_no_time_for_a_new_thing(ask, engine):
     ask("set the ferry alarm 20 minutes later")
     assert offers(engine)[0] == ["change_alarm"]
+
+
+def test_a_bare_correction_changes_what_was_just_made(ask, engine):
+    engine.will_call("set_timer", length="6 minutes", label="Eggs")
+    ask("eggs timer 6 mins")
+    engine.will_call("change_alarm", alarm="eggs", when="8")
+    assert "8 minutes left" in ask("oops sorry 8")["shown"]
+    assert offers(engine)[1] == ["change_alarm"]
+
+
+def test_one_more_of_the_same_keeps_the_day(ask, engine):
+    engine.will_call("set_alarm", when="5am friday")
+    ask("set an alarm 5am friday")
+    engine.will_call("set_alarm", when="at 5:20")
+    assert "Fri 23 Oct, 05:20" in ask("and another at 5:20")["shown"]
+    assert offers(engine)[1] == ["set_alarm"]
+
+
+def test_one_more_of_the_same_keeps_the_hour(ask, engine):
+    engine.will_call("create_event", title="Fencing", when="friday 7pm")
+    ask("add fencing friday 7pm")
+    engine.will_call("create_event", title="Fencing", when="on the 30th")
+    assert "Fri 30 Oct, 19:00" in ask("and another one on the 30th")["shown"]
+
+
+def test_one_more_task_goes_on_the_same_list(ask, engine):
+    engine.will_call("add_task", title="Flour", list="shopping")
+    ask("put flour on the shopping list")
+    engine.will_call("add_task", title="Yeast")
+    assert ask("and yeast too")["steps"][0]["arguments"]["list"] == "shopping"
+
+
+def test_a_move_offers_no_title_and_a_renaming_no_time(ask, engine):
+    ask("push pottery to 7pm cos the bus is slow")
+    assert set(schema(engine)) == {"event", "when"}
+    ask("rename pottery to Wheel throwing")
+    assert set(schema(engine, 1)) == {"event", "title"}
+
+
+def test_each_part_has_only_its_own_times(ask, engine):
+    engine.will_call("create_event", title="Regatta dinner", when="friday 8pm")
+    ask("add a boat club dinner friday 8pm and set an alarm for sunday 9am")
+    assert schema(engine)["when"]["enum"] == ["friday 8pm"]
+
+
+def test_taking_a_request_back_at_its_question_changes_nothing(ask, engine, call, events):
+    call("create_event", title="Pottery fair", when="sunday 11am")
+    engine.will_call("delete_events", event="pottery")
+    assert ask("delete pottery")["question"]
+    assert ask("hm no, leave them as they are")["steps"] == []
+    assert len(events()) == 2
+
+
+def test_a_booking_on_condition_stops_if_the_time_is_taken(ask, engine, events):
+    engine.will_call("find_free_time", when="thursday at 6pm")
+    assert "Pottery" in ask("if I'm free thursday at 6pm put in a sauna")["shown"]
+    assert len(engine.requests) == len(events()) == 1
+
+
+def test_a_contact_gets_only_the_number_that_was_typed(ask, engine):
+    ask("save Bruno Vale 091 555 0123")
+    assert {name: it.get("enum") for name, it in schema(engine).items()} == {
+        "name": None,
+        "phone": ["091 555 0123"],
+    }
+
+
+def test_examples_show_no_values(ask, engine, services):
+    services.models.current = lambda: CATALOG["botpsy-q8"]
+    ask("book a trim for friday at 2")
+    shown = engine.requests[0].messages[-1].text.partition("Examples:")[2].splitlines()[1:-1]
+    assert len(shown) == 3
+    assert all("…" in line and "=" not in line for line in shown)
+
+
+def test_a_place_in_a_list_leaves_one_id(ask, engine, call):
+    call("create_event", title="Choir", when="thursday 8pm")
+    engine.will_call("list_events", when="thursday")
+    ask("what's on thursday")
+    engine.requests.clear()
+    ask("cancel the 2nd one")
+    assert schema(engine)["event"]["enum"] == ["e2"]

@@ -50,3 +50,13 @@ def test_help_comes_from_the_tools_that_are_offered(call):
     assert "Start a countdown timer." in text
     assert "Wikipedia" not in text
     assert "the user" not in text
+
+
+def test_the_days_reminders_are_in_it_and_its_alarms_are_not(call):
+    call("set_reminder", text="Water the ferns", when="every day at 5pm")
+    call("set_reminder", text="Post the parcel", when="tomorrow 10am")
+    call("set_alarm", when="today 6pm")
+    assert [it.title for it in call("brief_day").card.items] == ["Water the ferns"]
+    tomorrow = call("brief_day", when="tomorrow").card
+    assert [it.title for it in tomorrow.items] == ["Post the parcel", "Water the ferns"]
+    assert tomorrow.headline.endswith("has 2 reminders")

@@ -1,6 +1,6 @@
 """The parts of a request, and the tools that the classifier finds in each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +9,9 @@ from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import AMEND, CHAT, NO_TOOL
 from deskhand.agent.context.priors import Prior
 from deskhand.agent.context.situation import Situation
-from deskhand.agent.steps import writes_to_someone
+from deskhand.agent.context.wording import is_piece
+from deskhand.agent.steps import Step, writes_to_someone
+from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role, Tool, Verb
 from deskhand_tools.text import matching
 
@@ -84,6 +86,16 @@ class Intents:
             if it.role is role
         ]
         return self.classifier.share(self._plain(self.situation.wording.text), set(arguments))
+
+    def left_to_list(self, tool: Tool, steps: Sequence[Step]) -> list[str]:
+        """The things still to be put on a named list, each by a call of its own."""
+        listed, done = (
+            self.situation.wording.listed,
+            " ".join(it.words for it in steps if it.changed),
+        )
+        if not listed or tool.kind != Kind.TASK or self.gives(tool, Role.NAME) < SURE:
+            return []
+        return [it for it in listed if not is_piece(it, done)]
 
     @cached_property
     def _is_reworded(self) -> bool:

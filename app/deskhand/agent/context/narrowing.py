@@ -101,6 +101,7 @@ class Narrowing:
         listed = max((len(step.items) for step in done if step.only_reads), default=0)
         is_due = wording.means_several and len(changes) < listed and not wording.denies
         tools = self._tools(step.call.name for step in changes)
+        is_due = is_due or any(self.intents.left_to_list(tool, done) for tool in tools)
         return Choice(tuple(it for it in tools if is_due or rest.has_more_for(it)), is_due)
 
     def _after_failures(self, failed: Sequence[Step]) -> Choice:

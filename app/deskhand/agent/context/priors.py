@@ -200,7 +200,7 @@ class Prior:
         if tool.kind == Kind.MESSAGE:
             return not (situation.mentioned or situation.people or wording.names())
         if tool.kind == Kind.TASK:
-            return not wording.words & vocabulary.kind_nouns(tool.name)
+            return bool(wording.names()) or not wording.words & vocabulary.kind_nouns(tool.name)
         is_dated = tool.verb is Verb.DELETE and any(it.time.days for it in wording.mentions)
         is_elsewhere = wording.points and situation.cards
         return bool(wording.names(clause=self.clause) or is_elsewhere) and not is_dated

@@ -92,7 +92,9 @@ def _continues(wording: Wording, group: Sequence[Mention], mention: Mention) -> 
     if mention.clause == last.clause:
         return True
     is_relative = mention.time.relative or any(other.time.relative for other in group)
-    return not is_relative and (wording.is_bare(mention.clause) or wording.is_bare(last.clause))
+    is_bare = wording.is_bare(mention.clause) or wording.is_bare(last.clause)
+    is_one = mention.clause == last.clause + 1 and wording.joins_names(mention.clause)
+    return not is_relative and (is_bare or is_one)
 
 
 def _as_part(time: Stated) -> str:

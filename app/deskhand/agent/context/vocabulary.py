@@ -12,6 +12,7 @@ from deskhand.agent.context.examples import Phrase
 from deskhand_tools.text import matching
 
 FRAME_SHARE = 0.7
+KIND_SHARE = 0.5  # A word such as "email" is often within a value too: "Kim's email".
 ODDS = 8
 TYPICAL_SHARE = 0.8
 OFTEN = 5
@@ -37,7 +38,12 @@ def frame_words(tool: str = "") -> frozenset[str]:
         seen.update(set(matching.words(phrase.untimed)))
         framing.update(phrase.frame)
     least = 1 if tool else 2
-    return frozenset(w for w, n in framing.items() if n >= max(least, FRAME_SHARE * seen[w]))
+    shares = dict.fromkeys(kind_nouns(), KIND_SHARE)
+    return frozenset(
+        word
+        for word, count in framing.items()
+        if count >= max(least, shares.get(word, FRAME_SHARE) * seen[word])
+    )
 
 
 def asks_for_a_tool(word: str) -> bool:
@@ -58,7 +64,8 @@ def kind_nouns(tool: str = "") -> frozenset[str]:
     """The words, such as "alarm", that follow "the" or "my" in examples and name no one thing."""
     outlines = (it.outline.lower().split() for it in (_of(tool) if tool else examples.load()))
     found = Counter(word for it in outlines for first, word in pairwise(it) if first in ARTICLES)
-    return frozenset(matching.words(" ".join(word for word, n in found.items() if n > 1)))
+    least = OFTEN if tool else 3 * OFTEN
+    return frozenset(matching.words(" ".join(word for word, n in found.items() if n >= least)))
 
 
 def opener(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.times import POSSESSIVE, Stated, apart, stated
@@ -113,6 +113,24 @@ class Wording:
             if pair[0] in ("the", "my") or pair[1] in ("one", "ones")
         )
         return [PLACES[word] for word in dict.fromkeys(picked) if word in PLACES]
+
+    @cached_property
+    def listed(self) -> list[str]:
+        """The things of an enumeration, as in "add tea, oat milk and jam to the list"."""
+        names = set(self.names())
+        first, *later = (self.untimed(at).split() for at in range(len(self.clauses)))
+
+        def leading(words: Iterable[str]) -> list[str]:
+            return list(takewhile(lambda it: names.issuperset(matching.words(it)), words))
+
+        runs = [leading(reversed(first))[::-1], *map(leading, later)]
+        is_joined = later and "and" in self.text[self._bounds[-2][1] : self._bounds[-1][0]]
+        return [" ".join(run) for run in runs] if is_joined and all(runs) else []
+
+    def joins_names(self, clause: int) -> bool:
+        """Whether the clause only goes on from the one before, as in "with Kim and Jo at 3"."""
+        edges = (*self.clauses[clause - 1].split()[-1:], *self.clauses[clause].split()[:1])
+        return bool(clause) and set(self.names()).issuperset(matching.words(" ".join(edges)))
 
     def corrects(self, earlier: Mention, mention: Mention) -> bool:
         """Whether the words before a time only take back the earlier one, as "no wait" does."""
@@ -228,9 +246,8 @@ class Wording:
     @property
     def is_foreign_throughout(self) -> bool:
         """Whether it has no word by which the classifier could tell what is asked."""
-        is_english = sum(len(it) > 3 and vocabulary.knows(it) for it in self.words) * 4 > len(
-            self.words
-        )
+        words = [word for word in self.words if word.isalpha()]
+        is_english = sum(len(it) > 3 and vocabulary.knows(it) for it in words) * 4 >= len(words)
         return self.is_foreign() and not (is_english or any(it.time.clocks for it in self.mentions))
 
     def asks_for(self, tool: Tool, parameter: str, value: object) -> bool:

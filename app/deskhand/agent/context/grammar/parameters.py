@@ -29,6 +29,7 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
     is_timed = tool.verb is Verb.UPDATE and (is_moved or sources.gives(tool, Role.TIME) >= DUE)
     is_fresh = not (sources.steps or sources.clause or situation.earlier or "\n" in wording.text)
     is_dated = (is_filter and times) or (situation.that_day() and not names)
+    is_whole = not sources.steps and sources.gives(tool, Role.TARGET) < ALLOWED
     is_lent = sources.looked_up or (wording.points and sources.shown)
     found = {
         None: parameter.type is not bool or wording.asks_for(tool, parameter.name, True),
@@ -41,7 +42,7 @@ def has_source(sources: Sources, tool: Tool, parameter: Parameter) -> bool:
         Role.TITLE: names or writes_to_someone(tool),
         Role.PERSON: not is_filter and wording.asks_for(tool, parameter.name, ""),
         Role.TARGET: sources.settled_refs(tool, parameter)
-        or not (is_extra or (tool.verb is Verb.READ and is_dated)),
+        or not (is_extra or (tool.verb is Verb.READ and (is_dated or is_whole))),
     }
     return bool(found.get(parameter.role, True))
 

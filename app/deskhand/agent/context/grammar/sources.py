@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from deskhand.agent.context import vocabulary
 from deskhand.agent.context.intents import Intents
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import Wording
 from deskhand.agent.steps import Step
 from deskhand_tools.core.result import Item
-from deskhand_tools.core.tool import Parameter, Role, Tool
+from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,17 @@ class Sources:
         return self.intents.gives(tool, role) if self.intents else 1
 
     def settled_refs(self, tool: Tool, parameter: Parameter) -> list[str]:
-        """The rows that the request picks from a list, or the one message that has its words."""
+        """The rows that it picks from a list or asks more about, or the message with its words."""
         situation, text = self.situation, self.situation.mentioned
         if not parameter.kind:
             return []
         listed = () if self.looked_up else situation.focus(parameter.kind).listed
         if not situation.named and (picked := situation.picked(listed)):
             return [item.ref for item in picked]
+        item = situation.focus().item
+        is_nameless = not (self.wording.names() or self.wording.mentions or self.steps)
+        is_shown = item and item.kind == parameter.kind and tool.verb is Verb.READ
+        if item and is_shown and is_nameless and not self.wording.words & vocabulary.kind_nouns():
+            return [item.ref]
         is_meant = text and tool.name == text.reader and (self.steps or text.is_sure)
         return [text.item.ref] if text and is_meant else []

@@ -48,6 +48,8 @@ def _choices(
         return cued or (schema["enum"] if parameter.required else [])
     if parameter.role in (Role.TIME, Role.LENGTH, Role.LEAD):
         return phrases.choices(sources, tool, parameter)
+    if parameter.role is Role.TITLE and sources.intents:
+        return sources.intents.left_to_list(tool, sources.steps)[:1] or None
     if parameter.role is Role.ADDRESS:
         return _addresses(sources, parameter)
     if parameter.role is Role.PERSON and tool.kind == Kind.EVENT:
