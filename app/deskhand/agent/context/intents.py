@@ -168,6 +168,9 @@ class Intents:
         times = [it.time for it in wording.mentions_in(number)]
         others = {word for at in range(number) for word in wording.names(clause=at)}
         is_another = any(not set(matching.words(it.title)) & others for it in prior.named)
+        opener = vocabulary.opener(wording.clauses[number])
+        if wording.joins_names(number) and is_piece(opener, " ".join(self.situation.people)):
+            return False  # One more person for the same call.
         if tool.name == prior.before and not (times or is_another or writes_to_someone(tool)):
             return False  # It only says the same again.
         echo = max((it for key, it in self._whole.items() if tool.name in key.split()), default=0)

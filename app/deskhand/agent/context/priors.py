@@ -121,6 +121,9 @@ class Prior:
 
     def _weight(self, label: str) -> float:
         tool = self.offered.get(label.split()[-1])
+        sends = (it for it in self.offered.values() if it.verb is Verb.SEND)
+        if label == NO_TOOL and any(map(self._addresses_someone, sends)):
+            return LIKELIER  # "Send Kim ten pounds" begins like a mail, too.
         if tool and self._is_invited(tool):
             return LIKELIER
         return UNLIKELY if self._is_unlikely(label.split()[-1]) else 1
@@ -191,7 +194,10 @@ class Prior:
         )
         is_amended = self.situation.relation is Relation.FOLLOWS
         is_timed = self._new_times() or wording.loose_numbers or wording.words & {"same", "swap"}
-        return bool(self.is_reworded or is_cued or is_amended or is_timed)
+        twin = self._acting(Verb.DELETE)
+        verbs = map(matching.stem, vocabulary.against(tool.name, twin) if twin else ())
+        is_asked = set(verbs) & set(map(matching.stem, wording.words))  # The tool then asks when.
+        return bool(self.is_reworded or is_cued or is_amended or is_timed or is_asked)
 
     def _lacks_target(self, tool: Tool) -> bool:
         situation, wording = self.situation, self.situation.wording
