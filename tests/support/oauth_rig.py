@@ -144,7 +144,6 @@ def provider(workspace, folder, oidc, imap):
             "client_id": "public",
             "authorization_endpoint": f"{oidc.url}/auth",
             "token_endpoint": f"http://{HOST}:{tokens.port}/token",
-            "revocation_endpoint": f"{oidc.url}/token/revocation",
             "parameters": {"prompt": "consent"},
             "scopes": {
                 "": ["openid", "email", "offline_access"],

@@ -10,7 +10,7 @@ import pytest
 
 from deskhand_tools import connections
 from deskhand_tools.accounts import presets
-from deskhand_tools.accounts.secrets import NO_KEYRING
+from deskhand_tools.accounts.secrets import NO_KEYRING, SECRETS
 from deskhand_tools.accounts.server import Security, Server, host_and_port
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.core.activity import Origin
@@ -202,3 +202,14 @@ def test_calendar_presets():
     assert presets.caldav_url("https://c.example/dav") == "https://c.example/dav"
     with pytest.raises(ToolError, match="OAuth"):
         presets.caldav_url("gmail")
+
+
+def test_a_password_is_kept_only_for_the_servers_it_was_given_for(workspace, imap):
+    with SmtpServer() as server:
+        connect(workspace, imap.port, server.port, allow_plain=True)
+        (backed_up,) = accounts(workspace)
+        servers = {"imap": f"{HOST}:{imap.port}", "smtp": f"localhost:{server.port}"}
+        connect_mail(workspace, ADDRESS, PASSWORD, user=USER, allow_plain=True, **servers)
+    (moved,), secrets = accounts(workspace), SECRETS.of(workspace)
+    assert secrets.get(moved.entry.secret_key) == PASSWORD
+    assert secrets.get(backed_up.entry.secret_key) is None

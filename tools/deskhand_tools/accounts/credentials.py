@@ -15,16 +15,15 @@ if TYPE_CHECKING:
 Credential: TypeAlias = "str | Grant"
 
 NO_KEYRING = "No system keyring is available, so the sign-in lasts only until Deskhand quits."
+STILL_ALLOWED = (
+    "To withdraw Deskhand's access on all your computers, use your provider's list of apps."
+)
 
 
 def of(workspace: Workspace, account: Account) -> Credential:
     """The account's password, or its grant, which is an `httpx2.Auth`."""
-    if account.issuer:
-        return grant_of(workspace, account)
-    return SECRETS.of(workspace).password(account)
-
-
-def grant_of(workspace: Workspace, account: Account) -> Grant:
+    if not account.issuer:
+        return SECRETS.of(workspace).password(account)
     from deskhand_tools.accounts.oauth.grant import Grant  # Its libraries are slow to load.
 
     return Grant(workspace, account.secret_key, account.issuer, account.user)
@@ -58,6 +57,17 @@ def keep(
     return account, notes
 
 
+def discard(workspace: Workspace, account: Account) -> None:
+    """Drop the secret of an account that moves to other servers, and give it a new key.
+
+    Otherwise a sync under way could send the old secret to the new servers, and a restored backup
+    the new secret to the old ones.
+    """
+    with workspace.writing() as ctx:
+        store.sign_in_with(ctx, account.id)
+    release(workspace, account.secret_key)
+
+
 def release(workspace: Workspace, key: str) -> None:
     """Delete the secret, unless an account uses it."""
     with workspace.reading() as ctx:
@@ -67,16 +77,11 @@ def release(workspace: Workspace, key: str) -> None:
 
 
 def sign_out(workspace: Workspace, removed: Account) -> tuple[str, ...]:
-    """Give up what a removed account signed in with. Returns any note for the user."""
+    """Delete what a removed account signed in with. Returns any note for the user.
+
+    A grant is not revoked: Google would end that user's sign-in on every other computer too.
+    """
     with workspace.reading() as ctx:
-        # By address, not by key: Google ends every grant of a user when one is revoked.
-        others = signed_in_like(ctx, removed)
-    notes: tuple[str, ...] = ()
-    if removed.issuer and not others:
-        notes = (
-            "Deskhand's access was withdrawn."
-            if grant_of(workspace, removed).revoke()
-            else "To withdraw Deskhand's access too, use your provider's list of connected apps.",
-        )
+        is_last = removed.issuer and not signed_in_like(ctx, removed)
     release(workspace, removed.secret_key)
-    return notes
+    return (STILL_ALLOWED,) if is_last else ()

@@ -139,6 +139,8 @@ def _store(
     moved = earlier and (earlier.config["imap"]["host"], earlier.user) != place
     if earlier and moved:
         provider.forget_mail(workspace, earlier.id)
+    if earlier and any(earlier.config[one]["host"] != servers[one]["host"] for one in servers):
+        credentials.discard(workspace, earlier)
     with workspace.writing() as ctx:
         if account := _connected(ctx, address):
             if moved:  # What a sync has brought meanwhile.

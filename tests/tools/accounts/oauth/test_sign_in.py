@@ -85,9 +85,9 @@ def test_one_sign_in_serves_mail_calendars_and_contacts(
     for number in (1, 2):
         removal.remove(workspace, number)
     assert problems(workspace) == []
-    assert "access was withdrawn" in removal.remove(workspace, 3).text()
+    assert "your provider's list of apps" in removal.remove(workspace, 3).text()
     assert keyring.entries() == {}
-    assert not rig.oidc.allows(token, "mail")
+    assert rig.oidc.allows(token, "mail")  # Revoking it could sign out other computers.
 
 
 def test_a_client_with_a_secret_is_sent_back_to_localhost(workspace, rig, connect, an_hour_later):

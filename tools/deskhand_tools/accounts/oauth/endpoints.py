@@ -81,12 +81,6 @@ def refresh(issuer: Issuer, token: str) -> Tokens:
     )
 
 
-def revoke(issuer: Issuer, token: str) -> bool:
-    """Withdraw a refresh token, and say whether the issuer confirmed it."""
-    answer = _client(issuer).revoke_token(issuer.revocation_endpoint, token, "refresh_token")
-    return answer.is_success
-
-
 class _Session:
     """What authlib takes for a session. Its own have no limit of size, and trust otherwise."""
 

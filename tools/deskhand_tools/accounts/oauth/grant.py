@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Generator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
 
 import httpx2
@@ -13,7 +13,6 @@ from deskhand_tools.accounts.oauth import endpoints, issuers
 from deskhand_tools.accounts.oauth.issuers import Issuer
 from deskhand_tools.accounts.secrets import SECRETS, SignInNeededError
 from deskhand_tools.core.workspace import Workspace
-from deskhand_tools.errors import ToolError
 
 
 @dataclass(frozen=True)
@@ -75,14 +74,6 @@ class Grant(httpx2.Auth):
         with self._turn():
             self._store(kept)
             self._kept = kept
-
-    def revoke(self) -> bool:
-        """Ask the issuer to end it, and say whether it did."""
-        with suppress(ToolError), self._turn():
-            kept = self._load()
-            issuer = self._issuer_of(kept)
-            return bool(issuer.revocation_endpoint) and endpoints.revoke(issuer, kept.refresh)
-        return False
 
     def _turn(self) -> AbstractContextManager[None]:
         return locks.holding(self._workspace, "tokens")

@@ -41,7 +41,6 @@ class Issuer(BaseModel):
     name: str
     authorization_endpoint: str
     token_endpoint: str
-    revocation_endpoint: str = ""
     redirect_host: Literal["127.0.0.1", "localhost"] = "127.0.0.1"
     scopes: dict[str, tuple[str, ...]] = {}
     parameters: dict[str, str] = {}
@@ -56,9 +55,7 @@ class Issuer(BaseModel):
     domains: tuple[str, ...] = ()
     exchangers: tuple[str, ...] = ()
 
-    @field_validator(
-        "authorization_endpoint", "token_endpoint", "revocation_endpoint", "caldav", "carddav"
-    )
+    @field_validator("authorization_endpoint", "token_endpoint", "caldav", "carddav")
     @classmethod
     def _is_private(cls, url: str, about: ValidationInfo) -> str:
         needed = url or about.field_name in ("authorization_endpoint", "token_endpoint")
@@ -76,7 +73,6 @@ KNOWN: dict[str, dict[str, Any]] = {
         "name": "Google",
         "authorization_endpoint": "https://accounts.google.com/o/oauth2/v2/auth",
         "token_endpoint": "https://oauth2.googleapis.com/token",
-        "revocation_endpoint": "https://oauth2.googleapis.com/revoke",
         "scopes": {
             "": ["openid", "email"],  # To notice a sign-in with another of the user's accounts.
             "mail": ["https://mail.google.com/"],
