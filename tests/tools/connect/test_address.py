@@ -91,3 +91,12 @@ def test_a_server_outside_the_domain_is_not_offered(workspace, domain):
     assert find(workspace, ADDRESS).missing == "Not found: contacts."
     domain.dav.before = lambda request: (301, {"Location": "https://other.example/"}, b"")
     assert find(workspace, ADDRESS).missing == "Not found: calendars and contacts."
+
+
+def test_a_web_site_behind_a_password_is_not_taken_for_a_calendar_server(workspace, domain):
+    site, locked = f"{USER}@{own_domain.NAME}", (401, {"WWW-Authenticate": "Basic"}, b"")
+    assert [offer.kind for offer in find(workspace, site).offers] == ["caldav", "carddav"]
+    domain.dav.before = lambda request: locked
+    with pytest.raises(ToolError, match="No mail, calendar or contacts server"):
+        find(workspace, site)
+    assert find(workspace, ADDRESS).missing == ""  # Its SRV records name the server.

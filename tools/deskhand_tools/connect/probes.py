@@ -4,6 +4,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
+import httpx2
+
 from deskhand_tools import http
 from deskhand_tools.accounts.server import Security, Server
 from deskhand_tools.connections import tls_context
@@ -34,18 +36,25 @@ def dav_url(domain: str, service: str, lookup: Lookup) -> str:
         return f"https://{target.partition('://')[2]}"
 
     announced = lookup(f"_{service}s._tcp.{domain}", "SRV")[: MOST_CANDIDATES - 1]
-    hosts = [f"{host}:{port}" for host, port in announced if within(host, (domain,))]
+    hosts = [f"{h}:{port}".removesuffix(":443") for h, port in announced if within(h, (domain,))]
     with http.Client(LIMITS) as client:
-        for host in dict.fromkeys(one.removesuffix(":443") for one in (*hosts, domain)):
+        for host in dict.fromkeys((*hosts, domain)):
             with suppress(ToolError):
                 answer = http.follow(
                     f"https://{host}/.well-known/{service}",
                     lambda url: client.request("PROPFIND", url, headers={"Depth": "0"}),
                     inside,
                 )
-                if answer.status_code in (207, 401):
+                if _is_dav(answer, announced=host in hosts):
                     return str(answer.url)
     return ""
+
+
+def _is_dav(answer: httpx2.Response, announced: bool) -> bool:
+    """A web site behind a password answers 401 at any path, and must not get the mail's."""
+    led_on = not answer.url.path.startswith("/.well-known/")
+    is_named = announced or led_on or "DAV" in answer.headers
+    return answer.status_code == 207 or (answer.status_code == 401 and is_named)
 
 
 def _greets(server: Server) -> bool:
