@@ -1,8 +1,13 @@
 """The screens that need accounts, for `screenshots`. These accounts have no servers."""
 
+from dataclasses import replace
 from datetime import timedelta
 
+from deskhand.ui.accounts.address import AddressDialog
+from deskhand.ui.accounts.sign_in import SignInDialog
+from deskhand.ui.accounts.verify import VerifyDialog
 from deskhand.ui.calendar.conflicts import ConflictDialog, EmptiedDialog
+from deskhand_tools.accounts.store import Account
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.result import Item
 from deskhand_tools.dav import collections, conflicts
@@ -51,6 +56,26 @@ def play(studio):
     _first_sync(studio)
     mail_scenes.play(studio)
     _declined_and_unread(studio)
+
+
+def connect_address(studio):
+    """Known providers need no look-up, and with no client a sign-in ends before the browser."""
+    AddressDialog(studio.shell).open()
+    studio.wait(studio.dialog)
+    studio.shoot("connect-address", studio.dialog())
+    for provider in ("fastmail", "gmail"):
+        studio.fill("Email address", f"robin@{provider}.com")
+        studio.click("Continue")
+        studio.shoot(f"connect-{provider}", studio.dialog())
+    studio.click("Set up sign-in…")
+    studio.shoot_dialog("connect-client")
+    studio.dialog().reject()
+    user = "robin@gmail.com"
+    account = Account(0, "mail", user, user, "", {"issuer": "google"}, None, "")
+    SignInDialog(studio.shell, account).open()
+    studio.shoot_dialog("connect-sign-in")
+    VerifyDialog(studio.shell, replace(account, name="@robin:harbour.example")).open()
+    studio.shoot_dialog("connect-verify")
 
 
 def _first_sync(studio):

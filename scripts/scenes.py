@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from deskhand.ui.accounts.address import AddressDialog
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.launch import fault_dialog
@@ -157,8 +156,7 @@ def dialogs(studio, scratch):
     for name in ("timer", "reminder"):
         studio.click(f"New {name}")
         studio.shoot_dialog(f"new-{name}")
-    AddressDialog(studio.shell).open()
-    studio.shoot_dialog("connect-address")
+    account_scenes.connect_address(studio)
     for kind in FORMS:
         ConnectDialog(studio.shell, kind).open()
         studio.shoot_dialog(f"connect-{kind}")
