@@ -24,7 +24,7 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.tables.sync import UploadRow
 from deskhand_tools.text.phrasing import count
 
-LOCK = "calendar"  # Taken after "sync", and with no other.
+LOCK = "calendar"  # Taken after "sync", and before "tokens" alone.
 
 
 def connection(workspace: Workspace, account: Account) -> Dav:
