@@ -74,7 +74,8 @@ class Narrowing:
             return self._after_failures(failed)
         done = [step for step in steps if not step.error]
         changes = [step for step in done if not step.only_reads]
-        if done and _found_busy(done[-1]):
+        seeks_gap = any(it.time.is_length for it in self.situation.wording.mentions)
+        if done and _found_busy(done[-1]) and not seeks_gap:
             return Choice()  # What was to be done if that time is free is not to be done.
         for part in self._open_parts(done):
             is_change = any(it.effect is not Effect.READ for it in self._tools(part.ends[:1]))
