@@ -67,7 +67,7 @@ class Rest:
         unused: The times, amounts and people, in the user's words.
         clauses: Those that no call is about.
         has_words: Whether any word that names something is in no call.
-        times: Those of the unused times that are in no mere remark.
+        times: Those of the unused times that may be for one more thing.
         things: The stored things that it names, and no call has touched.
         has_people: Whether it lists one more person or address than the calls have.
         has_several: Whether it speaks of several things, or of more places in a list than calls.

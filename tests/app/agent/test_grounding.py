@@ -181,6 +181,14 @@ def test_a_message_to_one_of_two_listed_people_goes_to_both(ask, engine, call, r
     assert recipients() == ["odile@example.org", "bruno@example.org"]
 
 
+def test_a_name_that_begins_the_message_is_no_recipient(ask, engine, call, recipients):
+    call("add_contact", name="Odile Marchand", email="odile@example.org")
+    call("add_contact", name="Bruno Vale", email="bruno@example.org")
+    engine.will_call("draft_email", to="Odile", body="Bruno has the key.")
+    ask("draft a mail to Odile, Bruno has the key")
+    assert recipients() == ["odile@example.org"]
+
+
 def test_a_letters_placeholder_is_left_out(ask, engine):
     engine.will_call("draft_email", to="kim@example.org", body="The key fits. Best, [Your Name]")
     (step,) = ask("draft to kim@example.org that the key fits")["steps"]
@@ -205,3 +213,17 @@ def test_a_time_that_is_taken_back_in_mid_sentence_is_replaced(ask, engine, even
     engine.will_call("create_event", title="Sauna", when="friday at 5pm")
     ask("sauna friday at 5pm no 6pm with the others")
     assert events() == ["Sauna Fri 23 18:00"]
+
+
+def test_a_second_thing_does_not_get_the_first_ones_title(ask, engine, events):
+    engine.will_call("create_event", title="Oboe lesson", when="friday 4pm")
+    engine.will_call("create_event", title="Oboe lesson", when="saturday 2pm")
+    engine.will_call("create_event", title="Tuba lesson", when="saturday 2pm")
+    ask("oboe lesson friday 4pm, tuba lesson saturday 2pm")
+    assert events() == ["Oboe lesson Fri 23 16:00", "Tuba lesson Sat 24 14:00"]
+
+
+def test_a_reminder_of_an_event_with_no_time_is_no_task(ask, engine, call):
+    call("create_event", title="Recital", when="friday 4pm")
+    engine.will_call("set_reminder", text="Recital")
+    assert ask("remind me about the recital")["question"]

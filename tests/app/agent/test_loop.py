@@ -198,7 +198,9 @@ def test_a_person_who_was_left_out_is_named(ask, engine, call):
     call("add_contact", name="Ines Roque", email="ines@example.org")
     call("add_contact", name="Tove Lund", email="tove@example.org")
     engine.will_call("draft_email", to="Ines", body="The van is free.")
-    assert "nothing with “Tove”" in ask("write to Ines and Tove that the van is free")["shown"]
+    assert (
+        "nothing with “Tove”" in ask("write to Ines as well as Tove that the van is free")["shown"]
+    )
 
 
 def test_an_open_question_does_not_swallow_a_new_request(ask, engine, events):

@@ -199,3 +199,23 @@ def test_a_place_in_a_list_leaves_one_id(ask, engine, call):
     engine.requests.clear()
     ask("cancel the 2nd one")
     assert schema(engine)["event"]["enum"] == ["e2"]
+
+
+def test_a_figure_in_a_detail_makes_no_second_event(ask, engine):
+    engine.will_call("create_event", title="Dinner", when="friday 8pm")
+    ask("add dinner at the Boathouse friday 8pm, table for 6")
+    assert len(engine.requests) == 1
+
+
+def test_each_listed_thing_is_a_task(ask, engine):
+    for title in ("tea", "leeks", "jam"):
+        engine.will_call("add_task", title=title, list="shopping")
+    ask("add tea, leeks and jam to the shopping list")
+    assert [schema(engine, at)["title"]["enum"] for at in range(3)] == [["tea"], ["leeks"], ["jam"]]
+
+
+def test_a_bare_hour_before_another_is_a_time(ask, engine):
+    engine.will_call("set_alarm", when="6").will_call("set_alarm", when="6:10 friday")
+    shown = ask("get me up 6 and 6:10 friday")["shown"]
+    assert "Fri 23 Oct, 06:00" in shown
+    assert "Fri 23 Oct, 06:10" in shown

@@ -33,12 +33,23 @@ def rest(situation: Situation, steps: Sequence[Step]) -> Rest:
         unused=(*(it.text for it in times), *people),
         clauses=tuple(it for it in numbers if _is_open(situation, it, done, used)),
         has_words=bool(left),
-        times=tuple(it for it in times if not wording.is_remark(it.clause)),
+        times=tuple(it for it in times if _is_listed(wording, it, used)),
         things=tuple(it for it in situation.named if any(has(it.title, word) for word in left)),
         has_people=any(wording.quotes(f"and {it}") for it in people)
         or wording.text.count("@") > words.count("@"),
         has_several=wording.means_several or len(wording.places) > len(done),
     )
+
+
+def _is_listed(wording: Wording, mention: Mention, used: Sequence[Mention]) -> bool:
+    """Whether a time goes on a list of those that were used, and is no mere detail."""
+    clause = mention.clause
+    if wording.is_remark(clause):
+        return False
+    joints = wording.joint_before(clause) + wording.joint_before(clause + 1) * (not clause)
+    is_alike = "." not in joints and any(it.time.parts == mention.time.parts for it in used)
+    is_beside = wording.is_bare(clause) or any(it.clause == clause for it in used)
+    return is_alike or is_beside or bool(joints.strip(" ,;.?!\n")) or not used
 
 
 def _takes_up(wording: Wording, used: Sequence[Mention], words: str) -> bool:

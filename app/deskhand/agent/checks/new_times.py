@@ -239,6 +239,8 @@ def _ask_if_unlikely(review: Review, name: str, time: Stated) -> None:
     asked = REPEATING.search(review.wording.text)
     if asked and time.parts and not time.repeat and not REPEATING.search(title):
         review.ask(QuestionError("How often should it repeat?", name))
+    elif not time.text and review.tool.kind == Kind.ALARM and _is_about_event(review, title):
+        review.ask(QuestionError("When should it ring?", name))
     elif review.evidence.situation.lacks_day and time.clocks and not (time.days or time.repeat):
         review.ask(QuestionError("On which day?", name))
     elif time.days and time.days[1] < review.evidence.ctx.now.date() - LONG_AGO:
@@ -249,3 +251,9 @@ def _ask_if_unlikely(review: Review, name: str, time: Stated) -> None:
         text = f"That would last {time.length.days} days without a break. When should it be?"
         review.ask(QuestionError(text, name, [(time.text, time.text)]))
         review.give(name, "")
+
+
+def _is_about_event(review: Review, title: str) -> bool:
+    """Whether the request names a stored event and nothing to do, so that it makes no task."""
+    events = [it.title for it in review.evidence.situation.named if it.kind == Kind.EVENT]
+    return bool(title and events) and not review.wording.names(events)

@@ -1,7 +1,6 @@
 """Who a call may be addressed to: the user's words, the contacts, or the message being answered."""
 
 import re
-from itertools import pairwise
 
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.context import vocabulary
@@ -62,14 +61,14 @@ def referent(evidence: Evidence) -> str:
 def _with_listed(review: Review, value: str) -> str:
     """A message to one of "Kim and Jo" is for both."""
     wording, people = review.wording, review.evidence.situation.people
-    if review.tool.kind == Kind.CONTACT:
+    given = [at for at, name in enumerate(people) if has(value, name)]
+    if review.tool.kind == Kind.CONTACT or not given:
         return value
-    given = [it for it in people if has(value, it)]
-    for first, second in pairwise(people):
-        is_listed = any(wording.quotes(f"{first} {joint} {second}") for joint in ("and", "n", ""))
-        if is_listed and first in given and second not in given:
-            given.append(second)
-            value = f"{value}, {second}"
+    for end in range(len(people) - 1, given[0], -1):
+        head = " ".join(people[given[0] : end])
+        if any(wording.quotes(f"{head} {joint} {people[end]}") for joint in ("and", "n")):
+            left = (name for name in people[given[0] : end + 1] if not has(value, name))
+            return ", ".join((value, *left))
     return value
 
 

@@ -2,6 +2,7 @@
 
 from deskhand.agent.checks.evidence import Review
 from deskhand.agent.context import vocabulary
+from deskhand.agent.context.times import stated
 from deskhand.agent.context.wording import Wording, has, is_within, shares_words
 from deskhand.agent.steps import writes_to_someone
 from deskhand_tools.core.result import Kind
@@ -75,7 +76,27 @@ def _doubt_if_amiss(review: Review, name: str, value: str, unsourced: list[str])
     if about and any(is_within(value, item.title) for item in named):
         message = f"That is the other event. This {name} is about: {' '.join(about)}."
         review.doubt(message, QuestionError(WHAT, name))
+    elif own := _own_name(review, value):
+        review.doubt(f"That {name} is done. This time is for: {own}.", QuestionError(WHAT, name))
     elif len(value) > LONGEST and review.tool.kind == Kind.EVENT:
         review.doubt(f"Give a {name} of a few words.")
     elif strange and not all(map(vocabulary.knows, left)):
         review.doubt(f"The user did not say {strange[0]}. Copy their words exactly.")
+
+
+def _own_name(review: Review, value: str) -> str:
+    """The words beside this call's time, if its title is only an earlier call's over again."""
+    wording, made = review.wording, review.evidence.changes
+    earlier = (
+        step.tool.values(step.call.arguments, Role.TITLE)
+        for step in made
+        if step.tool == review.tool and step.tool
+    )
+    if not any(value in titles for titles in earlier):
+        return ""
+    times = [stated(it, wording.setting) for it in review.texts(Role.TIME)]
+    spent = {it.clause for step in made for it in step.used}
+    clauses = {it.clause for it in wording.mentions if any(map(it.time.agrees, times))} - spent
+    own = [word for clause in clauses for word in wording.names(clause=clause)]
+    is_other = not all(has(value, word) for word in own) and not is_within(value, " ".join(own))
+    return " ".join(own) if is_other else ""

@@ -12,7 +12,7 @@ from deskhand.agent.context.examples import Phrase
 from deskhand_tools.text import matching
 
 FRAME_SHARE = 0.7
-KIND_SHARE = 0.5  # A word such as "email" is often within a value too: "Kim's email".
+COMMON, COMMON_SHARE = 40, 0.45  # A word such as "cancel" is in many reminders and mails too.
 ODDS = 8
 TYPICAL_SHARE = 0.8
 OFTEN = 5
@@ -38,11 +38,10 @@ def frame_words(tool: str = "") -> frozenset[str]:
         seen.update(set(matching.words(phrase.untimed)))
         framing.update(phrase.frame)
     least = 1 if tool else 2
-    shares = dict.fromkeys(kind_nouns(), KIND_SHARE)
     return frozenset(
         word
         for word, count in framing.items()
-        if count >= max(least, shares.get(word, FRAME_SHARE) * seen[word])
+        if count >= max(least, (COMMON_SHARE if count >= COMMON else FRAME_SHARE) * seen[word])
     )
 
 

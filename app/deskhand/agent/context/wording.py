@@ -1,7 +1,7 @@
 """A request taken apart: its clauses, its time phrases and the words that remain."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
@@ -124,8 +124,13 @@ class Wording:
             return list(takewhile(lambda it: names.issuperset(matching.words(it)), words))
 
         runs = [leading(reversed(first))[::-1], *map(leading, later)]
-        is_joined = later and "and" in self.text[self._bounds[-2][1] : self._bounds[-1][0]]
+        is_joined = "and" in self.joint_before(len(later))
         return [" ".join(run) for run in runs] if is_joined and all(runs) else []
+
+    def joint_before(self, clause: int) -> str:
+        """The marks and words, such as ", and", between a clause and the one before it."""
+        is_inner = 0 < clause < len(self._bounds)
+        return self.text[self._bounds[clause - 1][1] : self._bounds[clause][0]] if is_inner else ""
 
     def joins_names(self, clause: int) -> bool:
         """Whether the clause only goes on from the one before, as in "with Kim and Jo at 3"."""
@@ -268,6 +273,7 @@ class Wording:
             for it in when.find(self.text, self.setting)
             if it.text.lower() != "one"  # Far more often it picks a thing than an hour.
         ]
+        found = sorted([*found, *self._first_hours(found)], key=lambda span: span.start)
         amended = AMENDED.search(self.text, found[-1].end if found else len(self.text))
         if amended and (amended[2] is not None or amended.start() - found[-1].end < len(", no ")):
             found.append(Span(*amended.span(1), amended[1], Kind.MOMENT))
@@ -277,6 +283,16 @@ class Wording:
             elif beside := BESIDE.search(self.text):
                 found.append(Span(*beside.span(1), beside[1], Kind.RELATIVE))
         return sorted(found, key=lambda span: span.start)
+
+    def _first_hours(self, spans: list[Span]) -> Iterator[Span]:
+        """The 7 of "7 and 7:15", which alone would be no time."""
+        for span in spans:
+            before, joint, rest = self.text[: span.start].rpartition(" and ")
+            hour = before.rpartition(" ")[2]
+            is_hour = hour.isdecimal() and len(hour) <= 2 and span.text[:1].isdigit()
+            is_new = all(it.end != len(before) for it in spans)
+            if joint and not rest and is_hour and is_new and span.kind is Kind.MOMENT:
+                yield Span(len(before) - len(hour), len(before), hour, Kind.MOMENT)
 
     @cached_property
     def _bounds(self) -> list[tuple[int, int]]:

@@ -200,7 +200,8 @@ def test_deleting_a_full_calendar_asks_and_lapses_if_it_gains_an_event(
 
 def test_a_calendar_in_an_account_changes_only_after_approval(add, workspace, toolbox, shown):
     with workspace.writing() as ctx:
-        ctx.db.add(AccountRow(kind="caldav", name="Work", user="u", secret_key="k", config={}))
+        config = {"url": "https://127.0.0.1:1/"}  # With no password, nothing is sent.
+        ctx.db.add(AccountRow(kind="caldav", name="Work", user="u", secret_key="k", config=config))
         ctx.db.flush()
         ctx.db.add(CalendarRow(name="Team", colour="#000000", account_id=1))
         ctx.db.add(CalendarRow(name="Feed", colour="#000000", account_id=1, read_only=True))
