@@ -14,6 +14,7 @@ from deskhand_tools.core.feature import Offering, declared
 from deskhand_tools.core.finder import Finder, Mentions
 from deskhand_tools.core.importer import Importer
 from deskhand_tools.core.tool import Tool
+from deskhand_tools.dav.kind import ItemKind
 from deskhand_tools.features import FEATURES
 from deskhand_tools.outbox.channel import Channel
 
@@ -28,6 +29,7 @@ TYPES = {
     "exporters": Exporter,
     "briefers": Callable,
     "completables": Completable,
+    "dav_kinds": ItemKind,
 }
 
 

@@ -73,7 +73,8 @@ def _doubt_if_amiss(review: Review, name: str, value: str, unsourced: list[str])
     left = wording.names([value, *(it.text for it in anchors), *review.texts(Role.PLACE)])
     about = [word for it in anchors for word in wording.names(clause=it.clause) if word in left]
     strange = [word for word in unsourced if not vocabulary.knows(word)]
-    if about and any(is_within(value, item.title) for item in named):
+    is_named = vocabulary.content_words(value) and any(is_within(value, it.title) for it in named)
+    if about and is_named:
         message = f"That is the other event. This {name} is about: {' '.join(about)}."
         review.doubt(message, QuestionError(WHAT, name))
     elif own := _own_name(review, value):
