@@ -10,7 +10,7 @@ from deskhand.agent.context.grammar.sources import Sources
 from deskhand.agent.context.grammar.specs import spec
 from deskhand.agent.context.narrowing import Choice, Narrowing
 from deskhand.agent.context.situation import Situation
-from deskhand.agent.context.wording import has
+from deskhand.agent.context.wording import has, is_within
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.steps import Rest, Step, writes_to_someone
 from deskhand_models.catalog import Profile
@@ -116,11 +116,14 @@ class Guide:
         tools = self.narrowing.wanted() if self.narrowing else choice.tools
         kinds = {it.kind for it in tools if it.verb in (Verb.UPDATE, Verb.DELETE)} - {""}
         writes = any(map(writes_to_someone, tools))
-        things = wording.names(situation.people) if writes or "same" in wording.words else []
+        borrows = writes or "same" in wording.words
+        things = wording.things(situation.people) if borrows else []
         rows = [
             it
             for it in situation.named
-            if it.kind in kinds or any(has(it.title, word) for word in things)
+            if it.kind in kinds
+            or any(has(it.title, word) for word in things)
+            or (borrows and is_within(it.title, wording.text))
         ]
         focused = situation.focus().item
         if focused and focused.kind in kinds and all(it.ref != focused.ref for it in rows):

@@ -219,3 +219,10 @@ def test_a_bare_hour_before_another_is_a_time(ask, engine):
     shown = ask("get me up 6 and 6:10 friday")["shown"]
     assert "Fri 23 Oct, 06:00" in shown
     assert "Fri 23 Oct, 06:10" in shown
+
+
+def test_a_bare_time_is_for_the_task_just_made(ask, engine):
+    engine.will_call("set_reminder", text="Oil the hinge")
+    ask("remind me to oil the hinge")
+    ask("friday 10am")
+    assert offers(engine)[1] == ["change_task"]

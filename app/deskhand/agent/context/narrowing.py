@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import CHAT, NO_TOOL
@@ -12,6 +13,7 @@ from deskhand.agent.steps import Rest, Step
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Effect, Role, Tool, Verb
 from deskhand_tools.errors import NotFoundError
+from deskhand_tools.text import matching
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,11 @@ class Narrowing:
         listed = max((len(step.items) for step in done if step.only_reads), default=0)
         is_due = wording.means_several and len(changes) < listed and not wording.denies
         tools = self._tools(step.call.name for step in changes)
+        is_due = is_due or any(
+            wording.text[first.end : second.start].strip() == "and"
+            for first, second in pairwise(wording.mentions)
+            if {first, second} & set(rest.times) and tools[0].verb is Verb.CREATE
+        )
         is_due = is_due or any(self.intents.left_to_list(tool, done) for tool in tools)
         return Choice(tuple(it for it in tools if is_due or rest.has_more_for(it)), is_due)
 
@@ -125,9 +132,10 @@ class Narrowing:
             return Choice(reader, must_call=True)
         further = self._tools(name for name in part.ends if name not in called)
         makers = tuple(tool for tool in further if tool.verb is Verb.CREATE)
-        if makers and found and rest.clauses and rest.has_words:
-            verbs = {vocabulary.opener(self.situation.wording.clauses[it]) for it in rest.clauses}
-            return Choice(makers, must_call=bool(verbs & vocabulary.openers(makers[0].name)))
+        verbs = set(map(vocabulary.opener, self.situation.wording.clauses[1:]))
+        is_ordered = bool(makers and verbs & vocabulary.openers(makers[0].name) - matching.FILLER)
+        if makers and found and (is_ordered or (rest.clauses and rest.has_words)):
+            return Choice(makers, must_call=is_ordered)
         reads = tuple(tool for tool in further if tool.effect is Effect.READ)
         is_chain = bool(found) and " " in part.top
         if reads and (is_chain or not found):

@@ -82,7 +82,16 @@ class Prior:
             return ""
         if rest and self._is_in_view(first):
             return label.split()[-1]
+        if not rest and first.verb is Verb.CREATE and self._is_only_a_time():
+            return self._acting(Verb.UPDATE) or label
         return label if rest else self._twin(first)
+
+    def _is_only_a_time(self) -> bool:
+        """Whether a bare time follows a change, and so is for the thing just made."""
+        situation, wording = self.situation, self.situation.wording
+        is_bare = wording.mentions and not matching.keywords(wording.untimed())
+        is_next = situation.relation is Relation.NEW and not situation.only_looked
+        return bool(is_bare and is_next and situation.focus().item)
 
     def _is_in_view(self, look_up: Tool) -> bool:
         """Whether it would only show again what the turn before has shown."""

@@ -56,6 +56,8 @@ def _phrases(
         amounts = [phrasing.length(it.time.amount) for it in mentions if it.time.amount]
         return amounts or [it.text for it in mentions if parameter.required]
     found = stories.grouped(wording, mentions)
+    if tool.verb is Verb.CREATE:  # A mere shift, such as "10 minutes early", is no time for it.
+        found = [it for it in found if it.time.parts or it.relative] or found
     if (tool.verb, tool.kind) == (Verb.CREATE, Kind.EVENT):
         found = stories.with_ranges(wording, found)
     if tool.verb is Verb.READ and len(found) == 2 and found[0].clauses == found[1].clauses:

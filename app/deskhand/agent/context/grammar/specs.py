@@ -5,7 +5,7 @@ from typing import Any
 from deskhand.agent.context import persons, vocabulary
 from deskhand.agent.context.grammar import parameters, phrases
 from deskhand.agent.context.grammar.sources import Sources
-from deskhand.agent.context.wording import has
+from deskhand.agent.context.wording import has, is_piece
 from deskhand_models.messages import ToolSpec
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Parameter, Role, Tool, Verb
@@ -53,8 +53,9 @@ def _choices(
     if parameter.role is Role.ADDRESS:
         return _addresses(sources, parameter)
     if parameter.role is Role.PERSON and tool.kind == Kind.EVENT:
-        guests = (*sources.situation.people, *persons.ADDRESS.findall(wording.text))
-        return None if guests or "invite" in wording.words else []
+        text = wording.untimed(sources.clause)
+        has_guests = "@" in text or any(is_piece(it, text) for it in sources.situation.people)
+        return None if has_guests or "invite" in wording.words else []
     if refs := sources.settled_refs(tool, parameter):
         return refs
     if parameter.kind == Kind.MESSAGE and tool.verb is Verb.SEND:
