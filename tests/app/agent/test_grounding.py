@@ -227,3 +227,18 @@ def test_a_reminder_of_an_event_with_no_time_is_no_task(ask, engine, call):
     call("create_event", title="Recital", when="friday 4pm")
     engine.will_call("set_reminder", text="Recital")
     assert ask("remind me about the recital")["question"]
+
+
+@pytest.mark.parametrize("place", ["studio 2", "the Annex"])
+def test_news_of_a_place_moves_nothing_to_the_present(ask, engine, call, events, place):
+    call("create_event", title="Recital", when="friday 4pm")
+    engine.will_call("change_event", event="recital", when="now", location=place)
+    assert place in ask(f"the recital is in {place} now")["shown"]
+    assert events() == ["Recital Fri 23 16:00"]
+
+
+def test_a_part_of_the_day_alone_corrects_the_hour(ask, engine):
+    engine.will_call("set_alarm", when="friday 6:20pm")
+    ask("alarm friday 6:20pm")
+    engine.will_call("change_alarm", alarm="it", when="for morning")
+    assert "Fri 23 Oct, 06:20" in ask("argh it should be morning")["shown"]

@@ -13,6 +13,7 @@ from deskhand.agent.context.wording import Mention, is_piece
 from deskhand_tools import when
 from deskhand_tools.core.result import Kind
 from deskhand_tools.core.tool import Role
+from deskhand_tools.text import matching
 
 
 def check(review: Review, name: str, mentions: list[Mention]) -> None:
@@ -59,10 +60,14 @@ def _verified(review: Review, name: str, value: Stated, story: Story | None, wor
     if words:
         return words
     numbers = {int(word) for word in value.text.split() if word.isdecimal()}
-    if is_piece(value.text, " ".join(review.texts(Role.TITLE, Role.PLACE))):
-        return ""  # The 4 of "room 4".
+    texts = " ".join((*review.texts(Role.TITLE, Role.PLACE), "now"))
+    if is_piece(value.text, texts):
+        return ""  # The 4 or the "now" of "it is in room 4 now".
     if review.wording.quotes(value.text) or (numbers and numbers <= review.wording.numbers):
         return value.text
+    own = stated(" ".join(matching.keywords(value.text)), review.wording.setting)
+    if own.parts and review.wording.quotes(own.text):
+        return f"in the {own.text}" if own.hours and not own.days else own.text
     if len(review.texts(*Role)) <= 2 or review.wording.mentions:
         review.doubt(*new_times.contradiction(name, value, [story.time.text] if story else []))
     return ""

@@ -271,7 +271,7 @@ class Wording:
             if BESIDE.match(it.text) and POSSESSIVE.search(it.text)
             else it
             for it in when.find(self.text, self.setting)
-            if it.text.lower() != "one"  # Far more often it picks a thing than an hour.
+            if self._is_time(it)
         ]
         found = sorted([*found, *self._first_hours(found)], key=lambda span: span.start)
         amended = AMENDED.search(self.text, found[-1].end if found else len(self.text))
@@ -283,6 +283,14 @@ class Wording:
             elif beside := BESIDE.search(self.text):
                 found.append(Span(*beside.span(1), beside[1], Kind.RELATIVE))
         return sorted(found, key=lambda span: span.start)
+
+    def _is_time(self, span: Span) -> bool:
+        """A lone "one" picks a thing, and the "now" of "it is in room 9 now" only marks news."""
+        before = " ".join(self.text[: span.start].split()[-1:])
+        is_news = span.text.lower() == "now" and vocabulary.content_words(before)
+        return span.text.lower() != "one" and not (
+            is_news or (span.text == "now" and before.isdigit())
+        )
 
     def _first_hours(self, spans: list[Span]) -> Iterator[Span]:
         """The 7 of "7 and 7:15", which alone would be no time."""
