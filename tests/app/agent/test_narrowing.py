@@ -215,7 +215,7 @@ def test_each_listed_thing_is_a_task(ask, engine):
 
 
 def test_a_bare_hour_before_another_is_a_time(ask, engine):
-    engine.will_call("set_alarm", when="6").will_call("set_alarm", when="6:10 friday")
+    engine.will_call("set_alarm", when="6:10 friday").will_call("set_alarm", when="6")
     shown = ask("get me up 6 and 6:10 friday")["shown"]
     assert "Fri 23 Oct, 06:00" in shown
     assert "Fri 23 Oct, 06:10" in shown

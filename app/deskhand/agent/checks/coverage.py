@@ -59,7 +59,8 @@ def _takes_up(wording: Wording, used: Sequence[Mention], words: str) -> bool:
 
 
 def _uses(step: Step, mention: Mention, wording: Wording) -> bool:
-    if mention in step.used or is_piece(mention.text, step.words):
+    is_quoted = is_piece(mention.text, step.words) and f"{mention.text}:" not in step.words
+    if mention in step.used or is_quoted:
         return True
     values = step.tool.values(step.call.arguments, Role.TIME, Role.LENGTH) if step.tool else []
     times = [stated(value, wording.setting) for value in values]
