@@ -242,3 +242,19 @@ def test_a_part_of_the_day_alone_corrects_the_hour(ask, engine):
     ask("alarm friday 6:20pm")
     engine.will_call("change_alarm", alarm="it", when="for morning")
     assert "Fri 23 Oct, 06:20" in ask("argh it should be morning")["shown"]
+
+
+def test_a_weekday_of_a_series_never_costs_the_day_in_focus(ask, engine, events):
+    engine.will_call("create_event", title="Drill", when="every weekday at 4pm")
+    ask("add drill every weekday at 4pm")
+    engine.will_call("delete_events", event="e1-20261019", when="on wednesdays")
+    ask("drop it on wednesdays")
+    assert "Drill Mon 19 16:00" in events()
+
+
+def test_a_name_and_then_its_address_make_one_message(ask, engine, call, recipients):
+    call("add_contact", name="Bruno Vale", email="bruno@example.org")
+    engine.will_call("draft_email", to="Bruno", body="Both keys fit.")
+    engine.will_call("draft_email", to="bruno@example.org", body="Both keys fit.")
+    ask("draft a mail to Bruno that both keys fit")
+    assert recipients() == ["bruno@example.org"]

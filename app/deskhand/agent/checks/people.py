@@ -5,7 +5,7 @@ import re
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.persons import ADDRESS, MATRIX_ID, named_in, written_out
-from deskhand.agent.context.wording import has, is_within
+from deskhand.agent.context.wording import has, is_piece, is_within
 from deskhand.agent.steps import RepeatedError
 from deskhand_tools.contacts import store
 from deskhand_tools.core.result import Kind
@@ -26,10 +26,10 @@ def check(review: Review) -> None:
             review.give(name, _with_listed(review, _people(review, name, value)))
     if review.texts(Role.PROSE) and (to := review.texts(Role.PERSON)):
         earlier = (step for step in evidence.changes if step.tool and step.tool.takes(Role.PROSE))
-        if any(
-            step.tool and step.tool.values(step.call.arguments, Role.PERSON) == to
-            for step in earlier
-        ):
+        written = (
+            " ".join(it.tool.values(it.call.arguments, Role.PERSON)) for it in earlier if it.tool
+        )
+        if any(it and is_piece(it, " ".join(to)) for it in written):
             raise RepeatedError  # One request writes to a person once.
     for name in review.named(Role.ADDRESS):
         value = _bare(review.values.get(name, ""))

@@ -3,7 +3,7 @@
 from deskhand.agent.checks import dating, meant
 from deskhand.agent.checks.evidence import Review, UnverifiedError
 from deskhand.agent.context import vocabulary
-from deskhand.agent.context.matches import REF
+from deskhand.agent.context.matches import REF, series
 from deskhand.agent.context.wording import PLACES, SEVERAL, Mention, has, is_within
 from deskhand_tools.core.result import Item, Kind
 from deskhand_tools.core.tool import Parameter, Role, Verb
@@ -32,6 +32,8 @@ def check(review: Review, parameter: Parameter) -> list[Mention]:
     review.used |= {mention for mention in wording.mentions if mention.start in starts}
     if item:
         meant.check(review, parameter, item)
+        if review.tool.verb is Verb.DELETE and any(it.time.repeat for it in rest):
+            _by_title(review, parameter, item)
     else:
         dating.give_words(review, parameter, words)
     found = dating.find(review, parameter, review.values.get(name, ""))
@@ -39,6 +41,12 @@ def check(review: Review, parameter: Parameter) -> list[Mention]:
     if not item and review.target and meant.is_spared(review, review.target.item):
         meant.doubt(review, parameter, review.target.item)
     return rest
+
+
+def _by_title(review: Review, parameter: Parameter, item: Item) -> None:
+    """An occurrence's id would outrank "on Fridays", and the wrong day would go."""
+    if item.ref != series(item.ref) and any(review.texts(Role.TIME)):
+        review.give(parameter.name, item.title)
 
 
 def _left_out_sender(review: Review, value: str) -> str:
