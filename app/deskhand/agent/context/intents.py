@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.agent.context import vocabulary
 from deskhand.agent.context.examples import AMEND, CHAT, NO_TOOL
-from deskhand.agent.context.priors import Prior
+from deskhand.agent.context.priors import Prior, ranked
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import is_piece
 from deskhand.agent.steps import Step, writes_to_someone
@@ -134,7 +134,7 @@ class Intents:
             if score > ECHO and not is_refusal(label)
             if opener in vocabulary.openers(label.split()[-1])
         }
-        return _ranked(led) if max(led.values(), default=0) >= LIKELY else {}
+        return ranked(led) if max(led.values(), default=0) >= LIKELY else {}
 
     def _is_order(
         self, prior: Prior, number: int, scores: Mapping[str, float], is_led: bool
@@ -208,8 +208,4 @@ def _blend(own: Mapping[str, float], whole: Mapping[str, float], share: float) -
         label: (1 - share) * own.get(label, 0) + share * whole.get(label, 0)
         for label in {**own, **whole}
     }
-    return _ranked(mixed)
-
-
-def _ranked(scores: Mapping[str, float]) -> dict[str, float]:
-    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
+    return ranked(mixed)

@@ -22,6 +22,10 @@ from deskhand_tools.text import matching
 UNLIKELY, LIKELIER = 0.5, 2  # The factors on a score that the state speaks against, or for.
 
 
+def ranked(scores: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
+
+
 @dataclass(frozen=True)
 class Prior:
     """For the whole request, or for one `clause`.
@@ -43,7 +47,7 @@ class Prior:
         for label, score in scores.items():
             if meant := self._meant(label):
                 summed[meant] += max(score, 0) * self._weight(meant)
-        return dict(sorted(summed.items(), key=lambda pair: -pair[1]))
+        return ranked(summed)
 
     @cached_property
     def named(self) -> list[Item]:
