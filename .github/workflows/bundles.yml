@@ -56,7 +56,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get install -y -qq ./dist/deskhand_*.deb
-          desktop-file-validate /usr/share/applications/deskhand.desktop
+          desktop-file-validate /usr/share/applications/app.deskhand.Deskhand.desktop
           xvfb-run -a python packaging/smoke.py /usr/bin/deskhand
           sudo apt-get remove -y -qq deskhand
           tar -xf dist/deskhand-*.tar.xz -C "$RUNNER_TEMP"

@@ -10,6 +10,7 @@ from pathlib import Path
 from bundling import contents, notices
 from bundling.workspace import BUILD, DIST, FROZEN, ICONS, PACKAGING, emptied, output, run, say
 
+APP_ID = "app.deskhand.Deskhand"
 FILES = PACKAGING / "linux"
 BUNDLE = FROZEN / "deskhand"
 ICON_SIZES = (16, 24, 32, 48, 64, 128, 256, 512)
@@ -93,11 +94,11 @@ def archive(version: str) -> Path:
 
 def write_desktop_files(share: Path, icons: Path = ICONS) -> None:
     places = {
-        "applications/deskhand.desktop": FILES / "deskhand.desktop",
-        "metainfo/app.deskhand.Deskhand.metainfo.xml": FILES / "app.deskhand.Deskhand.metainfo.xml",
-        "icons/hicolor/scalable/apps/deskhand.svg": icons / "deskhand.svg",
+        f"applications/{APP_ID}.desktop": FILES / f"{APP_ID}.desktop",
+        f"metainfo/{APP_ID}.metainfo.xml": FILES / f"{APP_ID}.metainfo.xml",
+        f"icons/hicolor/scalable/apps/{APP_ID}.svg": icons / "deskhand.svg",
     }
-    places |= {f"icons/hicolor/{n}x{n}/apps/deskhand.png": icons / f"{n}.png" for n in ICON_SIZES}
+    places |= {f"icons/hicolor/{n}x{n}/apps/{APP_ID}.png": icons / f"{n}.png" for n in ICON_SIZES}
     for place, source in places.items():
         _put(share / place, source.read_bytes())
 

@@ -16,7 +16,7 @@
       <li>Undo, and a log of what was changed</li>
     </ul>
   </description>
-  <launchable type="desktop-id">deskhand.desktop</launchable>
+  <launchable type="desktop-id">app.deskhand.Deskhand.desktop</launchable>
   <provides>
     <binary>deskhand</binary>
     <mediatype>text/calendar</mediatype>

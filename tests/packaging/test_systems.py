@@ -10,6 +10,8 @@ from bundling import icons, linux, macos
 from bundling.workspace import ROOT
 from PySide6.QtGui import QImageReader
 
+from deskhand.desktop.launcher import APP_ID
+
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux's bundles")
 
 
@@ -83,12 +85,14 @@ def test_the_portable_copy_enters_the_menu_and_leaves_it(tmp_path, drawn):
     env = {"HOME": str(home), "PATH": os.defpath}
 
     subprocess.run([script], env=env, check=True)
-    entry = (home / ".local/share/applications/deskhand.desktop").read_text()
+    entry = (home / f".local/share/applications/{APP_ID}.desktop").read_text()
+    (icon,) = home.rglob("*.svg")
+    assert f"Icon={icon.stem}\n" in entry
     assert f'Exec="{tmp_path}/my \\\\$apps 100%%/deskhand" open %F\n' in entry
     assert (home / ".local/bin/deskhand").samefile(root / "deskhand")
 
     subprocess.run([script, "--remove"], env=env, check=True)
-    assert list(home.rglob("deskhand*")) == []
+    assert list(home.rglob("*deskhand*")) == []
 
 
 @on_linux

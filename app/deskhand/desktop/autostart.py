@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from deskhand.desktop import launcher
 
+NAME = "deskhand"  # Of the entry that users have stored, so it does not follow the app's id.
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
 
@@ -73,9 +74,9 @@ def autostart(platform: str = sys.platform) -> Autostart:
     if platform == "win32":
         return RunKey(import_module("winreg"), subprocess.list2cmdline(command))
     if platform == "darwin":
-        agent = {"Label": launcher.APP_ID, "ProgramArguments": command, "RunAtLoad": True}
-        path = Path.home() / "Library/LaunchAgents" / f"{launcher.APP_ID}.plist"
+        agent = {"Label": NAME, "ProgramArguments": command, "RunAtLoad": True}
+        path = Path.home() / "Library/LaunchAgents" / f"{NAME}.plist"
         return EntryFile(path, plistlib.dumps(agent))
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     entry = launcher.desktop_entry("--hidden").encode()
-    return EntryFile(config / "autostart" / f"{launcher.APP_ID}.desktop", entry)
+    return EntryFile(config / "autostart" / f"{NAME}.desktop", entry)

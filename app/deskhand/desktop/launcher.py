@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-APP_ID = "deskhand"
+APP_ID = "app.deskhand.Deskhand"  # GNOME's shortcuts portal refuses an id without a dot.
 
 
 def command() -> list[str]:
@@ -18,6 +18,7 @@ def desktop_entry(*arguments: str, icon: str = APP_ID) -> str:
     """A .desktop file's text. With TryExec, the desktop passes it over after an uninstall."""
     words = [*command(), *arguments]
     keys = {"TryExec": words[0], "Exec": " ".join(map(_quote, words)), "Icon": icon}
+    keys["StartupWMClass"] = "Deskhand"  # On X11, Qt gives windows the app's name, not its id.
     lines = "".join(f"{key}={_escape(value)}\n" for key, value in keys.items())
     return f"[Desktop Entry]\nType=Application\nName=Deskhand\n{lines}"
 
@@ -30,6 +31,10 @@ def install_desktop_entry(icon: Path) -> None:
     if not any(entry.exists() for entry in entries):
         entries[0].parent.mkdir(parents=True, exist_ok=True)
         entries[0].write_text(desktop_entry(icon=str(icon)), encoding="utf-8")
+    # One that was added under the program's name would list Deskhand twice.
+    former = entries[0].with_name("deskhand.desktop")
+    if former.exists() and b"\nName=Deskhand\nTryExec=" in former.read_bytes():
+        former.unlink()
 
 
 def _without_console(name: str) -> str:

@@ -117,7 +117,8 @@ def portal(session_bus, request):
 def test_the_portal_is_asked_for_the_keys_and_heard(portal, portal_hotkey, qtbot):
     with qtbot.waitSignal(portal_hotkey.pressed, timeout=PATIENCE_MS):
         portal_hotkey.bind("Meta+Alt+Space")
-    assert portal.calls["Register"][0] == "deskhand"
+    assert portal.calls["Register"][0] == "app.deskhand.Deskhand"
+    assert portal.calls["CreateSession"][0]["session_handle_token"][1].isidentifier()
     assert portal.calls["BindShortcuts"][1][0][1]["preferred_trigger"] == ("s", "ALT+LOGO+space")
 
 

@@ -75,11 +75,20 @@ def test_a_windows_bundle_starts_at_login_without_a_console(tmp_path, monkeypatc
 
 
 def test_an_existing_desktop_entry_is_left_alone(own_home):
-    entry = own_home / ".local/share/applications/deskhand.desktop"
+    entry = own_home / ".local/share/applications/app.deskhand.Deskhand.desktop"
     launcher.install_desktop_entry(Path("icon.svg"))
     assert "Icon=icon.svg" in entry.read_text()
     launcher.install_desktop_entry(Path("other.svg"))
     assert "Icon=icon.svg" in entry.read_text()
+
+
+@pytest.mark.parametrize(("keys", "stays"), [("TryExec=python", False), ("Exec=my-script", True)])
+def test_the_entry_added_under_the_programs_name_goes_but_the_users_stays(own_home, keys, stays):
+    former = own_home / ".local/share/applications/deskhand.desktop"
+    former.parent.mkdir(parents=True)
+    former.write_bytes(f"[Desktop Entry]\nType=Application\nName=Deskhand\n{keys}\n".encode())
+    launcher.install_desktop_entry(Path("icon.svg"))
+    assert former.exists() == stays
 
 
 @pytest.mark.parametrize("folder", ["a", "long" * 40])

@@ -79,7 +79,8 @@ class _Session:
         # https://flatpak.github.io/xdg-desktop-portal/docs/api-reference
         with suppress(DBusErrorResponse):
             self._send(new_method_call(REGISTRY, "Register", "sa{sv}", (APP_ID, {})))
-        options = {"handle_token": ("s", "create"), "session_handle_token": ("s", APP_ID)}
+        # A token becomes part of an object path, where the dots of the app's id are not allowed.
+        options = {"handle_token": ("s", "create"), "session_handle_token": ("s", "deskhand")}
         session = self._request("CreateSession", "a{sv}", options)["session_handle"][1]
         trigger = "+".join((*(NAMES[name] for name in chord.modifiers), chord.keysym()))
         details = {"description": ("s", "Open the quick box"), "preferred_trigger": ("s", trigger)}
