@@ -10,11 +10,13 @@ from unittest.mock import patch
 
 import pytest
 
+from deskhand_tools.core.activity import Origin
 from deskhand_tools.errors import ToolError
 from deskhand_tools.network.backend import Radio, State, Status
 from deskhand_tools.network.interfaces import Interfaces
 from deskhand_tools.network.macos import MacNetwork
 from deskhand_tools.network.simulated import SimulatedNetwork
+from deskhand_tools.network.system import NETWORK
 from deskhand_tools.network.windows import WindowsNetwork
 
 NM = "org.freedesktop.NetworkManager"
@@ -65,7 +67,7 @@ class WindowsLibraries:
     """Answers in the memory layouts of wlanapi.h, from a simulated network."""
 
     def __init__(self, world):
-        self.world, self.allocated = world, {}
+        self.world, self.allocated, self.located = world, {}, 0
 
     def give(self, content, out):
         buffer = ctypes.create_string_buffer(content)
@@ -79,6 +81,7 @@ class WindowsLibraries:
 
     def query(self, handle, guid, code, reserved, size, out, kind):
         radio, name = self.world.radio, (self.world.name or "").encode()
+        self.located += code == 7
         if code == 7 and not name:
             return 5
         phys = struct.pack("<4I", 1, 0, 1 + (radio is Radio.OFF), 1 + (radio is Radio.BLOCKED))
@@ -148,8 +151,25 @@ def backend(request):
     ],
 )
 def test_states_are_told_apart(backend, world, state, wifi):
-    status = backend(**world).status()
+    status = backend(**world).status(asked=True)
     assert (status.state, status.wifi()) == (state, wifi)
+
+
+def test_windows_is_asked_for_the_name_only_when_the_user_asks(workspace, call, toolbox):
+    libraries = WindowsLibraries(SimulatedNetwork(Radio.OFF))
+    network = WindowsNetwork(None, libraries.load)
+    NETWORK.override(workspace, network)
+    toolbox.approve(call("set_wifi", on=True).id, Origin("window"))
+    assert (network.status().wifi(), libraries.located) == ("connected", 0)
+    assert "connected to Home" in call("network_status").card.text()
+    assert libraries.located == 1
+
+
+def test_a_windows_with_no_verdict_on_connectivity_leaves_it_to_the_fallback():
+    library = WindowsLibraries(SimulatedNetwork()).load("")
+    del library.GetNetworkConnectivityHint
+    network = WindowsNetwork(SimulatedNetwork(sign_in=True), lambda name: library)
+    assert network.status().state is State.SIGN_IN
 
 
 def test_radio_is_switched(backend):

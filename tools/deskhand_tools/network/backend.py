@@ -46,14 +46,14 @@ class Status:
 
     Attributes:
         joined: Connected to a Wi-Fi network.
-        name: That network's name; empty if the system hides it.
+        name: That network's name; empty if the system hides it, and None if it was not read.
         switchable: Whether this system lets Deskhand switch the radio.
     """
 
     state: State
     radio: Radio = Radio.UNKNOWN
     joined: bool = False
-    name: str = ""
+    name: str | None = ""
     switchable: bool = True
 
     @property
@@ -65,6 +65,8 @@ class Status:
         return HEADLINES[self.state]
 
     def wifi(self) -> str:
+        if self.joined and self.name is None:
+            return "connected"
         if self.joined:
             return f"connected to {self.name}" if self.name else "connected, name hidden"
         return "on, not connected" if self.radio is Radio.ON else self.radio.value
@@ -87,8 +89,13 @@ class Status:
 class Network(Protocol):
     """A system's network. Its calls may take seconds: keep them off the window's thread."""
 
-    def status(self) -> Status:
-        """The status now. It never raises: what cannot be found out is unknown."""
+    def status(self, asked: bool = False) -> Status:
+        """The status now. It never raises: what cannot be found out is unknown.
+
+        Args:
+            asked: The user asked for it. Only then is the network's name read on Windows, which
+                takes that for a use of the precise location.
+        """
 
     def set_wifi(self, on: bool) -> None:
         """Switch the radio, or raise `ToolError`."""

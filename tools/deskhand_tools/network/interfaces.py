@@ -20,7 +20,7 @@ class Interfaces:
         self._devices = root / "sys/class/net"
         self._routes = root / "proc/net"
 
-    def status(self) -> Status:
+    def status(self, asked: bool = False) -> Status:
         try:
             if not self._devices.is_dir():
                 state = State.ONLINE if _has_address() else State.NO_NETWORK

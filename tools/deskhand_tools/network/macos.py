@@ -19,7 +19,7 @@ class MacNetwork:
         self._fallback = fallback
         self._interface = interface
 
-    def status(self) -> Status:
+    def status(self, asked: bool = False) -> Status:
         general = self._fallback.status()
         try:
             wifi = self._interface()

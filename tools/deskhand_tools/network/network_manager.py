@@ -29,7 +29,7 @@ class NetworkManager:
         self._fallback = fallback
         self._bus = bus
 
-    def status(self) -> Status:
+    def status(self, asked: bool = False) -> Status:
         try:
             with open_dbus_connection(self._bus) as connection:
                 return _status(connection) or self._fallback.status()

@@ -30,7 +30,7 @@ class SimulatedNetwork:
         NETWORK.override(workspace, self)
         return self
 
-    def status(self) -> Status:
+    def status(self, asked: bool = False) -> Status:
         if self.radio is Radio.ON and self.name is not None:
             state = State.SIGN_IN if self.sign_in and not self.cable else State.ONLINE
             return Status(state, self.radio, joined=True, name=self.name)

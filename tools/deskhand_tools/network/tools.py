@@ -18,7 +18,7 @@ SWITCHES = {
 @tool(Effect.READ, Verb.READ, icon="wifi-high", examples=EXAMPLES)
 def network_status(ctx: Context) -> Result:
     """Check the internet connection and Wi-Fi."""
-    return Result(status_card(NETWORK.of(ctx.workspace).status()))
+    return Result(status_card(NETWORK.of(ctx.workspace).status(asked=True)))
 
 
 @tool(Effect.ACCOUNT, Verb.SWITCH, icon="wifi-high", examples=EXAMPLES, cues={"on": SWITCHES})

@@ -31,8 +31,8 @@ class WindowsNetwork:
         self._fallback = fallback
         self._load = load
 
-    def status(self) -> Status:
-        radio, joined, name = self._wifi()
+    def status(self, asked: bool = False) -> Status:
+        radio, joined, name = self._wifi(asked)
         state = self._connectivity()
         return Status(
             offline_state(radio) if state is State.NO_NETWORK else state, radio, joined, name
@@ -49,13 +49,14 @@ class WindowsNetwork:
                 f"Windows did not switch Wi-Fi (error {error.errno}). Use its settings."
             ) from error
 
-    def _wifi(self) -> tuple[Radio, bool, str]:
+    def _wifi(self, named: bool) -> tuple[Radio, bool, str | None]:
         try:
             with _open(self._load("wlanapi")) as wlan:
                 interfaces = wlan.interfaces()
                 phys = [phy for guid, _ in interfaces for phy in wlan.phys(guid)]
                 joined = [guid for guid, state in interfaces if state == CONNECTED]
-                return _radio(phys), bool(joined), wlan.name(joined[0]) if joined else ""
+                name = wlan.name(joined[0]) if joined and named else None
+                return _radio(phys), bool(joined), name
         except OSError as error:
             # The service runs only on computers that have a Wi-Fi adapter.
             return Radio.ABSENT if error.errno == SERVICE_NOT_ACTIVE else Radio.UNKNOWN, False, ""
@@ -64,7 +65,7 @@ class WindowsNetwork:
         hint = (c_uint32 * 3)()
         try:
             _check(self._load("iphlpapi").GetNetworkConnectivityHint(hint))
-        except OSError:
+        except (OSError, AttributeError):  # The function came with Windows 10 2004.
             return self._fallback.status().state
         return LEVELS.get(hint[0]) or self._fallback.status().state
 
