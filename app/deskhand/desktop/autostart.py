@@ -14,6 +14,8 @@ from deskhand.desktop import launcher
 
 NAME = "deskhand"  # Of the entry that users have stored, so it does not follow the app's id.
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+APPROVED_KEY = r"Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run"
+VALUE = "Deskhand"
 
 
 class Autostart(Protocol):
@@ -54,19 +56,28 @@ class RunKey:
     line: str
 
     def is_on(self) -> bool:
-        try:
-            with self.registry.OpenKey(self.registry.HKEY_CURRENT_USER, RUN_KEY) as key:
-                return bool(self.registry.QueryValueEx(key, "Deskhand")[0])
-        except OSError:
-            return False
+        # Task Manager and Settings leave the value, and switch it off with an odd first byte here.
+        approval = self._read(APPROVED_KEY)
+        switched_off = isinstance(approval, bytes) and int.from_bytes(approval[:1]) % 2 == 1
+        return bool(self._read(RUN_KEY)) and not switched_off
 
     def switch(self, on: bool) -> None:
-        with self.registry.CreateKey(self.registry.HKEY_CURRENT_USER, RUN_KEY) as key:
-            if on:
-                self.registry.SetValueEx(key, "Deskhand", 0, self.registry.REG_SZ, self.line)
-            else:
-                with suppress(FileNotFoundError):
-                    self.registry.DeleteValue(key, "Deskhand")
+        if on:
+            with self.registry.CreateKey(self.registry.HKEY_CURRENT_USER, RUN_KEY) as key:
+                self.registry.SetValueEx(key, VALUE, 0, self.registry.REG_SZ, self.line)
+        else:
+            self._delete(RUN_KEY)
+        self._delete(APPROVED_KEY)
+
+    def _read(self, path: str) -> object:
+        with suppress(OSError), self.registry.OpenKey(self.registry.HKEY_CURRENT_USER, path) as key:
+            return self.registry.QueryValueEx(key, VALUE)[0]
+        return None
+
+    def _delete(self, path: str) -> None:
+        root, access = self.registry.HKEY_CURRENT_USER, self.registry.KEY_SET_VALUE
+        with suppress(FileNotFoundError), self.registry.OpenKey(root, path, 0, access) as key:
+            self.registry.DeleteValue(key, VALUE)
 
 
 def autostart(platform: str = sys.platform) -> Autostart:
