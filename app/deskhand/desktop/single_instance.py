@@ -1,14 +1,16 @@
 """One running app per data folder, and a way for later launches to reach it.
 
-A launch sends one line: a word, then any percent-encoded paths. The app answers files and
-questions with one line.
+A launch sends one line: a word, perhaps `token=` and an activation token, then any paths, all
+percent-encoded. It waits for the app's one-line answer, because Windows discards what a busy app
+has not read when the sender leaves.
 """
 
 import hashlib
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
@@ -21,6 +23,9 @@ WAIT_SECONDS = 5.0
 ANSWER_MS = 30_000  # An app that has just begun to listen may still be upgrading its database.
 MAX_MESSAGE = 16_000_000
 MAX_SOCKET_PATH = 80  # Unix allows about 104 bytes, and Qt first binds a somewhat longer name.
+TOKEN_VARIABLE = "XDG_ACTIVATION_TOKEN"  # On Wayland, a launcher's leave to take the focus.
+TOKEN_FIELD = "token="  # No encoded path has an "=".
+NO_ANSWER = "Deskhand is already running, but does not answer."
 NOT_TAKEN = (
     "The running Deskhand did not take the files: it is busy."
     " Drop them on its window, or quit it and try again."
@@ -54,10 +59,10 @@ class Instance(QObject):
         while not self._lock.tryLock(0):
             if self._lock.error() != QLockFile.LockError.LockFailedError:
                 raise StorageError(f"{self._home} cannot be written to. Is the disk full?")
+            if time.monotonic() > deadline:
+                raise StorageError(NO_ANSWER)
             if tell(self._home, word, files):
                 return False
-            if time.monotonic() > deadline:
-                raise StorageError("Deskhand is already running, but does not answer.")
             time.sleep(0.05)  # The other process is just starting, or just leaving.
         QLocalServer.removeServer(_address(self._home))
         # Some file systems hold no sockets. The app is still of use there.
@@ -82,33 +87,44 @@ class Instance(QObject):
 
     def _read(self, socket: QLocalSocket) -> None:
         while socket.canReadLine():
-            word, *paths = _read_line(socket).split(" ")
+            word, *fields = _read_line(socket).split(" ")
             if answer := self.answers.get(word):
                 _write_line(socket, answer())
             else:
-                self.told.emit(word)
-            if paths:
-                self.handed.emit([Path(os.fsdecode(unquote_to_bytes(path))) for path in paths])
+                self._take(word, fields)
                 _write_line(socket, "taken")
         if socket.bytesAvailable() > MAX_MESSAGE:
             socket.abort()
 
+    def _take(self, word: str, fields: list[str]) -> None:
+        has_token = fields and fields[0].startswith(TOKEN_FIELD)
+        with _activation_token(_decode(fields.pop(0)[len(TOKEN_FIELD) :]) if has_token else ""):
+            self.told.emit(word)
+        if fields:
+            self.handed.emit([Path(_decode(path)) for path in fields])
+
 
 def tell(home: Path, word: str, files: Sequence[Path] = ()) -> bool:
-    """Send a word and files. False if no app listens; `ToolError` if it leaves the files."""
-    line = " ".join((word, *(quote_from_bytes(os.fsencode(file)) for file in files)))
+    """Send a word and files, and wait until the app has taken them.
+
+    False if no app listens, or it quits meanwhile. `ToolError` if it stays busy.
+    """
+    token = os.environ.get(TOKEN_VARIABLE)
+    line = " ".join(
+        [word, *([TOKEN_FIELD + _encode(token)] if token else ()), *map(_encode, files)]
+    )
     if len(line) > MAX_MESSAGE:
         raise ToolError("Those are too many files to open at once. Open their folder instead.")
     if not (socket := _connect(home)):
         return False
     _let_it_take_the_focus()
     _write_line(socket, line)
-    socket.waitForBytesWritten(1000)
-    taken = not files or _answer(socket, ANSWER_MS) is not None
-    socket.disconnectFromServer()
-    if not taken:
-        raise ToolError(NOT_TAKEN)
-    return True
+    taken = _answer(socket, ANSWER_MS) is not None
+    busy = not taken and socket.state() == QLocalSocket.LocalSocketState.ConnectedState
+    socket.abort()
+    if busy:
+        raise ToolError(NOT_TAKEN if files else NO_ANSWER)
+    return taken
 
 
 def is_running(home: Path) -> bool:
@@ -125,6 +141,25 @@ def ask(home: Path, word: str) -> str | None:
     answer = _answer(socket, int(WAIT_SECONDS * 1000))
     socket.disconnectFromServer()
     return answer
+
+
+@contextmanager
+def _activation_token(token: str) -> Iterator[None]:
+    """Offer a token to Qt, which looks in the environment whenever a window is activated."""
+    if token:
+        os.environ[TOKEN_VARIABLE] = token
+    try:
+        yield
+    finally:
+        os.environ.pop(TOKEN_VARIABLE, None)  # An unused one would be stale by the next time.
+
+
+def _encode(text: str | Path) -> str:
+    return quote_from_bytes(os.fsencode(text))
+
+
+def _decode(field: str) -> str:
+    return os.fsdecode(unquote_to_bytes(field))
 
 
 def _connect(home: Path) -> QLocalSocket | None:

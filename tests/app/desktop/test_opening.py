@@ -9,9 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtNetwork import QLocalServer
 
-from deskhand.desktop import single_instance
 from deskhand.desktop.locations import local_path
 from deskhand.desktop.opening import Arrivals
 from deskhand.desktop.single_instance import Instance
@@ -20,15 +18,13 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.transfer import exporting
 from tests.support.xserver import running
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses names only Linux allows")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses names only Linux allows")
 
 PATIENCE_MS = 60_000
-ODD_NAMES = [
-    "a b#c?d%20e.vcf",
-    "line\nbreak\t'\".vcf",
-    "-Ünï 日本.vcf",
-    os.fsdecode(b"caf\xe9.vcf"),
-]
+if sys.platform == "linux":
+    ODD_NAMES = ["a b#c?d%20e.vcf", "line\nbreak\t'\".vcf", "-Ünï 日本.vcf", "caf\udce9.vcf"]
+else:
+    ODD_NAMES = ["a b#c%20e.vcf", "token='&^.vcf", "-Ünï 日本.vcf", "😀.vcf"]
 DESKHAND = [sys.executable, "-m", "deskhand"]
 
 
@@ -50,10 +46,17 @@ def launch(qtbot, tmp_path):
     return run
 
 
+@on_linux
 @given(st.binary(min_size=1).filter(lambda name: b"\0" not in name))
 def test_a_file_url_names_the_same_file_as_its_path(name):
     path = Path("/inbox", "x" + os.fsdecode(name))
     assert local_path(path.as_uri()) == local_path(str(path)) == path
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs drives and shares")
+@pytest.mark.parametrize("path", [r"C:\in box\#1 é%20.ics", r"\\server\share\日本.ics"])
+def test_a_file_url_names_a_drive_or_a_share(path):
+    assert local_path(Path(path).as_uri()) == local_path(path) == Path(path)
 
 
 @pytest.mark.parametrize("start", ["file:", "file://", "FILE://localhost"])
@@ -62,7 +65,9 @@ def test_an_unescaped_url_is_read_too(start):
 
 
 @pytest.mark.parametrize(
-    "location", ["webcal://example.org/a.ics", "file://other.example/a.ics", "file:///a%00", ""]
+    "location",
+    ["webcal://example.org/a.ics", "file:///a%00", ""]
+    + ["file://other.example/a.ics"] * (sys.platform != "win32"),  # There it names a share.
 )
 def test_what_is_no_local_file_is_refused(location):
     with pytest.raises(ToolError):
@@ -74,31 +79,15 @@ def test_the_running_app_is_raised_and_handed_the_files(home, launch, tmp_path):
     instance.told.connect(heard.append)
     instance.handed.connect(heard.append)
     assert instance.claim_or_tell("open")
-    many = [f"{'long' * 20}{number}.ics" for number in range(4000)]  # More than one write holds.
+    # More than one write holds, or as many as fit on Windows' command line.
+    count = 300 if sys.platform == "win32" else 4000
+    many = [f"{'long' * 20}{number}.ics" for number in range(count)]
     url = (tmp_path / ODD_NAMES[0]).as_uri()
     assert launch("open", "--", url, *ODD_NAMES[1:], *many) == (0, "")
     assert heard == ["open", [tmp_path / name for name in ODD_NAMES + many]]
     assert launch("open") == (0, "")
     instance.release()
     assert heard[2:] == ["open"]
-
-
-def test_the_user_is_told_if_the_app_does_not_take_the_files(home, launch, qapp):
-    server = QLocalServer()
-
-    def hang_up():
-        socket = server.nextPendingConnection()
-        if socket.canReadLine() or socket.waitForReadyRead(5000):
-            socket.readAll()
-        socket.deleteLater()
-
-    home.mkdir()
-    server.newConnection.connect(hang_up)
-    assert server.listen(single_instance._address(home))
-    status, errors = launch("open", "club.ics")
-    server.close()
-    assert (status, errors.count("\n")) == (1, 1)
-    assert "did not take the files" in errors
 
 
 def test_files_wait_for_the_window_and_come_together(qtbot):
@@ -143,5 +132,6 @@ def test_files_are_imported_at_launch_from_a_later_one_and_from_the_finder(
         wait_for_guests(2)
         assert launch("open", *files[2:]) == (0, "")
         wait_for_guests(4)
-    assert app.returncode == 0
+        assert app.poll() is None
+    assert app.returncode == 0 or sys.platform == "win32"  # There it is ended by force.
     assert not services.paths.log.exists() or "ERROR" not in services.paths.log.read_text()

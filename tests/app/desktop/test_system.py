@@ -1,4 +1,4 @@
-"""Start at login, the single instance, sound and notifications."""
+"""Start at login, sound and notifications."""
 
 import plistlib
 import sys
@@ -10,28 +10,29 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from deskhand.desktop import launcher
-from deskhand.desktop.autostart import autostart
+from deskhand.desktop.autostart import APPROVED_KEY, RUN_KEY, autostart
 from deskhand.desktop.notifications import through_dbus
-from deskhand.desktop.single_instance import Instance, tell
 from deskhand.desktop.sound import SOUNDS, Player, sound_file
 
 PATIENCE_MS = 20_000
 
 
 class Registry(dict):
-    HKEY_CURRENT_USER, REG_SZ = "HKCU", 1
+    """Values by key and name."""
+
+    HKEY_CURRENT_USER, REG_SZ, KEY_SET_VALUE = "HKCU", 1, 2
 
     def __getattr__(self, name):
         return {
-            "OpenKey": lambda *_: nullcontext(),
-            "CreateKey": lambda *_: nullcontext(),
-            "SetValueEx": lambda _key, name, _reserved, _kind, value: self.update({name: value}),
-            "QueryValueEx": lambda _key, name: (self[name], 1),
-            "DeleteValue": lambda _key, name: self[name] and self.pop(name),
+            "OpenKey": lambda _root, key, *_: nullcontext(key),
+            "CreateKey": lambda _root, key: nullcontext(key),
+            "SetValueEx": lambda key, name, _, _kind, value: self.update({(key, name): value}),
+            "QueryValueEx": lambda *place: (self[place], 1),
+            "DeleteValue": lambda *place: (self[place], self.pop(place)),
         }.get(name)
 
-    def __missing__(self, name):
-        raise FileNotFoundError(name)
+    def __missing__(self, place):
+        raise FileNotFoundError(place)
 
 
 @pytest.fixture
@@ -53,6 +54,40 @@ def test_start_at_login_goes_on_and_off(own_home, platform):
     assert states == [False, True, True, False, False]
 
 
+@pytest.mark.parametrize(("first_byte", "on"), [(2, True), (3, False), (6, True), (7, False)])
+def test_the_switch_in_task_manager_is_followed_and_can_be_reversed(own_home, first_byte, on):
+    entry, registry = autostart("win32"), sys.modules["winreg"]
+    entry.switch(True)
+    registry[APPROVED_KEY, "Deskhand"] = bytes([first_byte]) + bytes(11)
+    assert entry.is_on() == on
+    entry.switch(True)
+    assert entry.is_on()
+    entry.switch(False)
+    assert registry == {}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' registry")
+def test_start_at_login_in_the_real_registry(monkeypatch):
+    import winreg
+
+    root, keys = winreg.HKEY_CURRENT_USER, {"RUN_KEY": "Run", "APPROVED_KEY": "Approved"}
+    for name, key in keys.items():  # Not the keys that Windows reads.
+        monkeypatch.setattr(f"deskhand.desktop.autostart.{name}", rf"Software\DeskhandTest{key}")
+    entry = autostart()
+    entry.switch(False)
+    entry.switch(True)
+    states = [entry.is_on()]
+    with winreg.CreateKey(root, r"Software\DeskhandTestApproved") as key:
+        winreg.SetValueEx(key, "Deskhand", 0, winreg.REG_BINARY, b"\3" + bytes(11))
+    states.append(entry.is_on())
+    for on in (True, False):
+        entry.switch(on)
+        states.append(entry.is_on())
+    for key in keys.values():
+        winreg.DeleteKey(root, rf"Software\DeskhandTest{key}")
+    assert states == [True, False, True, False]
+
+
 def test_each_entry_starts_hidden_and_quotes_its_path(own_home, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "/my apps/100% $ok")
@@ -64,7 +99,7 @@ def test_each_entry_starts_hidden_and_quotes_its_path(own_home, monkeypatch):
     assert "TryExec=/my apps/100% $ok\n" in entry
     agent = plistlib.loads((own_home / "Library/LaunchAgents/deskhand.plist").read_bytes())
     assert agent["ProgramArguments"] == ["/my apps/100% $ok", "--hidden"]
-    assert sys.modules["winreg"]["Deskhand"] == '"/my apps/100% $ok" --hidden'
+    assert sys.modules["winreg"][RUN_KEY, "Deskhand"] == '"/my apps/100% $ok" --hidden'
 
 
 def test_a_windows_bundle_starts_at_login_without_a_console(tmp_path, monkeypatch):
@@ -89,22 +124,6 @@ def test_the_entry_added_under_the_programs_name_goes_but_the_users_stays(own_ho
     former.write_bytes(f"[Desktop Entry]\nType=Application\nName=Deskhand\n{keys}\n".encode())
     launcher.install_desktop_entry(Path("icon.svg"))
     assert former.exists() == stays
-
-
-@pytest.mark.parametrize("folder", ["a", "long" * 40])
-def test_a_second_launch_tells_the_first_of_the_same_folder(tmp_path_factory, qtbot, folder):
-    home = tmp_path_factory.mktemp("i") / folder
-    first, second, other = Instance(home), Instance(home), Instance(home / "other")
-    assert first.claim_or_tell("open")
-    assert other.claim_or_tell("open")
-    with qtbot.waitSignal(first.told, timeout=PATIENCE_MS) as told:
-        assert not second.claim_or_tell("quick")
-    assert told.args == ["quick"]
-    first.release()
-    other.release()
-    assert not tell(home, "open")
-    assert second.claim_or_tell("open")
-    second.release()
 
 
 @pytest.mark.parametrize("name", sorted({*SOUNDS, "../mistyped"} - {"none"}))
