@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,11 @@ class Preferences(CalendarPreferences, MailPreferences, WikipediaPreferences):
     """The shared preferences, with those of each feature that has its own."""
 
 
+def default_shortcut(platform: str = sys.platform) -> str:
+    """In Qt's names. On macOS, Ctrl+Alt+Space is the Finder's search, and Meta is Control."""
+    return "Meta+Shift+Space" if platform == "darwin" else "Ctrl+Alt+Space"
+
+
 @dataclass(frozen=True)
 class Settings:
     """An empty `model` means the default, or the fallback while only that is installed.
@@ -35,7 +41,7 @@ class Settings:
     thinking: Literal["auto", "careful", "quick"] = "auto"
     welcomed: bool = False
     theme: Literal["system", "light", "dark"] = "system"
-    shortcut: str = "Ctrl+Alt+Space"
+    shortcut: str = default_shortcut()
     alarm_sound: str = "chime"
     sync_minutes: int = 5
     briefing_hour: int | None = None

@@ -119,6 +119,8 @@ def _run(
     instance.told.connect(application.handle_launch)
     instance.answers[QUESTION] = lambda: shell.hotkey.problem
     app.arrivals.deliver_to(application.open_files)
+    app.reopened.connect(application.window.present)
+    app.on_quit = application.quit
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit())
     application.start("open" if crash else word)

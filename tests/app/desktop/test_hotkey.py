@@ -1,6 +1,7 @@
 """X11 is real here. The portal is a stand-in on a real bus; Windows and macOS are stand-ins."""
 
 import ctypes
+import plistlib
 import subprocess
 import threading
 from contextlib import suppress
@@ -8,11 +9,13 @@ from ctypes import wintypes
 from unittest.mock import Mock
 
 import pytest
+from PySide6.QtCore import QProcessEnvironment
 
 from deskhand.desktop.hotkey.base import Chord, Hotkey, ShortcutError
 from deskhand.desktop.hotkey.macos import MacHotkey
 from deskhand.desktop.hotkey.windows import WM_HOTKEY, WindowsHotkey
 from deskhand.desktop.hotkey.x11 import X11Hotkey
+from deskhand.settings import default_shortcut
 
 PATIENCE_MS = 20_000
 
@@ -93,7 +96,8 @@ class Portal(threading.Thread):
             results = {"shortcuts": ("a(sa{sv})", shortcuts)}
             send(new_signal(request, "Response", "ua{sv}", (self.response, results)))
             source = DBusAddress(root, interface="org.freedesktop.portal.GlobalShortcuts")
-            send(new_signal(source, "Activated", "osta{sv}", (session, shortcuts[0][0], 0, {})))
+            press = session, shortcuts[0][0], 0, {"activation_token": ("s", "leave-1")}
+            send(new_signal(source, "Activated", "osta{sv}", press))
 
 
 @pytest.fixture
@@ -114,9 +118,14 @@ def portal(session_bus, request):
 
 
 @pytest.mark.parametrize("portal", [0], indirect=True)
-def test_the_portal_is_asked_for_the_keys_and_heard(portal, portal_hotkey, qtbot):
+def test_the_portal_is_asked_for_the_keys_and_heard(portal, portal_hotkey, qtbot, monkeypatch):
+    monkeypatch.setenv("XDG_ACTIVATION_TOKEN", "")  # So that it is taken out again.
+    tokens = []
+    qt_sees = QProcessEnvironment.systemEnvironment
+    portal_hotkey.pressed.connect(lambda: tokens.append(qt_sees().value("XDG_ACTIVATION_TOKEN")))
     with qtbot.waitSignal(portal_hotkey.pressed, timeout=PATIENCE_MS):
         portal_hotkey.bind("Meta+Alt+Space")
+    assert tokens == ["leave-1"]
     assert portal.calls["Register"][0] == "app.deskhand.Deskhand"
     assert portal.calls["CreateSession"][0]["session_handle_token"][1].isidentifier()
     assert portal.calls["BindShortcuts"][1][0][1]["preferred_trigger"] == ("s", "ALT+LOGO+space")
@@ -146,12 +155,43 @@ def test_windows_registers_the_keys_and_hears_their_message(qtbot):
     assert "taken" in hotkey.problem
 
 
+def mac(*system_shortcuts):
+    """Carbon and Core Foundation, with the system's shortcuts as (code, modifiers, enabled)."""
+    keys = [f"kHISymbolicHotKey{name}" for name in ("Code", "Modifiers", "Enabled")]
+    listed = plistlib.dumps([dict(zip(keys, one, strict=True)) for one in system_shortcuts])
+    carbon, core = Mock(), Mock(memory=ctypes.create_string_buffer(listed))
+    carbon.GetApplicationEventTarget.return_value = core.CFPropertyListCreateData.return_value = 1
+    carbon.InstallEventHandler.return_value = carbon.RegisterEventHotKey.return_value = 0
+    carbon.CopySymbolicHotKeys.return_value = 0
+    core.CFDataGetBytePtr.return_value = ctypes.addressof(core.memory)
+    core.CFDataGetLength.return_value = len(listed)
+    return carbon, core
+
+
+@pytest.mark.parametrize(
+    ("shortcut", "taken"),
+    [
+        ("Ctrl+Alt+Space", "Command+Option+Space"),
+        ("Meta+F2", "Control+F2"),
+        ("Meta+F", ""),  # The system's needs the Fn key too.
+        ("Ctrl+Alt+D", ""),  # The system's is switched off.
+        (default_shortcut("darwin"), ""),
+    ],
+)
+def test_macos_keeps_its_own_shortcuts(qapp, shortcut, taken):
+    spaces = [(49, modifiers, True) for modifiers in (0x100, 0x900, 0x1000, 0x1100, 0x1800)]
+    carbon, core = mac(*spaces, (120, 0x21000, True), (3, 0x21000, True), (2, 0x900, False))
+    hotkey = MacHotkey(carbon, core)
+    hotkey.bind(shortcut)
+    assert hotkey.problem.partition(" is taken by macOS")[0] == taken
+    assert carbon.RegisterEventHotKey.called == (not taken)
+    assert core.CFRelease.call_count == 2
+
+
 @pytest.mark.parametrize(("key", "code"), [("A", 0), ("K", 40), ("M", 46), ("0", 29), ("F5", 96)])
 def test_macos_registers_the_keys_and_hears_their_event(qtbot, key, code):
-    carbon = Mock()
-    carbon.GetApplicationEventTarget.return_value = 1
-    carbon.InstallEventHandler.return_value = carbon.RegisterEventHotKey.return_value = 0
-    hotkey = MacHotkey(carbon)
+    carbon, core = mac()
+    hotkey = MacHotkey(carbon, core)
     hotkey.bind(f"Ctrl+Alt+{key}")
     assert carbon.RegisterEventHotKey.call_args.args[:2] == (code, 0x900)
     with qtbot.waitSignal(hotkey.pressed):

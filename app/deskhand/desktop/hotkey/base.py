@@ -41,9 +41,12 @@ class Chord:
         """The key's name on X11 and Wayland."""
         return self.key.lower() if len(self.key) == 1 or self.key == "Space" else self.key
 
-    def taken(self) -> ShortcutError:
-        name = "+".join((*self.modifiers, self.key))
-        return ShortcutError(f"{name} is taken by another program. Choose another shortcut.")
+    def taken(
+        self, by: str = "another program", names: dict[str, str] | None = None
+    ) -> ShortcutError:
+        """The error for keys that are in use. `names` are the system's words for modifiers."""
+        name = "+".join((names or {}).get(part, part) for part in (*self.modifiers, self.key))
+        return ShortcutError(f"{name} is taken by {by}. Choose another shortcut.")
 
 
 class Hotkey(QObject):

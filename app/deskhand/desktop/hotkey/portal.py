@@ -1,5 +1,6 @@
 """Wayland's GlobalShortcuts portal. The desktop may ask the user, and may pick other keys."""
 
+import os
 import threading
 from collections import deque
 from contextlib import suppress
@@ -26,17 +27,18 @@ SHORTCUTS = DBusAddress(PATH, BUS, "org.freedesktop.portal.GlobalShortcuts")
 REGISTRY = DBusAddress(PATH, BUS, "org.freedesktop.host.portal.Registry")
 NAMES = {"Ctrl": "CTRL", "Alt": "ALT", "Shift": "SHIFT", "Meta": "LOGO"}
 REFUSED = "The desktop did not grant the shortcut. Choose another, or bind “deskhand quick”."
+TOKEN = "XDG_ACTIVATION_TOKEN"
 WAIT_SECONDS = 10
 
 
 class PortalHotkey(Hotkey):
-    _activated = Signal()
+    _activated = Signal(str)
     _failed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self._stop = threading.Event()
-        self._activated.connect(self.pressed, Qt.ConnectionType.QueuedConnection)
+        self._activated.connect(self._press, Qt.ConnectionType.QueuedConnection)
         self._failed.connect(self.report, Qt.ConnectionType.QueuedConnection)
 
     def grab(self, chord: Chord) -> None:
@@ -55,13 +57,19 @@ class PortalHotkey(Hotkey):
     def release(self) -> None:
         self._stop.set()  # The session ends with its connection.
 
+    def _press(self, token: str) -> None:
+        """Pass on the compositor's leave to take the focus, which Qt reads from the environment."""
+        if token:
+            os.putenv(TOKEN, token)
+        self.pressed.emit()
+
     def _listen(self, chord: Chord, stop: threading.Event) -> None:
         try:
             with open_dbus_connection() as connection:
                 session = _Session(connection, stop)
                 session.bind(chord)
-                while session.wait_for("Activated"):
-                    self._activated.emit()
+                while press := session.wait_for("Activated"):
+                    self._activated.emit(press[3].get("activation_token", ("s", ""))[1])
         except (ShortcutError, DBusErrorResponse, OSError, KeyError, RuntimeError) as error:
             if not stop.is_set():
                 self._failed.emit(str(error) if isinstance(error, ShortcutError) else UNAVAILABLE)
