@@ -84,7 +84,7 @@ class Services:
         if "models" in vars(self):
             self.models.unload()
         if "workspace" in vars(self):
-            self.workspace.database.close()
+            self.workspace.close()
 
 
 def _frozen_time() -> datetime | None:

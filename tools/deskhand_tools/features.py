@@ -8,6 +8,7 @@ from deskhand_tools import (
     contacts,
     mail,
     matrix,
+    mcp,
     meetings,
     network,
     tasks,
@@ -28,4 +29,5 @@ FEATURES = (
     wikipedia.FEATURE,
     matrix.FEATURE,
     availability.FEATURE,
+    mcp.FEATURE,
 )

@@ -13,6 +13,7 @@ from deskhand.cli.accounts.passwords import PasswordStdin, offer_passwords
 from deskhand.cli.output import WHO, AsJson, can_ask, confirm_action, show, show_json
 from deskhand.visible import reveal
 from deskhand_models.messages import Call
+from deskhand_tools import mcp
 from deskhand_tools.core import activity as log
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.core.feature import declared
@@ -50,7 +51,10 @@ def call(
 
 def tools() -> None:
     """List the tools and their parameters."""
-    for tool in declared(FEATURES, "tools"):
+    with closing(Services()) as services:
+        has_own = (services.paths.home / mcp.FILE).exists()  # Else no database is opened.
+        own = services.toolbox.external() if has_own else []
+    for tool in (*declared(FEATURES, "tools"), *own):
         show(f"{tool.name}: {tool.description}")
         for parameter in tool.parameters.values():
             optional = "" if parameter.required else " (optional)"

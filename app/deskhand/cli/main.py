@@ -51,6 +51,7 @@ COMMANDS = {
     "model": ("models.manage:app", "List, fetch, choose and remove models."),
     "server": ("models.server:app", "Let another computer run the model."),
     "facts": ("facts:app", "Choose where facts are looked up."),
+    "mcp": ("own_tools:app", "Give the assistant your own tools, from MCP servers."),
     "eval": ("models.evaluate:evaluate", "Score a model on scenarios."),
     "bench": ("models.bench:bench", "Measure the speed of a model on this computer."),
     "doctor": ("doctor:doctor", "Check this installation, and say how to mend it."),

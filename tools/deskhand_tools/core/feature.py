@@ -1,6 +1,6 @@
 """What a feature declares, and reading those declarations without importing more than needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Literal
@@ -28,6 +28,7 @@ class Feature:
 
     Attributes:
         name: Begins the name of each of its operations. Those are stored, so it never changes.
+        external_tools: Takes the workspace, and gives the tools that the user has connected.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Feature:
     importers: Declared = ()
     exporters: Declared = ()
     briefers: Declared = ()
+    external_tools: Callable[[Any], Sequence[Any]] | None = None
 
 
 def declared(features: Sequence[Feature], offering: Offering) -> Iterator[Any]:

@@ -9,9 +9,10 @@ from datetime import datetime
 from typing import Any
 
 from deskhand_tools.core.approval import Field, Operation, Preview, operation_named
-from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Payload, Proposal, Result
+from deskhand_tools.core.tool import tool_named
 from deskhand_tools.core.workspace import Context
+from deskhand_tools.errors import ToolError
 from deskhand_tools.storage.erasure import MAIL_REF
 
 NAME = "held"
@@ -34,10 +35,10 @@ def propose(
 def _run(ctx: Context, payload: Payload) -> Result | Proposal:
     """Run it as of the request, so that "tomorrow" stays the day that the preview showed."""
     asked = datetime.fromisoformat(payload["asked"]).astimezone(ctx.zone)
-    tools = {tool.name: tool for tool in declared(ctx.workspace.features, "tools")}
+    if (tool := tool_named(ctx.workspace, payload["tool"])) is None:
+        raise ToolError("Its tool is no longer connected.")
     then = replace(ctx, now=asked, recent=tuple(payload["recent"]))
-    outcome: Result | Proposal = tools[payload["tool"]](then, **payload["arguments"])
-    return outcome
+    return tool(then, **payload["arguments"])
 
 
 def _preview(ctx: Context, payload: Payload) -> Preview:

@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import docstring_parser
 
 from deskhand_tools.core.examples import Examples
+from deskhand_tools.core.feature import declared
 from deskhand_tools.core.result import Kind, Proposal, Result
-from deskhand_tools.core.workspace import Context
+from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import BadCallError
 from deskhand_tools.text.plain import storable
 
@@ -36,6 +37,7 @@ class Verb(StrEnum):
     DELETE = "delete"
     SEND = "send"
     SWITCH = "switch"
+    RUN = "run"  # Whatever another program makes of it.
 
 
 class Role(Enum):
@@ -171,7 +173,7 @@ class Tool:
         """Those of the arguments whose parameters have one of the roles."""
         return [value for name, value in arguments.items() if self.parameters[name].role in roles]
 
-    def __call__(self, ctx: Context, *args: Any, **kwargs: Any) -> Result | Proposal:
+    def __call__(self, ctx: Context, /, *args: Any, **kwargs: Any) -> Result | Proposal:
         return self.function(ctx, *args, **kwargs)
 
     @cached_property
@@ -221,6 +223,12 @@ class Tool:
                 f"{parameter.name} is over {MAX_VALUE_LENGTH:,} characters. Shorten it."
             )
         return storable(text).strip()
+
+
+def tool_named(workspace: Workspace, name: str) -> Tool | None:
+    """A declared tool comes first, so that none of the user's own can stand in for it."""
+    found = next((it for it in declared(workspace.features, "tools") if it.name == name), None)
+    return found or next((it for it in workspace.external_tools() if it.name == name), None)
 
 
 def tool(

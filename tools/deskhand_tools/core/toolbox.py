@@ -8,9 +8,10 @@ from typing import Any
 from deskhand_tools.core import activity, held
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Gate, Pending, Preview
+from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.feature import Feature, declared
 from deskhand_tools.core.result import Card, Proposal, Result
-from deskhand_tools.core.tool import Effect, Tool
+from deskhand_tools.core.tool import Effect, Tool, tool_named
 from deskhand_tools.core.workspace import Context, Workspace
 from deskhand_tools.errors import BadCallError, StorageError, ToolError
 
@@ -28,13 +29,16 @@ class Toolbox:
         return list(declared(self.workspace.features, "tools"))
 
     def offered(self) -> list[Tool]:
-        """The tools that the model may pick from now."""
+        """The declared tools that the model may pick from now."""
         with self.workspace.reading() as ctx:
             return [tool for tool in self.tools() if tool.available is None or tool.available(ctx)]
 
+    def external(self) -> list[ExternalTool]:
+        """The user's own tools. The model is offered only the few that fit a request."""
+        return self.workspace.external_tools()
+
     def find(self, name: str) -> Tool | None:
-        tools = declared(self.workspace.features, "tools")
-        return next((tool for tool in tools if tool.name == name), None)
+        return tool_named(self.workspace, name)
 
     def tool(self, name: str) -> Tool:
         if tool := self.find(name):

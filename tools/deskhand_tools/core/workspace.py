@@ -50,6 +50,18 @@ class Workspace:
         with self.database.writing(wait_seconds) as db:
             yield self._context(db, recent)
 
+    def external_tools(self) -> list[Any]:
+        """The `ExternalTool`s that the user has connected. None has the name of a declared tool."""
+        sources = (it.external_tools for it in self.features if it.external_tools)
+        return [tool for source in sources for tool in source(self)]
+
+    def close(self) -> None:
+        """End what its services have started, and close the database."""
+        for service, made in list(self.services.items()):
+            if service.close:
+                service.close(made)
+        self.database.close()
+
     def _context(self, db: Session, recent: tuple[str, ...]) -> Context:
         return Context(self, db, self.clock.now(), self.preferences(), recent)
 
@@ -59,6 +71,7 @@ class Service(Generic[T]):
     """Something that each workspace has one of, such as the keyring, made on first use."""
 
     make: Callable[[Workspace], T]
+    close: Callable[[T], object] | None = None
 
     def of(self, workspace: Workspace) -> T:
         if self not in workspace.services:
