@@ -9,9 +9,11 @@ from hypothesis import HealthCheck, settings
 
 import deskhand.ui  # noqa: F401  # Removes the import hook that pytest-qt would bring in with PySide6.
 from deskhand.bootstrap import Services
+from deskhand.desktop.timers import system_timer
 from deskhand.paths import Paths
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
+from tests.support.schedulers import NotingScheduler
 from tests.support.scripted import use_scripted_model
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -35,6 +37,13 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
     for name in "MODEL NOW SERVER SERVER_KEY SERVER_MODEL SERVER_TIMEOUT THINKING".split():
         monkeypatch.delenv(f"DESKHAND_{name}", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def scheduler(tmp_path, monkeypatch):
+    scheduler = NotingScheduler(tmp_path / "timers")
+    monkeypatch.setattr(system_timer, "system_scheduler", lambda: scheduler)
+    return scheduler
 
 
 @pytest.fixture

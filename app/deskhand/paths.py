@@ -16,9 +16,14 @@ class Paths:
 
     @classmethod
     def from_environment(cls) -> "Paths":
-        home = os.environ.get("DESKHAND_HOME") or platformdirs.user_data_dir("deskhand", False)
+        home = os.environ.get("DESKHAND_HOME") or _usual_home()
         cache = os.environ.get("DESKHAND_CACHE") or platformdirs.user_cache_dir("deskhand", False)
         return cls(Path(home).expanduser().absolute(), Path(cache).expanduser().absolute())
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether the data is where it would be without DESKHAND_HOME."""
+        return self.home == _usual_home()
 
     @property
     def database(self) -> Path:
@@ -44,3 +49,7 @@ class Paths:
     @property
     def snapshots(self) -> Path:
         return self.cache / "snapshots"
+
+
+def _usual_home() -> Path:
+    return platformdirs.user_data_path("deskhand", False).absolute()

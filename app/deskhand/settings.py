@@ -32,6 +32,7 @@ class Settings:
 
     `server` is the URL of a model server. Its key is in the keyring, if `server_has_key`.
     With `thinking` on "auto", the model's profile decides.
+    With no `ring_when_closed`, only the usual data folder has a system timer.
     """
 
     model: str = ""
@@ -43,6 +44,7 @@ class Settings:
     theme: Literal["system", "light", "dark"] = "system"
     shortcut: str = default_shortcut()
     alarm_sound: str = "chime"
+    ring_when_closed: bool | None = None
     sync_minutes: int = 5
     briefing_hour: int | None = None
     idle_minutes: int = 15

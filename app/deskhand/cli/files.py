@@ -28,10 +28,9 @@ def import_files(
         notice(line)
     show(result.card.text())
     if any(report.noun == "alarm" and report.added for report in reports.values()):
-        from deskhand_tools.alarms.presence import is_held
+        from deskhand.cli.transcript import note_limits
 
-        if not is_held(services.paths.home):
-            notice("Deskhand is not running, so these will not ring. Start it with 'deskhand'.")
+        note_limits(services)
 
 
 def export(
@@ -85,6 +84,8 @@ def restore(
         mend_settings=lambda path: SettingsFile(path).mend(),
         in_use=is_held(services.paths.home),
     )
+    with closing(services):
+        services.system_timer.follow()
     show(f"Restored from {source}")
     if restored.kept:
         show(f"What it replaced is kept in {restored.kept}")

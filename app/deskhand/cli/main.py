@@ -54,6 +54,7 @@ COMMANDS = {
     "mcp": ("own_tools:app", "Give the assistant your own tools, from MCP servers."),
     "eval": ("models.evaluate:evaluate", "Score a model on scenarios."),
     "bench": ("models.bench:bench", "Measure the speed of a model on this computer."),
+    "system-timer": ("system_timer:app", "Have alarms ring while Deskhand is closed."),
     "doctor": ("doctor:doctor", "Check this installation, and say how to mend it."),
     "completion": ("completion:completion", "Print the completion script for a shell."),
 }

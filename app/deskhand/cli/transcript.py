@@ -12,6 +12,7 @@ from deskhand_tools.core.tool import Verb
 from deskhand_tools.core.toolbox import Toolbox
 
 NOT_RUNNING = "Deskhand is not running, so this will not ring. Start it with 'deskhand'."
+SWITCH_ON = "To have alarms ring while it is closed, run 'deskhand system-timer on'."
 
 
 def describe(pending: Pending) -> dict[str, str]:
@@ -41,11 +42,22 @@ def as_json(events: Iterable[e.Event], model: str | None) -> dict[str, Any]:
 
 
 def warn_if_silent(events: Iterable[e.Event], services: Services) -> None:
+    services.follow_rings()  # After each turn, since a chat may stay open for days.
     if any(_sets_a_ring(event, services.toolbox) for event in events):
-        from deskhand_tools.alarms.presence import is_held
+        note_limits(services)
 
-        if not is_held(services.paths.home):
-            notice(NOT_RUNNING)
+
+def note_limits(services: Services) -> None:
+    """Say what would keep a new alarm from ringing, if anything would."""
+    from deskhand.desktop.timers.scheduler import Waking
+    from deskhand_tools.alarms.presence import is_held
+
+    state = services.system_timer.state()
+    if not (state.works or is_held(services.paths.home)):
+        cause = state.problem and f"No system timer can be set. {state.problem}"
+        notice(f"{NOT_RUNNING} {cause or SWITCH_ON}")
+    elif state.works and state.waking is not Waking.YES:
+        notice(state.summary)
 
 
 def _sets_a_ring(event: e.Event, toolbox: Toolbox) -> bool:

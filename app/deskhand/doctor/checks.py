@@ -39,6 +39,7 @@ CHECKS = {
     "tray": Check("Tray", "display:check_tray", UPDATE_DESKTOP),
     "shortcut": Check("Shortcut", "display:check_shortcut", UPDATE_DESKTOP),
     "sound": Check("Sound", "sound:check_sound", "Restart the sound server, or log in again."),
+    "alarms": Check("Alarms", "alarms:check_alarms", "Log in again."),
     "database": Check(
         "Database", "storage:check_database", "Check the disk that holds the data folder."
     ),

@@ -22,7 +22,7 @@ NO_WINDOW = Finding(
 )
 NO_TRAY = Finding(
     State.WARNING,
-    "This desktop has no tray, so the window must stay open or minimised for alarms to ring.",
+    "This desktop has no tray, so Deskhand runs only while its window is open or minimised.",
     "On GNOME, switch on the AppIndicator extension. Elsewhere, add a tray to the panel.",
 )
 SCREENLESS = ("offscreen", "minimal")

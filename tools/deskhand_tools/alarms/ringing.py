@@ -28,6 +28,7 @@ from deskhand_tools.tasks.task import Task
 GRACE = timedelta(minutes=5)  # Any later, and a ring is missed.
 EVENT_MEMORY = timedelta(days=7)
 LOOK_AHEAD = timedelta(minutes=5)
+HORIZONS = tuple(timedelta(days=days) for days in (1, 40, 3660))
 LOCK_WAIT_SECONDS = 0.5
 KEPT_FOR_AN_ALARM = 20
 KEPT_FOR_EVENTS = 5000
@@ -68,6 +69,7 @@ class Due:
 class _Plan:
     """What is to be claimed, with the state that each takes, and when to look again."""
 
+    since: datetime
     quiet_until: datetime
     claims: list[tuple[Ring, RingState]] = field(default_factory=list)
     premature: bool = False
@@ -105,6 +107,16 @@ class Ringer:
             self._newest_event = newest or 0
         self._polled = now
         return due
+
+    def next_ring(self) -> datetime | None:
+        """When the next ring is due, which is in the past if one waits. It claims nothing."""
+        with self._workspace.reading() as ctx:
+            for ahead in HORIZONS:  # The search widens, since a calendar can be dense.
+                plan = self._plan(ctx, GRACE, ahead)
+                due = [ring.due for ring, state in plan.claims if state is RingState.RINGING]
+                if due or plan.quiet_until < ctx.now.astimezone(UTC) + ahead:
+                    return min((*due, plan.quiet_until), key=datetime.timestamp)
+        return None
 
     def snooze(self, ring: Ring, minutes: int | None = None) -> datetime:
         """Put a ring off, by default as long as the settings say. Returns when it rings again."""
@@ -151,9 +163,11 @@ class Ringer:
         self._unsaved |= {(ring.ref, ring.turn): (ring, state, now) for ring, state in claims}
         return _due(claims)
 
-    def _plan(self, ctx: Context) -> _Plan:
+    def _plan(
+        self, ctx: Context, back: timedelta = EVENT_MEMORY, ahead: timedelta = LOOK_AHEAD
+    ) -> _Plan:
         now = ctx.now.astimezone(UTC)
-        plan = _Plan(now + LOOK_AHEAD)
+        plan = _Plan(now - back, now + ahead)
         plan.premature = bool(ctx.db.scalars(select(RingRow).where(rows.premature(ctx))).first())
         others = (*self._event_rings(ctx, plan), *_task_rings(ctx, plan))
         for at, ring in (*_alarm_rings(ctx), *others, *self._open(ctx)):
@@ -164,9 +178,8 @@ class Ringer:
         return plan
 
     def _event_rings(self, ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
-        start = ctx.now.astimezone(UTC) - EVENT_MEMORY
-        taken = _taken(ctx, start)
-        for at, event in reminders.ringing_between(ctx, start, plan.quiet_until):
+        taken = _taken(ctx, plan.since)
+        for at, event in reminders.ringing_between(ctx, plan.since, plan.quiet_until):
             ring, at = _event_ring(ctx, event, at), at.astimezone(UTC)
             if (ring.ref, ring.turn) in taken:
                 continue
@@ -193,9 +206,8 @@ def _taken(ctx: Context, start: datetime) -> set[tuple[str, ...]]:
 
 
 def _task_rings(ctx: Context, plan: _Plan) -> Iterator[tuple[datetime, Ring]]:
-    start = ctx.now.astimezone(UTC) - EVENT_MEMORY
-    found = tasks.ringing_between(ctx, start, plan.quiet_until)
-    taken = _taken(ctx, start) if found else set()
+    found = tasks.ringing_between(ctx, plan.since, plan.quiet_until)
+    taken = _taken(ctx, plan.since) if found else set()
     for ring in (_task_ring(ctx, task, at) for at, task in found):
         if (ring.ref, ring.turn) in taken:
             continue
