@@ -182,7 +182,7 @@ def dialogs(studio, scratch):
 
 def ringing(studio):
     studio.shell.update_settings(alarm_sound="none")
-    watch = AlarmWatch(studio.shell, lambda title, text: None)
+    watch = AlarmWatch(studio.shell, lambda _: lambda: None)
     studio.settle()
     studio.shell.services.clock.frozen = sample_data.NOW.replace(hour=7, minute=10) + timedelta(1)
     studio.settle()

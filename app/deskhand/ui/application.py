@@ -11,7 +11,7 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from deskhand.desktop import notifications
+from deskhand.desktop.notifications import Notification, Notifier
 from deskhand.ui.chat.morning import MorningBriefing
 from deskhand.ui.chat.page import AssistantPage
 from deskhand.ui.kit import theme
@@ -19,6 +19,7 @@ from deskhand.ui.kit.dialogs import Dialog, confirm
 from deskhand.ui.kit.text import Label, shorten
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.quick_box import QuickBox
+from deskhand.ui.ringing.timer_watch import TimerWatch
 from deskhand.ui.ringing.watch import AlarmWatch
 from deskhand.ui.shell import Shell
 from deskhand.ui.tray import Tray
@@ -27,6 +28,7 @@ from deskhand.ui.window.main_window import PAGES, MainWindow
 
 PAUSE_MS = 60
 NO_TRAY = "Alarms ring, and the shortcut works, only while Deskhand runs. It can stay minimised."
+NO_TRAY_WITH_TIMER = "The shortcut works only while Deskhand runs. Alarms ring either way."
 
 
 class Application(QObject):
@@ -66,7 +68,11 @@ class Application(QObject):
 
     @cached_property
     def alarms(self) -> AlarmWatch:
-        return AlarmWatch(self.shell, self.notify)
+        return AlarmWatch(self.shell, self.post)
+
+    @cached_property
+    def notifier(self) -> Notifier:
+        return Notifier(theme.APP_ICON, self)
 
     def start(self, word: str) -> None:
         """Show what was asked for first. The rest starts behind it."""
@@ -77,6 +83,7 @@ class Application(QObject):
         self._in_turn(
             self._follow_settings,
             lambda: self.alarms,
+            lambda: TimerWatch(self.shell),
             lambda: self.tray.show(),
             lambda: self.quick.prepare(),
             lambda: self.shell.run(_preload, self._start_the_rest),
@@ -94,14 +101,22 @@ class Application(QObject):
         self.shell.import_files(files)
 
     def notify(self, title: str, text: str) -> None:
+        self.post(Notification(title, text))
+
+    def post(self, notification: Notification) -> Callable[[], object]:
+        """Show a notification, and return what withdraws it."""
         if sys.platform == "linux":
-            notifications.through_dbus(theme.APP_ICON, title, text)
-        else:  # Windows and macOS ask for an identity, which the tray icon lends.
-            self.tray.showMessage(title, text, self.tray.icon())
+            self.notifier.show(notification)
+            return lambda: self.notifier.withdraw(notification)
+        # Windows and macOS ask for an identity, which the tray icon lends. It has no buttons.
+        self.tray.showMessage(notification.title, notification.text, self.tray.icon())
+        return lambda: None
 
     def quit(self) -> None:
         now, alarms = self.shell.now(), self.tray.upcoming.alarms
-        if not (alarms and alarms[0].rings_at and alarms[0].left(now) < timedelta(days=1)):
+        if self.shell.services.system_timer.state().works or not (
+            alarms and alarms[0].rings_at and alarms[0].left(now) < timedelta(days=1)
+        ):
             self.finished.emit()
             return
         time = soon(alarms[0].rings_at, self.shell.phrasing)
@@ -118,6 +133,8 @@ class Application(QObject):
             window.hide()  # At once: the model may take a moment to stop.
         if "alarms" in vars(self):
             self.alarms.silence()
+        if "notifier" in vars(self):
+            self.notifier.close()
         self.shell.hotkey.release()
         self.shell.close()
 
@@ -190,7 +207,8 @@ class Application(QObject):
             return
         event.ignore()  # With no tray, a hidden window would be out of reach.
         dialog = Dialog(self.window, "Keep Deskhand running?", 420)
-        dialog.body.addWidget(Label(NO_TRAY, "muted", wrap=True))
+        text = NO_TRAY_WITH_TIMER if self.shell.services.system_timer.state().works else NO_TRAY
+        dialog.body.addWidget(Label(text, "muted", wrap=True))
         dialog.add_button("Quit", self.finished.emit)
         dialog.add_button("Minimise", dialog.accept, "primary", default=True).setFocus()
         dialog.accepted.connect(self.window.showMinimized)

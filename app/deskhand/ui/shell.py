@@ -53,6 +53,7 @@ class Shell(QObject):
 
     Signals:
         changed: The data or the settings changed, here or in another process.
+        timer_changed: The system timer has a new state.
         ticked: The wall clock has reached another second.
         minute_passed: It has reached another minute, or another zone.
         syncing: A sync began or ended. Emitted by whoever runs it.
@@ -67,6 +68,7 @@ class Shell(QObject):
 
     changed = Signal()
     settings_changed = Signal()
+    timer_changed = Signal()
     ticked = Signal()
     minute_passed = Signal()
     syncing = Signal(bool)

@@ -1,4 +1,4 @@
-"""Start at login, sound and notifications."""
+"""Start at login and sound."""
 
 import plistlib
 import sys
@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 
 from deskhand.desktop import launcher
 from deskhand.desktop.autostart import APPROVED_KEY, RUN_KEY, autostart
-from deskhand.desktop.notifications import through_dbus
 from deskhand.desktop.sound import SOUNDS, Player, sound_file
 
 PATIENCE_MS = 20_000
@@ -147,21 +146,3 @@ def test_players_are_tried_in_turn_and_the_beep_is_last(tmp_path, monkeypatch, q
     (tmp_path / "aplay").unlink()
     player.play("pulse")
     qtbot.waitUntil(lambda: beeps == [1], timeout=PATIENCE_MS)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="D-Bus")
-def test_a_notification_reaches_the_desktop_as_plain_text(session_bus):
-    from jeepney import HeaderFields, MessageType, new_method_return
-    from jeepney.bus_messages import message_bus
-    from jeepney.io.blocking import open_dbus_connection
-
-    with open_dbus_connection() as server:
-        server.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
-        through_dbus(Path("/icon.svg"), "Tea", "<b>now</b>")
-        while True:
-            call = server.receive(timeout=PATIENCE_MS / 1000)
-            if call.header.message_type == MessageType.method_call:
-                break
-        server.send(new_method_return(call, "u", (1,)))
-    assert call.header.fields[HeaderFields.member] == "Notify"
-    assert call.body[3:5] == ("Tea", "&lt;b&gt;now&lt;/b&gt;")

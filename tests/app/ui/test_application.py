@@ -39,7 +39,7 @@ END:VCALENDAR
 def app(shell):
     shell.update_settings(shortcut="", alarm_sound="none")
     app = Application(shell)
-    app.notify = Mock()
+    app.post = Mock()
     app.tray.show()
     return app
 
@@ -139,6 +139,15 @@ def test_quitting_warns_of_an_alarm_that_will_not_ring(app, user, call, qtbot):
     assert "will not ring" in user.reads()
     with qtbot.waitSignal(app.finished):
         user.click("Quit")
+
+
+def test_quitting_needs_no_warning_with_a_system_timer(app, user, call, services, qtbot):
+    call("set_timer", length="5 minutes", label="Tea")
+    services.settings.update(ring_when_closed=True)
+    services.system_timer.update()
+    user.settle()
+    with qtbot.waitSignal(app.finished):
+        app.quit()
 
 
 def test_the_window_keeps_its_size_across_launches(app, services):

@@ -10,7 +10,7 @@ from deskhand.ui.alarms.lines import EVENTS, Line, gather
 from deskhand.ui.alarms.row import AlarmRow
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.icons import Glyph
-from deskhand.ui.kit.layout import GUTTER, STRETCH, centred, column, divider, frame, row, scrolled
+from deskhand.ui.kit.layout import STRETCH, centred, column, divider, frame, row, scrolled
 from deskhand.ui.kit.panels import PageHeader, StateView
 from deskhand.ui.kit.text import Label
 from deskhand.ui.page import Page
@@ -25,7 +25,6 @@ SECTIONS = {
     EVENTS: "Event reminders in the next 7 days",
 }
 AT_A_TIME = 12
-LIMITS = "Nothing rings after you quit Deskhand, or while the computer is asleep."
 
 
 class Section(QWidget):
@@ -82,10 +81,13 @@ class AlarmsPage(Page):
             Button("New reminder", partial(self._create, AlarmKind.REMINDER), "", "bell"),
             self._new,
         )
-        limits = Glyph("moon", size=16), Label(LIMITS, "caption")
-        foot = row(STRETCH, *limits, STRETCH, margins=(GUTTER, 8, GUTTER, 8))
+        self._limits = Label(role="caption", wrap=True)
+        limits = frame(row(Glyph("moon", size=16), (self._limits, 1)))
+        foot = centred(limits, 800, 8)
         self.setLayout(column(header, divider(), (self.state, 1), foot, spacing=0))
         shell.ticked.connect(self._tick)
+        shell.timer_changed.connect(self._show_limits)
+        self._show_limits()
 
     def refresh(self) -> None:
         self._outdated = self._reading
@@ -98,6 +100,9 @@ class AlarmsPage(Page):
 
     def create_new(self) -> None:
         self._create(AlarmKind.ALARM)
+
+    def _show_limits(self) -> None:
+        self._limits.setText(self.shell.services.system_timer.state().summary)
 
     def _create(self, kind: AlarmKind) -> None:
         AlarmEditor(self.shell, kind).open()

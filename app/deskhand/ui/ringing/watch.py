@@ -2,19 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from deskhand.desktop import app_nap
+from deskhand.desktop.notifications import Action, Notification
 from deskhand.desktop.sound import Player
-from deskhand.ui.ringing.window import Answer, RingingWindow, missed_lines, missed_title
+from deskhand.ui.calendar.meetings import joining
+from deskhand.ui.ringing.window import (
+    Answer,
+    RingingWindow,
+    missed_lines,
+    missed_title,
+    snooze_label,
+)
 from deskhand.ui.shell import ORIGIN, Shell
 from deskhand_tools.alarms import store
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Due, Ring, Ringer
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.core.result import Kind, Result
-from deskhand_tools.errors import NotFoundError
+from deskhand_tools.errors import NotFoundError, ToolError
+from deskhand_tools.meetings import links
 from deskhand_tools.tasks import store as tasks
 
 REPEAT_MS = 3000
@@ -29,14 +39,18 @@ class _Update:
     due: Due
     repeating: frozenset[Ring]
     over: tuple[Ring, ...]
+    calls: dict[Ring, links.Link | None]
 
 
 class AlarmWatch(QObject):
-    def __init__(self, shell: Shell, notify: Callable[[str, str], object]) -> None:
+    """`notify` shows a notification, and returns what withdraws it."""
+
+    def __init__(self, shell: Shell, notify: Callable[[Notification], Action]) -> None:
         super().__init__(shell)
         self._shell, self._notify = shell, notify
         self._ringer = Ringer(shell.services.workspace)
-        self._ringing: list[Ring] = []
+        self._ringing: dict[Ring, Action] = {}
+        self._activity = app_nap.prevent()
         self._asking = self._ask_again = False
         self._faults = self._repeats = 0
         self.player = Player(self)
@@ -65,7 +79,15 @@ class AlarmWatch(QObject):
     def _look(self, shown: tuple[Ring, ...]) -> _Update:
         over = tuple(ring for ring in shown if not self._ringer.is_ringing(ring))
         due = self._ringer.due()
-        return _Update(due, frozenset(filter(self._comes_again, due.rings)), over)
+        calls = {ring: self._call_of(ring) for ring in due.rings}
+        return _Update(due, frozenset(filter(self._comes_again, due.rings)), over, calls)
+
+    def _call_of(self, ring: Ring) -> links.Link | None:
+        try:
+            with self._shell.services.workspace.reading() as ctx:
+                return links.of_event(ctx, ring.ref) if ring.ref.startswith(Kind.EVENT) else None
+        except ToolError:
+            return None
 
     def _comes_again(self, ring: Ring) -> bool:
         try:
@@ -79,18 +101,39 @@ class AlarmWatch(QObject):
         for ring in update.over:
             self._drop(ring)
         for ring in update.due.rings:
-            self._ringing.append(ring)
-            self.window.add(ring, ring in update.repeating)
-            self._notify(ring.title, ring.detail or self._shell.phrasing.time(ring.due))
+            self.window.add(ring, ring in update.repeating, update.calls[ring])
+            self._ringing[ring] = self._notify(self._notification(ring, update.calls[ring]))
         if missed := update.due.missed:
             self.window.add_missed(missed)
-            self._notify(missed_title(missed), missed_lines(missed, self._shell.phrasing))
+            lines = missed_lines(missed, self._shell.phrasing)
+            self._notify(Notification(missed_title(missed), lines, on_click=self.window.present))
         if update.due:
             self._repeats = max((REPEATS[ring.kind] for ring in self._ringing), default=1)
             self._timer.start()
             self._sound()
         if self._ask_again:
             self._check()
+
+    def _notification(self, ring: Ring, call: links.Link | None) -> Notification:
+        """At most three buttons, which is all that GNOME shows."""
+
+        def answer(answer: Answer) -> None:
+            if ring in self._ringing:  # The window may have been quicker.
+                self._answer(ring, answer)
+
+        def join(call: links.Link) -> None:
+            if joining.join(self._shell, call):
+                answer(Answer.DISMISS)
+
+        buttons: dict[str, Action] = {}
+        if call:
+            buttons[f"Join on {joining.host_of(call)}"] = partial(join, call)
+        buttons[snooze_label(self._shell)] = partial(answer, Answer.SNOOZE)
+        buttons["Dismiss"] = partial(answer, Answer.DISMISS)
+        if ring.can_be_done:
+            buttons["Done"] = partial(answer, Answer.DONE)
+        text = ring.detail or self._shell.phrasing.time(ring.due)
+        return Notification(ring.title, text, buttons, self.window.present)
 
     def _failed(self, problem: str) -> None:
         self._asking = False
@@ -105,8 +148,8 @@ class AlarmWatch(QObject):
             self._timer.stop()
 
     def _drop(self, ring: Ring) -> None:
-        if ring in self._ringing:
-            self._ringing.remove(ring)
+        if withdraw := self._ringing.pop(ring, None):
+            withdraw()
             self.window.remove(ring)
         if not self._ringing:
             self.silence()

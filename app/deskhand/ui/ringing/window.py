@@ -18,6 +18,7 @@ from deskhand.ui.shell import Shell
 from deskhand_tools.alarms.alarm import AlarmKind
 from deskhand_tools.alarms.ringing import Ring
 from deskhand_tools.core.result import Kind
+from deskhand_tools.meetings.links import Link
 from deskhand_tools.text.phrasing import Phrasing, count
 
 WIDTH, MAX_HEIGHT, MISSED_LINES = 440, 600, 8
@@ -55,7 +56,7 @@ class RingingWindow(QFrame):
         self.setLayout(row(scrolled(self._list)))
         QShortcut(QKeySequence.StandardKey.Cancel, self).activated.connect(self.close)
 
-    def add(self, ring: Ring, comes_again: bool) -> None:
+    def add(self, ring: Ring, comes_again: bool, call: Link | None = None) -> None:
         def button(text: str, answer: Answer, role: str = "") -> Button:
             return Button(text, partial(self.answered.emit, ring, answer), role)
 
@@ -64,9 +65,8 @@ class RingingWindow(QFrame):
         words = column(title, Label(shorten(ring.detail or time, 300), "muted", True), spacing=0)
         icon = "check-circle" if ring.ref.startswith(Kind.TASK) else ICONS[ring.kind]
         top = row(Glyph(icon, "on_accent", 48, "accent"), (words, 1), spacing=16)
-        snooze = f"Snooze {self._shell.settings.preferences.snooze_minutes} min"
         dismiss = button("Dismiss", Answer.DISMISS, "" if ring.can_be_done else "primary")
-        main = row(button(snooze, Answer.SNOOZE), dismiss)
+        main = row(button(snooze_label(self._shell), Answer.SNOOZE), dismiss)
         if ring.can_be_done:
             main.addWidget(button("Done", Answer.DONE, "primary"))
         layout = column(top, 8, main, margins=16)
@@ -75,10 +75,10 @@ class RingingWindow(QFrame):
             layout.addLayout(row(skip, button("Switch off", Answer.OFF, "flat")))
         join = JoinButton(self._shell)
         layout.insertWidget(2, join)
-        join.changed.connect(self._fit)
         join.joined.connect(dismiss.click)  # Or it would ring into the call.
-        join.look_up(ring.ref)
-        self._insert(ring, frame(layout, "card"), ring.title)
+        card = frame(layout, "card")
+        join.show_link(call)  # Only now that it has a parent, or it would be a window.
+        self._insert(ring, card, ring.title)
 
     def add_missed(self, rings: Sequence[Ring]) -> None:
         missed = [*self._missed, *rings]
@@ -105,6 +105,13 @@ class RingingWindow(QFrame):
             card.hide()
             card.deleteLater()
             self._fit()
+
+    def present(self) -> None:
+        """Come to the front and take the keyboard, because the user asked."""
+        if self._cards:
+            self.showNormal()
+            self.raise_()
+            self.activateWindow()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.remove(None)
@@ -142,6 +149,10 @@ class RingingWindow(QFrame):
         y = max(room.top(), min(place.top(), room.bottom() + 1 - place.height()))
         if (x, y) != (place.left(), place.top()):
             self.move(x, y)
+
+
+def snooze_label(shell: Shell) -> str:
+    return f"Snooze {shell.settings.preferences.snooze_minutes} min"
 
 
 def missed_title(rings: Sequence[Ring]) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit
 
 from deskhand.desktop.autostart import autostart
 from deskhand.desktop.sound import SOUNDS, Player
+from deskhand.desktop.timers.scheduler import Waking
 from deskhand.ui.kit.controls import Button, IconButton, Switch
 from deskhand.ui.kit.layout import column
 from deskhand.ui.kit.panels import Banner, group, setting
@@ -18,7 +19,8 @@ from deskhand_tools.text.phrasing import length
 
 THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
 BRIEFING = "Your day on one card, on the Assistant page and as a notification."
-RINGING = "Alarms ring only while Deskhand runs and the computer is awake."
+CLOSED = "A timer of the system starts Deskhand for the next alarm."
+LOGIN = "The shortcut works, and accounts sync, only while Deskhand runs."
 
 
 class GeneralSection(Section):
@@ -27,6 +29,10 @@ class GeneralSection(Section):
         self._player, self._autostart = Player(self), autostart()
         self._login = Switch("Start at login")
         self._login.clicked.connect(self._switch_login)
+        self._closed = Switch("Ring when closed")
+        self._closed.clicked.connect(self._switch_timer)
+        self._limits = Banner()
+        shell.timer_changed.connect(self._show_timer)
         self._keys = QKeySequenceEdit(maximumSequenceLength=1)
         self._keys.setAccessibleName("Quick box shortcut")
         for line in self._keys.findChildren(QLineEdit):
@@ -49,11 +55,18 @@ class GeneralSection(Section):
             group("Appearance", look, setting("Clock", "", clock)),
             column(group("Quick box", setting("Shortcut", keys, off, self._keys)), self._problem),
             group("Briefing", setting("Each morning", BRIEFING, hour)),
+            column(
+                group(
+                    "Alarms",
+                    setting("Sound", "", play, sound),
+                    setting("Snooze for", "", snooze),
+                    setting("Ring when closed", CLOSED, self._closed),
+                ),
+                self._limits,
+            ),
             group(
-                "Alarms",
-                setting("Sound", "", play, sound),
-                setting("Snooze for", "", snooze),
-                setting("Start at login", RINGING, self._login),
+                "Running",
+                setting("Start at login", LOGIN, self._login),
                 setting("Stop running", "Closing the window leaves Deskhand running.", leave),
             ),
         )
@@ -62,6 +75,7 @@ class GeneralSection(Section):
     def refresh(self) -> None:
         super().refresh()
         self._login.setChecked(self._autostart.is_on())
+        self._show_timer()
         self._keys.setKeySequence(QKeySequence(self.shell.settings.shortcut))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -77,6 +91,17 @@ class GeneralSection(Section):
     def _set_shortcut(self) -> None:
         if keys := self._keys.keySequence().toString():
             self.save("shortcut", keys)
+
+    def _show_timer(self) -> None:
+        timer = self.shell.services.system_timer
+        self._closed.setChecked(timer.is_on(self.shell.settings))
+        state = timer.state()
+        limits = "" if state.waking is Waking.YES else state.summary
+        if limits != self._limits.label.text():  # A screen reader hears each new text.
+            self._limits.show_text(limits)
+
+    def _switch_timer(self, on: bool) -> None:
+        self.save("ring_when_closed", self.shell.services.system_timer.as_setting(on))
 
     def _switch_login(self, on: bool) -> None:
         try:

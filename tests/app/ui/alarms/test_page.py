@@ -25,7 +25,7 @@ def only(read):
 def test_a_time_is_read_while_it_is_typed_and_then_stored(user, read):
     page = user.visit("alarms")
     assert page.state.state == "empty"
-    assert "Nothing rings after you quit" in user.reads(page)
+    assert "only while Deskhand runs" in user.reads(page)
     user.click("New alarm")
     user.fill("When", "6:30")
     user.settle()

@@ -15,8 +15,18 @@ def notified():
 
 
 @pytest.fixture
-def watch(user, shell, notified):
-    watch = AlarmWatch(shell, lambda title, text: notified.append(title))
+def showing():
+    return []
+
+
+@pytest.fixture
+def watch(user, shell, notified, showing):
+    def notify(notification):
+        notified.append(notification.title)
+        showing.append(notification)
+        return lambda: showing.remove(notification)
+
+    watch = AlarmWatch(shell, notify)
     watch.player = Mock()
     user.settle()
     return watch
@@ -126,3 +136,24 @@ def test_a_ringing_call_is_joined_and_falls_silent(user, watch, reach, call, mon
     user.click("Join on meet.example.org", watch.window)
     assert opened == [link]
     assert not watch.window.isVisible()
+
+
+def test_a_notification_snoozes_finishes_and_joins(user, watch, reach, call, showing, monkeypatch):
+    def press(label, among):
+        (notification,) = showing
+        assert list(notification.buttons) == among
+        notification.buttons[label]()
+        user.settle()
+        assert (showing, watch.window.isVisible()) == ([], False)
+
+    opened, link = [], "https://meet.example.org/review"
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
+    call("add_task", title="Bid", when="today at 10am", remind="on time")
+    call("create_event", title="Review", when="11am", location=link, remind="10 minutes")
+    for minute, label in ((0, "Snooze 9 min"), (9, "Done")):
+        reach(19, 10, minute)
+        press(label, ["Snooze 9 min", "Dismiss", "Done"])
+    assert not call("list_tasks").card.items
+    reach(19, 10, 50)
+    press("Join on meet.example.org", ["Join on meet.example.org", "Snooze 9 min", "Dismiss"])
+    assert opened == [link]

@@ -1,24 +1,19 @@
 """The button that joins a call. It names the host, since the link is someone else's text."""
 
-from functools import partial
-
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.text import shorten, tooltip
 from deskhand.ui.shell import Shell
-from deskhand_tools.core.result import Kind
-from deskhand_tools.meetings import links
 from deskhand_tools.meetings.links import Link
 
 LONGEST_HOST = 32
 
 
 class JoinButton(Button):
-    """Hidden until it has a link. `changed` tells a window that fits its content."""
+    """Hidden until it has a link."""
 
-    changed = Signal()
     joined = Signal()
 
     def __init__(self, shell: Shell, role: str = "") -> None:
@@ -27,19 +22,12 @@ class JoinButton(Button):
         self._link: Link | None = None
         self.hide()
 
-    def look_up(self, ref: str) -> None:
-        """Show the link of the event with that ref. Any other ref, or a gone event, has none."""
-        if ref.startswith(Kind.EVENT):
-            query = partial(links.of_event, ref=ref)
-            self._shell.read(query, self.show_link, lambda _: None, self)
-
     def show_link(self, link: Link | None) -> None:
         self._link = link
         if link:
             self.set_label(f"Join on {host_of(link)}")
             self.setToolTip(tooltip(shorten(link.url, 300)))
         self.setVisible(link is not None)
-        self.changed.emit()
 
     def _join(self) -> None:
         if self._link and join(self._shell, self._link):
