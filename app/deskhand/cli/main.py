@@ -25,6 +25,7 @@ COMMANDS = {
     "chat": ("assistant:chat", "Hold a conversation, one request a line."),
     "open": ("window:open_files", "Open the window, and import files in it."),
     "quick": ("window:quick", "Show or hide the quick box."),
+    "quit": ("window:quit_app", "Quit the running Deskhand."),
     "add": ("entry:add", "Make an event, a task or a timer from one line, with no model."),
     "brief": ("entry:brief", "Show a day's events, tasks, birthdays, invitations and unread mail."),
     "call": ("actions:call", "Run one tool, with no model."),

@@ -1,4 +1,4 @@
-"""Opening the window and the quick box."""
+"""Opening the window and the quick box, and quitting."""
 
 import gc
 from collections.abc import Callable, Sequence
@@ -25,6 +25,13 @@ def open_files(
 def quick(context: typer.Context) -> None:
     """Show or hide the quick box. Bind this to a key where the desktop has no global shortcuts."""
     start_app(context.obj or "", "quick")
+
+
+def quit_app() -> None:
+    """Quit the running Deskhand, if there is one, without its warning about alarms."""
+    from deskhand.desktop.single_instance import tell
+
+    tell(Paths.from_environment().home, "quit")
 
 
 def start_app(

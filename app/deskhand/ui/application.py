@@ -90,11 +90,13 @@ class Application(QObject):
         )
 
     def handle_launch(self, word: str) -> None:
-        """Do what a launch asks for: "open", "quick", or "hidden", which shows nothing."""
+        """Do what a launch asks for: "open", "quick", "quit", or "hidden", which shows nothing."""
         if word == "open":
             self.window.present()
         elif word == "quick":
             self.quick.toggle()
+        elif word == "quit":
+            self.finished.emit()
 
     def open_files(self, files: list[Path]) -> None:
         self.window.present()

@@ -83,7 +83,12 @@ def test_the_user_is_told_if_the_app_stays_busy(first, home, monkeypatch, files,
 
 @pytest.mark.parametrize(
     ("arguments", "word"),
-    [(["quick"], "quick"), (["open", "token=a.ics"], "open"), (["--hidden"], "hidden")],
+    [
+        (["quick"], "quick"),
+        (["quit"], "quit"),
+        (["open", "token=a.ics"], "open"),
+        (["--hidden"], "hidden"),
+    ],
 )
 def test_qt_finds_the_launchs_activation_token_only_while_its_word_is_handled(
     first, qtbot, tmp_path, arguments, word

@@ -102,6 +102,11 @@ def test_with_a_model_there_is_no_welcome(engine, start, user):
     assert user.dialog() is None
 
 
+def test_a_launch_that_says_quit_ends_the_app(app, qtbot):
+    with qtbot.waitSignal(app.finished):
+        app.handle_launch("quit")
+
+
 def test_with_no_tray_the_window_stays_within_reach(app, start, user, engine, qtbot):
     app.window.hide()
     start("hidden")
