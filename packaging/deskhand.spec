@@ -16,20 +16,21 @@ icons.write_all(site / "deskhand_resources/icons/deskhand.svg", emptied(ICONS))
 modules = [name for own in contents.OWN_PACKAGES for name in contents.modules_of(site / own)]
 for package in contents.WHOLE_PACKAGES:
     modules += collect_submodules(package, lambda name: ".test" not in name, on_error="ignore")
-modules += ["tzdata", "sqlalchemy.dialects.sqlite"]
-modules += {"darwin": ["CoreWLAN"], "win32": ["winreg", "winsound"]}.get(sys.platform, [])
+modules += ["tzdata", "sqlalchemy.dialects.sqlite", "anyio._backends._asyncio", "_cffi_backend"]
+modules += {"darwin": ["CoreWLAN", "Foundation"], "win32": ["winreg", "winsound"]}.get(sys.platform, [])
 
 found = Analysis(
     [str(PACKAGING / "frozen/start.py")],
     hiddenimports=modules,
     excludes=contents.LEFT_OUT,
-    datas=contents.data_files(site) + collect_data_files("tzdata"),
+    datas=contents.data_files(site) + collect_data_files("tzdata") + collect_data_files("jsonschema_specifications"),
     binaries=[(str(path), "llama_cpp/lib") for path in site.glob("llama_cpp/lib/*")],
     module_collection_mode=dict.fromkeys(notices.replaceable_modules(), "py"),
 )
 # PyInstaller's hook for Qt would load it for every command, and pass its plugins on to children.
 scripts = [entry for entry in found.scripts if entry[0] != "pyi_rth_pyside6"]
 files = list(filter(contents.is_wanted, found.binaries + found.datas))
+contents.refuse_second_ggml(files)
 
 sources = [source for _, source, kind in scripts + found.pure + files if source and kind != "SYMLINK"]
 packages, others = notices.owners(sources)

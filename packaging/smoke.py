@@ -22,6 +22,7 @@ from bundling import contents, notices
 from bundling.workspace import BUILD, ROOT, emptied, python_of, say
 
 TIMEOUT_SECONDS = 600
+NEVER_BESIDE_LLAMA = ("_pywhispercpp", "deskhand_models.whisper")
 CALENDAR = (
     "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:smoke\nBEGIN:VEVENT\nUID:1\nSUMMARY:Töpferkurs\n"
     "DTSTART;TZID=Europe/Vienna:20310520T180000\nRRULE:FREQ=WEEKLY\nEND:VEVENT\nEND:VCALENDAR\n"
@@ -104,8 +105,18 @@ def check_inference(bundle: Bundle) -> None:
     expect(answer["shown"] and "tiny.gguf" in answer["model"], answer)
 
 
-def check_doctor(bundle: Bundle) -> None:
-    expect(json.loads(bundle.run("doctor", "--json", any_end=True)), "doctor reported nothing")
+def check_mcp(bundle: Bundle) -> None:
+    bundle.run("mcp", "add", "demo", "--", sys.executable, ROOT / "tests/support/mcp_server.py")
+    bundle.run("mcp", "read-only", "demo_echo")
+    answer = bundle.run("call", "demo_echo", "text=Grüße")
+    expect("Grüße" in answer, answer)
+
+
+def check_doctor_and_dictation(bundle: Bundle) -> None:
+    """The doctor loads whisper.cpp and miniaudio, in a process of their own as the app does."""
+    report = json.loads(bundle.run("doctor", "--json", any_end=True))
+    details = {check["name"]: check["detail"] for check in report["checks"]}
+    expect(details["dictation"].startswith("whisper.cpp runs"), details["dictation"])
 
 
 def check_modules_and_window(bundle: Bundle) -> None:
@@ -127,7 +138,10 @@ def check_modules_and_window(bundle: Bundle) -> None:
 def check_notices(bundle: Bundle) -> None:
     inner = "../Resources" if sys.platform == "darwin" else "_internal"
     text = (bundle.program.parent / inner / notices.FILE).read_text(encoding="utf-8")
-    expect(all(name in text for name in ("llama.cpp", "PySide6", "numpy")), "notices are missing")
+    names = ["llama.cpp", "PySide6", "numpy", "pywhispercpp", "miniaudio", "mcp"]
+    names += {"win32": ["MinGW-w64"], "darwin": ["pyobjc-core"]}.get(sys.platform, [])
+    missing = [name for name in names if f"\n  {name}" not in text]
+    expect(not missing, f"the notices lack {missing}")
 
 
 def check_log(bundle: Bundle) -> None:
@@ -138,7 +152,7 @@ def needed_modules() -> list[str]:
     """Every module of the wheel, and every installed one that it imports, however late."""
     site = Path(sysconfig.get_path("platlib"))
     own = [name for it in contents.OWN_PACKAGES for name in contents.modules_of(site / it)]
-    named: set[str] = {"CoreWLAN"}
+    named: set[str] = {"CoreWLAN", "Foundation"}
     for file in (path for it in contents.OWN_PACKAGES for path in (site / it).rglob("*.py")):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
@@ -147,7 +161,8 @@ def needed_modules() -> list[str]:
                 named.add(node.module)
     here = [name for name in named if PathFinder.find_spec(name.partition(".")[0])]
     # deskhand.ui comes first, as in the app: it takes PySide6's import hook out again.
-    return ["deskhand.ui", *own, *sorted(set(here) - set(own))]
+    modules = ["deskhand.ui", *own, *sorted(set(here) - set(own))]
+    return [name for name in modules if name not in NEVER_BESIDE_LLAMA]
 
 
 def main() -> None:
@@ -166,7 +181,8 @@ def main() -> None:
         check_import,
         check_inference,
         check_modules_and_window,
-        check_doctor,
+        check_mcp,
+        check_doctor_and_dictation,
         check_notices,
         check_log,
     ):

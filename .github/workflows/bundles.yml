@@ -40,7 +40,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: build/llama-libraries
-          key: llama-${{ matrix.os }}-${{ hashFiles('packaging/bundling/llama.py', 'packaging/constraints.txt') }}
+          key: llama-${{ matrix.os }}-${{ hashFiles('packaging/bundling/llama.py', 'packaging/windows/mingw.*', 'packaging/constraints.txt') }}
 
       - name: Install system packages
         if: runner.os == 'Linux'
@@ -48,6 +48,11 @@ jobs:
           sudo apt-get update -qq
           cat packaging/debian-packages.txt packaging/linux/build-packages.txt |
             xargs sudo apt-get install -y -qq xvfb fonts-dejavu-core desktop-file-utils
+
+      # The Windows image has MinGW-w64's GCC and NSIS, which windows/check-under-wine uses too.
+      - name: Install Ninja
+        if: runner.os != 'Linux'
+        run: pipx install ninja
 
       - name: Build
         run: python packaging/build.py
@@ -66,11 +71,16 @@ jobs:
         if: runner.os == 'Windows'
         shell: pwsh
         run: |
-          $folder = "$env:RUNNER_TEMP\Deskhand"
-          $options = '/VERYSILENT', '/SUPPRESSMSGBOXES', "/DIR=$folder"
-          $setup = Start-Process (Get-Item dist\*-setup.exe).FullName $options -Wait -PassThru
+          $folder = "$env:LOCALAPPDATA\Programs\Deskhand"
+          $setup = Start-Process (Get-Item dist\*-setup.exe).FullName /S -Wait -PassThru
           if ($setup.ExitCode) { exit $setup.ExitCode }
           python packaging\smoke.py "$folder\deskhand.exe"
+          if ($LASTEXITCODE) { exit $LASTEXITCODE }
+          & "$folder\deskhand.exe" call set_timer "length=5 hours"
+          if (-not (Get-ScheduledTask | Where-Object TaskName -like 'deskhand*')) { throw "No timer was set." }
+          Start-Process "$folder\uninstall.exe" /S -Wait
+          if (Test-Path $folder) { throw "Uninstalling left the program." }
+          if (Get-ScheduledTask | Where-Object TaskName -like 'deskhand*') { throw "Uninstalling left the timer." }
 
       - name: Try the disk image
         if: runner.os == 'macOS'

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from bundling.workspace import BuildError
+
 # As PyInstaller lists a file: its place in the bundle, where it comes from, and its kind.
 Entry = tuple[str, str, str]
 
@@ -18,6 +20,8 @@ LEFT_OUT = (
     "readline _gdbm _dbm "
     # Only qtawesome's font is read, and models are downloaded over plain HTTPS.
     "qtawesome qtpy hf_xet "
+    # These are for writing an MCP server, and for windows that pywin32 draws.
+    "mcp.cli win32ui "
     "_curses _distutils_hack _tkinter curses distutils lib2to3 llama_cpp.server pip pkg_resources "
     "pydoc_data setuptools test tkinter PyInstaller"
 ).split()
@@ -38,6 +42,8 @@ QT_PLUGINS = {
 CARRIED = re.compile(
     r"lib(bz2|ffi|gomp|sqlite3|xcb-(cursor|icccm|image|keysyms|render-util|util))\."
 )
+# Windows has had its own C runtime since version 10. Some Pythons bring a copy.
+_OF_WINDOWS = re.compile(r"(api-ms-.*|ucrtbase)\.dll", re.IGNORECASE)
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
 
 
@@ -73,6 +79,8 @@ def is_wanted(entry: Entry) -> bool:
         place = place.parent / source
     if any(part.endswith(".dist-info") for part in place.parts):
         return False  # `metadata_files` adds what is read, without the builder's paths.
+    if _OF_WINDOWS.fullmatch(place.name):
+        return False
     if "PySide6" in place.parts:
         return _is_wanted_of_qt(place)
     if source.startswith(_SYSTEM_FOLDERS) and "python" not in source:
@@ -87,6 +95,17 @@ def _is_wanted_of_qt(place: PurePosixPath) -> bool:
     if library := re.search(r"/(?:lib)?Qt6(\w+)\.|/Qt(\w+)\.framework", str(place)):
         return (library[1] or library[2]) in QT_LIBRARIES
     return "translations" not in place.parts and place.name != "opengl32sw.dll"
+
+
+def refuse_second_ggml(files: Iterable[Entry]) -> None:
+    """Stop the build if a library of llama.cpp has a namesake, which could be loaded in its place.
+
+    whisper.cpp brings another version of ggml.
+    """
+    places = [PurePosixPath(it[0].replace("\\", "/")) for it in files if it[2] != "SYMLINK"]
+    own = {it.name for it in places if it.match("llama_cpp/lib/*")}
+    if twins := [str(it) for it in places if it.name in own and not it.match("llama_cpp/lib/*")]:
+        raise BuildError(f"llama.cpp has libraries of the same names as {', '.join(twins)}.")
 
 
 def metadata_files(site: Path, folders: Iterable[str]) -> list[Entry]:

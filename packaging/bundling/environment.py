@@ -12,12 +12,13 @@ from bundling.workspace import (
     DIST,
     PACKAGING,
     ROOT,
+    WINE_PYTHON,
     cached,
     emptied,
-    output,
     python_of,
     run,
     say,
+    site_of,
 )
 
 TOOLS = PACKAGING / "requirements-build.txt"
@@ -38,21 +39,20 @@ def prepare(app: Path, source: Path = ROOT) -> Path:
 
     def make(venv: Path) -> None:
         say("Installing the dependencies")
-        run(sys.executable, "-m", "venv", venv)
+        run(WINE_PYTHON or sys.executable, "-m", "venv", venv)
         _install(venv, "-c", CONSTRAINTS, "-r", TOOLS, llama.binding_wheel(), f"{app}[{EXTRA}]")
 
     needs = (project["dependencies"], project["optional-dependencies"][EXTRA])
     inputs = (sys.version, str(BUILD), needs, CONSTRAINTS.read_bytes(), TOOLS.read_bytes())
     venv = cached(BUILD / "venv", inputs, make)
     _install(venv, "--force-reinstall", "--no-deps", app)
-    _add_llama(python_of(venv))
+    _add_llama(venv)
     return python_of(venv)
 
 
-def _add_llama(python: Path) -> None:
+def _add_llama(venv: Path) -> None:
     """From outside a package, PyInstaller would bundle ggml twice, and the wrong one be set up."""
-    where = "import sysconfig; print(sysconfig.get_path('platlib'))"
-    folder = emptied(Path(output(python, "-c", where).strip(), "llama_cpp", "lib"))
+    folder = emptied(site_of(venv) / "llama_cpp/lib")
     for library in llama.libraries().glob("[!.]*"):
         shutil.copy2(library, folder)
 

@@ -62,6 +62,7 @@ def deb(version: str) -> Path:
     _put(root / "DEBIAN/control", text.encode())
     sums = (f"{hashlib.md5(f.read_bytes()).hexdigest()}  {f.relative_to(root)}\n" for f in files)
     _put(root / "DEBIAN/md5sums", "".join(sums).encode())
+    shutil.copy(FILES / "prerm", root / "DEBIAN")
     set_modes(root)
     target = DIST / f"deskhand_{version}_{architecture}.deb"
     output("dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", root, target)
@@ -107,7 +108,7 @@ def set_modes(root: Path) -> None:
     """Readable by all and writable by the owner alone, whatever the builder's umask."""
     for path in (root, *root.rglob("*")):
         if not path.is_symlink():
-            runs = path.is_dir() or path.name in ("deskhand", "add-to-menu")
+            runs = path.is_dir() or path.name in ("deskhand", "add-to-menu", "prerm")
             is_completion = path.parent.name == "completions"
             path.chmod(0o755 if runs and not is_completion else 0o644)
 

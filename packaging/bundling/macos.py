@@ -11,6 +11,7 @@ APP = "Deskhand.app"
 IDENTIFIER = "app.deskhand.Deskhand"
 _LOCATION = "macOS tells the name of your Wi-Fi network only to apps that may use your location."
 _FILES = "Deskhand reads and saves the calendars, contacts and model files that you choose."
+_MICROPHONE = "Deskhand turns what you dictate into text, on this computer, and keeps no sound."
 _DOCUMENTS = {"Calendar": "com.apple.ical.ics", "Contact card": "public.vcard"}
 
 
@@ -24,7 +25,7 @@ def info(version: str) -> dict[str, object]:
         "LSMinimumSystemVersion": MACOS_FLOOR,
         "NSPrincipalClass": "NSApplication",
         "NSHighResolutionCapable": True,
-        "LSAppNapIsDisabled": True,  # App Nap would hold back the timer that rings the alarms.
+        "NSMicrophoneUsageDescription": _MICROPHONE,
         "NSLocationUsageDescription": _LOCATION,
         "NSLocationWhenInUseUsageDescription": _LOCATION,
         "NSLocalNetworkUsageDescription": (

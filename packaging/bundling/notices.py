@@ -79,6 +79,9 @@ def metadata_folder(package: Distribution) -> str:
 def write(packages: list[Distribution], other_files: list[Path], llama_source: Path) -> Path:
     parts = [_python(), _llama(llama_source), *_native(other_files)]
     parts += [_package(package) for package in packages if package.name != "deskhand"]
+    if sys.platform == "win32":
+        licence = "ZPL-2.1, MIT and BSD; GPL-3.0-or-later WITH GCC-exception-3.1"
+        parts.append(Part("MinGW-w64 and GCC run time", "", licence, _text("MinGW-w64")))
     parts.append(Part("Phosphor icon font", "", "MIT", _text("Phosphor")))
     target = BUILD / FILE
     target.write_text(render(parts), encoding="utf-8")
@@ -108,6 +111,8 @@ def _package(package: Distribution) -> Part:
         licence = "GPL-2.0-or-later WITH Bootloader-exception; run-time hooks Apache-2.0"
     if name == "pyinstaller-hooks-contrib":
         licence = "Apache-2.0 (run-time hooks)"
+    if name.startswith("pyobjc") and not texts:  # Only some of its wheels hold the text.
+        texts = [_text("PyObjC")]
     if not texts:
         raise BuildError(f"{package.name} has no licence text. Add one in {Path(__file__).name}.")
     for bill in (it for it in files if it.name.endswith(".cyclonedx.json")):
@@ -131,7 +136,8 @@ def _components(bill: str) -> Iterator[str]:
 
 def _python() -> Part:
     folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    for file in (Path(folder, "LICENSE.txt") for folder in folders):
+    names = ("LICENSE.txt", "LICENSE_PYTHON.txt")  # The second is conda's.
+    for file in (Path(folder, name) for folder in folders for name in names):
         if file.is_file():
             text = f"{_read(file)}\n{_text('Python-parts')}"
             return Part("Python", platform.python_version(), "PSF-2.0", text)

@@ -11,7 +11,10 @@ from pathlib import Path
 
 PACKAGING = Path(__file__).resolve().parent.parent
 ROOT = PACKAGING.parent
-BUILD = ROOT / "build"
+# With a Windows Python named here, Linux builds the Windows bundle, and runs that Python in Wine.
+WINE_PYTHON = os.environ.get("DESKHAND_WINE_PYTHON")
+SYSTEM = "win32" if WINE_PYTHON else sys.platform
+BUILD = ROOT / ("build/windows" if WINE_PYTHON else "build")
 DIST = ROOT / "dist"
 CONSTRAINTS = PACKAGING / "constraints.txt"
 ICONS = BUILD / "icons"
@@ -36,6 +39,8 @@ def output(*command: str | Path, env: Mapping[str, str] | None = None) -> str:
 
 def _call(command: tuple[str | Path, ...], env: Mapping[str, str] | None, capture: bool) -> str:
     words = list(map(str, command))
+    if words[0].endswith(".exe") and sys.platform != "win32":
+        words.insert(0, "wine")
     try:
         done = subprocess.run(
             words,
@@ -81,4 +86,8 @@ def pinned(name: str, constraints: Path = CONSTRAINTS) -> str:
 
 
 def python_of(venv: Path) -> Path:
-    return venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    return venv / ("Scripts/python.exe" if SYSTEM == "win32" else "bin/python")
+
+
+def site_of(venv: Path) -> Path:
+    return next(venv.glob("Lib/site-packages" if SYSTEM == "win32" else "lib/*/site-packages"))

@@ -33,7 +33,9 @@ def _load(modules: list[str], report: dict[str, Any]) -> None:
         try:
             import_module(name)
         except Exception as error:
-            report["faults"].append(f"{name}: {error!r}")
+            # Only Linux has D-Bus, so the modules that use it load only there.
+            if sys.platform == "linux" or getattr(error, "name", "") != "jeepney":
+                report["faults"].append(f"{name}: {error!r}")
 
 
 def _describe(report: dict[str, Any]) -> None:

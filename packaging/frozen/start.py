@@ -13,7 +13,7 @@ OLD_PROCESSOR = (
 )
 # In CPUID leaf 1, register ECX: SSE3, SSSE3, SSE4.1, SSE4.2 and POPCNT, as numpy requires.
 _BASELINE = 1 << 0 | 1 << 9 | 1 << 19 | 1 << 20 | 1 << 23
-_WINDOWS_SSE42 = 38
+_WINDOWS_SSE42 = 38  # Windows answers this from version 2004 on.
 _WINDOWS_ERROR_ICON = 0x10
 
 
@@ -76,6 +76,10 @@ def main() -> None:
         import bundle_check
 
         bundle_check.main(Path(sys.argv[2]))
+    elif sys.argv[1:2] == ["--user-path"] and sys.platform == "win32":
+        import user_path
+
+        user_path.main(sys.argv[2])
     else:
         from deskhand.cli.main import main as deskhand
 

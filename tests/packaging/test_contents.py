@@ -1,5 +1,6 @@
 import subprocess
 import zipfile
+from importlib.metadata import PathDistribution
 
 import pytest
 from bundling import contents, llama, notices
@@ -53,6 +54,7 @@ def test_migrations_are_files_and_late_imports_are_modules():
         ("PySide6/Qt/lib/QtGui.framework/Versions/A/QtGui", True),
         ("PySide6/Qt/lib/QtPdf.framework/Versions/A/Resources/Info.plist", False),
         ("PySide6/Qt/plugins/styles/libqmacstyle.dylib", True),
+        ("ucrtbase.dll", False),
         ("deskhand-0.1.0.dist-info/direct_url.json", False),
     ],
 )
@@ -107,8 +109,35 @@ def test_python_packages_under_the_lgpl_stay_replaceable():
 @pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
 def test_llama_is_never_built_for_the_builders_processor(system):
     options = llama.options(system)
-    assert (options["GGML_NATIVE"], options["GGML_CPU_ALL_VARIANTS"]) == ("OFF", "ON")
+    assert (options["GGML_NATIVE"], options["GGML_BACKEND_DL"]) == ("OFF", "ON")
     assert pinned(llama.BINDING)[0].isdigit()
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "AMD64"])
+def test_no_variant_inherits_an_instruction_set_from_the_one_compiled_before(machine):
+    variants = llama.variants(machine)
+    assert len({frozenset(options) for options in variants.values()}) == 1
+    assert [name for name, value in variants["-sse42"].items() if value == "ON"] == ["GGML_SSE42"]
+    assert variants["-haswell"]["GGML_AVX2"] == variants["-icelake"]["GGML_AVX512"] == "ON"
+
+
+def test_whispers_ggml_may_not_share_a_name_with_llamas():
+    places = [r"llama_cpp\lib\ggml.dll", "ggml-0a1b2c.dll"]
+    files = [(place, "", "BINARY") for place in places] + [("ggml.dll", places[0], "SYMLINK")]
+    contents.refuse_second_ggml(files)
+    with pytest.raises(BuildError, match=r"same names as ggml\.dll"):
+        contents.refuse_second_ggml([*files, ("ggml.dll", "", "BINARY")])
+
+
+def test_pyobjc_gets_the_licence_text_that_its_wheel_lacks(tmp_path):
+    def installed(name):
+        (folder := tmp_path / f"{name}-1.dist-info").mkdir()
+        (folder / "METADATA").write_text(f"Name: {name}\nVersion: 1\nLicense: MIT\n")
+        return PathDistribution(folder)
+
+    assert "Ronald Oussoren" in notices._package(installed("pyobjc-core")).text
+    with pytest.raises(BuildError, match="has no licence text"):
+        notices._package(installed("another"))
 
 
 def test_a_step_runs_again_only_after_a_failure_or_with_new_inputs(tmp_path):

@@ -56,6 +56,7 @@ def test_an_old_processor_gets_one_line(monkeypatch, capsys):
 def test_the_mac_app_explains_its_permissions_and_opens_both_kinds_of_file():
     info = plistlib.loads(plistlib.dumps(macos.info("1.2.3")))
     assert "Wi-Fi" in info["NSLocationWhenInUseUsageDescription"]
+    assert "dictate" in info["NSMicrophoneUsageDescription"]
     kinds = [kind for it in info["CFBundleDocumentTypes"] for kind in it["LSItemContentTypes"]]
     assert kinds == ["com.apple.ical.ics", "public.vcard"]
 
@@ -81,7 +82,8 @@ def test_the_portable_copy_enters_the_menu_and_leaves_it(tmp_path, drawn):
     root, home = tmp_path / "my $apps 100%", tmp_path / "user"
     linux.write_desktop_files(root / "share", drawn)
     script = shutil.copy(linux.FILES / "add-to-menu", root)
-    (root / "deskhand").touch()
+    (root / "deskhand").write_text('#!/bin/sh\necho "$@" >"$HOME/ran"\n')
+    (root / "deskhand").chmod(0o755)
     env = {"HOME": str(home), "PATH": os.defpath}
 
     subprocess.run([script], env=env, check=True)
@@ -92,6 +94,7 @@ def test_the_portable_copy_enters_the_menu_and_leaves_it(tmp_path, drawn):
     assert (home / ".local/bin/deskhand").samefile(root / "deskhand")
 
     subprocess.run([script, "--remove"], env=env, check=True)
+    assert (home / "ran").read_text() == "system-timer remove\n"
     assert list(home.rglob("*deskhand*")) == []
 
 
