@@ -1,6 +1,5 @@
 """The running app: the window, the quick box, the tray, the shortcut and the alarms, joined."""
 
-import sys
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
@@ -11,7 +10,8 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from deskhand.desktop.notifications import Notification, Notifier
+from deskhand.desktop.notifications import system_notifier
+from deskhand.desktop.notifications.base import Notification, Notifier
 from deskhand.ui.chat.morning import MorningBriefing
 from deskhand.ui.chat.page import AssistantPage
 from deskhand.ui.kit import theme
@@ -72,7 +72,10 @@ class Application(QObject):
 
     @cached_property
     def notifier(self) -> Notifier:
-        return Notifier(theme.APP_ICON, self)
+        def plain(notification: Notification) -> None:
+            self.tray.showMessage(notification.title, notification.text, self.tray.icon())
+
+        return system_notifier(theme.APP_ICON, plain)
 
     def start(self, word: str) -> None:
         """Show what was asked for first. The rest starts behind it."""
@@ -107,12 +110,8 @@ class Application(QObject):
 
     def post(self, notification: Notification) -> Callable[[], object]:
         """Show a notification, and return what withdraws it."""
-        if sys.platform == "linux":
-            self.notifier.show(notification)
-            return lambda: self.notifier.withdraw(notification)
-        # Windows and macOS ask for an identity, which the tray icon lends. It has no buttons.
-        self.tray.showMessage(notification.title, notification.text, self.tray.icon())
-        return lambda: None
+        self.notifier.show(notification)
+        return lambda: self.notifier.withdraw(notification)
 
     def quit(self) -> None:
         now, alarms = self.shell.now(), self.tray.upcoming.alarms

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.desktop.notifications import Notification, Notifier
+from deskhand.desktop.notifications import system_notifier
+from deskhand.desktop.notifications.base import Notification
 from tests.support.notification_server import NotificationServer
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="D-Bus")
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="D-Bus")
 
 @pytest.fixture
 def notifier(session_bus, qapp):
-    notifier = Notifier(Path("/icon.svg"))
+    notifier = system_notifier(Path("/icon.svg"), print)
     yield notifier
     notifier.close()
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from PySide6.QtCore import QObject, QTimer
 
 from deskhand.desktop import app_nap
-from deskhand.desktop.notifications import Action, Notification
+from deskhand.desktop.notifications.base import Action, Notification
 from deskhand.desktop.sound import Player
 from deskhand.ui.calendar.meetings import joining
 from deskhand.ui.ringing.window import (

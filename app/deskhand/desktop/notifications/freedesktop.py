@@ -1,58 +1,40 @@
-"""Desktop notifications. They are an extra: alarms also ring in a window of our own."""
+"""Notifications on Linux, by the freedesktop.org specification."""
 
 import html
 import logging
 import os
-import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from queue import Queue
 from typing import Any
 
+from jeepney import DBusAddress, HeaderFields, MatchRule, new_method_call
+from jeepney.bus_messages import message_bus
+from jeepney.io.threading import open_dbus_router
+from jeepney.wrappers import unwrap_msg
 from PySide6.QtCore import QObject, Qt, Signal
 
 from deskhand.desktop.launcher import APP_ID
+from deskhand.desktop.notifications.base import Action, Notification, sendable
 
 NAME, PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
 TOKEN = "XDG_ACTIVATION_TOKEN"
 CLICK = "default"
 WAIT_SECONDS = 5
-MAX_TEXT = 1000
-
-Action = Callable[[], object]
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
-class Notification:
-    """Plain text, with buttons by their labels. One with buttons stays until it is withdrawn."""
-
-    title: str
-    text: str
-    buttons: Mapping[str, Action] = field(default_factory=dict)
-    on_click: Action | None = None
-
-    def actions(self) -> dict[str, tuple[str, Action]]:
-        """Each action's label and work, by the key that the server reports."""
-        click = {CLICK: ("Show", self.on_click)} if self.on_click else {}
-        return click | {str(key): button for key, button in enumerate(self.buttons.items())}
-
-
-class Notifier(QObject):
-    """Notifies on Linux, over one connection: GNOME removes a notification whose sender leaves.
-
-    The server can be slow or absent, so a thread talks to it. Actions run on the UI thread.
-    """
+class BusNotifier(QObject):
+    """Keeps one connection, since GNOME removes a notification whose sender leaves the bus."""
 
     _invoked = Signal(object, str)
 
-    def __init__(self, icon: Path, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, icon: Path) -> None:
+        super().__init__()
         self._invoked.connect(self._act, Qt.ConnectionType.QueuedConnection)
         self._client = _Client(icon, self._invoked.emit)
         self._thread = threading.Thread(target=self._client.serve, daemon=True)
@@ -65,7 +47,6 @@ class Notifier(QObject):
         self._client.inbox.put(partial(self._client.withdraw, notification))
 
     def close(self) -> None:
-        """Withdraw those whose buttons would now do nothing, and leave the bus."""
         self._client.inbox.put(None)
         self._thread.join(1)
 
@@ -99,33 +80,27 @@ class _Client:
                 self._attempt(partial(self.withdraw, notification))
 
     def show(self, notification: Notification) -> None:
-        from jeepney import HeaderFields
-
         abilities = self._call("GetCapabilities").body[0]
-        title, text = _sendable(notification.title), _sendable(notification.text)
+        title, text = sendable(notification.title), sendable(notification.text)
         if "body-markup" in abilities:  # A title is never read as markup.
             text = html.escape(text, quote=False)
-        actions = notification.actions() if "actions" in abilities else {}
+        actions = _actions(notification) if "actions" in abilities else {}
         labels = [word for key, (label, _) in actions.items() for word in (key, label)]
         # Our own window plays the sound.
         hints = {"suppress-sound": ("b", True), "desktop-entry": ("s", APP_ID)}
-        expiry = 0 if notification.buttons else -1
+        expiry = 0 if notification.buttons else -1  # It stays until it is withdrawn.
         arguments = "Deskhand", 0, str(self._icon), title, text, labels, hints, expiry
         reply = self._call("Notify", "susssasa{sv}i", *arguments)
-        if notification.actions():
+        if _actions(notification):
             self._shown[reply.header.fields[HeaderFields.sender], reply.body[0]] = notification
 
     def withdraw(self, notification: Notification) -> None:
-        from jeepney import DBusAddress, new_method_call
-
         for server, number in [key for key, one in self._shown.items() if one is notification]:
             del self._shown[server, number]
             address = DBusAddress(PATH, server, NAME)
             self._router.send(new_method_call(address, "CloseNotification", "u", (number,)))
 
     def _hear(self, signal: Any) -> None:
-        from jeepney import HeaderFields
-
         number, value = signal.body
         fields = signal.header.fields
         key, member = (fields[HeaderFields.sender], number), fields[HeaderFields.member]
@@ -135,17 +110,12 @@ class _Client:
             self._token = notification, value
         elif member == "NotificationClosed":
             del self._shown[key]
-        elif member == "ActionInvoked" and (action := notification.actions().get(value)):
+        elif member == "ActionInvoked" and (action := _actions(notification).get(value)):
             token = self._token[1] if self._token and self._token[0] is notification else ""
             self._token = None
             self._invoke(action[1], token)
 
     def _call(self, method: str, signature: str | None = None, *arguments: object) -> Any:
-        from jeepney import DBusAddress, MatchRule, new_method_call
-        from jeepney.bus_messages import message_bus
-        from jeepney.io.threading import open_dbus_router
-        from jeepney.wrappers import unwrap_msg
-
         if not self._router:
             self._router = self._connection.enter_context(open_dbus_router())
             rule = MatchRule(type="signal", interface=NAME, path=PATH)
@@ -163,6 +133,7 @@ class _Client:
             log.warning("A notification failed", exc_info=True)
 
 
-def _sendable(text: str) -> str:
-    """The bus drops a connection that sends a NUL, and half a character cannot be encoded."""
-    return re.sub("[\0\ud800-\udfff]", "", text[:MAX_TEXT])
+def _actions(notification: Notification) -> dict[str, tuple[str, Action]]:
+    """Each action's label and work, by the key that the server reports."""
+    click = {CLICK: ("Show", notification.on_click)} if notification.on_click else {}
+    return click | {str(key): button for key, button in enumerate(notification.buttons.items())}
