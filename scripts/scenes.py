@@ -15,7 +15,7 @@ from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
-from scripts import account_scenes, day_scenes, meeting_scenes, sample_data
+from scripts import account_scenes, day_scenes, meeting_scenes, own_tool_scenes, sample_data
 from tests.support.scripted import ScriptedEngine, use_scripted_model
 
 
@@ -36,6 +36,7 @@ def play(studio, scratch, is_scripted):
     pages(studio)
     dialogs(studio, scratch)
     meeting_scenes.play(studio, scratch)
+    own_tool_scenes.play(studio)
     ringing(studio)
     account_scenes.play(studio)
 

@@ -28,6 +28,7 @@ from deskhand.ui.threads.worker import Worker
 from deskhand_tools.core.activity import Origin, summarise
 from deskhand_tools.core.approval import Pending
 from deskhand_tools.core.result import Kind, Result
+from deskhand_tools.core.stopping import stopped_by
 from deskhand_tools.core.toolbox import Work
 from deskhand_tools.core.workspace import Context
 from deskhand_tools.errors import StorageError
@@ -186,7 +187,8 @@ class Shell(QObject):
             action = pending
             if answer.edits:
                 action = self.toolbox.revise(action.id, dict(answer.edits), ORIGIN)
-            return self.toolbox.approve(action.id, ORIGIN)
+            with stopped_by(self.closing):
+                return self.toolbox.approve(action.id, ORIGIN)
 
         def answered(answer: Approved | None) -> None:
             if answer:

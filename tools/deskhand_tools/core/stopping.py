@@ -7,7 +7,7 @@ from threading import Event
 
 from deskhand_tools.errors import ToolError
 
-_STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
+_STOPS: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())
 
 
 class CallStoppedError(ToolError):
@@ -15,15 +15,14 @@ class CallStoppedError(ToolError):
 
 
 @contextmanager
-def stopped_by(stop: Event) -> Iterator[None]:
-    """Have the calls in this block give up once the event is set. Do not yield inside it."""
-    token = _STOP.set(stop)
+def stopped_by(*stops: Event) -> Iterator[None]:
+    """Have the calls in this block give up once any event is set. Do not yield inside it."""
+    token = _STOPS.set(stops)
     try:
         yield
     finally:
-        _STOP.reset(token)
+        _STOPS.reset(token)
 
 
 def is_stopped() -> bool:
-    stop = _STOP.get()
-    return stop is not None and stop.is_set()
+    return any(stop.is_set() for stop in _STOPS.get())

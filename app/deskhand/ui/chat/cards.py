@@ -15,6 +15,7 @@ from deskhand.ui.kit.text import Label, shorten, tooltip
 from deskhand.ui.shell import PAGE_OF, Shell
 from deskhand_tools.core.activity import Change
 from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.result import Card, Item, Kind, Result
 
 FIRST_ITEMS = 6
@@ -114,7 +115,7 @@ class PendingView(QFrame):
         super().__init__()
         self.setProperty("role", "warning")
         self._shell, self._id, self._tool = shell, pending.id, pending.tool
-        self._review = Button("Review", partial(shell.review, pending, self._show_article))
+        self._review = Button("Review", partial(shell.review, pending, self._show_answer))
         self._state = Label("Waits for your approval", "caption", wrap=True)
         words = column(Label(pending.preview.title, "strong", wrap=True), self._state, spacing=0)
         self._rows = column(row((words, 1), self._review), margins=(12, 8, 8, 8))
@@ -125,9 +126,10 @@ class PendingView(QFrame):
             self._review.hide()
             self._state.setText("No longer waiting")
 
-    def _show_article(self, result: Result) -> None:
-        """Show an article that was looked up. For a change, the toast is enough."""
-        if any(item.link for item in result.card.items):
+    def _show_answer(self, result: Result) -> None:
+        """Show an article, or what a server answered. For a change, the toast is enough."""
+        is_external = isinstance(self._shell.toolbox.find(self._tool), ExternalTool)
+        if is_external or any(item.link for item in result.card.items):
             self._rows.addWidget(CardView(self._shell, self._tool, result.card, None))
 
 

@@ -18,6 +18,7 @@ SECTIONS = {
     "models": ("Models", "deskhand.ui.models.section:ModelsSection"),
     "accounts": ("Accounts", "deskhand.ui.accounts.section:AccountsSection"),
     "facts": ("Facts", "deskhand.ui.settings.facts:FactsSection"),
+    "tools": ("Tools", "deskhand.ui.settings.own_tools:OwnToolsSection"),
     "data": ("Your data", "deskhand.ui.settings.data:DataSection"),
 }
 
