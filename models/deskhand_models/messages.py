@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class ToolSpec:
-    """A tool as the model sees it. `parameters` is the JSON schema of a flat object."""
+    """A tool as the model sees it. `parameters` is the JSON schema of an object."""
 
     name: str
     description: str
@@ -53,7 +53,7 @@ class Constraint:
     Attributes:
         tools: The calls allowed, in place of the prefix's tools. Their schemas may be tighter:
             fewer properties, more of them required, an `enum` of allowed values, or the `ids`
-            that a value may be if it is no words.
+            that a value may be if it is no words. One marked `json` may nest.
         may_decline: Whether a reply may hold no call.
         may_speak: Whether a reply may hold prose.
         max_calls: The most calls in one reply.

@@ -11,7 +11,7 @@ from deskhand.agent import prompt
 from deskhand.agent.checks import screening, untrusted
 from deskhand.agent.checks.untrusted import Guard
 from deskhand.agent.checks.verdicts import Judge
-from deskhand.agent.context import examples, relations
+from deskhand.agent.context import examples, offers, relations
 from deskhand.agent.context.intents import Intents
 from deskhand.agent.context.narrowing import Narrowing
 from deskhand.agent.context.relations import Relation
@@ -132,14 +132,17 @@ class Assistant:
     def _loop(self, engine: Engine, model: Model, conversation: Conversation, stop: Event) -> Loop:
         tools, profile = self._toolbox.offered(), self._profile(model)
         prefix = prompt.prefix_for(tools, model, self._models.thinks(model))
+        external = self._toolbox.external()
         has_examples = profile is not None and profile.examples > 0
         classifier = self._classifier(tools) if has_examples else None
         index = classifier or (_word_index(tools) if has_examples else None)
         with self._toolbox.workspace.reading(conversation.recent()) as ctx:
             situation = Situation.of(ctx, conversation, relations.of(conversation, classifier))
             narrowing = _narrowing(classifier, tools, situation, model.profile, conversation)
+            offer = offers.of(external, situation, narrowing.intents if narrowing else None)
+            narrowing = narrowing and Narrowing(offer.left_over(narrowing.intents))
             narrows = narrowing if profile and profile.margin is not None else None
-            guide = Guide(engine, conversation, situation, tools, prefix, profile, narrows)
+            guide = Guide(engine, conversation, situation, tools, prefix, profile, narrows, offer)
             guide.write_notes(ctx, index)
 
         def ask_wanted() -> list[Tool]:
@@ -148,10 +151,9 @@ class Assistant:
 
         unsure = narrows.unsure() if narrows else ()
         guard = Guard(narrowing.wanted() if narrowing else None, ask_wanted, unsure)
-        judge = Judge(guard) if profile else None
-        return Loop(
-            guide, Executor(self._toolbox, conversation, situation, guide.rows, judge, stop)
-        )
+        judge = Judge(guard, offer, conversation.entries) if profile else None
+        rows = [*guide.rows, *offer.read(external, conversation.entries)]
+        return Loop(guide, Executor(self._toolbox, conversation, situation, rows, judge, stop))
 
     def _profile(self, model: Model) -> Profile | None:
         if self._help is Help.SHARED:

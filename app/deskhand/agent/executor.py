@@ -15,7 +15,9 @@ from deskhand_models.errors import StoppedError
 from deskhand_models.messages import Call
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.result import Card, Item, Result
+from deskhand_tools.core.stopping import CallStoppedError, stopped_by
 from deskhand_tools.core.tool import Effect, Tool
 from deskhand_tools.core.toolbox import Toolbox
 from deskhand_tools.errors import QuestionError, ToolError
@@ -33,7 +35,7 @@ class Executor:
     """Lives for one turn.
 
     Attributes:
-        rows: The stored things that the model was shown beside the request.
+        rows: What the model was shown on no card: stored things, and servers' words.
         judge: None only to score a model with no checks.
     """
 
@@ -69,6 +71,9 @@ class Executor:
             if verdict.error:
                 raise verdict.error
             step = yield from self._perform(tool, verdict)
+        except CallStoppedError as error:
+            yield e.ToolFailed(verdict.call, str(error))
+            raise StoppedError from None
         except ToolError as error:
             step = Step(verdict.call, error=error, suggested_tools=error.suggested_tools)
             is_doubt = verdict.error and isinstance(error, UnverifiedError)
@@ -86,8 +91,9 @@ class Executor:
         return step
 
     def _only_reads(self, call: Call) -> bool:
+        """Whether it costs nothing to make again. A server that has hung may well hang again."""
         tool = self.toolbox.find(call.name)
-        return tool is not None and tool.effect is Effect.READ
+        return bool(tool and tool.effect is Effect.READ and not isinstance(tool, ExternalTool))
 
     def _checked(self, tool: Tool, call: Call, judge: Judge) -> Verdict:
         if self._retries.is_remedy(tool, call):
@@ -110,7 +116,8 @@ class Executor:
         if verdict.holds:
             outcome = self._held(call, origin, verdict.holds)
         else:
-            outcome = self.toolbox.call(call.name, call.arguments, origin, recent)
+            with stopped_by(self.stop):
+                outcome = self.toolbox.call(call.name, call.arguments, origin, recent)
         if self.judge:
             self.judge.guard.count(tool)
         if isinstance(outcome, Result):
@@ -128,7 +135,9 @@ class Executor:
         self._retries.start(tool, Call(call.name, {**call.arguments, **dict(answer.edits)}))
         if answer.edits:
             pending = self.toolbox.revise(pending.id, dict(answer.edits), origin)
-        return (yield from self._finished(call, self.toolbox.approve(pending.id, origin), ()))
+        with stopped_by(self.stop):
+            result = self.toolbox.approve(pending.id, origin)
+        return (yield from self._finished(call, result, ()))
 
     def _held(self, call: Call, origin: Origin, reasons: Sequence[str]) -> Result | Pending:
         try:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from deskhand.agent import prompt
 from deskhand.agent.context import notes
 from deskhand.agent.context.examples import NO_TOOL, Phrase
+from deskhand.agent.context.grammar import external
 from deskhand.agent.context.grammar.sources import Sources
 from deskhand.agent.context.grammar.specs import spec
 from deskhand.agent.context.narrowing import Choice, Narrowing
+from deskhand.agent.context.offers import Offer
 from deskhand.agent.context.situation import Situation
 from deskhand.agent.context.wording import has, is_within
 from deskhand.agent.conversation import Conversation
@@ -17,6 +20,7 @@ from deskhand_models.catalog import Profile
 from deskhand_models.engine import Engine
 from deskhand_models.errors import ContextFullError
 from deskhand_models.messages import Constraint, Message, Prefix, Request
+from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.result import Item
 from deskhand_tools.core.tool import Effect, Tool, Verb
 from deskhand_tools.core.workspace import Context
@@ -35,6 +39,7 @@ class Guide:
     Attributes:
         profile: None to score a model with no help at all.
         narrowing: None leaves every tool open.
+        offer: The user's own tools that fit the request.
         rows: The stored things that the notes show.
     """
 
@@ -45,6 +50,7 @@ class Guide:
     prefix: Prefix
     profile: Profile | None
     narrowing: Narrowing | None
+    offer: Offer = field(default_factory=Offer)
     rows: list[Item] = field(default_factory=list)
     _notes: str = ""
 
@@ -55,13 +61,20 @@ class Guide:
         if self.profile:
             self.rows = self._rows(choice)
             lines += [*notes.times(situation, not self.narrowing), *notes.stored(self.rows)]
-        if self.profile and index:
+        # A model server is sent their schemas instead.
+        described = self.offer.tools if self.profile and self.profile.tight_grammar else ()
+        lines += notes.external(described)
+        # Every example is for a declared tool, and would tip the choice.
+        is_contested = self.offer.is_clear or (self.offer.tools and self.narrowing)
+        if self.profile and index and not is_contested:
             chosen = self._examples(index, choice)[: self.profile.examples]
             lines += notes.examples(
                 chosen,
                 {tool.name: tool for tool in self.tools},
                 "" if self.part(choice) else situation.wording.text,
             )
+        elif described:
+            lines += notes.again(situation.wording.text)
         self._notes = "\n".join(filter(None, (*lines, self.part(choice))))
 
     def _examples(self, index: "WordIndex", choice: Choice) -> list[Phrase]:
@@ -81,6 +94,16 @@ class Guide:
         return list(filter(None, found))
 
     def choice(self, steps: Sequence[Step], rest: Rest | None) -> Choice:
+        if not self.offer.tools:
+            return self._declared_choice(steps, rest)
+        own = [step for step in steps if not isinstance(step.tool, ExternalTool)]
+        if self.narrowing:
+            return self.offer.narrowed(self._declared_choice(own, rest if own else None), steps)
+        if len(own) == len(steps) and not self._declared_choice(steps, rest).tools:
+            return Choice()
+        return Choice((*self.tools, *self.offer.tools), may_speak=True)
+
+    def _declared_choice(self, steps: Sequence[Step], rest: Rest | None) -> Choice:
         """A request whose changes cover all of it needs no closing remark."""
         if self.narrowing and rest is not None:
             return self.narrowing.after(steps, rest)
@@ -134,11 +157,15 @@ class Guide:
         if self.profile is None:
             return None
         if not self.profile.tight_grammar:
-            return Constraint()
+            more = tuple(map(prompt.spec, self.offer.tools))
+            return Constraint((*self.prefix.tools, *more) if more else None)
         shown = [*self.conversation.items(), *self.rows]
         intents = self.narrowing.intents if self.narrowing else None
         sources = Sources(self.situation, shown, steps, intents, choice.clause)
-        specs = tuple(spec(sources, tool) for tool in choice.tools)
+        specs = tuple(
+            external.spec(tool) if isinstance(tool, ExternalTool) else spec(sources, tool)
+            for tool in choice.tools
+        )
         changes = any(tool.effect is not Effect.READ for tool in choice.tools)
         is_single = self.narrowing and not (changes and self.situation.wording.means_several)
         may_speak = choice.may_speak and not choice.must_call

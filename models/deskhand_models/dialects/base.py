@@ -22,6 +22,9 @@ _SCALARS = {
     "number": rf"{INTEGER} /(\.[0-9]{{1,6}})?/",
     "boolean": '("true" | "false")',
 }
+_ONE_LINE = {
+    "x-guidance": {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
+}
 
 Chat = list[dict[str, Any]]
 
@@ -57,7 +60,12 @@ class Dialect(Protocol):
 
 @dataclass(frozen=True)
 class Parameter:
-    """With `ids`, a value that begins like an id, a letter and a digit, is one of them."""
+    """One parameter of a tool.
+
+    Attributes:
+        ids: A value that begins like an id, a letter and a digit, is one of these.
+        schema: Set for a value that is any JSON which follows it, such as a list of objects.
+    """
 
     name: str
     required: bool
@@ -65,6 +73,7 @@ class Parameter:
     choices: list[Any] | None
     longest: int | None
     ids: list[str] | None = None
+    schema: Mapping[str, Any] | None = None
 
     def scalar(self) -> str | None:
         """The pattern of a number or a boolean, which every dialect writes alike."""
@@ -80,10 +89,11 @@ def parameters(tool: ToolSpec) -> list[Parameter]:
         Parameter(
             name,
             name in required,
-            schema.get("type", "string"),
+            kind if isinstance(kind := schema.get("type", "string"), str) else "string",
             neutralise_all(schema.get("enum")),
             schema.get("maxLength"),
             schema.get("ids"),
+            {key: it for key, it in schema.items() if key != "json"} if "json" in schema else None,
         )
         for name, schema in tool.parameters.get("properties", {}).items()
     ]
@@ -145,6 +155,10 @@ class Rules:
         """Text up to and including the first `end`."""
         key = (f"{pattern} {literal(end)}", "[lazy]")
         return self._names.setdefault(key, f"t{len(self._names)}")
+
+    def json(self, schema: Mapping[str, Any]) -> str:
+        """A JSON value on one line, spaced as `to_json` writes it."""
+        return self.rule([f"%json {to_json(plain(schema) | _ONE_LINE)}"])
 
     def rule(self, alternatives: Sequence[str]) -> str:
         return self._names.setdefault((" | ".join(alternatives), ""), f"r{len(self._names)}")

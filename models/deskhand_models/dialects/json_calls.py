@@ -18,6 +18,9 @@ _OPEN_VALUE = re.compile(r'"(?:arguments|parameters)": \{(?:[^\n]*, )?"\w+": "([
 
 
 def json_pair(rules: Rules, parameter: Parameter) -> str:
+    key = literal(f"{to_json(parameter.name)}: ")
+    if parameter.schema is not None:
+        return f"{key} {rules.json(parameter.schema)}"
     if parameter.choices:
         value = one_of([to_json(choice) for choice in parameter.choices])
     else:
@@ -25,7 +28,7 @@ def json_pair(rules: Rules, parameter: Parameter) -> str:
     if parameter.ids is not None and not parameter.choices:
         words = f'({value} & ~/"[a-z][0-9].*/)'
         value = " | ".join((words, *(literal(to_json(ref)) for ref in parameter.ids)))
-    return f"{literal(to_json(parameter.name) + ': ')} {rules.terminal(value)}"
+    return f"{key} {rules.terminal(value)}"
 
 
 def json_arguments(rules: Rules, declared: list[Parameter]) -> str:
@@ -78,10 +81,17 @@ def _call(body: dict[str, Any]) -> Call:
             return UNREADABLE
     if not isinstance(name, str) or not isinstance(arguments, dict):
         return UNREADABLE
-    return Call(name, {key: _restored(value) for key, value in arguments.items()})
+    try:
+        return Call(name, {key: _restored(value) for key, value in arguments.items()})
+    except RecursionError:
+        return UNREADABLE
 
 
 def _restored(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_restored(key): _restored(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_restored(inner) for inner in value]
     if not isinstance(value, str):
         return value
     # An escape such as \ud800 gives half a character, which no database stores.

@@ -100,6 +100,8 @@ def _function(rules: Rules, name: str, declared: list[Parameter]) -> str:
 
 
 def _value(rules: Rules, parameter: Parameter) -> str:
+    if parameter.schema is not None and parameter.kind != "string":
+        return f"{rules.json(parameter.schema)} " + literal(f"\n{_END_VALUE}")
     if parameter.choices:
         pattern = one_of([_written(choice) for choice in parameter.choices])
     elif parameter.kind == "boolean":

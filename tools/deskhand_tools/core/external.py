@@ -1,9 +1,11 @@
 """A tool that another program describes and runs, so that nothing of it is declared in our code."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from deskhand_tools.core.tool import (
@@ -16,10 +18,13 @@ from deskhand_tools.core.tool import (
     Verb,
 )
 from deskhand_tools.errors import BadCallError
+from deskhand_tools.text import matching
 from deskhand_tools.text.plain import clipped
 
-ICON = "plugs-connected"
+ICON = "puzzle-piece"
 MAX_NESTING = 16
+SUMMARY_LENGTH = 160
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 Schema = Mapping[str, Any]
 
 
@@ -71,6 +76,23 @@ class ExternalTool(Tool):
     def short_name(self) -> str:
         """Its name on the server."""
         return self.name[len(self.server) + 1 :]
+
+    @cached_property
+    def summary(self) -> str:
+        """Its name in words, and the start of its description."""
+        name = " ".join(matching.words(HUMP.sub(" ", self.short_name)))
+        return f"{name}: {self.description}"[:SUMMARY_LENGTH]
+
+    @cached_property
+    def stems(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The words of its names and summary, and those of all else that is said of it."""
+        further = (
+            f"{key} {it.get('description', '')} {it.get('enum', '')}"
+            for key, it in self.arguments["properties"].items()
+        )
+        texts = (f"{self.server} {self.summary}", " ".join((self.description, *further)))
+        own, others = (frozenset(map(matching.stem, matching.words(text))) for text in texts)
+        return own, others
 
     @property
     def schema(self) -> dict[str, Any]:

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from deskhand.agent.checks import untrusted, values
+from deskhand.agent.checks import external, untrusted, values
 from deskhand.agent.checks.evidence import Evidence, Review, UnverifiedError
 from deskhand.agent.checks.untrusted import Guard
+from deskhand.agent.context.offers import Offer
 from deskhand.agent.context.wording import Mention
+from deskhand.agent.events import Entry
 from deskhand_models.messages import Call
+from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.tool import Effect, Role, Tool
 from deskhand_tools.errors import ToolError
 
@@ -35,12 +38,18 @@ class Verdict:
 
 @dataclass
 class Judge:
-    """Lives for one turn."""
+    """Lives for one turn. `entries` are the conversation's, which grow as the turn goes on."""
 
     guard: Guard
+    offer: Offer = field(default_factory=Offer)
+    entries: Sequence[Entry] = ()
     _doubted: set[str] = field(default_factory=set)
 
     def verdict(self, tool: Tool, call: Call, evidence: Evidence) -> Verdict:
+        if isinstance(tool, ExternalTool):
+            used = (it for it in evidence.wording.mentions if it.clause not in self.offer.apart)
+            reasons = external.reasons(tool, call, evidence, self.offer, self.entries)
+            return Verdict(call, frozenset(used), holds=tuple(reasons))
         review = values.review(tool, call.arguments, evidence)
         holds = self.guard.reasons(review)
         if _is_beyond_checks(review, call):

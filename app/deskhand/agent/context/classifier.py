@@ -30,6 +30,7 @@ RIDGE = 0.1
 WORDS_WEIGHT = 0.15
 USUAL_COUNT, BALANCE = 250, 0.1  # A label with fewer phrases than usual gets a small lift.
 NOISE = 0.2  # A score below this tells nothing.
+MOST_DESCRIBED = 2000
 VERSION = "3"  # Raise it when the learning changes, so that no stored result is used.
 
 
@@ -69,6 +70,7 @@ class Classifier(WordIndex):
         self._cache = cache
         self._extensions: dict[tuple[str, ...], Classifier] = {}
         self._seen: dict[str, Matrix] = {}
+        self._described: dict[str, Matrix] = {}
         lessons = [(phrase.label, phrase.text, *phrase.arguments) for phrase in phrases]
         key = hashlib.sha256(repr((lessons, VERSION)).encode()).hexdigest()
         stored = _stored(cache, key) if cache else None
@@ -110,6 +112,16 @@ class Classifier(WordIndex):
         scores = dict(zip((*self.labels, *self.arguments), self._outputs(text), strict=True))
         whole = sum(max(scores.get(label, 0), 0) for label in {label for label, _ in arguments})
         return sum(scores.get(argument, 0) for argument in arguments) / max(whole, NOISE)
+
+    def closeness(self, text: str, others: Sequence[str]) -> list[float]:
+        """How near in meaning it is to each of some texts that are no examples, up to 1."""
+        if len(self._described) > MOST_DESCRIBED:
+            self._described.clear()
+        text = _plain(text)
+        new = [it for it in dict.fromkeys((text, *others)) if it not in self._described]
+        for it in new:  # One at a time, which spares a classifier with optional tools its look-up.
+            self._described[it] = self._centred(self._embed([it]))[0]
+        return [float(self._described[it] @ self._described[text]) for it in others]
 
     def _outputs(self, text: str) -> list[float]:
         return list((self._likeness(text) @ self._weights).tolist())

@@ -48,13 +48,19 @@ class Part:
 
 @dataclass(frozen=True)
 class Intents:
-    """`waiting` is the tool whose question the request answers."""
+    """What a request asks of the declared tools.
+
+    Attributes:
+        waiting: The tool whose question the request answers.
+        only: The clauses to read, if one of the user's own tools deals with the others.
+    """
 
     classifier: "Classifier"
     offered: Mapping[str, Tool]
     situation: Situation
     margin: float
     waiting: str = ""
+    only: tuple[int, ...] = ()
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -66,7 +72,7 @@ class Intents:
         if self.waiting:
             asked = next((at for at, it in enumerate(parts) if self.waiting in it.ends), len(parts))
             return [Part({self.waiting: 1}), *parts[asked + 1 :]]
-        if parts[1:]:
+        if parts[1:] or (parts and self.only):
             return parts
         own = next(iter(orders.values()), self._whole)
         is_clear = max(self._whole.values()) >= SURE and not self.situation.wording.denies
@@ -112,7 +118,7 @@ class Intents:
     def _orders(self) -> dict[int, dict[str, float]]:
         """The scores of each clause that asks for something itself."""
         wording, found = self.situation.wording, dict[int, dict[str, float]]()
-        for number in wording.orders if wording.clauses[1:] else ():
+        for number in self.only or (wording.orders if wording.clauses[1:] else ()):
             before = next(iter(found[max(found)])).split()[-1] if found else ""
             prior = Prior(self.offered, self.situation, self._is_reworded, number, before)
             scores = self._scores(wording.clauses[number].strip(), prior)
