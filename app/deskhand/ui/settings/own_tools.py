@@ -77,7 +77,7 @@ class OwnToolsSection(Section):
             IconButton("trash", f"Remove {server.name}", partial(self._remove, server)),
         )
         glyph = Glyph(ICON, "accent_text", 32, "accent_soft")
-        rows = [frame(row(glyph, 4, (words, 1), *buttons, margins=(16, 10, 12, 10)))]
+        rows: list[QWidget] = [frame(row(glyph, 4, (words, 1), *buttons, margins=(16, 10, 12, 10)))]
         shown = listed if server.name in self._expanded else listed[:FIRST_TOOLS]
         rows += map(self._row, shown)
         if more := len(listed) - len(shown):
