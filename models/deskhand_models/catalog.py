@@ -61,8 +61,9 @@ class Model:
         size: Bytes to download, roughly, with the embedder. The hub has the last word.
         size_if_converted: The same, when the hub refuses `repo` and `source` comes instead.
         dialect: The format of its calls. None for a model that does not chat.
-        repo: The repository of its ready-made GGUF, which is called `file` there.
+        repo: The repository of its ready-made file, which is called `file` there.
         source: What it is converted from, if there is no such repository or the hub refuses it.
+        format: "ggml" is whisper.cpp's.
         context_size: Tokens of prompt and reply together.
         thinking_budget: Tokens of reasoning, after which it is closed and the answer begins.
         answer_budget: Tokens of prose and calls.
@@ -76,6 +77,7 @@ class Model:
     repo: str = ""
     file: str = ""
     source: Source | None = None
+    format: Literal["gguf", "ggml"] = "gguf"
     dialect: DialectName | None = None
     summary: str = ""
     sampling: Sampling = Sampling()
@@ -187,6 +189,38 @@ FALLBACKS: dict[str, int] = {
     "smollm2-1.7b": 3_500_000_000,  # 1.8 GB of weights, and up to 0.8 GB of cache.
     "smollm2-360m": 1_500_000_000,
 }
+
+
+def _whisper(size: str, ready_made: int, safetensors: int, summary: str) -> Model:
+    return Model(
+        name=f"whisper-{size}",
+        title=f"Whisper {size}",
+        size=ready_made,
+        size_if_converted=safetensors,
+        repo="ggerganov/whisper.cpp",
+        file=f"ggml-{size}-q8_0.bin",
+        source=Source(
+            f"openai/whisper-{size}", files=("preprocessor_config.json", "model.safetensors")
+        ),
+        format="ggml",
+        summary=summary,
+    )
+
+
+# The models for dictation. They do not chat, so they are apart from the catalog.
+SPEECH: dict[str, Model] = {
+    model.name: model
+    for model in (
+        _whisper("tiny", 43_500_000, 154_000_000, "For a slow computer. Mishears more."),
+        _whisper("base", 81_800_000, 293_000_000, "Quick on two cores. Recommended."),
+        _whisper("small", 264_500_000, 970_000_000, "Hears best, and takes three times as long."),
+    )
+}
+
+
+def speech_model(chosen: str) -> Model:
+    """The speech model that the setting names, or else the default."""
+    return SPEECH.get(chosen, SPEECH["whisper-base"])
 
 
 def own_model(path: Path, size: int, dialect: DialectName, thinking: bool) -> Model:

@@ -61,7 +61,7 @@ class Library:
         """Delete a catalog model and any unfinished download. The embedder goes with the last."""
         if model.local_path:
             raise ModelError(f"{model.title} is your own file. Deskhand does not delete it.")
-        is_last = all(other == model for other in self.installed())
+        is_last = model.format == "gguf" and all(other == model for other in self.installed())
         parts = dict.fromkeys((model, EMBEDDER) if is_last else (model,))
 
         def refuse(stage: Stage, done: int, total: int) -> None:
@@ -121,7 +121,8 @@ class Library:
 
     def _places(self, model: Model) -> list[Path]:
         """Where its file may be. One put in the folder by hand may keep its name from the hub."""
-        return [self._folder / name for name in (f"{model.name}.gguf", model.file) if name]
+        names = f"{model.name}.{model.format}", model.file
+        return [self._folder / name for name in names if name]
 
     def _stored(self, model: Model) -> Path:
         places = self._places(model)

@@ -14,7 +14,6 @@ import numpy as np
 from gguf import GGMLQuantizationType, TokenType
 from numpy.typing import NDArray
 
-from deskhand_models.errors import ModelError
 from deskhand_models.fetching.quantise import kind_for, quantise
 from deskhand_models.fetching.safetensors import Tensor, read_tensors
 from deskhand_models.progress import Report
@@ -43,32 +42,27 @@ def convert(
     title: str, sources: dict[str, Path], quantisation: str, target: Path, report: Report
 ) -> None:
     """Write a GGUF file. `sources` maps the repository's file names to the downloaded files."""
-    try:
-        config, tokenizer, settings = (
-            json.loads(sources[f"{name}.json"].read_bytes())
-            for name in ("config", "tokenizer", "tokenizer_config")
+    config, tokenizer, settings = (
+        json.loads(sources[f"{name}.json"].read_bytes())
+        for name in ("config", "tokenizer", "tokenizer_config")
+    )
+    out = gguf.GGUFWriter(target, config["model_type"])
+    out.add_name(title)
+    _describe_shape(out, config)
+    out.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation}"])
+    shards = (path for name, path in sources.items() if name.endswith(".safetensors"))
+    tensors = [tensor for shard in shards for tensor in read_tensors(shard)]
+    if config["model_type"] == "bert":
+        _describe_bert(out, config, tokenizer)
+        plan = _plan_bert(tensors, config)
+    else:
+        _describe_llama(out, config, tokenizer)
+        template = sources.get("chat_template.jinja")
+        out.add_chat_template(
+            template.read_text("utf-8") if template else settings["chat_template"]
         )
-        out = gguf.GGUFWriter(target, config["model_type"])
-        out.add_name(title)
-        _describe_shape(out, config)
-        out.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation}"])
-        shards = (path for name, path in sources.items() if name.endswith(".safetensors"))
-        tensors = [tensor for shard in shards for tensor in read_tensors(shard)]
-        if config["model_type"] == "bert":
-            _describe_bert(out, config, tokenizer)
-            plan = _plan_bert(tensors, config)
-        else:
-            _describe_llama(out, config, tokenizer)
-            template = sources.get("chat_template.jinja")
-            out.add_chat_template(
-                template.read_text("utf-8") if template else settings["chat_template"]
-            )
-            plan = _plan_llama(tensors, config, quantisation)
-        _write(out, plan, report)
-    except (KeyError, ValueError, TypeError, AttributeError) as error:
-        raise ModelError(f"Cannot convert {title}: the hub's files have changed form.") from error
-    with target.open("ab") as written:
-        os.fsync(written.fileno())
+        plan = _plan_llama(tensors, config, quantisation)
+    _write(out, plan, report)
 
 
 def _describe_shape(out: gguf.GGUFWriter, config: Json) -> None:

@@ -1,5 +1,6 @@
-"""From nothing, or from an unfinished download, to a checked GGUF under its final name."""
+"""From nothing, or from an unfinished download, to a checked model under its final name."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -40,17 +41,34 @@ def install(model: Model, work_folder: Path, target: Path, report: Report, stop:
     for file, on_bytes in _in_turn(files, "checking", report):
         verify(file, paths[file], on_bytes)
     if source:
-        from deskhand_models.fetching.convert import convert
-
         converted, sources = work_folder / "converted", {it.name: paths[it] for it in files}
         try:
-            convert(model.title, sources, source.quantisation, converted, report)
+            _convert(model, source, sources, converted, report)
             converted.replace(target)
         finally:
             converted.unlink(missing_ok=True)
     else:
         paths[files[0]].replace(target)
     shutil.rmtree(work_folder, ignore_errors=True)
+
+
+def _convert(
+    model: Model, source: Source, files: dict[str, Path], target: Path, report: Report
+) -> None:
+    try:
+        if model.format == "ggml":
+            from deskhand_models.fetching.convert_whisper import convert_whisper
+
+            convert_whisper(files, target, report)
+        else:
+            from deskhand_models.fetching.convert import convert
+
+            convert(model.title, files, source.quantisation, target, report)
+    except (KeyError, ValueError, TypeError, AttributeError) as error:
+        message = f"Cannot convert {model.title}: the hub's files have changed form."
+        raise ModelError(message) from error
+    with target.open("ab") as written:
+        os.fsync(written.fileno())
 
 
 def _locate(model: Model) -> tuple[Hub, list[RemoteFile], Source | None]:
