@@ -49,6 +49,7 @@ class Settings:
     briefing_hour: int | None = None
     idle_minutes: int = 15
     use_gpu: bool = True
+    speech_model: str = ""
     preferences: Preferences = field(default_factory=Preferences)
 
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER
+from deskhand_models.catalog import CATALOG, DEFAULT, EMBEDDER, SPEECH
 from deskhand_models.library import Library
 from tests.support.tiny_model import tiny_embedder_files, tiny_smollm3_files, tiny_smollm_files
 
@@ -143,7 +143,7 @@ def set_memory(monkeypatch, gigabytes):
 
 
 def install(library, name):
-    library.fetch(CATALOG[name], lambda progress: None, Event())
+    library.fetch((CATALOG | SPEECH)[name], lambda progress: None, Event())
 
 
 # Read at import, before the tests point DESKHAND_CACHE at a throwaway folder.

@@ -20,7 +20,7 @@ def doctor(
     as_json: AsJson = False,
     only: Annotated[str, typer.Option("--probe", hidden=True)] = "",
 ) -> None:
-    """Check the model, CPU, keyring, tray, shortcut, sound, alarms, database and settings.
+    """Check the model, CPU, keyring, tray, shortcut, sound, alarms, dictation and stored data.
 
     It changes nothing and uses no network. Only a fault makes it fail; a warning does not.
     """

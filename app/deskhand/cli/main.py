@@ -23,6 +23,7 @@ from deskhand_tools.errors import ExpectedError
 COMMANDS = {
     "ask": ("assistant:ask", "Carry out one request."),
     "chat": ("assistant:chat", "Hold a conversation, one request a line."),
+    "transcribe": ("transcribe:transcribe", "Print the words in a WAV recording."),
     "open": ("window:open_files", "Open the window, and import files in it."),
     "quick": ("window:quick", "Show or hide the quick box."),
     "quit": ("window:quit_app", "Quit the running Deskhand."),
@@ -150,7 +151,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     paths = Paths.from_environment()
     logs.start(paths.log)
-    if "--probe" not in sys.argv:  # The doctor reports on its own child processes.
+    if {"--probe", "--serve"}.isdisjoint(sys.argv):  # A child's crash is its parent's to report.
         crash_report.install(paths.crash)
     status = run(sys.argv[1:])
     gc.freeze()  # Or Python would walk every object several times more on its way out.

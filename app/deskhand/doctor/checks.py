@@ -40,6 +40,7 @@ CHECKS = {
     "shortcut": Check("Shortcut", "display:check_shortcut", UPDATE_DESKTOP),
     "sound": Check("Sound", "sound:check_sound", "Restart the sound server, or log in again."),
     "alarms": Check("Alarms", "alarms:check_alarms", "Log in again."),
+    "dictation": Check("Dictation", "dictation:check_dictation"),
     "database": Check(
         "Database", "storage:check_database", "Check the disk that holds the data folder."
     ),

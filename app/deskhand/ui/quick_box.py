@@ -22,6 +22,7 @@ from deskhand.ui.chat.entry_bar import EntryBar
 from deskhand.ui.chat.request_edit import RequestEdit
 from deskhand.ui.chat.time_hint import TimeHint
 from deskhand.ui.chat.transcript import Tail, Transcript
+from deskhand.ui.dictation.voice_input import VoiceInput
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row, scrolled
@@ -49,6 +50,7 @@ class QuickBox(QWidget):
         self._shell = shell
         self.chat = Chat(shell, self)
         self.edit = RequestEdit(self.chat, "Ask Deskhand", self._take)
+        self.voice = VoiceInput(shell, self.edit, self, margins=(16, 0, 16, 12))
         self.entry = EntryBar(shell)
         self._is_adding = False
         self.edit.setObjectName("quick-line")
@@ -122,11 +124,12 @@ class QuickBox(QWidget):
         return False
 
     def _lay_out(self) -> None:
-        line = row(Glyph("sparkle", "accent_text", 24), (self.edit, 1), spacing=12, margins=16)
+        sparkle = Glyph("sparkle", "accent_text", 24)
+        line = row(sparkle, (self.edit, 1), self.voice.button, spacing=12, margins=(16, 14, 14, 14))
         foot = row(self.entry.switch, STRETCH, self._keys, self._expand, margins=(12, 6, 16, 6))
         self._hint_row = frame(row(self.hint, margins=(20, 0, 16, 8)))
         self.hint.setFixedHeight(20)
-        parts = line, self._hint_row, self.entry, self._results, divider(), foot
+        parts = line, self.voice, self._hint_row, self.entry, self._results, divider(), foot
         box = frame(column(*parts, spacing=0))
         box.setObjectName("quick")
         self._outer = row(box)
@@ -140,6 +143,7 @@ class QuickBox(QWidget):
         self.edit.textChanged.connect(self._typed)
         self.entry.changed.connect(self._show_state)
         self.hint.changed.connect(self._show_state)
+        self.voice.changed.connect(self._show_state)
         QShortcut(QKeySequence(NEXT_KIND), self).activated.connect(self.entry.cycle)
         self.chat.busy_changed.connect(self._show_state)
         self._shell.worker.activity_changed.connect(self._show_state)
@@ -189,7 +193,8 @@ class QuickBox(QWidget):
         enter = "adds" if self.entry.is_on else "queues" if busy else "asks"
         switch = QKeySequence(NEXT_KIND).toString(QKeySequence.SequenceFormat.NativeText)
         escape = "stops" if busy else "closes"
-        self._keys.setText(f"Enter {enter}  ·  {switch} switches  ·  Esc {escape}")
+        usual = f"Enter {enter}  ·  {switch} switches  ·  Esc {escape}"
+        self._keys.setText("Esc cancels" if self.voice.is_active else usual)
         self._hint_row.setVisible(bool(self.hint.label.text()) and not self.entry.is_on)
         self._expand.setVisible(not busy and self.chat.conversation.id is not None)
         self.edit.setPlaceholderText(self._invitation())

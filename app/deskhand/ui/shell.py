@@ -19,6 +19,7 @@ from deskhand.bootstrap import Services
 from deskhand.desktop.hotkey.base import Hotkey
 from deskhand.settings import Settings
 from deskhand.ui.approval import ApprovalDialog
+from deskhand.ui.dictation.session import Dictation
 from deskhand.ui.kit.controls import Action
 from deskhand.ui.kit.toast import Notice
 from deskhand.ui.models.manager import ModelManager
@@ -89,6 +90,7 @@ class Shell(QObject):
         self.worker = Worker(self.jobs)
         self.models = ModelManager(services, self.jobs, self.worker)
         self.readiness = Readiness(services, self.worker, self.models)
+        self.dictation = Dictation(services, self.jobs)
         self.hotkey = hotkey or Hotkey()
         self.window: QWidget | None = None
         self.closing = threading.Event()
@@ -262,6 +264,7 @@ class Shell(QObject):
         self._timer.stop()
         self.worker.stop_all()
         self.models.cancel()
+        self.dictation.close()
         self.jobs.close()
 
     def _poll_clock(self) -> None:

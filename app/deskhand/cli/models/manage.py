@@ -1,15 +1,24 @@
 """The `model` commands, and getting a model when a request needs one."""
 
 import threading
+from pathlib import Path
 
 import typer
 
 from deskhand.bootstrap import Services
 from deskhand.cli.completion import ModelArgument
-from deskhand.cli.output import confirm, notice, progress_bar, show
+from deskhand.cli.output import can_ask, confirm, notice, progress_bar, show
 from deskhand.inference.hints import download_hint
 from deskhand.inference.models import Models
-from deskhand_models.catalog import CATALOG, DEFAULT, Model, format_size
+from deskhand_models.catalog import (
+    CATALOG,
+    DEFAULT,
+    SPEECH,
+    Model,
+    download_size,
+    format_size,
+    speech_model,
+)
 from deskhand_models.errors import HubRefusedError, ModelError
 from deskhand_models.fallback import instead_of
 
@@ -18,12 +27,15 @@ app = typer.Typer(help="List, fetch, choose and remove models.", rich_markup_mod
 
 @app.command("list")
 def list_models() -> None:
-    """Show the catalog. A star marks the model in use."""
-    models = Services().models
+    """Show the catalog. A star marks the model in use, and a plus the one for dictation."""
+    services = Services()
+    models = services.models
     current = models.current()
-    for model in dict.fromkeys((*CATALOG.values(), current)):
+    hearing = speech_model(services.settings.load().speech_model)
+    for model in dict.fromkeys((*CATALOG.values(), current, *SPEECH.values())):
         state = "installed" if models.library.has(model) else f"{format_size(model.size)} to fetch"
-        show(f"{'*' if model == current else ' '} {model.name:<13} {model.title:<19} {state}")
+        mark = "*" if model == current else "+" if model == hearing else " "
+        show(f"{mark} {model.name:<13} {model.title:<19} {state}")
     if hint := download_hint(models):
         notice(hint)
     _mention_server(models)
@@ -33,7 +45,7 @@ def list_models() -> None:
 def get(name: ModelArgument) -> None:
     """Download a model. Stop it at any time; it resumes."""
     models = Services().models
-    model = models.library.resolve(name)
+    model = _resolve(models, name)
     if models.library.missing(model):
         _download(models, model)
     show(f"{model.title} is installed.")
@@ -42,8 +54,13 @@ def get(name: ModelArgument) -> None:
 @app.command()
 def use(name: ModelArgument = DEFAULT) -> None:
     """Use a model from now on, fetching it if need be. With no name, BotPsy."""
-    models = Services().models
-    _fetch(models, models.library.resolve(name))
+    services = Services()
+    models = services.models
+    _fetch(models, model := _resolve(models, name))
+    if model.name in SPEECH:
+        services.settings.update(speech_model=model.name)
+        show(f"Now using {model.title} for dictation.")
+        return
     show(f"Now using {models.choose(name).title}.")
     _mention_server(models)
 
@@ -51,9 +68,9 @@ def use(name: ModelArgument = DEFAULT) -> None:
 @app.command()
 def remove(name: ModelArgument) -> None:
     """Delete a downloaded model."""
-    library = Services().models.library
-    model = library.resolve(name)
-    library.remove(model)
+    models = Services().models
+    model = _resolve(models, name)
+    models.library.remove(model)
     show(f"{model.title} was removed.")
 
 
@@ -81,6 +98,22 @@ def ensure_model(models: Models, can_ask: bool, may_download: bool) -> Model:
             return model
 
 
+def ensure_speech_model(services: Services, may_download: bool) -> Path:
+    """The file of the model for dictation, fetched if it is missing."""
+    models, model = services.models, speech_model(services.settings.load().speech_model)
+    if not (may_download or models.library.has(model)):
+        raise ModelError(
+            f"{model.title} is not on this computer, and --no-download forbids fetching it."
+            f" Run 'deskhand model get {model.name}'."
+        )
+    _fetch(models, model, can_ask())
+    return models.library.path(model)
+
+
+def _resolve(models: Models, name: str) -> Model:
+    return SPEECH.get(name.strip().lower()) or models.library.resolve(name)
+
+
 def _mention_server(models: Models) -> None:
     if server := models.remote.server():
         notice(f"Requests go to the model server at {server.address}. {models.fallback_note()}")
@@ -94,7 +127,8 @@ def _fetch(models: Models, model: Model, can_ask: bool = False) -> None:
 
 def _download(models: Models, model: Model, can_ask: bool = False) -> None:
     first = models.library.missing(model)[0]
-    offer = f"{first.title} ({format_size(first.size)}) from huggingface.co"
+    size = format_size(first.size) if first.notice else download_size(first)
+    offer = f"{first.title} ({size}) from huggingface.co"
     if first.notice:
         notice(first.notice)
     if not can_ask:

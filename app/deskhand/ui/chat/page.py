@@ -26,7 +26,7 @@ class AssistantPage(Page):
         self.chat = Chat(shell, self)
         self.history, self.today = History(shell, self.chat), Today(shell)
         self.transcript = Transcript(shell, self.chat)
-        self.composer = Composer(shell, self.chat)
+        self.composer = Composer(shell, self.chat, self)
         self._toggle = IconButton("chats-circle", "Show conversations", self._arrange)
         self._toggle.setCheckable(True)
         self._wide: bool | None = None

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from deskhand.ui.dictation.settings import DictationSettings
 from deskhand.ui.kit.controls import Button, IconButton
 from deskhand.ui.kit.dialogs import confirm
 from deskhand.ui.kit.layout import clear, column
@@ -50,9 +51,8 @@ class ModelsSection(Section):
         self._server = ServerPanel(shell)
         parts = DownloadPanel(self._manager, self), self._back, self._server, self._list
         notice = Label(INTENDED_USE, "caption", wrap=True)
-        self.setLayout(
-            column(*parts, group("How the model runs", thinking, idle, gpu), notice, spacing=16)
-        )
+        running = group("How the model runs", thinking, idle, gpu)
+        self.setLayout(column(*parts, running, DictationSettings(shell), notice, spacing=16))
         self._manager.changed.connect(self._show)
 
     def refresh(self) -> None:

@@ -1,0 +1,1 @@
+"""Speech to text, from a microphone or a file. No Qt."""

@@ -1,0 +1,58 @@
+"""Reading a WAV file of any rate, depth and number of channels."""
+
+import struct
+from pathlib import Path
+
+import miniaudio
+import numpy as np
+
+from deskhand.dictation.audio import RATE, Samples
+from deskhand_tools.errors import ToolError
+
+MOST_MINUTES = 30
+MOST_BYTES = 1_000_000_000
+_CONTAINERS = (b"RIFF", b"RIFX", b"RF64")
+_MOST_CHUNKS = 1000
+_PEAK = 2**15  # Some programs write floats on the scale of 16-bit numbers.
+_UNKNOWN_LENGTH = b"\xff" * 4
+
+
+def read_wav(path: Path) -> Samples:
+    """The sound in a file or a pipe. Raises `ToolError` for any other kind, or past the limits."""
+    with path.open("rb") as file:
+        head = file.read(12)
+        if head[:4] not in _CONTAINERS or head[8:] != b"WAVE":
+            what = "is not a WAV file. Save the recording as WAV first" if head else "is empty"
+            raise ToolError(f"{path} {what}.")
+        data = b"" if path.stat().st_size > MOST_BYTES else head + file.read(MOST_BYTES)
+    if not 0 < len(data) <= MOST_BYTES:
+        raise ToolError(f"{path} is larger than {MOST_BYTES / 1e9:g} GB. Split it first.")
+    sound = bytearray()
+    try:
+        for block in miniaudio.stream_memory(
+            _with_length(data), miniaudio.SampleFormat.FLOAT32, 1, RATE, RATE
+        ):
+            sound += block
+            if len(sound) > MOST_MINUTES * 60 * RATE * block.itemsize:
+                raise ToolError(f"{path} is longer than {MOST_MINUTES} minutes. Split it first.")
+    except miniaudio.DecodeError:
+        sound.clear()
+    if not sound:
+        raise ToolError(
+            f"{path} holds no sound that Deskhand can read: it is empty, damaged or compressed."
+            " Save the recording as PCM."
+        )
+    return np.nan_to_num(np.frombuffer(sound, np.float32), posinf=0, neginf=0).clip(-_PEAK, _PEAK)
+
+
+def _with_length(data: bytes) -> bytes:
+    """Mark a length of 0 as unknown. A recorder that streams, or is cut off, leaves it so."""
+    at = 12
+    for _ in range(_MOST_CHUNKS):
+        if data[:4] != b"RIFF" or at + 8 > len(data):
+            break
+        name, length = struct.unpack_from("<4sI", data, at)
+        if name == b"data":
+            return data if length else data[: at + 4] + _UNKNOWN_LENGTH + data[at + 8 :]
+        at += 8 + length + length % 2
+    return data

@@ -1,0 +1,1 @@
+"""Dictating into a request field."""
