@@ -12,13 +12,14 @@ from deskhand.agent.context.situation import Situation
 from deskhand.agent.steps import Step, writes_to_someone
 from deskhand_tools.core.external import ExternalTool
 from deskhand_tools.core.result import Item
-from deskhand_tools.core.tool import Effect
+from deskhand_tools.core.tool import Effect, Role
 from deskhand_tools.text import matching
 
 MOST_TOOLS = 3
 NEAR = 0.15  # How far behind the best a tool's fit may be.
 # The fit that a tool needs to be offered, and to be surely meant, where no declared tool fits.
 POSSIBLE, CLEAR = 0.2, 0.3
+ALL_OF_IT = 0.8  # A declared tool with this score leaves no clause over.
 RIVALRY = 0.35  # What each needs more for each point of a declared tool's score.
 
 
@@ -81,9 +82,8 @@ def _by_words(
     text: str, tools: Sequence[ExternalTool], is_named: bool, previous: tuple[ExternalTool, ...]
 ) -> Offer:
     fits = fit.scores(fit.without_address(text, tools) if is_named else text, tools, None)
-    return (
-        Offer(_best(tools, fits), is_named) if is_named or max(fits) >= CLEAR else Offer(previous)
-    )
+    is_offered = is_named or max(fits) >= POSSIBLE
+    return Offer(_best(tools, fits) if is_offered else previous, is_named)
 
 
 def _named(tools: Sequence[ExternalTool], intents: Intents) -> Offer:
@@ -108,12 +108,15 @@ def _unnamed(
     rivalry = max(scores.values(), default=0)
     fits = fit.scores(wording.text, tools, intents.classifier)
     lead, best = max(fits) - RIVALRY * rivalry, _best(tools, fits)
+    sure = (intents.offered[name] for name, score in scores.items() if score >= PLAIN)
+    if any(it.takes(Role.TITLE) or it.takes(Role.PROSE) for it in sure):
+        lead = 0  # The words that fit may well be a title, as in a task to check the weather.
     if lead >= CLEAR:
         return Offer(best, True, rivals, _apart(best, intents))
-    for clause in _clauses(intents).values():
+    for clause in _clauses(intents).values() if rivalry < ALL_OF_IT else ():
         fits = fit.scores(clause, tools, intents.classifier)
-        is_clear = max(fits) - RIVALRY * _declared_score(clause, intents) >= CLEAR
-        if is_clear and (apart := _apart(_best(tools, fits), intents)):
+        is_theirs = max(fits) - RIVALRY * _declared_score(clause, intents) >= POSSIBLE
+        if is_theirs and (apart := _apart(_best(tools, fits), intents)):
             return Offer(_best(tools, fits), True, rivals, apart)
     if lead >= POSSIBLE:
         return Offer(best, rivals=rivals)
@@ -152,7 +155,7 @@ def _apart(tools: Sequence[ExternalTool], intents: Intents) -> tuple[int, ...]:
     fits = {
         at: max(fit.scores(rest, tools, intents.classifier))
         for at, text in clauses.items()
-        if matching.keywords(rest := fit.without_address(text, tools))
+        if any(map(str.isalpha, matching.keywords(rest := fit.without_address(text, tools))))
     }
     others = sorted(fits, key=fits.__getitem__)[:-1]
     return tuple(sorted(at for at in others if _declared_score(clauses[at], intents) >= PLAIN))
