@@ -15,7 +15,14 @@ from deskhand_models.catalog import CATALOG, DEFAULT
 from deskhand_models.progress import Progress
 from deskhand_tools.calendar.queries import agenda
 from deskhand_tools.core.approval import Field, Pending, Preview
-from scripts import account_scenes, day_scenes, meeting_scenes, own_tool_scenes, sample_data
+from scripts import (
+    account_scenes,
+    day_scenes,
+    meeting_scenes,
+    own_tool_scenes,
+    sample_data,
+    voice_scenes,
+)
 from tests.support.scripted import ScriptedEngine, use_scripted_model
 
 
@@ -33,6 +40,7 @@ def play(studio, scratch, is_scripted):
     if is_scripted:
         day_scenes.notices(studio, engine)
     quick_box(studio, engine)
+    voice_scenes.play(studio)
     pages(studio)
     dialogs(studio, scratch)
     meeting_scenes.play(studio, scratch)

@@ -43,7 +43,7 @@ class VoiceInput(QWidget):
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._glyph, self._spinner = Glyph("microphone-fill", "danger"), Spinner(18)
         self._words, self._bar = ElidedLabel(), ProgressBar("")
-        self._bar.setFixedWidth(120)
+        self._bar.setFixedWidth(72)
         cancel = Button("Cancel", self._cancel, "quiet")
         parts = self._glyph, self._spinner, (self._words, 1), self._bar, cancel
         self._strip = frame(row(*parts, spacing=10, margins=(12, 4, 4, 4)), "card")
