@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from deskhand.desktop.timers import state
+from deskhand.desktop.timers.scheduler import Waking
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.forms import FORMS
 from deskhand.ui.launch import fault_dialog
@@ -30,6 +32,8 @@ def play(studio, scratch, is_scripted):
     if is_scripted:
         first_run(studio)
     sample_data.fill(studio.shell.services, scratch)
+    # As with the usual data folder. No real timer is set.
+    state.save(studio.shell.services.paths.home, state.State(waking=Waking.YES))
     if is_scripted:
         day_scenes.without_a_model(studio)
     # With a real model, nothing reads this script.

@@ -10,7 +10,7 @@ from deskhand.ui.alarms.lines import EVENTS, Line, gather
 from deskhand.ui.alarms.row import AlarmRow
 from deskhand.ui.kit.controls import Button
 from deskhand.ui.kit.icons import Glyph
-from deskhand.ui.kit.layout import STRETCH, centred, column, divider, frame, row, scrolled
+from deskhand.ui.kit.layout import GUTTER, STRETCH, centred, column, divider, frame, row, scrolled
 from deskhand.ui.kit.panels import PageHeader, StateView
 from deskhand.ui.kit.text import Label
 from deskhand.ui.page import Page
@@ -83,7 +83,7 @@ class AlarmsPage(Page):
         )
         self._limits = Label(role="caption", wrap=True)
         limits = frame(row(Glyph("moon", size=16), (self._limits, 1)))
-        foot = centred(limits, 800, 8)
+        foot = centred(limits, 800, (GUTTER, 8, GUTTER, 8))
         self.setLayout(column(header, divider(), (self.state, 1), foot, spacing=0))
         shell.ticked.connect(self._tick)
         shell.timer_changed.connect(self._show_limits)

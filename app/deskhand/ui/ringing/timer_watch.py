@@ -25,11 +25,10 @@ class TimerWatch(QObject):
             self._pause.start()
 
     def _check_clock(self) -> None:
-        """The zone and the time move the next ring too, with no change to the data."""
-        state, now = self._state, self._timer.clock.now()
-        if not (state and state.ring):
-            return
-        if state.zone != str(now.tzinfo) or state.ring < now.timestamp():
+        """The zone and the time move the next ring too, and a refusal may not last."""
+        state, now = self._state or State(), self._timer.clock.now()
+        has_moved = state.ring and (state.zone != str(now.tzinfo) or state.ring < now.timestamp())
+        if has_moved or state.problem:
             self._update()
 
     def _update(self) -> None:

@@ -36,3 +36,13 @@ def test_the_switch_sets_it_and_the_pages_say_what_holds(user, call, scheduler):
         assert scheduler.starts() == starts
         assert words in user.reads(settings)
         assert words in user.reads(user.visit("alarms"))
+
+
+def test_a_refusal_is_shown_and_tried_again_each_minute(user, shell, call, clock, scheduler):
+    scheduler.refusal = "systemctl did not answer."
+    call("set_alarm", when="tomorrow 7am")
+    shell.update_settings(ring_when_closed=True)
+    assert scheduler.refusal in user.reads(user.visit("alarms"))
+    scheduler.refusal = ""
+    clock.frozen = clock.frozen.replace(minute=1)
+    user.wait(lambda: scheduler.starts() == ["Tue 06:59:50"])
