@@ -34,6 +34,7 @@ def play(studio, scratch, is_scripted):
     sample_data.fill(studio.shell.services, scratch)
     # As with the usual data folder. No real timer is set.
     state.save(studio.shell.services.paths.home, state.State(waking=Waking.YES))
+    studio.shell.timer_changed.emit()
     if is_scripted:
         day_scenes.without_a_model(studio)
     # With a real model, nothing reads this script.
