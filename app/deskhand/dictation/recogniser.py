@@ -16,7 +16,7 @@ from typing import NoReturn
 
 import numpy as np
 import psutil
-from numpy._core._multiarray_umath import __cpu_features__
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
 from deskhand.dictation.audio import Samples
 from deskhand_models.errors import ModelError

@@ -131,11 +131,15 @@ def test_noise_writes_nothing(user, box, microphone, any_model, tmp_path):
 
 
 def test_a_muted_microphone_is_named_and_the_held_key_types_nothing(
-    user, box, microphone, any_model, qtbot, monkeypatch
+    user, box, shell, microphone, any_model, qtbot, monkeypatch
 ):
     monkeypatch.setattr(voice_input, "HOLD_SECONDS", 0)
     qtbot.keyPress(box.edit, D, CTRL)
     user.wait(lambda: "Let go" in user.reads(box))
+    qtbot.keyRelease(box.edit, D, CTRL)  # A repeat that Qt has not known for one.
+    qtbot.keyPress(box.edit, D, CTRL)
+    qtbot.wait(2 * voice_input.BOUNCE_MS)
+    assert not shell.dictation.attempt.controls.finish.is_set()
     qtbot.keyRelease(box.edit, Qt.Key.Key_Control)
     repeat = QKeyEvent(QEvent.Type.KeyPress, D, Qt.KeyboardModifier.NoModifier, "d", True)
     QApplication.sendEvent(box.edit, repeat)

@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,6 +17,9 @@ from deskhand.ui.models.manager import REPORT_SECONDS, Download
 from deskhand.ui.threads.jobs import Jobs, explain
 from deskhand_models.catalog import Model, speech_model
 from deskhand_models.progress import Progress
+
+if TYPE_CHECKING:
+    from deskhand.dictation.audio import Samples
 
 _CLOSING_SECONDS = 2
 
@@ -104,23 +108,29 @@ class Dictation(QObject):
             self._end(attempt, self.failed.emit, explain(error))
 
     def _dictate(self, attempt: Attempt, model: Model) -> str:
-        from deskhand.dictation import microphone, spelling
-        from deskhand.dictation.recogniser import Recogniser
-        from deskhand.dictation.transcription import transcribe
+        from deskhand.dictation import microphone
 
-        def on_level(level: float) -> None:
-            self._update(attempt, step=Step.LISTENING, level=level)
-
-        # The model loads, and the names are read, while the user speaks.
-        with (
-            closing(Recogniser(self._services.models.library.path(model))) as recogniser,
-            ThreadPoolExecutor(1) as reader,
-        ):
-            attempt.interrupt = recogniser.interrupt
-            spellings = reader.submit(spelling.of_user, self._services)
-            samples = microphone.record(attempt.controls, on_level)
+        def listen() -> "Samples":
+            samples = microphone.record(
+                attempt.controls,
+                lambda level: self._update(attempt, step=Step.LISTENING, level=level),
+            )
             self._update(attempt, step=Step.TRANSCRIBING)
-            return transcribe(samples, recogniser, spellings.result())
+            return samples
+
+        with ThreadPoolExecutor(1, "microphone") as pool, ExitStack() as stack:
+            stack.callback(attempt.controls.cancel.set)  # A failure here closes the microphone.
+            recording = pool.submit(listen)
+            # The rest is loaded while the user speaks, so that the first word is not lost.
+            from deskhand.dictation import spelling
+            from deskhand.dictation.recogniser import Recogniser
+            from deskhand.dictation.transcription import transcribe
+
+            recogniser = Recogniser(self._services.models.library.path(model))
+            stack.callback(recogniser.close)
+            attempt.interrupt = recogniser.interrupt
+            spellings = spelling.of_user(self._services)
+            return transcribe(recording.result(), recogniser, spellings)
 
     def _fetch(self, attempt: Attempt, model: Model) -> None:
         last = 0.0

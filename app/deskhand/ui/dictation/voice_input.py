@@ -18,6 +18,8 @@ from deskhand.ui.shell import Shell
 KEY = "Ctrl+D"
 HOLD_SECONDS = 0.5  # A shorter press leaves the microphone on until the user pauses.
 NOTE_MS = 6000
+# X11 repeats a held key as a release and a press, which Qt takes for real ones when it is busy.
+BOUNCE_MS = 80
 _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
@@ -50,6 +52,7 @@ class VoiceInput(QWidget):
         self._note, self._problem = Banner(), Banner(role="danger")
         self.setLayout(column(self._strip, self._note, self._problem, margins=margins))
         self._note_timer = QTimer(self, singleShot=True, interval=NOTE_MS)
+        self._key_up = QTimer(self, singleShot=True, interval=BOUNCE_MS)
         self._wire()
         self._show()
 
@@ -75,6 +78,7 @@ class VoiceInput(QWidget):
         for watched in (self._edit, self.button, self._scope):
             watched.installEventFilter(self)
         self._edit.textChanged.connect(self._tell)
+        self._key_up.timeout.connect(self._release)
         self._note_timer.timeout.connect(self._tell)
         self._dictation.changed.connect(self._show)
         self._dictation.heard.connect(self._heard)
@@ -94,7 +98,7 @@ class VoiceInput(QWidget):
             return self._is_key_down
         if kind == QEvent.Type.KeyRelease:
             if self._is_key_down:
-                self._release()
+                self._key_up.start()
             return False
         self._is_key_down = self._is_key_down and self._pressed_at is not None
         if attempt and event.key() == Qt.Key.Key_Escape:
@@ -108,7 +112,10 @@ class VoiceInput(QWidget):
     def _key(self) -> None:
         self._edit.setFocus()  # So that the key's release comes here.
         self._is_key_down = True
-        self._press()
+        if self._key_up.isActive():
+            self._key_up.stop()
+        else:
+            self._press()
 
     def _press(self) -> None:
         if attempt := self._attempt():
