@@ -16,6 +16,8 @@ from deskhand_tools.errors import ToolError
 MOST_SECONDS = 60
 # With no key held, recording ends by itself after this much quiet.
 PAUSE_SECONDS, WAIT_SECONDS = 1.6, 8
+_BLOCK_MS = 50
+_BLOCKS_BUFFERED = 20  # Each waits for Python's lock, which a busy window can hold for long.
 _TICK_SECONDS = 0.1
 _TAIL_SECONDS = 0.2  # People let go during their last syllable.
 _STALL_SECONDS = 5
@@ -47,7 +49,13 @@ def record(controls: Controls, on_level: Callable[[float], object]) -> Samples:
     next(receiver)
     try:
         with miniaudio.CaptureDevice(
-            miniaudio.SampleFormat.FLOAT32, 1, RATE, 50, backends=_BACKENDS, app_name="Deskhand"
+            miniaudio.SampleFormat.FLOAT32,
+            nchannels=1,
+            sample_rate=RATE,
+            buffersize_msec=_BLOCK_MS,
+            callback_periods=_BLOCKS_BUFFERED,
+            backends=_BACKENDS,
+            app_name="Deskhand",
         ) as device:
             if not controls.cancel.is_set():
                 device.start(receiver)
