@@ -10,3 +10,5 @@ check_cxx_compiler_flag(-mno-amx-int8 DESKHAND_KNOWS_AMX)
 if(DESKHAND_KNOWS_AMX)
     add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-mno-amx-int8>)
 endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/llama-prefetch.cmake")
