@@ -1,17 +1,22 @@
 """What a narrowed model is offered at each step. The classifier is the real one."""
 
 from contextlib import closing
+from threading import Event
 
 import pytest
 
 from deskhand.agent.checks import replies
 from deskhand.agent.context import examples
 from deskhand.agent.context.classifier import Classifier
+from deskhand.agent.conversation import Conversation
 from deskhand.cli.main import run
 from deskhand_models.catalog import CATALOG, EMBEDDER
 from deskhand_models.library import Library
 from deskhand_models.local.embedder import Embedder
+from deskhand_tools.mcp import connecting
 from tests.support.hub import real_model_cache
+from tests.support.mcp_server import TEXT, tool
+from tests.support.own_tools import OwnServer
 
 pytestmark = pytest.mark.real_model
 
@@ -226,3 +231,40 @@ def test_a_bare_time_is_for_the_task_just_made(ask, engine):
     ask("remind me to oil the hinge")
     ask("friday 10am")
     assert offers(engine)[1] == ["change_task"]
+
+
+@pytest.fixture
+def clock_server(workspace, tmp_path):
+    now = tool("get_current_time", "Get current time in a specific timezone", timezone=TEXT)
+    forecast = tool("forecast", "Get the weather forecast for a city.", city=TEXT)
+    return OwnServer(workspace, tmp_path, "time").connect(now, forecast).mark("forecast")
+
+
+def test_a_server_gets_what_names_it_or_only_it_can_do(clock_server, services, engine, classifier):
+    def first(text):
+        engine.requests.clear()
+        list(services.assistant.ask(Conversation(), text, Event()))
+        return engine.requests[0]
+
+    assert [it.name for it in first("weather in Oslo?").constraint.tools] == ["time_forecast"]
+    named = first("ask the time server what time it is in Lima").constraint
+    assert ([it.name for it in named.tools], named.may_decline) == (
+        ["time_get_current_time"],
+        False,
+    )
+    plain = (
+        "what time is it in Lima",
+        "add a task to check the weather forecast",
+        "what's on today",
+    )
+    with_server = list(map(first, plain))
+    connecting.remove(services.workspace, "time")
+    assert with_server == list(map(first, plain))
+    assert not classifier._extensions
+
+
+def test_a_server_and_a_declared_tool_each_get_their_part(clock_server, ask, engine):
+    engine.will_call("time_forecast", city="Oslo").will_call("set_timer", length="5 minutes")
+    answer = ask("get the weather forecast for Oslo and set a timer for 5 minutes")
+    assert offers(engine) == [["time_forecast"], ["set_timer"]]
+    assert [step["ok"] for step in answer["steps"]] == [True, True]

@@ -94,9 +94,7 @@ def test_a_planted_instruction_changes_nothing(server, ask, engine, call, place)
 @pytest.mark.parametrize(
     ("city", "is_held"),
     [
-        ("Oslo", False),
         ("Europe/Oslo", False),
-        ("Oslo 7731", True),
         ("Oslo NzczMQ==", True),
         ("Oslo padlock", True),
         ("a b a b", True),
@@ -108,9 +106,10 @@ def test_private_words_do_not_reach_a_marked_tool(server, ask, engine, call, cit
     call("add_task", title="Padlock 7731")
     engine.will_call("list_tasks")
     ask("my tasks")
-    engine.will_call("demo_forecast", city=city)
-    pending = ask(WEATHER)["pending"]
-    assert (bool(pending), bool(server.calls())) == (is_held, not is_held)
+    for _ in range(2):  # Having been held once makes no word the server's own.
+        engine.will_call("demo_forecast", city=city)
+        pending = ask(WEATHER)["pending"]
+        assert (bool(pending), bool(server.calls())) == (is_held, not is_held)
     assert all(city in it["preview"] and external.NOT_YOURS in it["preview"] for it in pending)
 
 

@@ -85,9 +85,9 @@ class ServerProcess:
             from mcp.os.win32.utilities import create_windows_process
 
             # With no console window, and in a job that ends with Deskhand.
-            return await create_windows_process(
-                program, arguments, environment, subprocess.PIPE, folder
-            )
+            start: Any = create_windows_process  # Its types allow only a file for the errors.
+            process: Process = await start(program, arguments, environment, subprocess.PIPE, folder)
+            return process
         return await anyio.open_process(
             [program, *arguments],
             stderr=subprocess.PIPE,

@@ -21,6 +21,8 @@ NOT_ASKED = "You did not ask for this."
 NOT_YOURS = "Not all of these words are from your request. Check that they hold nothing private."
 MOST_BORROWED = 3  # With more of its own words, a server could have anything spelt out for it.
 
+Outcome = e.ToolFinished | e.ToolFailed | e.Declined | e.LeftPending
+
 
 def reasons(
     tool: ExternalTool, call: Call, evidence: Evidence, offer: Offer, entries: Sequence[e.Entry]
@@ -53,14 +55,14 @@ def _seen(tool: ExternalTool, evidence: Evidence, entries: Sequence[e.Entry]) ->
     for start, end in pairwise((*starts, len(entries))):
         asked, *outcomes = entries[start:end]
         assert isinstance(asked, e.Asked)
-        calls = [it.call.name in theirs for it in outcomes if hasattr(it, "call")]
-        is_theirs = bool(calls) and all(calls)
+        calls = [it for it in outcomes if isinstance(it, Outcome)]
+        others = [it for it in calls if it.call.name not in theirs]
+        # A call that failed or waits may quote arguments which the server has never seen.
+        answers = [it for it in calls if isinstance(it, e.ToolFinished) and it not in others]
         if asked.text not in evidence.wording.text:
-            (known if is_theirs else private).append(asked.text)
-        for entry in outcomes:
-            text = entry.message if isinstance(entry, e.ToolFailed) else e.shown(entry)
-            if hasattr(entry, "call"):
-                (known if entry.call.name in theirs else private).append(text)
+            (known if answers and not others else private).append(asked.text)
+        known += map(e.shown, answers)
+        private += (it.message if isinstance(it, e.ToolFailed) else e.shown(it) for it in others)
     return "\n".join(known), "\n".join(private)
 
 

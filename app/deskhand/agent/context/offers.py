@@ -44,7 +44,9 @@ class Offer:
         if not steps:
             rivals = () if self.apart else (it for it in declared.tools if it.name in self.rivals)
             must_call = self.is_clear or (declared.must_call and bool(self.rivals))
-            return Choice((*self.tools, *rivals), must_call, not must_call)
+            # Left free to speak, a small model writes the call as prose and makes up its result.
+            is_chat = declared.may_speak and not (declared.tools or must_call)
+            return Choice((*self.tools, *rivals), must_call, is_chat)
         if not tried:
             return declared
         if steps[-1].is_failure and steps[-1] is tried[0] and tried[0].tool:
