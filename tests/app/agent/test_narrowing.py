@@ -248,10 +248,8 @@ def test_a_server_gets_what_names_it_or_only_it_can_do(clock_server, services, e
 
     assert [it.name for it in first("weather in Oslo?").constraint.tools] == ["time_forecast"]
     named = first("ask the time server what time it is in Lima").constraint
-    assert ([it.name for it in named.tools], named.may_decline) == (
-        ["time_get_current_time"],
-        False,
-    )
+    assert [it.name for it in named.tools] == ["time_get_current_time", "time_forecast"]
+    assert not named.may_decline
     plain = (
         "what time is it in Lima",
         "add a task to check the weather forecast",

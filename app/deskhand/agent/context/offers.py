@@ -19,7 +19,7 @@ MOST_TOOLS = 3
 NEAR = 0.15  # How far behind the best a tool's fit may be.
 # The fit that a tool needs to be offered, and to be surely meant, where no declared tool fits.
 POSSIBLE, CLEAR = 0.2, 0.3
-ALL_OF_IT = 0.8  # A declared tool with this score leaves no clause over.
+RUNS_ON = 0.8  # From this score of a declared tool, later clauses are taken for part of its title.
 RIVALRY = 0.35  # What each needs more for each point of a declared tool's score.
 
 
@@ -115,7 +115,7 @@ def _unnamed(
         lead = 0  # The words that fit may well be a title, as in a task to check the weather.
     if lead >= CLEAR:
         return Offer(best, True, rivals, _apart(best, intents))
-    for clause in _clauses(intents).values() if rivalry < ALL_OF_IT else ():
+    for clause in list(_clauses(intents).values())[: None if rivalry < RUNS_ON else 1]:
         fits = fit.scores(clause, tools, intents.classifier)
         is_theirs = max(fits) - RIVALRY * _declared_score(clause, intents) >= POSSIBLE
         if is_theirs and (apart := _apart(_best(tools, fits), intents)):
