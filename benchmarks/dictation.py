@@ -130,7 +130,8 @@ def main() -> None:
     parser.add_argument("--names", nargs="*", type=Path, metavar="RECORDINGS")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["DESKHAND_HOME"] = scratch
+        os.environ.update(DESKHAND_HOME=scratch, PYTHONPYCACHEPREFIX=f"{scratch}/bytecode")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installation has its bytecode.
         with closing(Services()) as services:
             services.settings.update(speech_model=options.model)
             model = ensure_speech_model(services, may_download=True)

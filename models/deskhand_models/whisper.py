@@ -4,6 +4,7 @@ Each has its own ggml, and this one ends the process on a processor that lacks A
 """
 
 import math
+import re
 from pathlib import Path
 
 # The package's own wrapper ignores failures, and downloads a model that it does not find.
@@ -18,6 +19,7 @@ _SAMPLES_PER_POSITION = 320
 # several times quicker. The least is kept well above a short request, for accuracy.
 _FEWEST_POSITIONS, _SPARE_POSITIONS, _MOST_POSITIONS = 384, 128, 1500
 _TOKENS_PER_SECOND, _SPARE_TOKENS, _MOST_TOKENS = 8, 12, 210
+_REPEAT = re.compile(r"(\w.{3,}[.?!]|.{15,}) ?\1")
 _LOG_ERROR = 4
 
 
@@ -49,16 +51,15 @@ class Whisper:
         options.max_tokens = min(int(seconds * _TOKENS_PER_SECOND) + _SPARE_TOKENS, _MOST_TOKENS)
         if prompt:
             options.initial_prompt = prompt
-        # More tokens than anyone says in that time mean a loop. It gets one slow try, with the
-        # whole encoder and with sampling, which the first does without: it makes words of noise.
-        for attempt in ((fitted, 0), (_MOST_POSITIONS, 0.4)):
-            options.audio_ctx, options.temperature_inc = attempt
+        options.audio_ctx, options.temperature_inc = fitted, 0  # Sampling makes words of noise.
+        text, chances = self._run(options, samples)
+        # A repeat, or more tokens than anyone says in that time, may be the decoder in a loop.
+        if len(chances) >= options.max_tokens or _REPEAT.search(text):
+            options.audio_ctx, options.temperature_inc = _MOST_POSITIONS, 0.4
             text, chances = self._run(options, samples)
-            if 0 < len(chances) < options.max_tokens:
-                return text, float(np.log(np.maximum(chances, 1e-9)).mean())
-            if not chances:
-                break
-        return "", 0
+        if not 0 < len(chances) < options.max_tokens:
+            return "", 0
+        return text, float(np.log(np.maximum(chances, 1e-9)).mean())
 
     def _run(self, options: object, samples: NDArray[np.float32]) -> tuple[str, list[float]]:
         """The text, and the probability of each of its tokens."""

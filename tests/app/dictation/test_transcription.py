@@ -90,9 +90,9 @@ def test_a_damaged_model_and_a_dead_child_are_explained(tmp_path):
 @needs_voice
 def test_the_command_prints_the_words(services, tmp_path, capsys):
     speech.install_tiny(services)
-    said = speech.say("What is on my calendar tomorrow?", tmp_path / "said.wav")
+    said = speech.say("Set an alarm for six tomorrow morning.", tmp_path / "said.wav")
     assert run(["transcribe", str(said)]) == 0
-    assert "calendar tomorrow" in capsys.readouterr().out.lower()
+    assert capsys.readouterr().out.count("tomorrow morning") == 1
     assert run(["transcribe", str(speech.write(said, np.zeros(audio.RATE)))]) == 0
     assert capsys.readouterr() == ("", "No speech was heard.\n")
     assert not services.paths.database.exists()

@@ -18,6 +18,7 @@ from tests.support import speech
 from tests.support.hub import LoopbackHub
 
 CTRL, D = Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_D
+REQUEST = "Set an alarm for six tomorrow morning."
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_speech_sets_an_alarm_once_enter_is_pressed(
     user, services, engine, microphone, qtbot, tmp_path, read
 ):
     speech.install_tiny(services)
-    said = speech.say("Set an alarm for six tomorrow morning.", tmp_path / "said.wav")
+    said = speech.say(REQUEST, tmp_path / "said.wav")
     edit = user.visit("assistant").composer.edit
     user.wait(user.window.isActiveWindow)
     engine.will_call("set_alarm", when="6 tomorrow morning")
@@ -80,7 +81,7 @@ def test_speech_sets_an_alarm_once_enter_is_pressed(
     qtbot.keyRelease(edit, D, CTRL)
     user.wait(edit.toPlainText)
 
-    assert "alarm" in edit.toPlainText()
+    assert edit.toPlainText().count("alarm") == 1
     assert (microphone.is_open(), recognisers(), read(store.list_all)) == (False, [], [])
     assert set(tmp_path.rglob("*")) == files
     qtbot.keyClick(edit, Qt.Key.Key_Return)
@@ -93,11 +94,11 @@ def test_after_a_click_a_pause_ends_it_and_typed_words_stay(
     user, box, services, microphone, tmp_path
 ):
     speech.install_tiny(services)
-    box.edit.set_text("Lunch")
+    box.edit.set_text("Please")
     user.click("Dictate", box, settle=False)
-    speak(user, microphone, speech.say("tomorrow morning", tmp_path / "said.wav"), box)
+    speak(user, microphone, speech.say(REQUEST, tmp_path / "said.wav"), box)
     user.wait(lambda: not box.voice.is_active)
-    assert box.edit.toPlainText().lower().startswith("lunch tomorrow morning")
+    assert box.edit.toPlainText().lower().startswith("please set an alarm")
     assert box.transcript.is_empty()
 
 
@@ -136,13 +137,16 @@ def test_a_muted_microphone_is_named_and_the_held_key_types_nothing(
     monkeypatch.setattr(voice_input, "HOLD_SECONDS", 0)
     qtbot.keyPress(box.edit, D, CTRL)
     user.wait(lambda: "Let go" in user.reads(box))
-    qtbot.keyRelease(box.edit, D, CTRL)  # A repeat that Qt has not known for one.
+    # A repeat that Qt has not known for one.
+    QApplication.sendEvent(box.edit, QKeyEvent(QEvent.Type.KeyRelease, D, CTRL))
     qtbot.keyPress(box.edit, D, CTRL)
     qtbot.wait(2 * voice_input.BOUNCE_MS)
     assert not shell.dictation.attempt.controls.finish.is_set()
     qtbot.keyRelease(box.edit, Qt.Key.Key_Control)
     repeat = QKeyEvent(QEvent.Type.KeyPress, D, Qt.KeyboardModifier.NoModifier, "d", True)
     QApplication.sendEvent(box.edit, repeat)
+    qtbot.keyRelease(box.edit, D)
+    qtbot.keyPress(box.edit, D)
     user.wait(lambda: "gave no sound at all" in user.reads(box))
     assert box.edit.toPlainText() == ""
     qtbot.keyClicks(box.edit, "d")
@@ -182,10 +186,10 @@ def test_first_use_fetches_the_model_and_leaves_the_microphone_closed(
         user.wait(lambda: "Downloading Whisper base" in user.reads(box))
         box.hide()
         hub.stall.set()
-        box.present()
-        user.wait(lambda: "Dictation is ready" in user.reads(box))
+        user.wait(lambda: not box.voice.is_active)
+    box.present()
+    assert "Dictation is ready" in user.reads(box)
     assert services.models.library.has(model)
-    assert not box.voice.is_active
 
     box.hide()
     user.visit("settings", "models")

@@ -78,7 +78,7 @@ class VoiceInput(QWidget):
         for watched in (self._edit, self.button, self._scope):
             watched.installEventFilter(self)
         self._edit.textChanged.connect(self._tell)
-        self._key_up.timeout.connect(self._release)
+        self._key_up.timeout.connect(self._key_released)
         self._note_timer.timeout.connect(self._tell)
         self._dictation.changed.connect(self._show)
         self._dictation.heard.connect(self._heard)
@@ -94,13 +94,10 @@ class VoiceInput(QWidget):
         if kind == QEvent.Type.ShortcutOverride:
             # On X11 the field would claim the key, to delete a letter.
             return QKeySequence(event.keyCombination()) == QKeySequence(KEY)
-        if event.isAutoRepeat():  # With Ctrl let go first, the letter would be typed.
-            return self._is_key_down
+        if self._is_key_down and self._follow_held_key(event):
+            return True
         if kind == QEvent.Type.KeyRelease:
-            if self._is_key_down:
-                self._key_up.start()
             return False
-        self._is_key_down = self._is_key_down and self._pressed_at is not None
         if attempt and event.key() == Qt.Key.Key_Escape:
             self._cancel()
             return True
@@ -108,6 +105,23 @@ class VoiceInput(QWidget):
             attempt.controls.finish.set()  # Nothing runs before the user has seen the words.
             return True
         return False
+
+    def _follow_held_key(self, event: QKeyEvent) -> bool:
+        """Notice its release, and tell whether this is a repeat, which must not be typed."""
+        if event.isAutoRepeat():
+            return True
+        if event.type() == QEvent.Type.KeyRelease:
+            (self._release if event.key() == Qt.Key.Key_Control else self._key_up.start)()
+        elif event.key() == Qt.Key.Key_D and self._key_up.isActive():
+            self._key_up.stop()
+            return True
+        else:  # The user types, so it is up, even if its release went to another window.
+            self._is_key_down = False
+        return False
+
+    def _key_released(self) -> None:
+        self._is_key_down = False
+        self._release()
 
     def _key(self) -> None:
         self._edit.setFocus()  # So that the key's release comes here.
