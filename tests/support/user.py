@@ -91,7 +91,8 @@ class User:
 
     def find_all(self, name, within=None, kind=QWidget):
         widgets = (within or self.dialog() or self.window).findChildren(kind)
-        return [w for w in widgets if w.isVisible() and _name(w) == name]
+        named = (w for w in widgets if w.isVisible() and _name(w) == name)
+        return [w for w in named if not isinstance(w.parent(), QComboBox)]
 
     def find(self, name, within=None, kind=QWidget):
         """The last visible control with that name, in the open dialog or else the window."""

@@ -76,7 +76,7 @@ class ApprovalDialog(Dialog):
         self.fields = [FieldView(field) for field in (account, *preview.fields)]
         rows = form(*((reveal(view.field.label), view) for view in self.fields))
         self._content = column(rows, STRETCH)
-        self._area = scrolled(self._content)
+        self._area = scrolled(self._content, "What you approve")
         self._area.setMinimumHeight(32)
         self.body.addWidget(self._area, 1)
         self._warn(preview)

@@ -24,6 +24,7 @@ from deskhand.ui.chat.time_hint import TimeHint
 from deskhand.ui.chat.transcript import Tail, Transcript
 from deskhand.ui.dictation.voice_input import VoiceInput
 from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.focus import move_focus
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, divider, frame, row, scrolled
 from deskhand.ui.kit.panels import Banner
@@ -107,6 +108,9 @@ class QuickBox(QWidget):
             self.chat.stop()
         else:
             self.hide()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+        return move_focus(self, forward)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:

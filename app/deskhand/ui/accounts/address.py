@@ -5,7 +5,6 @@ The network libraries are slow to load, so they are imported on the threads that
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from shiboken6 import isValid
@@ -13,7 +12,7 @@ from shiboken6 import isValid
 from deskhand.ui.accounts.browser import BrowserWait
 from deskhand.ui.accounts.client import ClientDialog
 from deskhand.ui.accounts.found import FoundPanel
-from deskhand.ui.kit.controls import Button, LineEdit
+from deskhand.ui.kit.controls import LineEdit
 from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row
 from deskhand.ui.kit.panels import Spinner
@@ -63,11 +62,7 @@ class AddressDialog(Dialog):
             panel.changed.connect(self._update)
         self._set_busy("")
         if panel and found:
-            feet = self._own, self._plain, self._cancel, self._submit
-            order = self._address, *panel.controls(), *self._wait.findChildren(Button), *feet
-            for one, following in pairwise(order):
-                self.setTabOrder(one, following)
-            panel.controls()[len(found.offers)].setFocus()
+            panel.focus_first_field()
             announce(self, f"Found {', '.join(offer.title for offer in found.offers)}")
 
     def _set_busy(self, doing: str) -> None:

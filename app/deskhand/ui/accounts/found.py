@@ -51,10 +51,9 @@ class FoundPanel(QWidget):
             box.toggled.connect(self.changed)
         self.password.textChanged.connect(self.changed)
 
-    def controls(self) -> list[QWidget]:
-        """In the order of the Tab key: a box for each offer, the fields in use, the agreement."""
+    def focus_first_field(self) -> None:
         fields = (one for one in (self.name, self.password, self.user) if one.parent())
-        return [*self._boxes.values(), *fields, self._agreement.box]
+        next(fields, self._agreement.box).setFocus()
 
     def kinds(self) -> list[str]:
         return [kind for kind, box in self._boxes.items() if box.isChecked()]

@@ -1,7 +1,6 @@
 """Timers, alarms, reminders and the coming week's event reminders, counting down."""
 
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtWidgets import QWidget
 
@@ -58,9 +57,6 @@ class Section(QWidget):
         self._more.setVisible(len(lines) > len(shown))
         self.setVisible(bool(lines))
 
-    def controls(self) -> list[QWidget]:
-        return [*(one for entry in self.rows.values() for one in entry.controls()), self._more]
-
     def _show_more(self) -> None:
         self._limit += AT_A_TIME
         self.show_lines(self._lines)
@@ -114,9 +110,6 @@ class AlarmsPage(Page):
         self._lines, self._reading = lines, False
         for key, section in self.sections.items():
             section.show_lines([line for line in lines if line.section == key])
-        controls = (one for section in self.sections.values() for one in section.controls())
-        for first, second in pairwise((self._new, *controls)):
-            QWidget.setTabOrder(first, second)
         if lines:
             self.state.show_content()
         else:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton, QWidget
 
-from deskhand.ui.kit.controls import IconButton, LineEdit
+from deskhand.ui.kit.controls import CheckBox, IconButton, LineEdit
 from deskhand.ui.kit.dialogs import form
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row, scrolled
 from deskhand.ui.kit.painting import Brush
@@ -86,7 +86,7 @@ class CalendarList(QWidget):
 
 
 def _check_box(name: str, colour: str) -> QCheckBox:
-    box = QCheckBox()
+    box = CheckBox()
     box.setText(
         literal(box.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, NAME_WIDTH))
     )

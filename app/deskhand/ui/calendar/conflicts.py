@@ -73,10 +73,9 @@ def _side(icon: str, name: str, version: Item, other: Item, keep: Button) -> QWi
         _line(text, "" if number else "heading", text not in shared)
         for number, text in enumerate(_lines(version))
     )
-    area = scrolled(column(*lines, STRETCH, spacing=2))
+    area = scrolled(column(*lines, STRETCH, spacing=2), name)
     area.setMinimumHeight(180)
     area.setFocusPolicy(keep.focusPolicy())
-    area.setAccessibleName(name)
     head = row(Glyph(icon, size=16), (Label(name, "section"), 1), margins=(6, 0, 0, 0))
     return frame(column(head, (area, 1), keep, margins=12), "card")
 

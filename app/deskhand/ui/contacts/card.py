@@ -49,7 +49,7 @@ class ContactCard(QWidget):
         head = row(self._avatar, (names, 1), spacing=16)
         buttons = row(self._write, self._edit, STRETCH, self._delete)
         content = frame(column(8, head, buttons, self._facts, self._book, spacing=20))
-        self.setLayout(column(scrolled(column(centred(content, 600), STRETCH))))
+        self.setLayout(column(scrolled(column(centred(content, 600), STRETCH), "Contact")))
 
     def show_contact(self, contact: Contact, books: Sequence[Book] = ()) -> None:
         book = next((one for one in books if one.id == contact.book_id), None)

@@ -50,8 +50,6 @@ class Values(QWidget):
         box.setCursorPosition(0)
         box.textEdited.connect(self._keep_one_empty)
         self._column.addWidget(box)
-        if self._fields:
-            QWidget.setTabOrder(self._fields[-1][0], box)
         self._fields.append((box, value))
 
     def _keep_one_empty(self) -> None:

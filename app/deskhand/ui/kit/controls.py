@@ -20,8 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 from deskhand.ui.kit import icons, theme
+from deskhand.ui.kit.checkable import Checkable
 from deskhand.ui.kit.layout import row
-from deskhand.ui.kit.text import literal, tooltip
+from deskhand.ui.kit.text import Label, literal, tooltip
 
 Action = Callable[[], object]
 ICON_TONES = {"primary": "on_accent", "danger": "danger", "flat": "accent_text"}
@@ -32,7 +33,7 @@ def on_key(widget: QWidget, key: Qt.Key, action: Action) -> None:
     QShortcut(key, widget, context=Qt.ShortcutContext.WidgetShortcut).activated.connect(action)
 
 
-class Button(QPushButton):
+class Button(Checkable, QPushButton):
     """A push button. Roles: primary, danger, flat, quiet and chip."""
 
     def __init__(
@@ -72,7 +73,7 @@ class Tile(Button):
         return self._content.minimumSize()
 
 
-class IconButton(QToolButton):
+class IconButton(Checkable, QToolButton):
     """A button with only an icon. `name` is its tooltip, and what a screen reader says."""
 
     def __init__(
@@ -94,11 +95,17 @@ class LineEdit(QLineEdit):
         self.setAccessibleName(name)
         self.setPlaceholderText(placeholder)
 
+    def add_icon(self, icon: str, name: str, tone: str = "muted") -> None:
+        """Put an icon before the text. Qt makes a button of it, which needs a name."""
+        action = self.addAction(icons.icon(icon, tone), QLineEdit.ActionPosition.LeadingPosition)
+        action.setText(name)
+        action.triggered.connect(lambda: self.setFocus())
+
 
 class SearchField(LineEdit):
     def __init__(self, name: str) -> None:
         super().__init__(name, placeholder=name)
-        self.addAction(icons.icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.add_icon("magnifying-glass", "Search")
         clear = self.addAction(icons.icon("x"), QLineEdit.ActionPosition.TrailingPosition)
         clear.setText("Clear")
         clear.setVisible(False)
@@ -115,6 +122,7 @@ class Choice(QComboBox):
     def __init__(self, name: str, options: Mapping[Any, str], value: Any = None) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self._add_label(name)
         self.setItemDelegate(QStyledItemDelegate(self))  # The default ignores the style sheet.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -137,8 +145,20 @@ class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a page must not change what passes under the pointer.
 
+    def _add_label(self, name: str) -> None:
+        """On Linux and macOS, Qt gives the value as the name, and the purpose only by a label."""
+        label = Label(literal(name))
+        label.setBuddy(self)
+        self.setParent(None)  # PySide has made the label our owner, and would hang on the circle.
+        label.setParent(self)
+        label.hide()
 
-class Switch(QCheckBox):
+
+class CheckBox(Checkable, QCheckBox):
+    """A check box whose `clicked` a screen reader can bring about."""
+
+
+class Switch(CheckBox):
     """An on-off switch. Connect to `clicked` to hear only of the user's own changes."""
 
     def __init__(self, name: str) -> None:
@@ -182,11 +202,12 @@ class Segmented(QFrame):
         for number, label in enumerate(options.values()):
             button = Button(label, role="segment")
             button.setCheckable(True)
+            button.setAutoExclusive(True)  # Which makes it a radio button to a screen reader.
             button.setChecked(number == 0)
+            button.clicked.connect(self._tell)
             self._group.addButton(button, number)
         self.setLayout(row(*self._group.buttons(), spacing=0, margins=2))
         self.set_value(value)
-        self._group.idClicked.connect(lambda: self.chosen.emit(self.value()))
 
     def value(self) -> Any:
         return self._values[self._group.checkedId()]
@@ -197,3 +218,6 @@ class Segmented(QFrame):
 
     def set_offered(self, value: Any, is_offered: bool) -> None:
         self._group.button(self._values.index(value)).setHidden(not is_offered)
+
+    def _tell(self) -> None:
+        self.chosen.emit(self.value())

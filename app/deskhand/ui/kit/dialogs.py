@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QWidget
 
 from deskhand.ui.kit.controls import Action, Button
+from deskhand.ui.kit.focus import move_focus
 from deskhand.ui.kit.layout import GUTTER, STRETCH, column, row
 from deskhand.ui.kit.panels import Banner
 from deskhand.ui.kit.text import Label
@@ -49,6 +50,9 @@ class Dialog(QDialog):
 
     def sizeHint(self) -> QSize:
         return super().sizeHint().expandedTo(self.minimumSize())  # Text wraps at the real width.
+
+    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+        return move_focus(self, forward)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.fit()

@@ -50,12 +50,13 @@ def divider(vertical: bool = False) -> QFrame:
     return line
 
 
-def scrolled(layout: QLayout) -> QScrollArea:
-    """An area that scrolls the layout up and down."""
+def scrolled(layout: QLayout, name: str = "") -> QScrollArea:
+    """An area that scrolls the layout up and down. Name one that may hold only text, for Tab."""
     content = QWidget()
     content.setObjectName("scrolled")
     content.setLayout(layout)
     area = QScrollArea()
+    area.setAccessibleName(name)
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from deskhand.ui.calendar.meetings.joining import JoinButton
 from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.focus import move_focus
 from deskhand.ui.kit.icons import Glyph
 from deskhand.ui.kit.layout import STRETCH, column, frame, row, scrolled
 from deskhand.ui.kit.text import Label, announce, shorten
@@ -55,6 +56,9 @@ class RingingWindow(QFrame):
         self._list = column(STRETCH, margins=12)
         self.setLayout(row(scrolled(self._list)))
         QShortcut(QKeySequence.StandardKey.Cancel, self).activated.connect(self.close)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+        return move_focus(self, forward)
 
     def add(self, ring: Ring, comes_again: bool, call: Link | None = None) -> None:
         def button(text: str, answer: Answer, role: str = "") -> Button:

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QLayout
+from PySide6.QtWidgets import QLayout
 
 from deskhand.ui.kit import theme
-from deskhand.ui.kit.controls import Button, Tile
+from deskhand.ui.kit.controls import Button, CheckBox, Tile
 from deskhand.ui.kit.layout import STRETCH, clear, column, frame, row
 from deskhand.ui.kit.painting import Brush
 from deskhand.ui.kit.text import ElidedLabel, Label, tooltip
@@ -84,7 +84,7 @@ def _row(shell: Shell, line: Line, task: Task) -> QLayout:
     return row(_TickBox(shell, task), (tile, 1), spacing=2, margins=(5, 0, 0, 0))
 
 
-class _TickBox(QCheckBox):
+class _TickBox(CheckBox):
     def __init__(self, shell: Shell, task: Task) -> None:
         super().__init__()
         self._shell, self._task = shell, task

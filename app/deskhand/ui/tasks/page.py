@@ -4,9 +4,8 @@ from datetime import timedelta
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Button, IconButton, LineEdit, SearchField, on_key
 from deskhand.ui.kit.layout import STRETCH, centred, column, divider, frame, row
 from deskhand.ui.kit.panels import PageHeader, StateView
@@ -48,9 +47,7 @@ class TasksPage(Page):
         self.state = StateView(self.tasks)
         self._search = SearchField("Search tasks")
         self.line = LineEdit("Add a task", placeholder="Add a task, such as “Pay rent on Friday”")
-        self.line.addAction(
-            icons.icon("plus", "accent_text"), QLineEdit.ActionPosition.LeadingPosition
-        )
+        self.line.add_icon("plus", "Type a task", "accent_text")
         self.reading = ElidedLabel(role="caption")
         self._edit_list = IconButton("pencil-simple", "Edit list", self._change_list)
         self._move_late = Button("Move overdue to today", self._catch_up, "flat")

@@ -7,15 +7,17 @@ from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QMainWindow, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QMainWindow, QStackedWidget, QWidget
 
-from deskhand.ui.kit import icons, theme
+from deskhand.ui.kit import theme
 from deskhand.ui.kit.controls import Action
+from deskhand.ui.kit.focus import move_focus
 from deskhand.ui.kit.layout import column, frame, row
 from deskhand.ui.kit.toast import Toast
 from deskhand.ui.page import Page
 from deskhand.ui.shell import Shell
 from deskhand.ui.window.dropping import DropZone
+from deskhand.ui.window.page_button import PageButton
 from deskhand.ui.window.status import StatusStrip
 
 MINIMUM_SIZE = QSize(880, 580)
@@ -58,11 +60,12 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(MINIMUM_SIZE)
         self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - FRAME))
         self._pages: dict[str, Page] = {}
-        self._buttons: dict[str, QToolButton] = {}
+        self._buttons: dict[str, PageButton] = {}
         self._stack = QStackedWidget()
-        self.toast = Toast(self._stack)
+        area = frame(row(self._stack))
+        self.toast = Toast(area)  # In the stack, a screen reader would find only the pages.
         self.status = StatusStrip(shell)
-        pages = row(self._rail(), (self._stack, 1), spacing=0)
+        pages = row(self._rail(), (area, 1), spacing=0)
         self.setCentralWidget(frame(column((pages, 1), self.status, spacing=0)))
         DropZone(self, shell)
         shell.import_requested.connect(self._import)
@@ -97,6 +100,9 @@ class MainWindow(QMainWindow):
         self.raise_()
         self.activateWindow()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+        return move_focus(self, forward)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.close_requested.emit(event)
 
@@ -109,16 +115,8 @@ class MainWindow(QMainWindow):
         layout = column(spacing=4, margins=(6, 12, 7, 8))
         group = QButtonGroup(self)
         for number, (key, place) in enumerate(PAGES.items(), 1):
-            button = self._buttons[key] = QToolButton()
-            button.setText(place.title)
-            button.setAccessibleName(place.title)
             keys = QKeySequence(f"Ctrl+{number}")
-            button.setToolTip(keys.toString(QKeySequence.SequenceFormat.NativeText))
-            button.setIcon(icons.icon(place.icon, "muted", "accent_text"))
-            button.setIconSize(QSize(22, 22))
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-            button.setMinimumWidth(64)
-            button.setCheckable(True)
+            button = self._buttons[key] = PageButton(place.title, place.icon, keys)
             button.clicked.connect(lambda _=False, key=key: self.go(key))
             self._shortcut(keys, partial(self.go, key))
             group.addButton(button)
@@ -127,6 +125,7 @@ class MainWindow(QMainWindow):
             layout.addWidget(button)
         rail = frame(layout)
         rail.setObjectName("rail")
+        rail.setAccessibleName("Pages")
         return rail
 
     def _add_shortcuts(self) -> None:

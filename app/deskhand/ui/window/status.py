@@ -51,6 +51,10 @@ class StatusStrip(Page):
         self.shell.read(_read_accounts, self._set_accounts)
         self._ask_network()
 
+    def _set_model(self, text: str, icon: str, tone: str, hint: str) -> None:
+        _set_button(self.model, text, icon, tone, hint)
+        self.model.setAccessibleName(f"Choose a model: {text}")
+
     def _show_model(self) -> None:
         models, tone = self.shell.models, "muted"
         if models.download:
@@ -65,22 +69,22 @@ class StatusStrip(Page):
             tone = "warning" if models.problem else "muted"
         else:
             text, tone = "No model", "warning"
-        _set_button(self.model, text, "cpu", tone, models.problem or "Choose a model")
+        self._set_model(text, "cpu", tone, models.problem or "Choose a model")
 
     def _show_server(self, status: ModelStatus) -> None:
         """Show the server, host first, so that no long name can push that out of sight."""
         server = status.server
         if server is None:
-            _set_button(
-                self.model, "Model server needs a look", "warning", "warning", status.server_problem
+            self._set_model(
+                "Model server needs a look", "warning", "warning", status.server_problem
             )
         elif server.trouble:
             text = self.shell.worker.activity or f"{server.address} did not answer"
             hint = f"{server.trouble} {status.fallback_note}"
-            _set_button(self.model, text, "warning", "warning", hint)
+            self._set_model(text, "warning", "warning", hint)
         else:
             text = "  ·  ".join(filter(None, (str(server.address), server.name)))
-            _set_button(self.model, text, "hard-drives", "muted", server.address.disclosure())
+            self._set_model(text, "hard-drives", "muted", server.address.disclosure())
 
     def _ask_network(self) -> None:
         if self.isVisible() and not self._asking:

@@ -26,8 +26,8 @@ def test_previous_next_today_and_the_small_month(desk, user):
     user.click("Day")
     assert desk.week.data.days == [date(2026, 10, 19)]
     user.click("Later month")
-    small, day = desk.page.mini_month, date(2026, 11, 12)
-    QTest.mouseClick(small, Qt.MouseButton.LeftButton, pos=small.cells()[day].center())
+    small, day = desk.page.mini_month.days, date(2026, 11, 12)
+    QTest.mouseClick(small.viewport(), Qt.MouseButton.LeftButton, pos=small.cells()[day].center())
     user.settle()
     assert desk.week.data.days == [day]
     assert user.unnamed() == []

@@ -31,7 +31,7 @@ def test_connecting_asking_and_disconnecting(user, server, services):
     user.fill("API key", "pear")
     user.click("Connect")
     assert user.dialog() is None
-    assert user.window.status.model.accessibleName() == f"{server.host}  ·  house-model"
+    assert user.window.status.model.text().strip() == f"{server.host} · house-model"
 
     user.visit("assistant")
     assert f"The model runs on {server.host}" in user.reads()
@@ -44,7 +44,7 @@ def test_connecting_asking_and_disconnecting(user, server, services):
     user.click("Disconnect")
     user.click("Disconnect")
     assert services.settings.load().server == ""
-    assert user.window.status.model.accessibleName() == "No model"
+    assert user.window.status.model.accessibleName() == "Choose a model: No model"
 
 
 def test_the_first_run_takes_a_server_for_a_model(user, shell, server, services):
@@ -81,7 +81,7 @@ def test_an_idle_window_sends_nothing_and_a_take_over_is_shown(user, shell, serv
     ask(user)
     assert "on this computer takes over" in user.reads()
     assert user.find("Undo")
-    assert user.window.status.model.accessibleName() == f"{server.host} did not answer"
+    assert user.window.status.model.text().strip() == f"{server.host} did not answer"
 
 
 def test_stop_works_while_the_server_is_silent(user, shell, server):

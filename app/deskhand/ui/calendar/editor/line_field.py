@@ -3,9 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
 
-from deskhand.ui.kit import icons
 from deskhand.ui.kit.controls import Action, LineEdit
 from deskhand.ui.shell import Shell
 from deskhand_tools.calendar.changes import typed
@@ -30,7 +28,7 @@ class LineField(LineEdit):
 
     def __init__(self, shell: Shell, blank: EventFields) -> None:
         super().__init__("Event in your own words", placeholder=EXAMPLE)
-        self.addAction(icons.icon("magic-wand"), QLineEdit.ActionPosition.LeadingPosition)
+        self.add_icon("magic-wand", "Type an event")
         self.problem = ""
         self._shell, self._blank, self._last = shell, blank, blank
         self._reading: str | None = None

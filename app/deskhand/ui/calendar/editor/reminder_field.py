@@ -80,7 +80,6 @@ class ReminderField(QWidget):
             chip.setAccessibleName(f"Remove reminder: {self._words(lead)}")
             self._flow.addWidget(chip)
             chip.show()
-            QWidget.setTabOrder(self._chips[-1] if self._chips else self.adder, chip)
             self._chips.append(chip)
         offered = (one for one in (ALL_DAY if self._all_day else TIMED) if one not in self.leads)
         self.adder.set_options({None: "Add…"} | {one: self._words(one) for one in offered})

@@ -75,6 +75,8 @@ class ClockField(Choice):
         super().__init__(name, {step.time(): phrasing.clock(step) for step in steps})
         self._phrasing = phrasing
         self.setEditable(True)
+        if line := self.lineEdit():  # To a screen reader, this is what has the focus.
+            line.setAccessibleName(name)
         self.setCompleter(None)  # type: ignore[arg-type]
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("12:00 pm") + 52)

@@ -59,7 +59,11 @@ class EventDetails(QWidget):
         self._head, self._foot = row(margins=(MARGIN, 12, 8, 4)), column(spacing=0)
         self._body = column(margins=(MARGIN, 0, MARGIN, 12))
         self._layout = column(
-            self._head, (scrolled(self._body), 1), self._foot, spacing=0, margins=SHADOW + 1
+            self._head,
+            (scrolled(self._body, "About the event"), 1),
+            self._foot,
+            spacing=0,
+            margins=SHADOW + 1,
         )
         self.setLayout(self._layout)
         self.setAccessibleName("Event details")
