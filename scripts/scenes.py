@@ -6,8 +6,10 @@ from deskhand.desktop.timers import state
 from deskhand.desktop.timers.scheduler import Waking
 from deskhand.ui.accounts.connect import ConnectDialog
 from deskhand.ui.accounts.forms import FORMS
-from deskhand.ui.launch import fault_dialog
+from deskhand.ui.contacts.message import MessageDialog
+from deskhand.ui.launch import crash_dialog, fault_dialog
 from deskhand.ui.models.manager import Download
+from deskhand.ui.models.server import ServerDialog
 from deskhand.ui.models.welcome import WelcomeDialog
 from deskhand.ui.quick_box import QuickBox
 from deskhand.ui.ringing.watch import AlarmWatch
@@ -170,6 +172,13 @@ def dialogs(studio, scratch):
     for name in ("timer", "reminder"):
         studio.click(f"New {name}")
         studio.shoot_dialog(f"new-{name}")
+    studio.visit("tasks")
+    studio.click("New list")
+    studio.shoot_dialog("new-list")
+    MessageDialog(studio.shell, "Yuki Mori", "@yuki:example.com").open()
+    studio.shoot_dialog("new-message")
+    ServerDialog(studio.shell).open()
+    studio.shoot_dialog("connect-server")
     account_scenes.connect_address(studio)
     for kind in FORMS:
         ConnectDialog(studio.shell, kind).open()
@@ -192,6 +201,8 @@ def dialogs(studio, scratch):
     studio.shoot_dialog("import")
     fault_dialog("The database is in use by another program. Try again in a moment.").open()
     studio.shoot_dialog("fault")
+    crash_dialog(studio.window, "llama.cpp crashed while it loaded the model.").open()
+    studio.shoot_dialog("crash")
 
 
 def ringing(studio):

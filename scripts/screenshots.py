@@ -10,6 +10,7 @@ import argparse
 import os
 import shutil
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtGui import QFont
@@ -95,19 +96,26 @@ def _start_qt(scale):
     app.setFont(QFont("Inter", 10))  # With no desktop there is no system font. Any will stand in.
 
 
-def _render(look, options, scratch):
-    theme.apply(look)
-    cache = Paths.from_environment().cache if options.model else scratch / "cache"
+@contextmanager
+def sample_shell(scratch, model=""):
+    """A shell over an empty home, at the sample data's time."""
+    cache = Paths.from_environment().cache if model else scratch / "cache"
     clock = Clock(sample_data.NOW, sample_data.ZONE)
-    services = Services(Paths(scratch / "home", cache), clock, model=options.model)
+    services = Services(Paths(scratch / "home", cache), clock, model=model)
     SimulatedNetwork(name="Harbour").install(services.workspace)
-    studio = Studio(Shell(services), look, options)
+    shell = Shell(services)
     try:
-        scenes.play(studio, scratch, is_scripted=not options.model)
+        yield shell
     finally:
-        studio.shell.close()
+        shell.close()
         discard_windows()
         services.close()
+
+
+def _render(look, options, scratch):
+    theme.apply(look)
+    with sample_shell(scratch, options.model) as shell:
+        scenes.play(Studio(shell, look, options), scratch, is_scripted=not options.model)
 
 
 if __name__ == "__main__":
