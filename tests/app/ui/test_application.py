@@ -118,6 +118,13 @@ def test_with_no_tray_the_window_stays_within_reach(app, start, user, engine, qt
     assert app.window.isMinimized()
 
 
+def test_a_hidden_launch_shows_nothing_of_the_running_app(app):
+    app.window.hide()
+    app.handle_launch("hidden")
+    assert not app.window.isVisible()
+    assert not app.quick.isVisible()
+
+
 def test_with_a_tray_closing_hides_and_does_not_quit(app, user, qtbot, monkeypatch):
     monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
     with qtbot.assertNotEmitted(app.finished):

@@ -44,9 +44,9 @@ def private_bus():
 
 
 def network_manager(request, world):
+    bus = request.getfixturevalue("private_bus")
     from deskhand_tools.network.network_manager import NetworkManager
 
-    bus = request.getfixturevalue("private_bus")
     mock, status, dbus = bus.mock, world.status(), bus.dbus
     mock.Reset(dbus_interface="org.freedesktop.DBus.Mock")
     mock.AddEthernetDevice("eth", "eth0", 100 if world.cable else 20)
