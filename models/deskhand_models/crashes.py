@@ -15,8 +15,16 @@ import psutil
 
 # A load may be cut off once by a shutdown. Twice running, the system is killing it for its size.
 _MOST_UNEXPLAINED = 2
-_CRASH = re.compile(rb"Fatal Python error|Windows fatal exception")
+# On Windows, faulthandler also notes exceptions that are then handled, such as COM's. Those that
+# end a process have a name, or a code that starts with 0xc.
+_CRASH = re.compile(r"^(?:Fatal Python error|Windows fatal exception): (?!code 0x[^c])(.+)", re.M)
+_HANDLED = "Windows fatal exception: "
 _traces: list[TextIO] = []
+
+
+def cause_in(trace: str) -> str:
+    """The crash that a trace tells of, in faulthandler's words. Nothing if it tells of none."""
+    return found[1] if (found := _CRASH.search(trace)) else ""
 
 
 @contextmanager
@@ -50,8 +58,9 @@ class CrashGuard:
         traces = []
         for marker in self._abandoned():
             with suppress(OSError):
-                traces.append(marker.read_bytes())
-        return any(map(_CRASH.match, traces)) or traces.count(b"") >= _MOST_UNEXPLAINED
+                traces.append(marker.read_text("utf-8", "replace"))
+        unexplained = sum(not trace or trace.startswith(_HANDLED) for trace in traces)
+        return any(map(cause_in, traces)) or unexplained >= _MOST_UNEXPLAINED
 
     def forget(self) -> None:
         """Give the file another try, on the GPU too."""

@@ -1,4 +1,4 @@
-"""Real signals, raised while llama.cpp would be reading a prompt."""
+"""Real crashes, while llama.cpp would be reading a prompt."""
 
 import signal
 import subprocess
@@ -8,21 +8,20 @@ import pytest
 
 from deskhand import crash_report
 from deskhand.paths import Paths
+from tests.support.crashing import status_after
 from tests.support.tiny_model import write_tiny_model
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="raises POSIX signals")
-
 CRASHING = """if True:
-    import ctypes, resource, sys
+    import sys
     from deskhand.cli.main import main
     from deskhand_models.local.backends import llama_cpp
+    from tests.support.crashing import crash
 
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     number, decode = int(sys.argv.pop(1)), llama_cpp.llama_decode
 
     def dying(context, batch):
         if batch.n_tokens > 1:
-            getattr(ctypes.CDLL(None), "raise")(number)
+            crash(number)
         return decode(context, batch)
 
     llama_cpp.llama_decode = dying
@@ -31,11 +30,11 @@ CRASHING = """if True:
 
 
 @pytest.fixture
-def crash(tmp_path):
+def crash(tmp_path, pytestconfig):
     def crash(number, *arguments):
         model = write_tiny_model(tmp_path / "tiny.gguf")
         line = [sys.executable, "-c", CRASHING, str(number.value), f"--model={model}", *arguments]
-        return subprocess.run(line, capture_output=True, text=True)
+        return subprocess.run(line, capture_output=True, text=True, cwd=pytestconfig.rootpath)
 
     return crash
 
@@ -49,7 +48,7 @@ def crash(tmp_path):
 )
 def test_the_command_and_the_next_window_tell_of_a_crash(crash, number, cause, advice):
     done = crash(number, "ask", "wake me for the secret meeting")
-    assert done.returncode == -number
+    assert done.returncode == status_after(number)
     assert cause in done.stderr
     assert advice in done.stderr
 
@@ -63,5 +62,18 @@ def test_the_command_and_the_next_window_tell_of_a_crash(crash, number, cause, a
 
 
 def test_the_doctor_reads_enough_to_meet_such_a_crash(crash):
-    assert crash(signal.SIGILL, "doctor", "--probe", "model").returncode == -signal.SIGILL
+    status = crash(signal.SIGILL, "doctor", "--probe", "model").returncode
+    assert crash_report.cause_of_exit(status) == "Illegal instruction"
     assert not Paths.from_environment().crash.exists()
+
+
+@pytest.mark.parametrize(
+    ("codes", "told"),
+    [(["0x8001010d"], ""), (["0x8001010d", "0xc000001d"], "Illegal instruction")],
+)
+def test_an_exception_that_windows_handled_is_no_crash(tmp_path, codes, told):
+    record = tmp_path / "crash.txt"
+    trace = 'Windows fatal exception: code {}\n\nStack (most recent call first):\n  File "a.py"\n'
+    record.write_text("".join(map(trace.format, codes)))
+    with crash_report.last_crash(record) as crash:
+        assert crash.partition(".")[0] == told

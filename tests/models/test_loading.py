@@ -13,14 +13,16 @@ from deskhand_models.errors import ModelError
 from deskhand_models.local import backends, loading
 from deskhand_models.local.engine import open_engine
 from tests.models.samples import run
+from tests.support.crashing import KILL, status_after
 
 DYING_LOAD = """
-import os, sys
+import sys
 from pathlib import Path
 from deskhand_models.local import backends, loading
+from tests.support.crashing import crash
 path, folder, number, gpu = sys.argv[1:]
 backends.gpus = lambda: ("A card",)
-loading.guarded(lambda gpu: os.kill(os.getpid(), int(number)), Path(path), Path(folder), bool(gpu))
+loading.guarded(lambda gpu: crash(int(number)), Path(path), Path(folder), bool(gpu))
 """
 
 
@@ -30,10 +32,10 @@ def path(tiny_qwen, tmp_path):
 
 
 @pytest.fixture
-def die(path, tmp_path):
+def die(path, tmp_path, pytestconfig):
     def die(number, gpu=""):
         command = [sys.executable, "-c", DYING_LOAD, path, tmp_path, str(int(number)), gpu]
-        assert subprocess.run(command, cwd=tmp_path).returncode == -number
+        assert subprocess.run(command, cwd=pytestconfig.rootpath).returncode == status_after(number)
 
     return die
 
@@ -66,14 +68,15 @@ def test_a_replaced_file_has_a_clean_record(die, answers, path):
 
 def test_a_load_that_was_killed_counts_only_twice_in_a_row(die, answers):
     for _ in range(2):
-        die(signal.SIGKILL)
+        die(KILL)
         assert answers()
-    die(signal.SIGKILL)
-    die(signal.SIGKILL)
+    die(KILL)
+    die(KILL)
     with pytest.raises(ModelError, match="crashed"):
         answers()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that asks to end")
 def test_being_asked_to_end_is_no_crash(die, answers):
     for number in (signal.SIGTERM, signal.SIGHUP) * 2:
         die(number)

@@ -72,7 +72,7 @@ def isolated(check: Check, line: list[str]) -> Finding:
         return Finding(State.FAULT, f"The check cannot start: {error.strerror}.", REINSTALL)
     _, marked, report = done.stdout.decode(errors="replace").rpartition(MARK)
     if not marked:
-        cause = crash_report.cause_of(-done.returncode) or f"status {done.returncode}"
+        cause = crash_report.cause_of_exit(done.returncode) or f"status {done.returncode}"
         remedy = crash_report.remedy(cause) or check.remedy
         return Finding(State.FAULT, f"The check crashed ({cause}).", remedy)
     fields, _ = json.JSONDecoder().raw_decode(report)

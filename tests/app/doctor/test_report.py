@@ -10,8 +10,10 @@ from deskhand.doctor import checks
 from deskhand.doctor.checks import CHECKS, Check, isolated
 from deskhand.doctor.finding import State
 from deskhand.paths import Paths
+from tests.support.crashing import KILL, status_after
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a machine with no display")
+CRASH = "from tests.support.crashing import crash; crash"
+no_display = pytest.mark.skipif(sys.platform != "linux", reason="needs a machine with no display")
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +23,7 @@ def bare_machine(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
 
 
+@no_display
 def test_a_new_installation_has_no_fault_and_stays_untouched(capsys, tmp_path):
     assert run(["doctor", "--json"]) == 0
     printed = capsys.readouterr()
@@ -35,6 +38,7 @@ def test_a_new_installation_has_no_fault_and_stays_untouched(capsys, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@no_display
 def test_damage_is_reported_in_full_with_one_line_of_error(capsys):
     paths = Paths.from_environment()
     paths.home.mkdir()
@@ -56,17 +60,19 @@ def test_damage_is_reported_in_full_with_one_line_of_error(capsys):
 @pytest.mark.parametrize(
     ("code", "seconds", "detail"),
     [
-        ("import os; os.kill(os.getpid(), 9)", 60, "crashed (status -9)"),
-        ("import os; os.kill(os.getpid(), 11)", 60, "crashed (Segmentation fault)"),
-        ("import signal; signal.pause()", 0.2, "No answer"),
+        (f"{CRASH}({KILL})", 60, f"crashed (status {status_after(KILL)})"),
+        (f"{CRASH}(11)", 60, "crashed (Segmentation fault)"),
+        ("import time; time.sleep(60)", 0.2, "No answer"),
     ],
 )
-def test_a_check_that_dies_or_hangs_is_a_finding(code, seconds, detail):
+def test_a_check_that_dies_or_hangs_is_a_finding(code, seconds, detail, monkeypatch, request):
+    monkeypatch.chdir(request.config.rootpath)
     finding = isolated(Check("Test", "", "Mend it.", seconds), [sys.executable, "-c", code])
     assert (finding.state, finding.remedy) == (State.FAULT, "Mend it.")
     assert detail in finding.detail
 
 
+@no_display
 def test_a_display_that_qt_cannot_open_is_a_fault(monkeypatch):
     monkeypatch.setenv("DISPLAY", "unused")
     monkeypatch.setenv("QT_QPA_PLATFORM", "no-such-plugin")
