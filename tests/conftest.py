@@ -1,7 +1,9 @@
 """Fixtures that every test can use. No test touches the user's own data."""
 
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -15,6 +17,7 @@ from deskhand.paths import Paths
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
 from tests.support.schedulers import NotingScheduler
+from deskhand_tools.storage import upgrade
 from tests.support.scripted import use_scripted_model
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -47,6 +50,24 @@ def scheduler(tmp_path, monkeypatch):
     scheduler = NotingScheduler(tmp_path / "timers")
     monkeypatch.setattr(system_timer, "system_scheduler", lambda: scheduler)
     return scheduler
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrated_once(tmp_path_factory):
+    """Make each new database as a copy of the first. Migrating takes longer than most tests."""
+    migrate, first = upgrade.migrate, tmp_path_factory.mktemp("migrated") / "first.db"
+    migrate(lambda: sqlite3.connect(first, isolation_level=None))
+
+    def copy_or_migrate(connect, revision="head"):
+        with closing(connect()) as target:
+            if revision == "head" and not target.execute("SELECT 1 FROM sqlite_master").fetchall():
+                with closing(sqlite3.connect(first)) as source:
+                    return source.backup(target)
+        return migrate(connect, revision)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(upgrade, "migrate", copy_or_migrate)
+        yield
 
 
 @pytest.fixture

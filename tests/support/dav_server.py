@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -256,4 +257,6 @@ def _radicale(folder):
     storage = {"filesystem_folder": str(folder / "data"), "filesystem_fsync": "False"}
     values = {"auth": auth | {"htpasswd_filename": str(folder / "users")}, "storage": storage}
     settings.update(values, "tests", privileged=True)
-    return radicale.Application(settings)
+    # That probe is only for the log, and fails under Wine 8, which pretends to make links.
+    with patch("radicale.pathutils.path_supports_symlink"):
+        return radicale.Application(settings)
