@@ -241,7 +241,9 @@ class ImapServer:
 def pymap():
     """Has neither special-use flags nor a quota."""
     port = free_port()
-    command = [sys.executable, "-c", "from pymap.main import main; main()"]
+    # Windows' event loop takes no signal handlers. That of other systems overrides this method.
+    lenient = "import asyncio; asyncio.AbstractEventLoop.add_signal_handler = lambda *_: None"
+    command = [sys.executable, "-c", f"{lenient}; from pymap.main import main; main()"]
     command += ["--host", HOST, "--port", str(port), "--no-tls"]
     command += [f"--no-service={name}" for name in ("admin", "managesieve", "swim")]
     with _running([*command, "dict", "--demo-user", USER, "--demo-password", PASSWORD], port):
