@@ -4,9 +4,12 @@ import json
 import os
 import sys
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from deskhand_tools.calendar.preferences import CalendarPreferences
 from deskhand_tools.errors import StorageError
@@ -14,6 +17,9 @@ from deskhand_tools.mail.signature import MailPreferences
 from deskhand_tools.wikipedia.source import WikipediaPreferences
 
 FORMAT = {"format": 2}
+RETRIES, RETRY_SECONDS = 5, 0.02
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,7 @@ class SettingsFile:
 
     def _read(self) -> bytes:
         try:
-            return self.path.read_bytes().removeprefix(b"\xef\xbb\xbf").strip()
+            return _retrying(self.path.read_bytes).removeprefix(b"\xef\xbb\xbf").strip()
         except (FileNotFoundError, NotADirectoryError):
             return b""
         except OSError as error:
@@ -131,9 +137,18 @@ class SettingsFile:
                     file.write(content + "\n")
                     file.flush()
                     os.fsync(file.fileno())
-                draft.replace(self.path)
+                _retrying(lambda: draft.replace(self.path))
         except OSError as error:
             raise StorageError(f"The settings were not saved: {error.strerror}.") from error
+
+
+def _retrying(access: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that is being read, and the window reads this one often."""
+    for _ in range(RETRIES):
+        with suppress(PermissionError):
+            return access()
+        time.sleep(RETRY_SECONDS)
+    return access()
 
 
 def _remove(values: dict[str, Any], place: tuple[int | str, ...]) -> str:

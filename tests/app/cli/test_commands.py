@@ -122,6 +122,14 @@ def test_a_failure_is_one_line_that_names_the_cause(deskhand, arguments, cause):
     assert cause in err
 
 
+def test_settings_are_saved_though_the_window_is_reading_them(services, monkeypatch):
+    services.settings.update(theme="light")
+    with services.paths.settings.open("rb") as reader:
+        monkeypatch.setattr("time.sleep", lambda _: reader.close())
+        services.settings.update(theme="dark")
+    assert services.settings.load().theme == "dark"
+
+
 def test_faulty_settings_are_named_and_kept(deskhand, services):
     services.settings.update(theme="dark")
     services.paths.settings.write_text('{"theme": "mauve"}')
