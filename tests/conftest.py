@@ -16,8 +16,8 @@ from deskhand.desktop.timers import system_timer
 from deskhand.paths import Paths
 from deskhand_tools.core.activity import Origin
 from deskhand_tools.core.clock import Clock
-from tests.support.schedulers import NotingScheduler
 from deskhand_tools.storage import upgrade
+from tests.support.schedulers import NotingScheduler
 from tests.support.scripted import use_scripted_model
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

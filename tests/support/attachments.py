@@ -16,6 +16,12 @@ def with_files(subject, files, **more):
     return message.as_bytes()
 
 
+def saved_in(folder):
+    """The files' contents by name. Wine shows a file's mark of the web as a file of its own."""
+    paths = (path for path in folder.iterdir() if not path.name.endswith(":Zone.Identifier"))
+    return {path.name: path.read_bytes() for path in paths}
+
+
 def files_in(content):
     message = message_from_bytes(content, policy=policy.default)
     return {it.get_filename(): it.get_payload(decode=True) for it in message.iter_attachments()}

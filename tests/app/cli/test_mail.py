@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.attachments import AWKWARD, with_files
+from tests.support.attachments import AWKWARD, saved_in, with_files
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +24,7 @@ def test_listing_saving_and_opening(deskhand, tmp_path, monkeypatch):
     assert deskhand("mail", "attachments", "plans")[1].split() == ["1", "Floor.pdf", "2", "run.sh"]
     deskhand("mail", "save", "plans", "--to", folder)
     deskhand("mail", "save", "m1", "1", "--to", folder)
-    saved = {path.name: path.read_bytes() for path in folder.iterdir()}
+    saved = saved_in(folder)
     assert saved == {"Floor.pdf": AWKWARD, "Floor (2).pdf": AWKWARD, "run.sh": b"echo"}
 
     opened = []

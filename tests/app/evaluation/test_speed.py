@@ -1,6 +1,7 @@
 """What the benchmark plays and reports. How long it takes is never asserted."""
 
 import json
+import sys
 from contextlib import closing
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -83,11 +84,9 @@ def test_the_table_gives_medians_and_leaves_gaps_empty(player):
     assert "| One step | 2.00 | | | One step, reasoning | | 12.3 |" in text
 
 
-def test_a_server_that_does_not_start_is_named(model, tmp_path, capsys):
-    program = tmp_path / "llama-server"
-    program.write_text("#!/bin/sh\nexit 1\n")
-    program.chmod(0o700)
-    assert run(["bench", "--model", model, "--llama-server", str(program)]) == 1
+def test_a_server_that_does_not_start_is_named(model, capsys):
+    program = sys.executable  # It refuses llama-server's options, and ends.
+    assert run(["bench", "--model", model, "--llama-server", program]) == 1
     assert "did not start" in capsys.readouterr().err
 
 

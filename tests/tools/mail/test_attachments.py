@@ -3,6 +3,8 @@
 import os
 import random
 import smtplib
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
@@ -19,7 +21,7 @@ from deskhand_tools.mail.imap import downloading
 from deskhand_tools.mail.mime import composing, extracting
 from deskhand_tools.network.backend import Radio
 from deskhand_tools.storage.tables.mail import AttachmentContentRow
-from tests.support.attachments import AWKWARD, files_in, with_files
+from tests.support.attachments import AWKWARD, files_in, saved_in, with_files
 from tests.support.desk import ORIGIN
 from tests.support.mail_servers import letter
 
@@ -61,7 +63,7 @@ def test_attachments_arrive_byte_for_byte(desk, any_mail, call, tmp_path):
     (folder := tmp_path / "saved").mkdir()
     for file in received.fetched(desk.workspace, arrived.ref):
         disk.save_in(folder, file)
-    assert {path.name: path.read_bytes() for path in folder.iterdir()} == FILES
+    assert saved_in(folder) == FILES
 
 
 def test_a_forward_carries_the_attachments_under_safe_names(desk, mail, call):
@@ -199,7 +201,10 @@ def test_any_name_and_content_survive_a_mail_and_stay_in_the_folder(tmp_path, cl
 
 def test_saving_replaces_nothing_and_follows_no_link(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"mine")
-    (tmp_path / "a (2).txt").symlink_to(tmp_path / "elsewhere")
+    with suppress(OSError):
+        (tmp_path / "a (2).txt").symlink_to(tmp_path / "elsewhere")
+    if not (tmp_path / "a (2).txt").is_symlink():
+        pytest.skip("Wine makes no links, and Windows only with a privilege")
     assert disk.save_in(tmp_path, File("a.txt", OCTETS, b"theirs")).name == "a (3).txt"
     assert (tmp_path / "a.txt").read_bytes() == b"mine"
     assert not (tmp_path / "elsewhere").exists()
@@ -212,7 +217,14 @@ def test_only_documents_are_opened_and_old_copies_go(tmp_path):
     old = disk.copy_to_open(tmp_path, File("Plan.PDF", OCTETS, b"old"))
     os.utime(old.parent, (0, 0))
     new = disk.copy_to_open(tmp_path, File("Plan.PDF", OCTETS, b"new"))
-    assert (old.exists(), new.read_bytes(), new.stat().st_mode & 0o777) == (False, b"new", 0o400)
+    mode = 0o444 if sys.platform == "win32" else 0o400  # Windows tells only that it is read-only.
+    assert (old.exists(), new.read_bytes(), new.stat().st_mode & 0o777) == (False, b"new", mode)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has the mark of the web")
+def test_a_saved_file_is_marked_as_from_the_internet(tmp_path):
+    path = disk.save_in(tmp_path, File("Plan.docx", OCTETS, b"theirs"))
+    assert "ZoneId=3" in path.with_name("Plan.docx:Zone.Identifier").read_text()
 
 
 def test_an_attached_mail_is_whole_and_a_damaged_file_is_refused():

@@ -11,7 +11,7 @@ from deskhand.ui.window.main_window import MINIMUM_SIZE
 from deskhand_tools.accounts.syncing import sync_all
 from deskhand_tools.mail import drafts
 from deskhand_tools.mail.attachments import store
-from tests.support.attachments import AWKWARD, files_in, with_files
+from tests.support.attachments import AWKWARD, files_in, saved_in, with_files
 from tests.support.mail_servers import letter
 
 FILES = {"Floor.pdf": AWKWARD, "run.sh": b"echo"}
@@ -47,7 +47,7 @@ def test_saving_one_all_or_the_message(user, page, tmp_path):
     user.pick(folder)
     user.click("Save Floor.pdf")
     user.pick(folder / "mine.pdf")
-    assert {it.name: it.read_bytes() for it in folder.iterdir()} == FILES | {"mine.pdf": AWKWARD}
+    assert saved_in(folder) == FILES | {"mine.pdf": AWKWARD}
     user.click("Save the message")
     user.pick(tmp_path / "plans.eml")
     assert list(files_in((tmp_path / "plans.eml").read_bytes()).values()) == list(FILES.values())
