@@ -151,11 +151,13 @@ def test_an_exported_draft_is_imported_with_its_attachments(desk, call, tmp_path
 
 
 def test_what_cannot_be_attached_is_refused_with_the_cause(tmp_path):
-    for name, size in (("huge", 10**11), ("half", 13 * 10**6), ("small", 1)):
+    # Windows really writes the zeros.
+    huge, said = (10**8, "100.0 MB") if sys.platform == "win32" else (10**11, "100.0 GB")
+    for name, size in (("huge", huge), ("half", 13 * 10**6), ("small", 1)):
         (tmp_path / name).touch()
         os.truncate(tmp_path / name, size)
     cases = {
-        "100.0 GB of attachments, and a mail can carry 25 MB": ["huge"],
+        f"{said} of attachments, and a mail can carry 25 MB": ["huge"],
         "26.0 MB": ["half", "half"],
         "100 files at most": ["small"] * 101,
         "is not a file": ["."],
