@@ -1,7 +1,9 @@
 """Reading a WAV file of any rate, depth and number of channels."""
 
 import struct
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import miniaudio
 import numpy as np
@@ -12,6 +14,7 @@ from deskhand_tools.errors import ToolError
 MOST_MINUTES = 30
 MOST_BYTES = 1_000_000_000
 _CONTAINERS = (b"RIFF", b"RIFX", b"RF64")
+_BLOCK = 2**20
 _MOST_CHUNKS = 1000
 _PEAK = 2**15  # Some programs write floats on the scale of 16-bit numbers.
 _UNKNOWN_LENGTH = b"\xff" * 4
@@ -24,7 +27,7 @@ def read_wav(path: Path) -> Samples:
         if head[:4] not in _CONTAINERS or head[8:] != b"WAVE":
             what = "is not a WAV file. Save the recording as WAV first" if head else "is empty"
             raise ToolError(f"{path} {what}.")
-        data = b"" if path.stat().st_size > MOST_BYTES else head + file.read(MOST_BYTES)
+        data = b"" if path.stat().st_size > MOST_BYTES else head + _rest_of(file)
     if not 0 < len(data) <= MOST_BYTES:
         raise ToolError(f"{path} is larger than {MOST_BYTES / 1e9:g} GB. Split it first.")
     sound = bytearray()
@@ -43,6 +46,12 @@ def read_wav(path: Path) -> Samples:
             " Save the recording as PCM."
         )
     return np.nan_to_num(np.frombuffer(sound, np.float32), posinf=0, neginf=0).clip(-_PEAK, _PEAK)
+
+
+def _rest_of(file: BinaryIO) -> bytes:
+    """Read in blocks, to just past the limit. Windows sets aside all that one read asks for."""
+    blocks = iter(lambda: file.read(_BLOCK), b"")
+    return b"".join(islice(blocks, MOST_BYTES // _BLOCK + 1))
 
 
 def _with_length(data: bytes) -> bytes:

@@ -75,7 +75,7 @@ def test_a_forward_with_one_file_removed_one_picked_and_one_dropped(user, page, 
 
 def test_too_large_a_file_is_refused_and_the_text_stays(user, page, read, tmp_path, monkeypatch):
     (film := tmp_path / "film.mp4").touch()
-    os.truncate(film, 10**9)
+    os.truncate(film, 10**8)
     user.click("New email")
     user.fill("Message", "The film")
     user.click("Attach files")
