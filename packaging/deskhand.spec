@@ -16,14 +16,15 @@ icons.write_all(site / "deskhand_resources/icons/deskhand.svg", emptied(ICONS))
 modules = [name for own in contents.OWN_PACKAGES for name in contents.modules_of(site / own)]
 for package in contents.WHOLE_PACKAGES:
     modules += collect_submodules(package, lambda name: ".test" not in name, on_error="ignore")
-modules += ["tzdata", "sqlalchemy.dialects.sqlite", "anyio._backends._asyncio", "_cffi_backend"]
-modules += {"darwin": ["CoreWLAN", "Foundation"], "win32": ["winreg", "winsound"]}.get(sys.platform, [])
+modules += contents.imported_by_name(sys.platform)
+data = contents.data_files(site)
+data += [file for package in contents.WITH_DATA for file in collect_data_files(package)]
 
 found = Analysis(
     [str(PACKAGING / "frozen/start.py")],
     hiddenimports=modules,
     excludes=contents.LEFT_OUT,
-    datas=contents.data_files(site) + collect_data_files("tzdata") + collect_data_files("jsonschema_specifications"),
+    datas=data,
     binaries=[(str(path), "llama_cpp/lib") for path in site.glob("llama_cpp/lib/*")],
     module_collection_mode=dict.fromkeys(notices.replaceable_modules(), "py"),
 )

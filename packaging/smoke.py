@@ -152,7 +152,7 @@ def needed_modules() -> list[str]:
     """Every module of the wheel, and every installed one that it imports, however late."""
     site = Path(sysconfig.get_path("platlib"))
     own = [name for it in contents.OWN_PACKAGES for name in contents.modules_of(site / it)]
-    named: set[str] = {"CoreWLAN", "Foundation"}
+    named = set(contents.imported_by_name(sys.platform))
     for file in (path for it in contents.OWN_PACKAGES for path in (site / it).rglob("*.py")):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):

@@ -23,7 +23,7 @@ jobs:
         # A Linux bundle needs the glibc that it was built with, or a later one.
         os: [ubuntu-22.04, windows-2022, macos-15]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 150
     defaults:
       run:
         shell: bash
@@ -40,7 +40,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: build/llama-libraries
-          key: llama-${{ matrix.os }}-${{ hashFiles('packaging/bundling/llama.py', 'packaging/windows/mingw.*', 'packaging/constraints.txt') }}
+          key: llama-${{ matrix.os }}-${{ hashFiles('packaging/bundling/llama.py', 'packaging/llama-prefetch.cmake', 'packaging/windows/mingw.*', 'packaging/constraints.txt') }}
 
       - name: Install system packages
         if: runner.os == 'Linux'
@@ -81,6 +81,15 @@ jobs:
           Start-Process "$folder\uninstall.exe" /S -Wait
           if (Test-Path $folder) { throw "Uninstalling left the program." }
           if (Get-ScheduledTask | Where-Object TaskName -like 'deskhand*') { throw "Uninstalling left the timer." }
+
+      - name: Run the tests
+        if: runner.os == 'Windows'
+        run: |
+          python -m venv .venv
+          .venv/Scripts/python -m pip install -q -c packaging/constraints.txt build/llama-binding/*.whl -e ".[dev]"
+          mkdir -p .venv/Lib/site-packages/llama_cpp/lib
+          cp build/llama-libraries/*.dll .venv/Lib/site-packages/llama_cpp/lib/
+          .venv/Scripts/python -m pytest -q -m "not servers and not real_model"
 
       - name: Try the disk image
         if: runner.os == 'macOS'

@@ -15,6 +15,7 @@ WHOLE_PACKAGES = (
     "caldav calendaring_config dns.rdtypes httpcore2 httpx2 icalendar icalendar_searcher "
     "keyring.backends nio niquests urllib3 urllib3_future"
 ).split()
+WITH_DATA = ("desktop_notifier", "jsonschema_specifications", "tzdata")
 LEFT_OUT = (
     # GNU Readline and gdbm are under the GPL.
     "readline _gdbm _dbm "
@@ -45,6 +46,17 @@ CARRIED = re.compile(
 # Windows has had its own C runtime since version 10. Some Pythons bring a copy.
 _OF_WINDOWS = re.compile(r"(api-ms-.*|ucrtbase)\.dll", re.IGNORECASE)
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
+
+
+def imported_by_name(system: str) -> list[str]:
+    """Single modules that no import statement names. The smoke test loads each."""
+    notifier = "desktop_notifier.resources desktop_notifier.backends"
+    of_system = {
+        "darwin": f"CoreWLAN Foundation {notifier}.macos",
+        "win32": f"winreg winsound {notifier}.winrt",
+    }
+    everywhere = "_cffi_backend anyio._backends._asyncio sqlalchemy.dialects.sqlite tzdata"
+    return f"{everywhere} {of_system.get(system, '')}".split()
 
 
 def modules_of(package: Path) -> list[str]:

@@ -23,6 +23,7 @@ from bundling.workspace import (
 
 TOOLS = PACKAGING / "requirements-build.txt"
 EXTRA = "matrix"
+_UV = "uv==0.14.0"
 
 
 def wheel(source: Path = ROOT) -> Path:
@@ -39,7 +40,10 @@ def prepare(app: Path, source: Path = ROOT) -> Path:
 
     def make(venv: Path) -> None:
         say("Installing the dependencies")
-        run(WINE_PYTHON or sys.executable, "-m", "venv", venv)
+        if WINE_PYTHON:
+            run(WINE_PYTHON, "-m", "venv", "--without-pip", venv)
+        else:
+            run(sys.executable, "-m", "venv", venv)
         _install(venv, "-c", CONSTRAINTS, "-r", TOOLS, llama.binding_wheel(), f"{app}[{EXTRA}]")
 
     needs = (project["dependencies"], project["optional-dependencies"][EXTRA])
@@ -58,4 +62,17 @@ def _add_llama(venv: Path) -> None:
 
 
 def _install(venv: Path, *arguments: str | Path) -> None:
-    run(python_of(venv), "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
+    if WINE_PYTHON:
+        # Under Wine, pip takes many minutes. On Linux, it would choose Linux's dependencies.
+        system = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", "3.11")
+        installer = (_uv(), "pip", "install", *system, "--target", site_of(venv))
+    else:
+        installer = (python_of(venv), "-m", "pip", "install")
+    run(*installer, "--quiet", "--no-compile", *arguments)
+
+
+def _uv() -> Path:
+    def fetch(folder: Path) -> None:
+        run(sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, _UV)
+
+    return cached(BUILD / "uv", _UV, fetch) / "bin/uv"

@@ -25,6 +25,7 @@ X86_VARIANTS = {
     "alderlake": "SSE42 AVX F16C FMA AVX2 BMI2 AVX_VNNI",
     "icelake": "SSE42 AVX F16C FMA AVX2 BMI2 AVX512 AVX512_VBMI AVX512_VNNI",
 }
+_PREFETCH = PACKAGING / "llama-prefetch.cmake"
 _MINGW = PACKAGING / "windows/mingw.cmake"
 # Without CMake, the wheel is one for every system.
 _PYTHON_ONLY = {"SKBUILD_WHEEL_CMAKE": "false"}
@@ -111,13 +112,14 @@ def libraries(system: str = SYSTEM) -> Path:
 
     toolchain = [it.read_bytes() for it in sorted(_MINGW.parent.glob("mingw.*"))]
     platform_ = toolchain if system == "win32" else platform.libc_ver()
-    inputs = (pinned(BINDING), options(system), compiles, platform_)
+    inputs = (pinned(BINDING), options(system), compiles, platform_, _PREFETCH.read_bytes())
     return cached(BUILD / "llama-libraries", inputs, make)
 
 
 def _compile(work: Path, system: str, chosen: dict[str, str]) -> None:
     """Compile what these options change. ggml uses ccache where that is installed."""
     defines = [f"-D{name}={value}" for name, value in chosen.items()]
+    defines.append(f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={_PREFETCH.as_posix()}")
     if system == "win32":
         defines += ["--toolchain", str(_MINGW)]
     # Neither the builder's folder nor Deskhand's commit gets in, so ccache serves any checkout.

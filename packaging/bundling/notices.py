@@ -147,7 +147,7 @@ def _python() -> Part:
 def _llama(source: Path) -> Part:
     folder = source / "vendor/llama.cpp"
     texts = map(_read, (folder / "LICENSE", *sorted(folder.glob("licenses/*"))))
-    return Part("llama.cpp and ggml", "", "MIT", "\n\n".join(texts))
+    return Part("llama.cpp, whisper.cpp and ggml", "", "MIT", "\n\n".join(texts))
 
 
 def _native(files: list[Path]) -> list[Part]:

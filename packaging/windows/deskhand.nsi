@@ -7,8 +7,10 @@ Unicode true
   Target amd64-unicode
 !endif
 SetCompressor /SOLID ${COMPRESSOR}
-; Wide enough to store the two programs, which are nearly the same, as one.
-SetCompressorDictSize 32
+!if ${COMPRESSOR} == lzma
+  ; Wide enough to store the two programs, which are nearly the same, as one.
+  SetCompressorDictSize 32
+!endif
 
 !include LogicLib.nsh
 !include MUI2.nsh
@@ -189,6 +191,7 @@ Section "Uninstall"
   DeleteRegValue HKCU "Software\Classes\.ics\OpenWithProgids" "Deskhand.File"
   DeleteRegValue HKCU "Software\Classes\.vcf\OpenWithProgids" "Deskhand.File"
   DeleteRegKey HKCU "${FILE_TYPE}"
+  DeleteRegKey HKCU "Software\Classes\AppUserModelId\Deskhand" ; Its name on notifications.
   DeleteRegKey HKCU "${UNINSTALL_KEY}"
   Delete "$SMPROGRAMS\Deskhand.lnk"
   Delete "$DESKTOP\Deskhand.lnk"
