@@ -78,7 +78,7 @@ def metadata_folder(package: Distribution) -> str:
 
 def write(packages: list[Distribution], other_files: list[Path], llama_source: Path) -> Path:
     parts = [_python(), _llama(llama_source), *_native(other_files)]
-    parts += [_package(package) for package in packages if package.name != "deskhand"]
+    parts += [part_of(package) for package in packages if package.name != "deskhand"]
     if sys.platform == "win32":
         licence = "ZPL-2.1, MIT and BSD; GPL-3.0-or-later WITH GCC-exception-3.1"
         parts.append(Part("MinGW-w64 and GCC run time", "", licence, _text("MinGW-w64")))
@@ -100,7 +100,7 @@ def render(parts: list[Part]) -> str:
     return "\n".join(sections)
 
 
-def _package(package: Distribution) -> Part:
+def part_of(package: Distribution) -> Part:
     licence = licence_of(package)
     files = [it for it in package.files or () if it.parts[0].endswith(".dist-info")]
     texts = [_read(it.locate()) for it in files if _LICENCE_FILE.search("/".join(it.parts[1:]))]

@@ -135,9 +135,9 @@ def test_pyobjc_gets_the_licence_text_that_its_wheel_lacks(tmp_path):
         (folder / "METADATA").write_text(f"Name: {name}\nVersion: 1\nLicense: MIT\n")
         return PathDistribution(folder)
 
-    assert "Ronald Oussoren" in notices._package(installed("pyobjc-core")).text
+    assert "Ronald Oussoren" in notices.part_of(installed("pyobjc-core")).text
     with pytest.raises(BuildError, match="has no licence text"):
-        notices._package(installed("another"))
+        notices.part_of(installed("another"))
 
 
 def test_a_step_runs_again_only_after_a_failure_or_with_new_inputs(tmp_path):
