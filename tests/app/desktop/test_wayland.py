@@ -4,16 +4,17 @@ import json
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QImage
 
 from deskhand.desktop.launcher import APP_ID
 from tests.support import wayland
-from tests.support.accessibility.audit import SYSTEM_PYTHON
 from tests.support.wayland import wait_for
 from tests.support.xserver import running
 
+PYATSPI = Path("/usr/lib/python3/dist-packages/pyatspi")
 WATCHER, ITEM, MENU = (
     "org.kde.StatusNotifierWatcher",
     "org.kde.StatusNotifierItem",
@@ -96,9 +97,7 @@ def test_the_window_and_the_tray(desktop, services, pytestconfig):
 
 
 def test_every_screen_suits_a_screen_reader_and_the_keyboard(desktop, tmp_path, pytestconfig):
-    if subprocess.run(
-        [SYSTEM_PYTHON, "-I", "-c", "import pyatspi"], env=desktop.environment
-    ).returncode:
+    if not PYATSPI.exists():  # One that is there but does not load is a failure.
         pytest.skip("needs python3-pyatspi")
     done = subprocess.run(
         [sys.executable, "-m", "tests.support.accessibility.audit", tmp_path],
