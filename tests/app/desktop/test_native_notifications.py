@@ -45,6 +45,16 @@ def test_buttons_answer_their_own_notification_until_it_is_withdrawn(system, qtb
     assert (first.title, pressed, plain) == ("<Tea>", ["Bid"], [])
 
 
+def test_a_failed_withdrawal_stops_no_later_notification(system, qtbot):
+    system._clear = None
+    notifier, tea = system_notifier(None, print, "win32"), Notification("Tea", "", {"Done": print})
+    notifier.show(tea)
+    notifier.withdraw(tea)
+    notifier.show(Notification("Bid", ""))
+    qtbot.waitUntil(lambda: len(system.shown) == 2, timeout=20_000)
+    notifier.close()
+
+
 @pytest.mark.parametrize("platform", ["win32", "darwin"])
 def test_text_alone_is_shown_if_the_system_fails_or_there_is_no_app(system, qtbot, platform):
     if platform == "win32":

@@ -99,7 +99,7 @@ class NativeNotifier(QObject):
             del self._shown[name]
             try:
                 await self._system.clear(name)
-            except OSError:
+            except Exception:  # It would end this thread, and with it all later notifications.
                 log.warning("A notification was not withdrawn", exc_info=True)
 
     def _heard(self, name: str, label: str | None = None) -> None:
