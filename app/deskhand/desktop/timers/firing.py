@@ -22,6 +22,7 @@ PATIENCE = 30  # Seconds after a ring in which the app is expected to set the ne
 FOLDERS = ("DESKHAND_CACHE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME")
 DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY")
 SESSION = (*DISPLAYS, "XAUTHORITY", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP")
+ZONE = ("TZ",)
 NOT_STARTED = "Deskhand did not start for its alarm. Is a desktop session open?"
 
 
@@ -30,6 +31,7 @@ def fire(home: Path) -> None:
     state = load(home)
     if state.ring is None:
         return
+    os.environ.update(_some(state.environment, ZONE))  # For the clock here, and for the app.
     is_elsewhere = state.zone != Clock().zone().key
     if is_elsewhere and not _is_running(home):
         _start(home, state, "system-timer", "update")  # Apart, since that replaces this job.
@@ -44,18 +46,28 @@ def fire(home: Path) -> None:
         state = load(home)
 
 
-def to_remember(current: Mapping[str, str], earlier: Mapping[str, str]) -> dict[str, str]:
-    """The variables that a scheduler lacks. A command with no display keeps the last one seen."""
+def to_remember(
+    current: Mapping[str, str], earlier: Mapping[str, str], in_window: bool = False
+) -> dict[str, str]:
+    """The variables that a scheduler lacks.
+
+    A command from cron or over SSH keeps the last display seen. Only the window's TZ counts,
+    since a command's may be meant for that command alone.
+    """
     named = _some(current, FOLDERS)
     folders = {name: str(Path(path).expanduser().absolute()) for name, path in named.items()}
-    return folders | _some(current if _some(current, DISPLAYS) else earlier, SESSION)
+    is_at_desk = _some(current, DISPLAYS) and "SSH_CONNECTION" not in current
+    session = _some(current if is_at_desk else earlier, SESSION)
+    return folders | session | _some(current if in_window else earlier, ZONE)
 
 
 def environment_for(home: Path, state: State, given: Mapping[str, str]) -> dict[str, str]:
     """The app's variables. Most desktops tell systemd their display, and that one is the newer."""
     session = {} if _some(given, DISPLAYS) else _some(state.environment, SESSION)
     own = {"DESKHAND_HOME": str(home), "PYINSTALLER_RESET_ENVIRONMENT": "1"}
-    return {**given, **session, **_some(state.environment, FOLDERS), **own}
+    # With an XDG_DATA_HOME of the scheduler's own, the usual data folder would not count as that.
+    rest = {name: value for name, value in given.items() if name not in FOLDERS}
+    return {**rest, **session, **_some(state.environment, FOLDERS), **own}
 
 
 def _some(variables: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:

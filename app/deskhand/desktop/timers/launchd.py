@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from deskhand.desktop.timers.scheduler import Job, Scheduler, SchedulerError, Waking, run, write
 
 TRIES, PAUSE_SECONDS = 10, 0.3
+NOT_INSTALLED = "Drag Deskhand to Applications, and start it from there."
 
 
 class Launchd(Scheduler):
@@ -19,9 +21,13 @@ class Launchd(Scheduler):
         self._domain = f"gui/{os.getuid()}"
 
     def check(self) -> Waking:
+        # Until a downloaded app is moved, macOS runs it from a random path that does not last.
+        if "/AppTranslocation/" in sys.executable:
+            raise SchedulerError(NOT_INSTALLED)
         return Waking.NO
 
     def set(self, job: Job) -> Waking:
+        self.check()
         write(self.file(job.name), agent(job))
         self._unload(job.name)
         load = "launchctl", "bootstrap", self._domain, str(self.file(job.name))

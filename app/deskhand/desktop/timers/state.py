@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from deskhand.desktop.timers.scheduler import Waking, write
+from deskhand.desktop.timers.scheduler import Waking, retrying, write
 
 FILE = "timer.json"
 WHEN_CLOSED = "Alarms ring even when Deskhand is closed"
@@ -55,7 +55,7 @@ class State:
 def load(home: Path) -> State:
     """The saved state. A damaged file counts as none, since the next update writes it anew."""
     try:
-        state = State(**json.loads((home / FILE).read_bytes()))
+        state = State(**json.loads(retrying((home / FILE).read_bytes)))
         return replace(
             state,
             ring=None if state.ring is None else float(state.ring),

@@ -75,7 +75,7 @@ class SystemTimer:
     def state(self) -> State:
         return load(self._paths.home)
 
-    def update(self, force: bool = False) -> State:
+    def update(self, force: bool = False, in_window: bool = False) -> State:
         """Set the timer for the next ring. Unless that has changed, the system is not asked."""
         home = self._paths.home
         if not (self.is_on() or (home / FILE).exists()):
@@ -86,7 +86,7 @@ class SystemTimer:
         # The data is read inside the lock, so whoever sets the timer last has seen the latest.
         with FileLock(home / "timer.lock", LOCK_WAIT_SECONDS, mode=0o600):
             if self.is_on():
-                return self._follow_rings(force)
+                return self._follow_rings(force, in_window)
             self._remove(system_scheduler())
             (home / FILE).unlink(missing_ok=True)
             return State()
@@ -106,7 +106,7 @@ class SystemTimer:
         except (ExpectedError, OSError):
             log.exception("The system timer was not updated")
 
-    def _follow_rings(self, force: bool) -> State:
+    def _follow_rings(self, force: bool, in_window: bool) -> State:
         from deskhand_tools.alarms.ringing import Ringer
 
         home, old, scheduler = self._paths.home, self.state(), system_scheduler()
@@ -119,7 +119,7 @@ class SystemTimer:
         )
         is_there = scheduler.file(name_of(self._paths)).exists()
         is_current = new == old and old.settled and is_there == bool(ring)
-        new = replace(new, environment=firing.to_remember(os.environ, old.environment))
+        new = replace(new, environment=firing.to_remember(os.environ, old.environment, in_window))
         if force or not is_current:
             save(home, replace(new, settled=False))  # First, since a job runs as soon as it is set.
             save(home, new := self._set(scheduler, new))

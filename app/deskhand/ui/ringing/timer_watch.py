@@ -32,7 +32,7 @@ class TimerWatch(QObject):
             self._update()
 
     def _update(self) -> None:
-        self._shell.run(self._timer.update, self._show, self._failed)
+        self._shell.run(lambda: self._timer.update(in_window=True), self._show, self._failed)
 
     def _show(self, state: State) -> None:
         if state != self._state:

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import DEFAULT, Mock
 from xml.etree import ElementTree
 from zoneinfo import ZoneInfo
 
@@ -106,6 +106,28 @@ def test_a_launch_agent_is_loaded_anew_and_leaves_the_app_running(calls):
     assert system.names() == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell")
+def test_an_app_that_macos_runs_from_a_passing_path_promises_no_alarm(calls, monkeypatch):
+    program = "/private/var/folders/x/T/AppTranslocation/1A/d/Deskhand.app/Contents/MacOS/deskhand"
+    monkeypatch.setattr(sys, "executable", program)
+    system = launchd.Launchd()
+    for attempt in (system.check, lambda: system.set(Job("deskhand-alarm-1", (program,), START))):
+        with pytest.raises(SchedulerError, match="to Applications"):
+            attempt()
+    assert system.names() == []
+
+
+def test_the_state_is_saved_and_read_though_windows_refuses_at_first(tmp_path, monkeypatch):
+    def refuse_once(method):
+        refusal = Mock(wraps=getattr(Path, method), side_effect=[PermissionError, DEFAULT])
+        monkeypatch.setattr(Path, method, lambda *arguments: refusal(*arguments))
+
+    refuse_once("replace")
+    state.save(tmp_path, state.State(ring=5.0))
+    refuse_once("read_bytes")
+    assert state.load(tmp_path).ring == 5.0
+
+
 def test_a_windows_task_wakes_and_runs_on_battery():
     job = Job("deskhand-alarm-1", (r"C:\R&D\deskhandw.exe", "fire", r"C:\Søn <a>\data"), START)
     task = ElementTree.fromstring(task_scheduler.task(job, r"PC\R&D"))
@@ -154,6 +176,31 @@ def test_the_last_display_seen_serves_a_manager_that_has_none(tmp_path):
     assert saved.environment == {"WAYLAND_DISPLAY": "wayland-1"}
     assert firing.environment_for(tmp_path, saved, {})["WAYLAND_DISPLAY"] == "wayland-1"
     assert "WAYLAND_DISPLAY" not in firing.environment_for(tmp_path, saved, {"DISPLAY": ":1"})
+
+
+def test_a_display_forwarded_over_ssh_is_not_the_desktop():
+    remote = {"DISPLAY": "localhost:10.0", "SSH_CONNECTION": "192.0.2.1 50000 192.0.2.2 22"}
+    assert firing.to_remember(remote, {"DISPLAY": ":0"}) == {"DISPLAY": ":0"}
+
+
+def test_the_app_gets_the_user_s_folders_and_not_the_scheduler_s(tmp_path):
+    given = {"XDG_DATA_HOME": "/theirs", "XDG_CACHE_HOME": "/theirs"}
+    saved = state.State(environment={"XDG_CACHE_HOME": "/mine"})
+    environment = firing.environment_for(tmp_path, saved, given)
+    assert (environment.get("XDG_DATA_HOME"), environment["XDG_CACHE_HOME"]) == (None, "/mine")
+
+
+def test_the_app_starts_in_the_zone_that_the_window_had(tmp_path, monkeypatch):
+    seen = firing.to_remember({"TZ": "Asia/Tokyo"}, {}, in_window=True)
+    seen = firing.to_remember({"TZ": "Pacific/Niue"}, seen)  # A command.
+    state.save(tmp_path, state.State(time.time() + 10, "Asia/Tokyo", environment=seen))
+    monkeypatch.setenv("TZ", "UTC")  # The scheduler's.
+    monkeypatch.setattr(firing.subprocess, "Popen", start := Mock())
+    monkeypatch.setattr(firing.time, "sleep", lambda _: state.save(tmp_path, state.State()))
+    firing.fire(tmp_path)
+    started = [(call.args[0][-1], call.kwargs["env"]["TZ"]) for call in start.call_args_list]
+    assert started == [("--hidden", "Asia/Tokyo")]
+    assert firing.to_remember({}, seen, in_window=True) == {}
 
 
 @linux

@@ -27,6 +27,13 @@ def test_the_window_follows_the_data_and_the_zone(user, shell, call, clock, sche
     wait_for()
 
 
+def test_the_window_s_own_zone_is_kept_for_the_next_start(user, shell, monkeypatch):
+    monkeypatch.setenv("TZ", "Europe/Berlin")
+    shell.update_settings(ring_when_closed=True)
+    user.settle()
+    assert shell.services.system_timer.state().environment["TZ"] == "Europe/Berlin"
+
+
 def test_the_switch_sets_it_and_the_pages_say_what_holds(user, call, scheduler):
     call("set_alarm", when="tomorrow 7am")
     scheduler.waking = Waking.NO
