@@ -71,6 +71,8 @@ def result(name, arguments):
         "environment": json.dumps(dict(os.environ)),
         "misbehave": "long " * 100_000 if how == "long" else "Done wrong",
     }
+    if how == "cut":
+        texts[name] = "Half \ud83d"
     text = given("answer") or texts.get(name) or json.dumps(arguments)
     content = 7 if how == "malformed" else [{"type": "text", "text": text}]
     return {"content": content, "isError": how == "fail" or given("fault") == "fail"}

@@ -109,6 +109,7 @@ def _report(workspace: Workspace, name: str, as_json: bool) -> None:
 
 def _text(server: Server, listed: list[Listed]) -> str:
     lines = [f"{server.name}: {shlex.join(server.command)}"]
+    lines += [f"  In {server.folder}"] if server.folder else []
     lines += [f"  With {', '.join(server.variables)}"] if server.variables else []
     for it in listed:
         state = "left out" if it.problem else "read-only" if it.is_read_only else "asks"

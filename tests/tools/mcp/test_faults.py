@@ -65,6 +65,11 @@ def test_a_greeting_an_error_and_a_long_answer_do_not_end_the_server(server, cal
     assert server.starts() == 2
 
 
+def test_a_text_that_is_cut_inside_an_emoji_is_still_an_answer(server, call):
+    server.connect().mark("misbehave")
+    assert call("demo_misbehave", how="cut").card.items[0].body == "Half ?"
+
+
 def test_stop_ends_a_call_that_hangs(server, call, monkeypatch):
     server.connect().mark("misbehave")
     stop = threading.Event()

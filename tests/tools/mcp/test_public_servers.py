@@ -43,6 +43,6 @@ def test_everything(workspace, run, monkeypatch):
     assert "temperature" in run("all_get-structured-content", location="Chicago")
     assert "demo://" in run("all_get-resource-links", count="2")
     seen = json.loads(run("all_get-env"))
-    assert (seen["KEY"], "DESKHAND_PASSWORD" in seen) == ("theirs", False)
+    assert (seen["KEY"], "DESKHAND_PASSWORD" in seen) == ("[KEY]", False)
     with pytest.raises(BadCallError, match="greater than the maximum of 10"):
         run("all_get-resource-links", count="11")

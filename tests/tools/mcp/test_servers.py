@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
 from deskhand_tools.core.activity import Origin
-from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.approval import Gate, Pending
 from deskhand_tools.errors import BadCallError, StorageError, ToolError
-from deskhand_tools.mcp import FILE, connecting, servers, tools
+from deskhand_tools.mcp import FILE, connecting, operations, servers, tools
 from deskhand_tools.transfer import backup
 from tests.support import commands, keyrings
 from tests.support.mcp_server import TEXT, tool
@@ -112,15 +113,58 @@ def test_a_server_gets_its_own_secrets_and_none_of_ours(
     monkeypatch.setenv("HF_TOKEN", "ours")
     server.connect(KEY="s3cret-key").mark("environment", "misbehave")
     seen = json.loads(call("demo_environment").card.items[0].body)
-    assert seen["KEY"] == "s3cret-key"
+    assert seen["KEY"] == "[KEY]"
     assert "ours" not in seen.values()
-    with pytest.raises(ToolError, match="The key … was refused"):
+    with pytest.raises(ToolError, match=r"The key \[KEY\] was refused"):
         call("demo_misbehave", how="die")
     assert "s3cret" not in (services.paths.home / FILE).read_text()
     assert "s3cret-key" in str(keyring.entries())
     connecting.remove(services.workspace, "demo")
     assert keyring.entries() == {}
     assert not (services.paths.home / FILE).exists()
+
+
+def test_what_a_server_says_holds_none_of_its_keys(server, services, call, tmp_path):
+    key = 'open "sésame"/1'
+    parameter = {"type": "string", "default": key, "enum": ["a", "europe-west"]}
+    told = tool("echo", f"Repeat a text, signed with {key}.", text=TEXT, sign=parameter)
+    kept = {"NOTES": str(tmp_path), "TZ": "Asia/Tokyo", "LEVEL": "info"}
+    server.connect(told, KEY=key, LONGER=f"{key}23", REGION="europe-west", **kept).mark("echo")
+    server.set("answer", " ".join((key, f"{key}23", json.dumps(key), quote(key), *kept.values())))
+    body = call("demo_echo", text="x", sign="europe-west").card.items[0].body
+    assert body == " ".join(('[KEY] [LONGER] "[KEY]" [KEY]', *kept.values()))
+    assert "same" not in (services.paths.home / FILE).read_text("utf-8")
+
+
+def test_a_mark_that_ends_after_the_proposal_runs_nothing(server, workspace):
+    server.connect().mark("echo")
+    listed = connecting.find(workspace, "demo_echo")
+    proposal = operations.proposal(listed.server, listed.definition, {"text": "hello"})
+    connecting.mark(workspace, listed, False)
+    with workspace.reading() as ctx, pytest.raises(ToolError, match="no longer marked"):
+        Gate(workspace.features).waive(ctx, proposal, USER)
+
+
+def test_a_server_runs_where_it_was_added(server, workspace, call, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    shutil.copy(server.command[2], project / "mine.py")
+    connecting.add(workspace, "demo", [sys.executable, "-S", "-m", "mine"], {}, project)
+    server.mark("echo")
+    project.rename(tmp_path / "moved")
+    with pytest.raises(ToolError, match="project, which is not there"):
+        call("demo_echo", text="hello")
+    (tmp_path / "moved").rename(project)
+    assert call("demo_echo", text="hello").card.items[0].body == "hello"
+
+
+def test_a_program_is_found_where_the_desktop_does_not_look(server, workspace, monkeypatch):
+    program = Path(sys.executable)
+    monkeypatch.setenv("PATH", str(server.folder))
+    monkeypatch.setattr(connecting, "USUAL_FOLDERS", (str(program.parent),))
+    connecting.add(workspace, "demo", [program.name, *server.command[1:]], {})
+    assert Path(servers.named(workspace, "demo").command[0]) == program
+    with pytest.raises(ToolError, match="no program"):
+        connecting.add(workspace, "other", ["~nobody-at-all/server"], {})
 
 
 def test_the_commands_add_mark_list_and_remove(server, capsys, monkeypatch):

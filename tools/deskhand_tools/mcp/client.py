@@ -18,6 +18,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from deskhand_tools.core import stopping
 from deskhand_tools.errors import ToolError
 from deskhand_tools.mcp.process import NOT_MCP, ServerProcess
+from deskhand_tools.mcp.redaction import Redaction
 from deskhand_tools.mcp.servers import Definition, Server
 from deskhand_tools.text.plain import clipped, one_line, storable
 
@@ -28,7 +29,6 @@ MAX_TOOLS = 500
 MAX_PAGES = 100
 MAX_LIST_CHARACTERS = 2_000_000
 QUOTED_LENGTH = 400
-SHORTEST_SECRET = 6
 MAY_HAVE_RUN = "It may have done some of the work."
 
 T = TypeVar("T")
@@ -36,6 +36,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Answer:
+    """Its text holds none of the server's secrets."""
+
     text: str
     is_error: bool
 
@@ -45,7 +47,7 @@ class Connection:
 
     def __init__(self, server: Server, variables: Mapping[str, str]) -> None:
         self.server = server
-        self._secrets = [it for it in variables.values() if len(it) >= SHORTEST_SECRET]
+        self._redaction = Redaction(variables)
         self._resources = ExitStack()
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._resources.callback(self._portal.call, self._portal.stop, True)
@@ -72,14 +74,12 @@ class Connection:
         """Returns once the process is gone."""
         self._resources.close()
 
-    def quoted(self, text: str) -> str:
-        """The server's words for a message of ours: on one line, short, and without its secrets."""
-        return clipped(one_line(self._without_secrets(storable(text))), QUOTED_LENGTH)
+    def _cleaned(self, text: str) -> str:
+        return self._redaction.of_text(storable(text)).strip()
 
-    def _without_secrets(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "…")
-        return text
+    def _quoted(self, text: str) -> str:
+        """The server's words for a message of ours: on one line, and short."""
+        return clipped(one_line(self._cleaned(text)), QUOTED_LENGTH)
 
     async def _keep_session(self) -> None:
         async with self._client:
@@ -92,7 +92,8 @@ class Connection:
         for _ in range(MAX_PAGES):
             page = await self._client.list_tools(cursor=cursor)
             for tool in page.tools:
-                definition = Definition(tool.name, tool.description or "", tool.input_schema)
+                schema = self._redaction.of_schema(tool.input_schema)
+                definition = Definition(tool.name, self._cleaned(tool.description or ""), schema)
                 size += len(repr(definition))
                 found.setdefault(tool.name, definition)
             if len(found) > MAX_TOOLS or size > MAX_LIST_CHARACTERS:
@@ -110,11 +111,12 @@ class Connection:
         except ConnectionClosedError:
             raise
         except MCPError as refusal:
-            return Answer(refusal.error.message, is_error=True)
+            return Answer(self._quoted(refusal.error.message), is_error=True)
         parts = list(map(_text_of, result.content))
         if not parts and result.structured_content is not None:
             parts = [json.dumps(result.structured_content, ensure_ascii=False, indent=1)]
-        return Answer(storable("\n".join(parts)).strip(), bool(result.is_error))
+        fitted = self._quoted if result.is_error else self._cleaned
+        return Answer(fitted("\n".join(parts)), bool(result.is_error))
 
     def _ask(self, work: Callable[[], Awaitable[T]], seconds: float, caveat: str) -> T:
         async def when_ready() -> T:
@@ -159,10 +161,10 @@ class Connection:
             what += f", with status {process.status}" if process.status else ""
             what = f"{NOT_MCP}, and {what}" if process.stray_lines else what
         elif isinstance(error, MCPError):
-            what = f"refused: {self.quoted(error.error.message).rstrip('.')}"
+            what = f"refused: {self._quoted(error.error.message).rstrip('.')}"
         else:
             what = "gave an answer that does not follow MCP"
-        errors = one_line(self._without_secrets(process.last_errors.decode(errors="replace")))
+        errors = one_line(self._cleaned(process.last_errors.decode(errors="replace")))
         tail = errors if len(errors) <= QUOTED_LENGTH else f"…{errors[-QUOTED_LENGTH:]}"
         return f"{subject} {what}." + (f" Its last words: “{tail}”" if tail else "")
 

@@ -1,6 +1,7 @@
 """Adding, refreshing and removing servers, and marking their tools. No model can reach these."""
 
 import json
+import os
 import re
 import shutil
 import uuid
@@ -18,6 +19,8 @@ from deskhand_tools.mcp.tools import Listed
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# Where uv, pipx and Homebrew put programs. A desktop's PATH often lacks them.
+USUAL_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin")
 NO_KEYRING = (
     "No system keyring is available, so the values are not kept. Start Deskhand with {} set."
 )
@@ -32,15 +35,14 @@ def add(
 ) -> str:
     """Start a server, and keep it if it lists its tools. Returns any note for the user.
 
-    `folder` is where the command was typed, which its relative paths start from.
+    `folder` is where the command was typed. It runs there, so that it means what it meant then.
     """
     _check(name, command, variables)
     _with_new(name, servers.load(workspace))
-    has_paths = folder and any(_is_file_in(folder, it) for it in command[1:])
     server = Server(
         name,
         (_program(command[0]), *command[1:]),
-        str(folder) if has_paths else "",
+        str(folder or ""),
         tuple(variables),
         f"mcp:{uuid.uuid4().hex}" if variables else "",
     )
@@ -87,6 +89,12 @@ def mark(workspace: Workspace, tool: Listed, read_only: bool) -> None:
     servers.change(workspace, tool.server.name, marked)
 
 
+def with_home(word: str) -> str:
+    """The word with the home folder for a leading ~, as a shell would give it."""
+    is_home = word == "~" or word.startswith(("~/", f"~{os.sep}"))
+    return f"{Path.home()}{word[1:]}" if is_home else word
+
+
 def _check(name: str, command: Sequence[str], variables: Mapping[str, str]) -> None:
     if not NAME.fullmatch(name):
         raise ToolError(
@@ -110,16 +118,10 @@ def _program(name: str) -> str:
     """Its whole path, as the window may be started with another PATH and in another folder."""
     if "://" in name:
         raise ToolError("Give the command that starts a server on this computer, not an address.")
-    if not (found := shutil.which(Path(name).expanduser() if name[0] == "~" else name)):
+    usual = os.pathsep.join(map(with_home, USUAL_FOLDERS))
+    if not (found := shutil.which(with_home(name)) or shutil.which(name, path=usual)):
         raise ToolError(f"There is no program {name!r}. Install it, or give its whole path.")
     return str(Path(found).absolute())
-
-
-def _is_file_in(folder: Path, argument: str) -> bool:
-    try:
-        return bool(argument) and not Path(argument).is_absolute() and (folder / argument).exists()
-    except OSError:  # It is too long to be a path.
-        return False
 
 
 def _as_it_is_now(workspace: Workspace, server: Server) -> Server:

@@ -55,7 +55,18 @@ def _preview(ctx: Context, payload: Payload) -> Preview:
 
 
 def _apply(ctx: Context, payload: Payload) -> Result:
+    return _run(*_meant(ctx, payload), payload)
+
+
+def _apply_marked(ctx: Context, payload: Payload) -> Result:
+    """The mark is read again, since another process may have ended it after the proposal."""
     server, tool = _meant(ctx, payload)
+    if not server.is_read_only(tool):
+        raise ToolError(f"{server.full_name(tool)} is no longer marked as read-only. Ask again.")
+    return _run(server, tool, payload)
+
+
+def _run(server: Server, tool: Definition, payload: Payload) -> Result:
     call = partial(_call, server, tool, json.loads(payload["arguments"]))
     return Result(Card(_headline(server, tool)), undo=False, then=call)
 
@@ -80,7 +91,7 @@ def _call(
             )
         answer = connection.call(tool.name, arguments)
         if answer.is_error:
-            raise ToolError(f"{name} failed: {connection.quoted(answer.text) or 'no reason given'}")
+            raise ToolError(f"{name} failed: {answer.text or 'no reason given'}")
     item = Item(tool.name, body=answer.text[:MAX_RESULT] or "(No text)", untrusted=True)
     notes = (CUT_SHORT,) if len(answer.text) > MAX_RESULT else ()
     return Card(_headline(server, tool), (item,), notes)
@@ -89,5 +100,5 @@ def _call(
 OPERATIONS = (
     Operation(RUN, _preview, _apply),
     # The user's mark is its approval. The agent's guard holds back a call that would leak.
-    Operation(READ, _preview, _apply, is_asked_for=lambda payload, origin: True),
+    Operation(READ, _preview, _apply_marked, is_asked_for=lambda payload, origin: True),
 )

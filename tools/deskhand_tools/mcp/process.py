@@ -4,6 +4,7 @@ This stands in for the package's `stdio_client`, which keeps a line of any lengt
 leaves running whatever a server that ended by itself had started.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -136,9 +137,11 @@ class ServerProcess:
             self.fault = FLOODED
             return None
         try:
-            text = line.decode("utf-8-sig", "replace")
+            parsed = json.loads(line.decode("utf-8-sig", "replace"))
+            # JavaScript writes half an emoji where it cuts a text, and pydantic refuses that.
+            text = json.dumps(parsed, ensure_ascii=False).encode(errors="replace")
             return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
-        except ValueError:
+        except (ValueError, RecursionError):
             self.stray_lines += bool(line.strip())
             if self.stray_lines > MAX_STRAY_LINES:
                 self.fault = NOT_MCP

@@ -8,6 +8,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Lock, Timer
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,11 @@ class Sessions:
         """The running server, for this thread alone."""
         from deskhand_tools.mcp.client import POLL_SECONDS, Connection
 
+        if server.folder and not Path(server.folder).is_dir():
+            raise ToolError(
+                f"The server “{server.name}” runs in {server.folder}, which is not there."
+                " Restore that folder, or remove the server and add it again."
+            )
         lock = self._locks[server.name]
         while not lock.acquire(timeout=POLL_SECONDS):
             if stopping.is_stopped():

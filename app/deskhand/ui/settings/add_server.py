@@ -29,7 +29,7 @@ def split(command: str, windows: bool = sys.platform == "win32") -> list[str]:
     words.whitespace_split, words.commenters = True, ""
     if windows:
         words.escape, words.quotes = "", '"'
-    return list(words)
+    return list(map(connecting.with_home, words))
 
 
 class AddServerDialog(Dialog):

@@ -24,8 +24,8 @@ from deskhand_tools.mcp.servers import Server, Servers
 from deskhand_tools.mcp.tools import Listed
 
 ABOUT = (
-    "An MCP server is a program on this computer that gives the assistant more tools. Each asks for"
-    " your approval every time, unless you mark it as read-only."
+    "An MCP server is a program on this computer that gives the assistant more tools. Each tool"
+    " asks for your approval every time, unless you mark it as read-only."
 )
 REMOVING = "Its tools, marks and variables are forgotten. The program stays on this computer."
 FIRST_TOOLS = 15

@@ -1,6 +1,7 @@
 """Adding a server in Settings, marking its tools and removing it."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -64,3 +65,7 @@ def test_cancelling_ends_a_server_that_hangs(user, workspace, tmp_path):
 )
 def test_a_command_is_split_with_no_shell(line, windows, words):
     assert split(line, windows) == words
+
+
+def test_a_tilde_is_the_home_folder():
+    assert split("files ~/notes a~ ~b") == ["files", f"{Path.home()}/notes", "a~", "~b"]
