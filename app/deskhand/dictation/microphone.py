@@ -66,7 +66,7 @@ def record(controls: Controls, on_level: Callable[[float], object]) -> Samples:
         raise StoppedError
     samples = _joined(blocks)
     # A real one always hisses. macOS gives zeros to a program that it has refused.
-    if not samples.any():
+    if not (samples.any() or controls.left.is_set()):
         raise ToolError(f"The microphone gave no sound at all. Unmute it, and {ALLOW}.")
     return samples
 
@@ -74,7 +74,7 @@ def record(controls: Controls, on_level: Callable[[float], object]) -> Samples:
 def _listen(blocks: list[bytes], controls: Controls, on_level: Callable[[float], object]) -> None:
     start = last_heard = time.monotonic()
     seen = 0
-    while not controls.cancel.wait(_TICK_SECONDS):
+    while not (controls.cancel.wait(_TICK_SECONDS) or controls.left.is_set()):
         now, fresh = time.monotonic(), blocks[seen:]
         if fresh:
             seen, last_heard = seen + len(fresh), now

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
-import psutil
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
 from deskhand.dictation.audio import Samples
+from deskhand_models.cores import usable_cores
 from deskhand_models.errors import ModelError
 
 OLD_PROCESSOR = (
@@ -105,5 +105,5 @@ def serve(model: Path) -> NoReturn:
 
 def _threads() -> int:
     chosen = os.environ.get("DESKHAND_THREADS", "")
-    cores = psutil.cpu_count(logical=False) or 1
+    cores = usable_cores()
     return min(int(chosen), cores) or 1 if chosen.isdecimal() else min(cores, _MOST_THREADS)

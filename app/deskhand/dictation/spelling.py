@@ -14,6 +14,7 @@ from rapidfuzz import fuzz, process
 
 from deskhand.bootstrap import Services
 from deskhand_tools.text.folding import fold
+from deskhand_tools.when.parser.vocabulary import NUMBER_WORDS, SMALL_ORDINALS, WEEKDAYS
 
 BEFORE, AHEAD = timedelta(days=7), timedelta(days=60)
 MOST_HINTS = 5
@@ -22,6 +23,7 @@ _SLACK = 8  # A name that Whisper has itself chosen need not be quite as alike a
 _MARKS = ".,;:?!"
 _WORDS_IN_A_NAME = 4  # One unknown name is often heard as several common words.
 _WORD = re.compile(r"[^\W\d_]+")
+_FACTS = {*NUMBER_WORDS, *SMALL_ORDINALS, *WEEKDAYS, "noon", "today", "tonight", "tomorrow"}
 # Letters that English says alike, replaced in this order.
 _SOUNDS = (
     ("ph|v", "f"),
@@ -69,7 +71,7 @@ class Spellings:
 
 
 def with_names(plain: str, hinted: str, hints: Sequence[str]) -> str:
-    """The first hearing, with the names that the second found. Its numbers always stand.
+    """The first hearing, with the names that the second found. Its numbers and days always stand.
 
     Hints disturb the words around a name too, so nothing else is taken from the second.
     """
@@ -82,7 +84,7 @@ def with_names(plain: str, hinted: str, hints: Sequence[str]) -> str:
         has_name = any(_bare(word) in names and len(word) > 2 for word in new)
         heard, named = _sounds(["".join(map(_bare, it)) for it in (old, new)])
         is_alike = fuzz.ratio(heard, named) >= _likeness_needed(named) - _SLACK
-        if kind == "replace" and has_name and is_alike and _digits(old) == _digits(new):
+        if kind == "replace" and has_name and is_alike and _facts(old) == _facts(new):
             ending = old[-1][len(old[-1].rstrip(_MARKS)) :]
             old = [word.rstrip(_MARKS) for word in new]
             old[-1] += ending
@@ -112,8 +114,10 @@ def _bare(word: str) -> str:
     return word.casefold().strip(_MARKS).removesuffix("'s")
 
 
-def _digits(words: Sequence[str]) -> list[str]:
-    return re.findall(r"\d+", " ".join(words))
+def _facts(words: Sequence[str]) -> list[str]:
+    """The numbers and days among the words, in digits or in letters."""
+    parts = re.findall(r"\d+|[^\W\d]+", " ".join(words).casefold())
+    return [it for it in parts if it.isdecimal() or it in _FACTS]
 
 
 def _sounds(words: Sequence[str]) -> list[str]:

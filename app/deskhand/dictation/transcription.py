@@ -8,7 +8,8 @@ from deskhand.dictation.recogniser import Recogniser
 from deskhand.dictation.spelling import Spellings, with_names
 
 # Whisper describes other sounds as subtitles do: [BLANK_AUDIO], (typing), *coughs*, ♪ la la ♪.
-_NOT_SPEECH = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?|>>")
+# The same signs are spoken in (555) 0100, in 6 * 7 and in a word that it has starred out.
+_NOT_SPEECH = re.compile(r"\[[^\]]*\]?|\((?!\+?\d)[^)]*\)?|(?<!\S)\*[^\W\d][^*]*\*?|♪[^♪]*♪?|>>")
 _LEAST_CONFIDENCE = -1.4  # A mean log probability. A request full of odd names has about -0.8.
 
 

@@ -1,6 +1,7 @@
 """Reading a WAV file of any rate, depth and number of channels."""
 
 import struct
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ _CONTAINERS = (b"RIFF", b"RIFX", b"RF64")
 _BLOCK = 2**20
 _MOST_CHUNKS = 1000
 _PEAK = 2**15  # Some programs write floats on the scale of 16-bit numbers.
+_CANCELLED = 3
 _UNKNOWN_LENGTH = b"\xff" * 4
 
 
@@ -32,10 +34,8 @@ def read_wav(path: Path) -> Samples:
         raise ToolError(f"{path} is larger than {MOST_BYTES / 1e9:g} GB. Split it first.")
     sound = bytearray()
     try:
-        for block in miniaudio.stream_memory(
-            _with_length(data), miniaudio.SampleFormat.FLOAT32, 1, RATE, RATE
-        ):
-            sound += block
+        for block in _blocks(_with_length(data)):
+            sound += block.tobytes()
             if len(sound) > MOST_MINUTES * 60 * RATE * block.itemsize:
                 raise ToolError(f"{path} is longer than {MOST_MINUTES} minutes. Split it first.")
     except miniaudio.DecodeError:
@@ -43,9 +43,20 @@ def read_wav(path: Path) -> Samples:
     if not sound:
         raise ToolError(
             f"{path} holds no sound that Deskhand can read: it is empty, damaged or compressed."
-            " Save the recording as PCM."
+            " Save the recording as PCM, at up to 384 kHz."
         )
-    return np.nan_to_num(np.frombuffer(sound, np.float32), posinf=0, neginf=0).clip(-_PEAK, _PEAK)
+    return np.frombuffer(sound, np.float32)
+
+
+def _blocks(data: bytes) -> Iterator[Samples]:
+    """Each second, in mono. The sides of a balanced microphone are opposites, and would cancel."""
+    channels = 2 if miniaudio.wav_get_info(data).nchannels == 2 else 1
+    floats = miniaudio.SampleFormat.FLOAT32
+    for block in miniaudio.stream_memory(data, floats, channels, RATE, RATE):
+        samples = np.nan_to_num(np.frombuffer(block, np.float32), posinf=0, neginf=0)
+        sides = samples.clip(-_PEAK, _PEAK).reshape(-1, channels)
+        same, opposed = (sides[:, 0] + sides[:, -1]) / 2, (sides[:, 0] - sides[:, -1]) / 2
+        yield opposed if opposed.std() > _CANCELLED * same.std() else same
 
 
 def _rest_of(file: BinaryIO) -> bytes:

@@ -1,12 +1,14 @@
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from deskhand.cli.main import run
-from deskhand.dictation import audio, spelling
+from deskhand.dictation import audio, recogniser, spelling
 from deskhand.dictation.recogniser import Recogniser
 from deskhand.dictation.spelling import Spellings, with_names
 from deskhand.dictation.transcription import transcribe
@@ -47,6 +49,36 @@ def test_only_what_sounds_alike_is_a_hint(heard, hints):
 )
 def test_a_second_hearing_changes_names_alone(plain, hinted, result):
     assert with_names(plain, hinted, ["Kathryn Smyth"]) == result
+
+
+@pytest.mark.parametrize(
+    ("plain", "name"), [("Friday", "Freddy"), ("nine", "Nini"), ("noon", "Noone")]
+)
+def test_a_day_or_a_number_in_letters_never_becomes_a_name(plain, name):
+    assert with_names(f"Move it to {plain}.", f"Move it to {name}.", [name]).endswith(f"{plain}.")
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("[BLANK_AUDIO]", ""),
+        ("*coughs* Wake me (door closes) at 7. (typing", "Wake me at 7."),
+        ("Her number is (555) 010-0199.", None),
+        ("What is 6 * 7 or 6*8 today?", None),
+        ("Cancel the f***ing alarm at 7.", None),
+    ],
+)
+def test_only_descriptions_of_sounds_are_dropped(written, words):
+    whisper = SimpleNamespace(transcribe=lambda samples: (written, 0))
+    heard = transcribe(speech.noises()["beeps"], whisper, Spellings(()))
+    assert heard == (written if words is None else words)
+
+
+def test_it_starts_no_more_threads_than_it_may_use_cores(monkeypatch):
+    monkeypatch.delenv("DESKHAND_THREADS", raising=False)
+    monkeypatch.setattr(psutil, "cpu_count", lambda logical: 16)
+    monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: [3], raising=False)
+    assert recogniser._threads() == 1
 
 
 def test_names_and_titles_come_from_the_users_data(services, call):

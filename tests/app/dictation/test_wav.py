@@ -64,6 +64,14 @@ def test_every_form_gives_the_same_sound(read, form):
     assert samples.std() == pytest.approx(0.35, abs=0.04)
 
 
+@pytest.mark.parametrize(("left", "right"), [(1, -1), (2, 0), (0, 2)])
+def test_two_unlike_sides_keep_their_sound(read, left, right):
+    header, data = tone(channels=2, kind="<f4").split(b"data")
+    sides = np.frombuffer(data[4:], "<f4").reshape(-1, 2) * (left, right)
+    samples = read(header + chunk(b"data", sides.astype("<f4").tobytes()))
+    assert samples.std() == pytest.approx(0.35, abs=0.04)
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

@@ -154,6 +154,40 @@ def test_a_muted_microphone_is_named_and_the_held_key_types_nothing(
     assert (box.edit.toPlainText(), box.voice.isVisible()) == ("d", False)
 
 
+def test_words_outlive_a_box_that_hides_because_it_was_left(
+    user, box, microphone, any_model, monkeypatch
+):
+    monkeypatch.setattr("deskhand.dictation.transcription.transcribe", lambda *_: "Wake me.")
+    monkeypatch.setattr(capture, "_joined", lambda _: speech.noises()["room"])
+    user.click("Dictate", box, settle=False)
+    user.wait(microphone.is_open)
+    QApplication.sendEvent(box, QEvent(QEvent.Type.WindowDeactivate))
+    box.hide()
+    user.wait(lambda: not box.voice.is_active)
+    assert (box.edit.toPlainText(), microphone.is_open()) == ("Wake me.", False)
+
+
+@pytest.mark.parametrize("other", [Qt.Key.Key_Shift, Qt.Key.Key_X])
+def test_letting_go_ends_it_after_another_key(
+    user, box, microphone, any_model, qtbot, monkeypatch, other
+):
+    monkeypatch.setattr(voice_input, "HOLD_SECONDS", 0)
+    qtbot.keyPress(box.edit, D, CTRL)
+    user.wait(lambda: "Let go" in user.reads(box))
+    qtbot.keyPress(box.edit, other)
+    qtbot.keyRelease(box.edit, D, CTRL)
+    user.wait(lambda: not (box.voice.is_active or microphone.is_open()))
+
+
+def test_an_enter_that_is_still_down_runs_nothing(user, box, shell):
+    shell.dictation.heard.emit(box.voice, "Delete my alarms.")
+    plain = Qt.KeyboardModifier.NoModifier
+    repeat = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, plain, "\r", True)
+    QApplication.sendEvent(box.edit, repeat)
+    user.settle()
+    assert (box.edit.toPlainText(), box.transcript.is_empty()) == ("Delete my alarms.", True)
+
+
 def test_with_no_microphone_it_says_so(user, box, any_model, monkeypatch, tmp_path, qtbot):
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/none")
     monkeypatch.setattr(capture, "_BACKENDS", [capture.miniaudio.Backend.PULSEAUDIO])

@@ -21,6 +21,7 @@ NOTE_MS = 6000
 # X11 repeats a held key as a release and a press, which Qt takes for real ones when it is busy.
 BOUNCE_MS = 80
 _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
+_MODIFIERS = Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Alt, Qt.Key.Key_Meta
 
 
 def key_name() -> str:
@@ -65,10 +66,11 @@ class VoiceInput(QWidget):
         if isinstance(event, QKeyEvent):
             return self._take_key(event)
         if watched is self._scope and attempt and attempt.has_microphone:
-            if kind == QEvent.Type.Hide:
+            # The quick box hides itself once it is left, and that must not lose the words.
+            if kind == QEvent.Type.Hide and not attempt.controls.left.is_set():
                 self._dictation.cancel()
             elif kind == QEvent.Type.WindowDeactivate:
-                attempt.controls.finish.set()
+                attempt.controls.left.set()
         return False
 
     def _wire(self) -> None:
@@ -104,7 +106,7 @@ class VoiceInput(QWidget):
         if attempt and event.key() in _ENTER and attempt.step is not Step.FETCHING:
             attempt.controls.finish.set()  # Nothing runs before the user has seen the words.
             return True
-        return False
+        return event.key() in _ENTER and event.isAutoRepeat()  # It may be down since they spoke.
 
     def _follow_held_key(self, event: QKeyEvent) -> bool:
         """Notice its release, and tell whether this is a repeat, which must not be typed."""
@@ -115,8 +117,8 @@ class VoiceInput(QWidget):
         elif event.key() == Qt.Key.Key_D and self._key_up.isActive():
             self._key_up.stop()
             return True
-        else:  # The user types, so it is up, even if its release went to another window.
-            self._is_key_down = False
+        elif event.key() not in _MODIFIERS:  # The user types, so its release went elsewhere.
+            self._key_released()
         return False
 
     def _key_released(self) -> None:
