@@ -9,7 +9,9 @@ from itertools import groupby
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from deskhand.ui.activity.rows import ChangeLine, WaitingLine
+from deskhand.ui.chat.cards import CardView, is_for_reading
 from deskhand.ui.kit.controls import Button
+from deskhand.ui.kit.dialogs import Dialog
 from deskhand.ui.kit.layout import GUTTER, STRETCH, clear, column, frame, row, scrolled
 from deskhand.ui.kit.panels import PageHeader, StateView, group
 from deskhand.ui.page import Page
@@ -17,6 +19,7 @@ from deskhand.ui.shell import Shell
 from deskhand_tools.core import activity
 from deskhand_tools.core.activity import Change
 from deskhand_tools.core.approval import Pending
+from deskhand_tools.core.result import Result
 from deskhand_tools.core.workspace import Context
 
 # Each line is made of real widgets, so only so many are built at a time.
@@ -82,7 +85,7 @@ class ActivityPage(Page):
         self._waiting = waiting
         clear(self._queue)
         lines = [
-            WaitingLine(one, partial(self.shell.review, one), partial(self._reject, one))
+            WaitingLine(one, partial(self._review, one), partial(self._reject, one))
             for one in waiting[:MOST_WAITING]
         ]
         if lines:
@@ -116,6 +119,17 @@ class ActivityPage(Page):
         self._skipped = max(0, self._skipped + lines)
         self._area.verticalScrollBar().setValue(0)
         self.refresh()
+
+    def _review(self, pending: Pending) -> None:
+        def show_answer(result: Result) -> None:
+            if is_for_reading(self.shell, pending.tool, result):
+                dialog = Dialog(self, "Answer", width=560)
+                card = CardView(self.shell, pending.tool, result.card, None)
+                dialog.body.addWidget(scrolled(column(card, STRETCH), "Answer"))
+                dialog.add_button("Close", dialog.accept, default=True)
+                dialog.open()
+
+        self.shell.review(pending, show_answer)
 
     def _reject(self, pending: Pending) -> None:
         def rejected(_: None) -> None:

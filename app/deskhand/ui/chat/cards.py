@@ -127,10 +127,14 @@ class PendingView(QFrame):
             self._state.setText("No longer waiting")
 
     def _show_answer(self, result: Result) -> None:
-        """Show an article, or what a server answered. For a change, the toast is enough."""
-        is_external = isinstance(self._shell.toolbox.find(self._tool), ExternalTool)
-        if is_external or any(item.link for item in result.card.items):
+        if is_for_reading(self._shell, self._tool, result):
             self._rows.addWidget(CardView(self._shell, self._tool, result.card, None))
+
+
+def is_for_reading(shell: Shell, tool: str, result: Result) -> bool:
+    """Whether an approved action gave an article or a server's answer, which no toast can hold."""
+    is_external = isinstance(shell.toolbox.find(tool), ExternalTool)
+    return is_external or any(item.link for item in result.card.items)
 
 
 def _article_button(link: str) -> Button:

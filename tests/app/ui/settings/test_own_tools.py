@@ -37,6 +37,14 @@ def test_a_server_is_added_marked_and_removed(user, workspace, call, tmp_path, m
     user.approve()
     assert len(server.calls()) == 2
 
+    waiting = call("demo_echo", text="read me")
+    user.visit("activity")
+    user.click(f"Review: {waiting.preview.title}")
+    user.approve()
+    assert "read me" in user.reads(user.dialog())
+    user.click("Close")
+
+    user.visit("settings", "tools")
     user.click("Remove demo")
     user.click("Remove")
     assert (servers.load(workspace), server.running(), keyring.entries()) == ((), [], {})
