@@ -40,6 +40,7 @@ LABELS = {
     "address": "address",
 }
 ROLES = {label: role for role, labels in LABELS.items() for label in labels.split("|")}
+START_LABEL = re.compile(rf"(?i)\b(?:{LABELS['start']}):\s*$")
 # Dates that are about the booking, not of it.
 ASIDE = re.compile(r"(?i)^sent\b|\b(?:booked on|order(?:ed)?|issued|paid|cancel\w*|refund\w*)\b")
 CONFIRMING = re.compile(
@@ -221,7 +222,7 @@ def _named_place(line: str, setting: when.ParseContext) -> re.Match[str] | None:
 def _title(heading: str, setting: when.ParseContext) -> str:
     """A heading without the words that every confirmation has, and cut off at its time."""
     for span in when.find(heading, setting)[:1]:
-        heading = heading[: span.start]
+        heading = START_LABEL.sub("", heading[: span.start])
     words = " ".join(CONFIRMING.sub(" ", heading).split()).strip(" -–—:|,.!")
     words = re.sub(r"(?i)(?:\s+(?:is|on|for|at|from))+$", "", words)
     is_bare = words.lower() in ("booking", "reservation", "add this", "")

@@ -73,6 +73,7 @@ def test_the_default_alert_is_for_new_timed_events_with_none(services, workspace
             "Event:\nPottery class\nWhen:\nSat 7 Nov, 10:00\nEnds: 12:30\nVenue:\nClay Works",
             "Pottery class, Sat 7 Nov, 10:00 to 12:30, Clay Works",
         ),
+        ("Organ recital. Date: 3 November 2026 20:00", "Organ recital, Tue 3 Nov, 20:00"),
     ],
 )
 def test_a_pasted_booking_makes_one_whole_event(call, text, line):
