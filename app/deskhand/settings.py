@@ -4,22 +4,17 @@ import json
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
+from deskhand.shared_files import retrying
 from deskhand_tools.calendar.preferences import CalendarPreferences
 from deskhand_tools.errors import StorageError
 from deskhand_tools.mail.signature import MailPreferences
 from deskhand_tools.wikipedia.source import WikipediaPreferences
 
 FORMAT = {"format": 2}
-RETRIES, RETRY_SECONDS = 5, 0.02
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -105,7 +100,7 @@ class SettingsFile:
 
     def _read(self) -> bytes:
         try:
-            return _retrying(self.path.read_bytes).removeprefix(b"\xef\xbb\xbf").strip()
+            return retrying(self.path.read_bytes).removeprefix(b"\xef\xbb\xbf").strip()
         except (FileNotFoundError, NotADirectoryError):
             return b""
         except OSError as error:
@@ -137,18 +132,9 @@ class SettingsFile:
                     file.write(content + "\n")
                     file.flush()
                     os.fsync(file.fileno())
-                _retrying(lambda: draft.replace(self.path))
+                retrying(lambda: draft.replace(self.path))
         except OSError as error:
             raise StorageError(f"The settings were not saved: {error.strerror}.") from error
-
-
-def _retrying(access: Callable[[], T]) -> T:
-    """Windows refuses to replace a file that is being read, and the window reads this one often."""
-    for _ in range(RETRIES):
-        with suppress(PermissionError):
-            return access()
-        time.sleep(RETRY_SECONDS)
-    return access()
 
 
 def _remove(values: dict[str, Any], place: tuple[int | str, ...]) -> str:

@@ -1,14 +1,11 @@
 """A GGUF file mapped into memory by llama.cpp, with its vocabulary."""
 
 import ctypes
-import math
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
+from deskhand_models.cores import usable_cores
 from deskhand_models.errors import ModelError
 from deskhand_models.header import check_magic, damaged
 from deskhand_models.local.backends import cpu_features, llama_cpp
@@ -20,14 +17,7 @@ _SPECIAL = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_
 
 
 def default_threads() -> int:
-    """The physical cores that this process may use."""
-    limits = [_MOST_THREADS, psutil.cpu_count(logical=False) or os.cpu_count() or 1]
-    with suppress(AttributeError):  # macOS has no affinity.
-        limits.append(len(psutil.Process().cpu_affinity()))
-    with suppress(OSError, ValueError):  # A container's share of the processor.
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        limits.append(math.ceil(quota / period))
-    return min(limits)
+    return min(_MOST_THREADS, usable_cores())
 
 
 def extra_buffers_are_safe() -> bool:

@@ -2,22 +2,17 @@
 
 import subprocess
 import sys
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
+
+from deskhand.shared_files import retrying
 
 PREFIX = "deskhand-alarm-"
 DESCRIPTION = "Start Deskhand for its next alarm"
 WAIT_SECONDS = 20
-RETRIES, RETRY_SECONDS = 5, 0.02
-
-T = TypeVar("T")
 
 
 class SchedulerError(Exception):
@@ -100,12 +95,3 @@ def write(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.new")
     draft.write_bytes(content)
     retrying(lambda: draft.replace(path))
-
-
-def retrying(access: Callable[[], T]) -> T:
-    """Windows refuses a file to its reader or to its replacer while the other one has it."""
-    for _ in range(RETRIES):
-        with suppress(PermissionError):
-            return access()
-        time.sleep(RETRY_SECONDS)
-    return access()

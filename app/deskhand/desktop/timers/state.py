@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from deskhand.desktop.timers.scheduler import Waking, retrying, write
+from deskhand.desktop.timers.scheduler import Waking, write
+from deskhand.shared_files import retrying
 
 FILE = "timer.json"
 WHEN_CLOSED = "Alarms ring even when Deskhand is closed"
