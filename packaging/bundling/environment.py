@@ -62,6 +62,7 @@ def _add_llama(venv: Path) -> None:
 
 
 def _install(venv: Path, *arguments: str | Path) -> None:
+    installer: tuple[str | Path, ...]
     if WINE_PYTHON:
         # Under Wine, pip takes many minutes. On Linux, it would choose Linux's dependencies.
         system = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", "3.11")
