@@ -2,7 +2,7 @@
 <component type="desktop-application">
   <id>app.deskhand.Deskhand</id>
   <name>Deskhand</name>
-  <summary>A private assistant for your calendar, mail and alarms</summary>
+  <summary>A private assistant for your calendar, tasks, mail and alarms</summary>
   <metadata_license>MIT</metadata_license>
   <project_license>MIT</project_license>
   <description>

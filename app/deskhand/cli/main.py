@@ -46,7 +46,7 @@ COMMANDS = {
     "sync": ("accounts.manage:sync", "Fetch from every account, and deliver what was approved."),
     "conflicts": (
         "accounts.conflicts:app",
-        "Settle events that changed both here and on a server.",
+        "Settle what changed both here and on a server.",
     ),
     "outbox": ("accounts.outbox:app", "See to what was approved but is not yet delivered."),
     "mail": ("mail:app", "Save, open and attach files, and set your signature."),
@@ -87,7 +87,7 @@ def start(
     hidden: Annotated[bool, typer.Option("--hidden", help="Start in the tray.")] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """A private assistant for your calendar, mail and alarms. With no command, opens the window."""
+    """A private assistant for calendar, tasks, mail and alarms. With no command, the window."""
     context.obj = model
     if server:
         os.environ["DESKHAND_SERVER"] = server

@@ -12,8 +12,8 @@ from deskhand_tools.errors import ToolError
 from deskhand_tools.outbox.channel import Entry
 
 NOT_INSTALLED = (
-    "Matrix needs an optional part of Deskhand. In Deskhand's folder and Python environment,"
-    ' run: pip install ".[matrix]"'
+    'Matrix needs an optional part of Deskhand. Install Deskhand again with its "matrix" extra,'
+    " as the manual's page on messages shows."
 )
 
 # Takes the room, just before the message is handed to the server.
