@@ -44,12 +44,12 @@ def prepare(app: Path, source: Path = ROOT) -> Path:
             run(WINE_PYTHON, "-m", "venv", "--without-pip", venv)
         else:
             run(sys.executable, "-m", "venv", venv)
-        _install(venv, "-c", CONSTRAINTS, "-r", TOOLS, llama.binding_wheel(), f"{app}[{EXTRA}]")
+        install(venv, "-c", CONSTRAINTS, "-r", TOOLS, llama.binding_wheel(), f"{app}[{EXTRA}]")
 
     needs = (project["dependencies"], project["optional-dependencies"][EXTRA])
     inputs = (sys.version, str(BUILD), needs, CONSTRAINTS.read_bytes(), TOOLS.read_bytes())
     venv = cached(BUILD / "venv", inputs, make)
-    _install(venv, "--force-reinstall", "--no-deps", app)
+    install(venv, "--force-reinstall", "--no-deps", app)
     _add_llama(venv)
     return python_of(venv)
 
@@ -61,7 +61,7 @@ def _add_llama(venv: Path) -> None:
         shutil.copy2(library, folder)
 
 
-def _install(venv: Path, *arguments: str | Path) -> None:
+def install(venv: Path, *arguments: str | Path) -> None:
     installer: tuple[str | Path, ...]
     if WINE_PYTHON:
         # Under Wine, pip takes many minutes. On Linux, it would choose Linux's dependencies.
