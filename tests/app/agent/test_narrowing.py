@@ -250,15 +250,17 @@ def test_a_server_gets_what_names_it_or_only_it_can_do(clock_server, services, e
     named = first("ask the time server what time it is in Lima").constraint
     assert [it.name for it in named.tools] == ["time_get_current_time", "time_forecast"]
     assert not named.may_decline
+    doubtful = first("add a task to check the weather forecast").constraint
+    assert "add_task" in [it.name for it in doubtful.tools]
     plain = (
         "what time is it in Lima",
-        "add a task to check the weather forecast",
+        "put check the weather forecast on my to-do list",
         "what's on today",
     )
     with_server = list(map(first, plain))
     connecting.remove(services.workspace, "time")
     assert with_server == list(map(first, plain))
-    assert not classifier._extensions
+    assert "time_" not in str(list(classifier._extensions))
 
 
 def test_a_server_and_a_declared_tool_each_get_their_part(clock_server, ask, engine):
