@@ -57,7 +57,7 @@ def memory(model: str, folder: Path) -> bool:
 
     from deskhand.agent.conversation import Conversation
     from deskhand.agent.prefill import read_ahead
-    from deskhand.evaluation.speed.player import BRIEF_THOUGHT, Player
+    from deskhand.evaluation.speed.player import Player
     from deskhand.evaluation.speed.transcripts import EARLIER
     from deskhand.paths import Paths
 
@@ -67,7 +67,7 @@ def memory(model: str, folder: Path) -> bool:
             conversation = Conversation()
             with player.toolbox() as toolbox:
                 for turn in islice(cycle(EARLIER), TURNS):
-                    player.turn(toolbox, conversation, turn, BRIEF_THOUGHT)
+                    player.turn(toolbox, conversation, turn)
                     read_ahead(toolbox, player.models, conversation, "", threading.Event())
             sizes.append(psutil.Process().memory_info().rss / 1e6)
     print("MB after each conversation:", *map(round, sizes))

@@ -29,3 +29,6 @@ class ReadsAhead(Protocol):
 
     def read_ahead(self, request: Request, stop: Event) -> None:
         """Read a request whose last message is still being typed. `stop` keeps what was read."""
+
+    def think_ahead(self, request: Request, stop: Event) -> None:
+        """Begin the reply to a request that may be made next. `generate` goes on from there."""

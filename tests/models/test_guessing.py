@@ -35,11 +35,13 @@ def test_only_what_is_nearly_certain_is_guessed(value, guessed):
 def test_guesses_right_or_wrong_never_change_the_logits(load, name, seed):
     dice = random.Random(seed)
     tokens = [dice.randrange(40, 120) for _ in range(60)]
-    plain, guessing = (Feeder(load(name).context, tokens[:9], Event()) for _ in "ab")
+    plain, guessing = (Feeder(load(name).context, tokens[:9]) for _ in "ab")
     at = 9
     while at < len(tokens):
         guess = tokens[at : at + dice.randrange(6)] + [dice.randrange(40, 120)] * dice.randrange(3)
-        np.testing.assert_allclose(guessing.logits(guess.copy), plain.logits(), atol=0.03)
+        np.testing.assert_allclose(
+            guessing.logits(Event(), guess.copy), plain.logits(Event()), atol=0.03
+        )
         chosen = tokens[at : at + dice.choice([1, 1, 1, 3])]
         at += len(chosen)
         plain.add(chosen)
@@ -48,9 +50,9 @@ def test_guesses_right_or_wrong_never_change_the_logits(load, name, seed):
 
 def test_a_right_guess_takes_no_further_pass(load):
     engine = load()
-    feeder = Feeder(engine.context, [50, 51], Event())
+    feeder = Feeder(engine.context, [50, 51])
     for token in (60, 61, 62):
-        feeder.logits(lambda: [60, 61, 62])
+        feeder.logits(Event(), lambda: [60, 61, 62])
         feeder.add([token])
-    feeder.logits()
+    feeder.logits(Event())
     assert len(engine.fed) == 1

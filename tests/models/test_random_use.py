@@ -38,7 +38,6 @@ class Use:
         self.prefix = PREFIXES[0]
         self._fresh = contexts.Context(engine.weights, engine.context.size, 1)
         self._decoding, engine._decoding = engine._decoding, self._watched
-        engine._guess = lambda asked, answer: self.dice.choice(["", self.words(3)])
 
     def close(self):
         self._fresh.close()
@@ -79,6 +78,9 @@ class Use:
             messages.append(Message("user", text))
         constraint, thinks = dice.choice([ONE_CALL, Constraint(), None]), dice.random() < 0.5
         asked = request(*messages, prefix=self.prefix, constraint=constraint, thinking=thinks)
+        if dice.random() < 0.4:
+            unsent = replace(asked, messages=(*asked.messages[:-1], Message("user", self.words(9))))
+            self.engine.think_ahead(dice.choice([asked, asked, unsent]), Fuse(dice.randrange(40)))
         for output in self.engine.generate(asked, stop):
             if isinstance(output, Reply):
                 messages.append(output.message)
@@ -99,7 +101,8 @@ class Use:
             if (guessed := decoding._feeder._guessed) and self.dice.random() < 0.7:
                 logits[guessed[0]] += 100
 
-        decoding.steer = compare
+        guesses = decoding._guess, lambda *_: engine.weights.tokenize(self.words(3))
+        decoding.steer, decoding._guess = compare, self.dice.choice(guesses)
         return decoding
 
 

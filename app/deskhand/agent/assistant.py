@@ -1,6 +1,7 @@
 """The assistant, as the window, the quick box and the command line see it."""
 
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from threading import Event
@@ -22,7 +23,7 @@ from deskhand.agent.guide import Guide
 from deskhand.agent.loop import Loop
 from deskhand.inference.models import Models
 from deskhand_models.catalog import Model, Profile
-from deskhand_models.engine import Engine
+from deskhand_models.engine import Engine, ReadsAhead
 from deskhand_models.errors import ModelError, ServerError, ServerUnavailableError, StoppedError
 from deskhand_models.messages import Preparing
 from deskhand_tools.core.tool import Tool
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from deskhand.agent.context.classifier import Classifier, WordIndex
 
 OPEN_MARGIN = 0.25  # Where every tool is open, the classifier still says which changes are wanted.
+PAUSE_SECONDS = 0.3  # Longer than the usual gap between two keys.
 HALF_DONE = "The steps shown stand, and were not repeated. Ask again for whatever is left."
 
 
@@ -64,6 +66,21 @@ class Assistant:
         tools, model = self._toolbox.offered(), self._models.current()
         yield from engine.prepare(prompt.prefix_for(tools, model, self._models.thinks(model)), stop)
         self._classifier(tools)
+
+    def think_ahead(self, conversation: Conversation, typed: str, stop: Event) -> None:
+        """Have a loaded local model begin its reply, unless `stop` tells that the typing goes on.
+
+        No tool is run, and the conversation stays as it is. Trouble is left for `ask` to report.
+        """
+        with self._models.held(), suppress(ExpectedError, ModelError):
+            engine, text = self._models.loaded(), screening.checked(typed)
+            if not (engine and isinstance(engine, ReadsAhead)) or stop.wait(PAUSE_SECONDS):
+                return
+            memory = replace(conversation.memory, turns=list(map(list, conversation.memory.turns)))
+            trial = Conversation(entries=[*conversation.entries, e.Asked(text)], memory=memory)
+            loop = self._loop(engine, self._models.current(), trial, stop)
+            if request := loop.first_request(text):
+                engine.think_ahead(request, stop)
 
     def ask(self, conversation: Conversation, text: str, stop: Event) -> e.Turn:
         """Carry out a request, and add what the user is shown to the conversation."""

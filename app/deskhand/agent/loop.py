@@ -48,6 +48,16 @@ class Loop:
             raise
         self._close("")
 
+    def first_request(self, text: str) -> Request | None:
+        """What `run` would ask the model first. None if it might act without the model."""
+        memory = self.executor.conversation.memory
+        choice = self.guide.choice([], None)
+        is_aside = memory.question or self.guide.situation.relation is Relation.WITHDRAWS
+        if is_aside or not (choice.tools or choice.may_speak):
+            return None
+        memory.turns.append([Message("user", text)])
+        return self.guide.request(choice, [])
+
     def _close(self, text: str) -> None:
         if self.messages and self.messages[-1].role != "assistant":
             self.messages.append(Message("assistant", text))

@@ -57,9 +57,9 @@ class Peer(ABC):
                 if text := delta.get("content") or delta.get("reasoning_content"):
                     arrivals.append(time.perf_counter() - started)
                     written += text.count(FILLER)
-            if written != step.length:
+            if written != len(step.reply):
                 raise ModelError(
-                    f"A peer wrote {written} tokens where {step.length} were asked for."
+                    f"A peer wrote {written} tokens where {len(step.reply)} were asked for."
                 )
         return arrivals[0], time.perf_counter() - started
 
@@ -94,7 +94,7 @@ class Binding(Peer):
         template = setting + self._llama.metadata["tokenizer.chat_template"]
         self._llama.chat_handler = Jinja2ChatFormatter(template, "<|im_end|>", "").to_chat_handler()
         yield from self._llama.create_chat_completion(
-            **chat, **self._options, max_tokens=step.length
+            **chat, **self._options, max_tokens=len(step.reply)
         )
 
 
@@ -147,7 +147,7 @@ class Server(Peer):
         raise ModelError(f"'{command}' did not start. Run it by hand to see why.")
 
     def _stream(self, chat: Json, step: Step) -> Iterator[Json]:
-        body = chat | self._options | {"max_tokens": step.length}
+        body = chat | self._options | {"max_tokens": len(step.reply)}
         body["chat_template_kwargs"] = {"enable_thinking": step.request.thinking}
         try:
             with self._client.stream("POST", "/v1/chat/completions", json=body) as response:
@@ -171,7 +171,7 @@ def _filled(step: Step, earlier: Sequence[Step]) -> list[Message]:
     """
     messages = list(step.request.messages)
     for before in earlier:
-        place, filler = len(before.request.messages), FILLER * (before.length - 1)
+        place, filler = len(before.request.messages), FILLER * (len(before.reply) - 1)
         reply = Message("assistant")
         thinks = before.request.thinking
         messages[place] = (

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
@@ -15,7 +15,7 @@ from deskhand_models.local.prompts import Prompt
 from deskhand_models.local.sampling import Logits
 from deskhand_models.local.snapshots import Tokens, shared_length
 from deskhand_models.local.weights import Weights
-from deskhand_models.messages import Message, Request
+from deskhand_models.messages import Message, Output, Reply, Request
 
 _IRRESISTIBLE = 1000.0
 
@@ -26,19 +26,23 @@ class Step:
 
     Attributes:
         known: How many of the prompt's tokens precede the words of the turn's request.
-        length: The tokens of the reply, with the one that ends it.
+        reply: Its tokens, with the one that ends it.
         choices: When each of the model's choices was ready, by `time.perf_counter`.
     """
 
     request: Request
     prompt: Tokens
     known: int
-    length: int = 0
+    reply: list[int] = field(default_factory=list)
     choices: list[float] = field(default_factory=list)
 
 
 class ReplayEngine(LocalEngine):
-    """An engine that plays `script`, a reply for each step, and then writes its own."""
+    """An engine that plays `script`, a reply for each step, and then writes its own.
+
+    Attributes:
+        skips: Gives the replies without running the model, for turns that only set the scene.
+    """
 
     def __init__(
         self, model: Model, path: Path, snapshot_dir: Path, threads: int | None, gpu: bool
@@ -46,6 +50,22 @@ class ReplayEngine(LocalEngine):
         super().__init__(model, path, snapshot_dir, threads, seed=0, gpu=gpu)
         self.script: deque[Message] = deque()
         self.steps: list[Step] = []
+        self.skips = False
+
+    def generate(self, request: Request, stop: Event) -> Iterator[Output]:
+        if not self.skips:
+            yield from super().generate(request, stop)
+            return
+        reply = self.script.popleft()
+        self.steps.append(self.step(request, reply))
+        self.drafters.replies.append(self.steps[-1].reply)
+        yield Reply(reply)
+
+    def step(self, request: Request, reply: Message) -> Step:
+        """The work that this reply is, without doing it."""
+        prompt = self._prompts.whole(request)
+        known = self._prompts.turn_start(request, prompt)
+        return Step(request, prompt.tokens, known, self._spelled(request, reply))
 
     def shortened(self, text: str, length: int) -> str:
         """The text's first `length` tokens."""
@@ -77,10 +97,9 @@ class ReplayEngine(LocalEngine):
     ) -> Decoding:
         step = Step(request, prompt.tokens, self._prompts.turn_start(request, prompt))
         self.steps.append(step)
-        tokens = self._spelled(request, self.script.popleft()) if self.script else []
-        step.length = len(tokens)
+        step.reply = self._spelled(request, self.script.popleft()) if self.script else []
         decoding = super()._decoding(request, prompt, parser, stop)
-        decoding.steer = _Steering(self.weights, tokens, step.choices)
+        decoding.steer = _Steering(self.weights, step.reply, step.choices)
         return decoding
 
     def _spelled(self, request: Request, reply: Message) -> list[int]:

@@ -23,9 +23,12 @@ _MOST_RIVALS = 200
 
 
 class Decoding:
-    """Writes one reply. `guess` tells from the answer so far what is likely to come next.
+    """Writes one reply. It yields None where it can pause with nothing to show.
+
+    `guess` tells from the tokens and the text so far what is likely to come next.
 
     Attributes:
+        stop: Replaced when a reply that was begun early is taken up.
         steer: May change the logits before each choice, given what has been written.
     """
 
@@ -35,22 +38,22 @@ class Decoding:
         feeder: Feeder,
         sampler: Sampler,
         parser: ReplyParser,
-        guess: Callable[[str], str],
+        guess: Callable[[Sequence[int], str], Sequence[int]],
         stop: Event,
     ) -> None:
         self.tokens: list[int] = []
         self.written = b""
+        self.stop = stop
         self.steer: Callable[[Logits, bytes], None] | None = None
         self._weights = weights
         self._feeder = feeder
         self._sampler = sampler
         self._parser = parser
         self._guess = guess
-        self._stop = stop
         self._began_call = False
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
-    def reason(self, budget: int, guided: bool) -> Iterator[Delta]:
+    def reason(self, budget: int, guided: bool) -> Iterator[Delta | None]:
         """Stream the reasoning. Out of budget, it is closed for the model, which has to answer.
 
         Before a guided answer it is closed the same way however the model tries to leave it,
@@ -67,7 +70,7 @@ class Decoding:
 
     def answer(
         self, budget: int, matcher: GrammarMatcher | None, value_end: bytes
-    ) -> Iterator[Delta | Reply]:
+    ) -> Iterator[Delta | Reply | None]:
         limit = len(self.tokens) + budget
         if matcher and self._began_call:
             yield from self._write(matcher.take(self._weights.tokenize(OPEN_CALL)))
@@ -93,23 +96,24 @@ class Decoding:
     def _tail(self, token: int) -> bytes:
         return self.written[-len(OPEN_CALL) :] + self._weights.piece(token)
 
-    def _write(self, tokens: Sequence[int]) -> Iterator[Delta]:
+    def _write(self, tokens: Sequence[int]) -> Iterator[Delta | None]:
         data = b"".join(map(self._weights.piece, tokens))
         self.tokens += tokens
         self.written += data
         self._feeder.add(tokens)
-        yield from self._parser.feed(self._decoder.decode(data))
+        yield from self._parser.feed(self._decoder.decode(data)) or [None]
 
     def _check_stop(self) -> None:
-        if self._stop.is_set():
+        if self.stop.is_set():
             raise StoppedError
 
-    def _likely_tokens(self) -> list[int]:
-        text = "" if self._parser.thinking else self._guess(self.written.decode(errors="replace"))
-        return self._weights.tokenize(text) if text else []
+    def _likely_tokens(self) -> Sequence[int]:
+        """Nothing rides along with the prompt, where it would delay the first token."""
+        answer = "" if self._parser.thinking else self.written.decode(errors="replace")
+        return self._guess(self.tokens, answer) if self.tokens else ()
 
     def _logits(self) -> Logits:
-        logits = self._sampler.penalised(self._feeder.logits(self._likely_tokens))
+        logits = self._sampler.penalised(self._feeder.logits(self.stop, self._likely_tokens))
         if not np.isfinite(logits.max()):
             raise ModelError(f"{self._weights.name} is damaged. Remove it and download it again.")
         if self.steer:

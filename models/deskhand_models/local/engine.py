@@ -1,8 +1,10 @@
 """The engine that runs a GGUF in this process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from threading import Event
 
@@ -18,18 +20,29 @@ from deskhand_models.errors import ContextFullError, ModelError, StoppedError
 from deskhand_models.local import backends, loading
 from deskhand_models.local.context import Context
 from deskhand_models.local.decoding import Decoding
+from deskhand_models.local.drafting import Drafters
 from deskhand_models.local.feeder import Feeder
 from deskhand_models.local.grammar import Grammars
-from deskhand_models.local.prompt_lookup import continuation
+from deskhand_models.local.guessing import Guesser
 from deskhand_models.local.prompts import Prompt, Prompts
 from deskhand_models.local.sampling import Sampler
-from deskhand_models.local.snapshots import Snapshots
+from deskhand_models.local.snapshots import Snapshots, Tokens
 from deskhand_models.local.store import Store
 from deskhand_models.local.weights import Weights
-from deskhand_models.messages import Output, Prefix, Preparing, Reply, Request
+from deskhand_models.messages import Output, Prefix, Preparing, Reply, Request, ToolSpec
 
 # Reading ahead is never aborted, which would lose the work. It pauses after so many tokens.
 _AHEAD_BATCH = 16
+
+
+@dataclass
+class _Step:
+    """A reply that is being written. `early` holds what came of it before it was asked for."""
+
+    request: Request
+    decoding: Decoding
+    rest: Iterator[Output | None]
+    early: list[Output | None] = field(default_factory=list)
 
 
 def open_engine(
@@ -67,9 +80,12 @@ class LocalEngine:
         self._dialect = DIALECTS[model.dialect]
         self._random = np.random.default_rng(seed)
         self._closed = False
+        self._begun: _Step | None = None
         with ExitStack() as resources:
             self.weights = Weights(path, gpu)
             resources.callback(self.weights.close)
+            self.drafters = Drafters(self.weights)
+            resources.callback(self.drafters.replies.clear)
             store = Store(snapshot_dir, self.weights.identity)
             self._grammars = Grammars(self.weights, store)
             resources.callback(self._grammars.close)
@@ -87,6 +103,7 @@ class LocalEngine:
 
     def prepare(self, prefix: Prefix, stop: Event) -> Iterator[Preparing]:
         self._check_open()
+        self._begun = None
         tokens = self._prompts.prefix(prefix)
         for progress in self._snapshots.approach(tokens, len(tokens), stop):
             yield progress
@@ -95,8 +112,55 @@ class LocalEngine:
 
     def read_ahead(self, request: Request, stop: Event) -> None:
         self._check_open()
+        self._begun = None
         prompt = self._prompts.unfinished(request)
-        wanted = prompt.tokens
+        self._read(request, prompt, prompt.tokens, stop)
+
+    def think_ahead(self, request: Request, stop: Event) -> None:
+        self._check_open()
+        self._begun = None
+        prompt = self._prompts.whole(request)
+        self.context.mark("typed")  # More words may follow after all.
+        self._read(request, prompt, prompt.tokens[:-1], stop)
+        if stop.is_set():
+            return
+        step = self._step(request, prompt, Event())
+        for output in step.rest:
+            step.early.append(output)
+            if stop.is_set():
+                break
+        self._begun = step
+
+    def fits(self, request: Request) -> bool:
+        self._check_open()
+        try:
+            self._prompts.whole(request)
+        except ContextFullError:
+            return False
+        return True
+
+    def generate(self, request: Request, stop: Event) -> Iterator[Output]:
+        self._check_open()
+        if stop.is_set():
+            raise StoppedError
+        step, self._begun = self._begun, None
+        if step is None or step.request != request:
+            prompt = self._prompts.whole(request)
+            for progress in self._approach(request, prompt, stop):
+                yield progress
+                self._check_open()
+            step = self._step(request, prompt, stop)
+        step.decoding.stop = stop
+        for output in filter(None, chain(step.early, step.rest)):
+            yield output
+            self._check_open()  # Going on in freed memory would crash the process.
+
+    def close(self) -> None:
+        self._closed, self._begun = True, None
+        self._resources.close()
+        backends.release_memory()
+
+    def _read(self, request: Request, prompt: Prompt, wanted: Tokens, stop: Event) -> None:
         self._snapshots.take_up()
         for _ in self._snapshots.approach(wanted, prompt.prefix_length, Event()):
             if stop.is_set():
@@ -111,27 +175,6 @@ class LocalEngine:
                 return
             self.context.feed(wanted[done:end], Event(), outputs=0)
 
-    def fits(self, request: Request) -> bool:
-        self._check_open()
-        try:
-            self._prompts.whole(request)
-        except ContextFullError:
-            return False
-        return True
-
-    def generate(self, request: Request, stop: Event) -> Iterator[Output]:
-        self._check_open()
-        if stop.is_set():
-            raise StoppedError
-        for output in self._step(request, stop):
-            yield output
-            self._check_open()  # Going on in freed memory would crash the process.
-
-    def close(self) -> None:
-        self._closed = True
-        self._resources.close()
-        backends.release_memory()
-
     def _approach(self, request: Request, prompt: Prompt, stop: Event) -> Iterator[Preparing]:
         if request.aside:
             self._snapshots.put_aside()
@@ -140,6 +183,11 @@ class LocalEngine:
         # The prompt's last token is left to be fed, since a state holds no logits.
         wanted = prompt.tokens[: max(prompt.prefix_length, len(prompt.tokens) - 1)]
         yield from self._snapshots.approach(wanted, prompt.prefix_length, stop)
+        if self._marks(request):
+            self._mark_turn(request, prompt, stop)
+
+    def _marks(self, request: Request) -> bool:
+        return not (self.context.rewinds or request.aside)
 
     def _mark_turn(self, request: Request, prompt: Prompt, stop: Event) -> None:
         done, start = len(self.context.tokens), self._prompts.turn_start(request, prompt)
@@ -147,25 +195,25 @@ class LocalEngine:
             self.context.feed(prompt.tokens[done:start], stop, outputs=0)
             self.context.mark("turn")
 
-    def _step(self, request: Request, stop: Event) -> Iterator[Output]:
-        prompt = self._prompts.whole(request)
-        yield from self._approach(request, prompt, stop)
-        if marks := not (self.context.rewinds or request.aside):
-            self._mark_turn(request, prompt, stop)
-
-        constraint, tools = request.constraint, request.prefix.tools
-        if constraint and constraint.tools is not None:
-            tools = constraint.tools
-        parser = ReplyParser(self._dialect, tools, prompt.text.rstrip().endswith(OPEN_THINK))
+    def _step(self, request: Request, prompt: Prompt, stop: Event) -> _Step:
+        is_open = prompt.text.rstrip().endswith(OPEN_THINK)
+        parser = ReplyParser(self._dialect, _callable(request), is_open)
         decoding = self._decoding(request, prompt, parser, stop)
+        return _Step(request, decoding, self._reply(request, prompt, decoding))
+
+    def _reply(
+        self, request: Request, prompt: Prompt, decoding: Decoding
+    ) -> Iterator[Output | None]:
+        constraint, marks = request.constraint, self._marks(request)
         yield from decoding.reason(self._model.thinking_budget, guided=constraint is not None)
         if marks and decoding.tokens:
             # The history may spell the answer differently. The reasoning need not be read again.
             self.context.mark("reasoned")
-        matcher = (
-            self._grammars.start(self._dialect.grammar(tools, constraint)) if constraint else None
-        )
+        grammar = constraint and self._dialect.grammar(_callable(request), constraint)
+        matcher = self._grammars.start(grammar) if grammar else None
         for output in decoding.answer(self._model.answer_budget, matcher, self._dialect.value_end):
+            if isinstance(output, Reply):
+                self.drafters.replies.append(decoding.tokens)
             if isinstance(output, Reply) and marks:
                 written = decoding.written.decode(errors="surrogateescape")
                 self._prompts.remember(prompt.text + written, (*prompt.tokens, *decoding.tokens))
@@ -174,16 +222,17 @@ class LocalEngine:
     def _decoding(
         self, request: Request, prompt: Prompt, parser: ReplyParser, stop: Event
     ) -> Decoding:
-        feeder = Feeder(self.context, prompt.tokens[len(self.context.tokens) :], stop)
+        feeder = Feeder(self.context, prompt.tokens[len(self.context.tokens) :])
         is_greedy = self._model.profile.greedy and not self._prompts.thinks(request)
         sampler = Sampler(Sampling() if is_greedy else self._model.sampling, self._random)
-        asked = next((it.text for it in reversed(request.messages) if it.role == "user"), "")
-        return Decoding(self.weights, feeder, sampler, parser, partial(self._guess, asked), stop)
-
-    def _guess(self, asked: str, answer: str) -> str:
-        opened = self._dialect.open_value(answer)
-        return continuation(opened[0], asked, opened[1]) if opened else ""
+        guess = Guesser(request, self._dialect, self.weights, self.drafters, self.context.rewinds)
+        return Decoding(self.weights, feeder, sampler, parser, guess, stop)
 
     def _check_open(self) -> None:
         if self._closed:
             raise ModelError(f"{self._model.title} has been unloaded.")
+
+
+def _callable(request: Request) -> Sequence[ToolSpec]:
+    constraint = request.constraint
+    return constraint.tools if constraint and constraint.tools is not None else request.prefix.tools

@@ -15,9 +15,8 @@ class Feeder:
     from logits that are ready for as long as it chooses what was guessed.
     """
 
-    def __init__(self, context: Context, unfed: Sequence[int], stop: Event) -> None:
+    def __init__(self, context: Context, unfed: Sequence[int]) -> None:
         self._context = context
-        self._stop = stop
         self._unfed = list(unfed)
         self._guessed: list[int] = []  # In the context, but not chosen yet.
 
@@ -31,7 +30,7 @@ class Feeder:
     def is_full(self) -> bool:
         return self._room() <= 0
 
-    def logits(self, guess: Callable[[], Sequence[int]] = tuple) -> Logits:
+    def logits(self, stop: Event, guess: Callable[[], Sequence[int]] = tuple) -> Logits:
         context = self._context
         if self._unfed:
             self._take_back_guess()
@@ -39,7 +38,7 @@ class Feeder:
             guessed = list(guess()[: min(MOST_OUTPUTS - 1, max(self._room(), 0))]) if fits else []
             if guessed:
                 context.mark("guess")
-            context.feed(self._unfed + guessed, self._stop, 1 + len(guessed))
+            context.feed(self._unfed + guessed, stop, 1 + len(guessed))
             self._unfed, self._guessed = [], guessed
         return context.logits(len(self._guessed))
 

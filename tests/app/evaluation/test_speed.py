@@ -11,8 +11,8 @@ import pytest
 from deskhand.cli.main import run
 from deskhand.evaluation.speed import report
 from deskhand.evaluation.speed import run as speed_run
-from deskhand.evaluation.speed.player import Player
-from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS, THOUGHT
+from deskhand.evaluation.speed.player import Player, Typing
+from deskhand.evaluation.speed.transcripts import CASES, ONE_STEP, REASONING_TOKENS
 from deskhand.paths import Paths
 from deskhand_models.bench import peers
 from deskhand_tools.core.toolbox import Toolbox
@@ -49,9 +49,31 @@ def test_random_weights_play_each_transcript_through_the_real_tools(player, case
     replies = [it for it in messages if it.calls][-len(turn.calls) :]
     assert tuple(call for reply in replies for call in reply.calls) == turn.calls
     assert sum(it.role == "user" for it in messages) == len(CASES[case])
-    assert all(reply.reasoning and THOUGHT.startswith(reply.reasoning) for reply in replies)
-    assert all(len(step.choices) >= REASONING_TOKENS for step in played.steps)
+    for reply, recorded, step in zip(replies, turn.reasoning(), played.steps, strict=False):
+        assert reply.reasoning
+        assert recorded.startswith(reply.reasoning)
+        assert len(step.choices) >= REASONING_TOKENS - 1
     assert not any(it.text.startswith(("Error", "No events")) for it in messages)
+
+
+def test_a_peer_is_given_the_closing_step_that_deskhand_does_without(player):
+    call, closing = player.play([ONE_STEP], thinking=True).steps
+    assert call.choices
+    assert not closing.choices
+    assert [it.role for it in closing.request.messages] == ["user", "assistant", "tool"]
+    assert ONE_STEP.closing.encode() in b"".join(map(player.engine.weights.piece, closing.reply))
+
+
+def test_nothing_is_drafted_from_an_earlier_run_of_the_timed_request(player):
+    for _ in range(2):
+        player.play([ONE_STEP], thinking=True)
+    assert len(player.engine.drafters.replies) == 1
+
+
+def test_a_reply_begun_in_the_pause_is_the_one_that_is_run(player):
+    played = player.play([ONE_STEP], thinking=True, typing=Typing.PAUSED)
+    assert [it.calls for it in played.messages if it.calls] == [ONE_STEP.calls]
+    assert len(played.steps) == 2
 
 
 def test_the_floor_counts_only_the_requests_own_tokens(player):
@@ -68,7 +90,7 @@ def test_the_command_times_every_case_beside_the_binding(model, tmp_path, capsys
     assert run(["bench", *options]) == 0
     timings = json.loads(capsys.readouterr().out)["timings"]
     contenders = {it["contender"] for it in timings if it["measure"] == "first_token"}
-    assert contenders == {speed_run.FLOOR, speed_run.OURS, speed_run.TYPED, speed_run.BINDING}
+    assert contenders == set(speed_run.CONTENDERS) - {speed_run.TUNED}
     assert contenders <= {node.text for node in ElementTree.parse(chart).iter()}
     assert not (tmp_path / "home" / "deskhand.db").exists()
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from enum import Enum, auto
 from pathlib import Path
 
 from deskhand.agent import events as e
 from deskhand.agent.assistant import Assistant
 from deskhand.agent.conversation import Conversation
 from deskhand.agent.prefill import read_ahead
-from deskhand.evaluation.speed.transcripts import EVENTS, REASONING_TOKENS, START, THOUGHT, Turn
+from deskhand.evaluation.speed.transcripts import EVENTS, REASONING_TOKENS, START, Turn
 from deskhand.inference.models import Models
 from deskhand.paths import Paths
 from deskhand.settings import SettingsFile
@@ -27,15 +28,23 @@ from deskhand_tools.core.workspace import Workspace
 from deskhand_tools.features import FEATURES
 from deskhand_tools.storage.database import Database
 
-# Earlier turns only set the scene, and the template drops their reasoning.
-BRIEF_THOUGHT = "One call will do."
+PAUSE_SECONDS = 1.0
+
+
+class Typing(Enum):
+    """How the timed request arrives."""
+
+    NONE = auto()  # All at once.
+    STEADY = auto()  # Word by word, with Enter as the next key after the last letter.
+    PAUSED = auto()  # With `PAUSE_SECONDS` before Enter.
 
 
 @dataclass(frozen=True)
 class Played:
     """A turn's times, in seconds from Enter.
 
-    `before` holds the steps of the turn before, and `messages` the conversation at its end.
+    `steps` ends with the closing one, even if only a plain tool loop needs it. `before` holds the
+    steps of the turn before, and `messages` the conversation at its end.
     """
 
     first_token: float
@@ -68,41 +77,49 @@ class Player:
         self.models.unload()
         self._folder.cleanup()
 
-    def play(self, turns: Sequence[Turn], thinking: bool = False, typed: bool = False) -> Played:
-        """Play a transcript. Unless `typed`, none of its last request is read before Enter."""
+    def play(
+        self, turns: Sequence[Turn], thinking: bool = False, typing: Typing = Typing.NONE
+    ) -> Played:
+        """Play a transcript. The model has nothing to draft from but its earlier turns."""
         self.models.thinking = "careful" if thinking else "quick"
-        conversation, before = Conversation(), list[Step]()
+        engine, conversation, before = self.engine, Conversation(), list[Step]()
+        engine.drafters.replies.clear()
         with self.toolbox() as toolbox:
+            engine.skips = True
             for turn in turns[:-1]:
-                before = self.turn(toolbox, conversation, turn, BRIEF_THOUGHT).steps
-            text = turns[-1].request if typed else ""
-            if typed or before:
-                read_ahead(toolbox, self.models, conversation, text, threading.Event())
-            if not typed:
-                self._next_minute()  # The time that was read ahead is then out of date.
-            thought = self.engine.shortened(THOUGHT, REASONING_TOKENS)
-            played = self.turn(toolbox, conversation, turns[-1], thought)
+                before = self.turn(toolbox, conversation, turn).steps
+            engine.skips = False
+            text = "" if typing is Typing.NONE else turns[-1].request
+            read_ahead(toolbox, self.models, conversation, text, threading.Event())
+            played = self.turn(toolbox, conversation, turns[-1], typing is Typing.PAUSED)
         messages = [message for turn in conversation.memory.turns for message in turn]
         return replace(played, before=before, messages=messages)
 
     def turn(
-        self, toolbox: Toolbox, conversation: Conversation, turn: Turn, thought: str
+        self, toolbox: Toolbox, conversation: Conversation, turn: Turn, pauses: bool = False
     ) -> Played:
         engine, card = self.engine, None
         engine.steps = []
-        engine.script.extend(turn.replies(thought))
+        engine.script.extend(self._replies(turn))
         started = time.perf_counter()
+        if pauses:
+            started += PAUSE_SECONDS
+            self._pause(toolbox, conversation, turn.request)
+            started = min(started, time.perf_counter())
         for event in self._ask(toolbox, conversation, turn.request, threading.Event()):
             if isinstance(event, e.Failed | e.ToolFailed):
                 raise ModelError(f"The benchmark's request failed: {event.message}")
             if isinstance(event, e.ToolFinished) and card is None:
                 card = time.perf_counter() - started
         whole = time.perf_counter() - started
-        engine.script.clear()  # A request that its calls cover has no closing step.
-        if len(engine.steps) - len(turn.calls) not in (0, 1):
+        if len(engine.script) > 1 or len(engine.steps) > len(turn.calls) + 1:
             raise ModelError("The model did not keep to the benchmark's transcript.")
-        first = next((step.choices[0] - started for step in engine.steps if step.choices), whole)
-        return Played(first, card, whole, engine.steps)
+        if engine.script:  # A request that its calls cover has no closing step.
+            last, (*_, call, result, _) = engine.steps[-1].request, conversation.memory.turns[-1]
+            closing = replace(last, messages=(*last.messages, call, result))
+            engine.steps.append(engine.step(closing, engine.script.pop()))
+        choices = (at - started for step in engine.steps for at in step.choices if at > started)
+        return Played(next(choices, whole), card, whole, engine.steps)
 
     def time_to_stop(self, text: str, after: float) -> float | None:
         """Seconds from Stop, pressed `after` seconds into a request. None if it had ended."""
@@ -133,11 +150,28 @@ class Player:
                 toolbox.call("create_event", event, Origin("benchmark"))
             yield toolbox
 
+    def _replies(self, turn: Turn) -> list[Message]:
+        if not self.models.thinks(self.model):
+            return turn.replies()
+        return [
+            replace(reply, reasoning=self.engine.shortened(reasoning, REASONING_TOKENS))
+            for reply, reasoning in zip(turn.replies(), turn.reasoning(), strict=True)
+        ]
+
+    def _pause(self, toolbox: Toolbox, conversation: Conversation, text: str) -> None:
+        enter = threading.Event()
+        timer = threading.Timer(PAUSE_SECONDS, enter.set)
+        timer.start()
+        self._assistant(toolbox).think_ahead(conversation, text, enter)
+        timer.cancel()
+
+    def _assistant(self, toolbox: Toolbox) -> Assistant:
+        return Assistant(toolbox, self.models, narrows=False)
+
     def _ask(
         self, toolbox: Toolbox, conversation: Conversation, text: str, stop: threading.Event
     ) -> Iterator[e.Event]:
-        turn = Assistant(toolbox, self.models, narrows=False).ask(conversation, text, stop)
-        return e.driven(turn, lambda _: None)
+        return e.driven(self._assistant(toolbox).ask(conversation, text, stop), lambda _: None)
 
     def _next_minute(self) -> None:
         assert self._clock.frozen

@@ -16,7 +16,7 @@ from deskhand_models.local import backends
 
 TITLES = {FIRST_TOKEN: "First token", CARD: "First card", WHOLE: "Whole request"}
 COLOURS = dict(
-    zip(CONTENDERS, "#8a8f98 #2458d3 #6fa0ff #d9822b #eab676 #b3403a".split(), strict=True)
+    zip(CONTENDERS, "#8a8f98 #2458d3 #6fa0ff #a9c6ff #d9822b #b3403a".split(), strict=True)
 )
 BAR, GAP, LEFT, PLOT = 18, 26, 150, 480
 
@@ -60,19 +60,20 @@ def as_text(player: Player, results: Results) -> str:
 
 
 def as_chart(title: str, results: Results) -> str:
-    """The time to the first token without reasoning, on a logarithmic scale."""
-    shown = {
-        entry: seconds
-        for entry, seconds in results.medians().items()
-        if entry.measure == FIRST_TOKEN and not entry.reasoning
-    }
-    low = math.floor(math.log10(min(shown.values()) / 1.5))
-    span = math.log10(max(shown.values())) - low
-    parts, y = [_text(12, 24, f"Seconds to the first token, log scale: {title}", "bold")], 30
-    for case in dict.fromkeys(entry.case for entry in shown):
-        parts.append(_text(12, (y := y + GAP) - 6, case.capitalize(), "bold"))
+    """The first case's times, with reasoning if that was timed, on a logarithmic scale."""
+    medians = results.medians()
+    case, reasoning = next(iter(medians)).case, any(entry.reasoning for entry in medians)
+    shown = [
+        it for entry, it in medians.items() if (entry.case, entry.reasoning) == (case, reasoning)
+    ]
+    low = math.floor(math.log10(min(shown) / 1.5))
+    span = math.log10(max(shown)) - low
+    heading = f"{_label(case, reasoning)}: seconds on a log scale, {title}"
+    parts, y = [_text(12, 24, heading, "bold")], 30
+    for measure in (FIRST_TOKEN, WHOLE):
+        parts.append(_text(12, (y := y + GAP) - 6, TITLES[measure], "bold"))
         for contender in CONTENDERS:
-            if seconds := shown.get(Entry(FIRST_TOKEN, case, False, contender)):
+            if seconds := medians.get(Entry(measure, case, reasoning, contender)):
                 width = round(PLOT * (math.log10(seconds) - low) / span)
                 bar = f'x="{LEFT}" y="{y}" width="{width}" height="{BAR - 4}" rx="2"'
                 parts += [
@@ -94,12 +95,15 @@ def _table(measure: str, medians: dict[Entry, float]) -> Iterator[str]:
     rows = [[TITLES[measure], *columns]]
     for case, reasoning in dict.fromkeys((it.case, it.reasoning) for it in entries):
         found = (medians.get(Entry(measure, case, reasoning, name)) for name in columns)
-        label = case.capitalize() + (", reasoning" if reasoning else "")
-        rows.append([label, *("" if it is None else _number(it) for it in found)])
+        rows.append([_label(case, reasoning), *("" if it is None else _number(it) for it in found)])
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     for row in rows:
         yield f"| {' | '.join(map(str.ljust, row, widths))} |"
+
+
+def _label(case: str, reasoning: bool) -> str:
+    return case.capitalize() + (", reasoning" if reasoning else "")
 
 
 def _number(seconds: float) -> str:

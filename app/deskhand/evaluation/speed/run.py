@@ -9,17 +9,17 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from deskhand.evaluation.speed.player import Played, Player
-from deskhand.evaluation.speed.transcripts import CASES, FREE_TEXT, ONE_STEP, THOUGHT
+from deskhand.evaluation.speed.player import Played, Player, Typing
+from deskhand.evaluation.speed.transcripts import CASES, FREE_TEXT, ONE_STEP, PROSE
 from deskhand_models.bench import peers
 from deskhand_models.local.weights import extra_buffers_are_safe
 
-FLOOR, OURS, TYPED = "Floor", "Deskhand", "Deskhand, typed"
-TUNED, DEFAULT, BINDING = "llama-server, tuned", "llama-server", "Plain binding"
-CONTENDERS = FLOOR, OURS, TYPED, TUNED, DEFAULT, BINDING
+FLOOR, OURS, TYPED, PAUSED = "Floor", "Deskhand", "Deskhand, typed", "Deskhand, paused"
+TUNED, BINDING = "llama-server, tuned", "Plain binding"
+CONTENDERS = FLOOR, OURS, TYPED, PAUSED, TUNED, BINDING
 FIRST_TOKEN, CARD, WHOLE = "first_token", "first_card", "whole"
 # Early in a long request, the prompt is being read. Late in a short one, the reply is written.
-STOPS = ((THOUGHT, 0.3), (THOUGHT, 0.7), (THOUGHT, 1.1), (ONE_STEP.request, 1.5))
+STOPS = ((PROSE, 0.3), (PROSE, 0.7), (PROSE, 1.1), (ONE_STEP.request, 1.5))
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ class BenchmarkRun:
                 for thinking, case in product(modes, CASES):
                     self.tell(f"Run {number} of {runs}: {case}{', reasoning' if thinking else ''}")
                     self._time_case(case, thinking, rivals)
-                self._time_free_text()
                 # It is so far behind that more runs would add minutes and tell nothing.
                 rivals.pop(BINDING, None)
-        stops = (self.player.time_to_stop(text, after) for text, after in STOPS * runs)
+        self._time_free_text()
+        stops = (self.player.time_to_stop(text, after) for text, after in STOPS)
         self.results.stops = [seconds for seconds in stops if seconds is not None]
         return self.results
 
@@ -81,11 +81,9 @@ class BenchmarkRun:
         path = player.models.library.path(player.model)
         filler = player.engine.weights.tokenize(peers.FILLER)[0]
         shared = player.model, filler, path, player.engine.context.threads
-        for name, options in (
-            ((TUNED, peers.tuned_options(server)), (DEFAULT, [])) if server else ()
-        ):
-            peer = peers.Server(*shared, [str(server), *options])
-            started[name] = stack.enter_context(closing(peer))
+        if server:
+            peer = peers.Server(*shared, [str(server), *peers.tuned_options(server)])
+            started[TUNED] = stack.enter_context(closing(peer))
         if binding and not extra_buffers_are_safe():
             self.tell("The plain binding is left out: it may crash in this build's AMX code.")
         elif binding:
@@ -98,21 +96,22 @@ class BenchmarkRun:
                 if value is not None:
                     self.results.samples[Entry(measure, case, thinking, contender)].append(value)
 
-        def play(contender: str) -> Played:
-            played = self.player.play(CASES[case], thinking, typed=contender == TYPED)
+        def play(contender: str, typing: Typing) -> Played:
+            played = self.player.play(CASES[case], thinking, typing)
             note(contender, first_token=played.first_token, first_card=played.card)
             note(contender, whole=played.whole)
             return played
 
-        ours = play(OURS)
+        ours = play(OURS, Typing.NONE)
         note(FLOOR, first_token=self.player.engine.floor(ours.steps[0]))
         for name, peer in rivals.items():
             if ours.before:
                 peer.play(ours.before)
             first_token, whole = peer.play(ours.steps)
             note(name, first_token=first_token, whole=whole)
-        if not thinking:  # Typing saves the same whether or not reasoning follows.
-            play(TYPED)
+        if CASES[case] == (ONE_STEP,):  # Typing saves about the same whatever follows.
+            play(TYPED, Typing.STEADY)
+            play(PAUSED, Typing.PAUSED)
 
     def _time_free_text(self) -> None:
         (step,) = self.player.play([FREE_TEXT]).steps

@@ -1,7 +1,9 @@
 """The conversations that are timed. Each step is one call, and a short reply may close the turn."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from deskhand_models.messages import Call, Message
 
@@ -10,9 +12,10 @@ EVENTS = (
     {"title": "Piano lesson", "when": "thursday 5pm"},
     {"title": "Boiler service", "when": "friday 8am"},
 )
-REASONING_TOKENS = 150
-# What it says does not change what it costs.
-THOUGHT = (
+REASONING_TOKENS = 50  # About what BotPsy spends on a plain step.
+# For each request, what SmolLM3-3B thought at each step. `benchmarks.record_reasoning` writes it.
+REASONING_FILE = Path(__file__).with_name("reasoning.json")
+PROSE = (
     "The user has asked for something, and I should work out which of the tools fits best before"
     " I act. First I will read the request again and note each thing that it asks for, since a"
     " request may have several parts. Then I will look at what has been done so far, because a"
@@ -31,9 +34,13 @@ class Turn:
     calls: tuple[Call, ...]
     closing: str
 
-    def replies(self, reasoning: str) -> list[Message]:
-        steps = [Message("assistant", "", reasoning, (call,)) for call in self.calls]
-        return [*steps, Message("assistant", self.closing, reasoning)]
+    def replies(self) -> list[Message]:
+        steps = [Message("assistant", calls=(call,)) for call in self.calls]
+        return [*steps, Message("assistant", self.closing)]
+
+    def reasoning(self) -> list[str]:
+        """One text for each of the replies."""
+        return list(json.loads(REASONING_FILE.read_bytes())[self.request])
 
 
 def _turn(request: str, closing: str, tool: str, **arguments: str) -> Turn:
@@ -68,4 +75,4 @@ CASES = {
     "three steps": (THREE_STEPS,),
     "fifth turn": (*EARLIER, ONE_STEP),
 }
-FREE_TEXT = Turn("tell me how you go about a request", (), THOUGHT)
+FREE_TEXT = Turn("tell me how you go about a request", (), PROSE)

@@ -44,6 +44,7 @@ class Readiness(QObject):
 
         def steps() -> Turn:
             read_ahead(toolbox, models, conversation, typed, stop)
+            self._services.assistant.think_ahead(conversation, typed, stop)
             yield from ()
 
         if models.holds_any() or self._worker.is_busy():  # It may be loading.

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from deskhand.agent.conversation import Conversation
 from deskhand.ui.quick_box import QuickBox
 from deskhand_models.catalog import CATALOG, DEFAULT
 from tests.support.tiny_model import write_tiny_model
@@ -34,7 +35,10 @@ def read_so_far(models):
     return b"".join(map(engine.weights.piece, engine.context.tokens)).decode(errors="replace")
 
 
-def test_whole_words_are_read_while_typing_and_the_turn_once_it_is_over(user, box, models, qtbot):
+def test_whole_words_are_read_while_typing_and_the_turn_once_it_is_over(
+    user, box, models, qtbot, services, monkeypatch
+):
+    monkeypatch.setattr(services.assistant, "think_ahead", lambda *_: None)
     box.present()
     qtbot.keyClicks(box.edit, "start a timer for the eg")
     user.settle()
@@ -44,6 +48,25 @@ def test_whole_words_are_read_while_typing_and_the_turn_once_it_is_over(user, bo
     assert box.chat.conversation.requests() == ["start a timer for the eg"]
     assert "for the eg<|im_end|>" in read_so_far(models)
     assert read_so_far(models).rstrip().endswith("<|im_start|>user")
+
+
+def test_the_reply_is_begun_in_a_pause_and_nothing_happens_until_enter(
+    user, box, models, qtbot, services, monkeypatch
+):
+    engine, begun = models.loaded(), []
+    start = engine._decoding
+    monkeypatch.setattr(engine, "_decoding", lambda *it: begun.append(it[0]) or start(*it))
+    box.present()
+    qtbot.keyClicks(box.edit, "start a timer for the eggs")
+    user.settle()
+    assert begun[-1].messages[-1].text.startswith("start a timer for the eggs\n")
+    assert box.chat.conversation == Conversation()
+    assert not services.conversations.headings()
+    early = list(begun)
+    qtbot.keyClick(box.edit, Qt.Key.Key_Return)
+    user.settle()
+    assert box.chat.conversation.requests() == ["start a timer for the eggs"]
+    assert early[-1] not in begun[len(early) :]
 
 
 def test_an_idle_model_is_unloaded_and_comes_back_with_the_quick_box(user, shell, box, models):
