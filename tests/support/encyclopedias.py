@@ -4,6 +4,7 @@ The articles are invented.
 """
 
 import json
+import shutil
 import socket
 import subprocess
 import threading
@@ -13,6 +14,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
 from PySide6.QtGui import QImage
 
 FILLER = "".join(f"<p>Walkers left note number {n} in the hut's book.</p>" for n in range(40))
@@ -60,6 +62,8 @@ def build_zim(folder, name, title, creator, articles, *options):
 @contextmanager
 def kiwix_serve(folder):
     """Its address. It has a small Wikipedia, and a cookery book with no full-text index."""
+    if not (shutil.which("kiwix-serve") and shutil.which("zimwriterfs")):
+        pytest.skip("Kiwix is not installed")
     files = (
         build_zim(folder, "cookery", "Cookery", "Cooks", {"Eel pie": "<p>Bake it.</p>"}, "-j"),
         build_zim(folder, "pedia_en", "Small Wikipedia", "Wikipedia", ARTICLES),

@@ -37,7 +37,7 @@ def test_no_string_in_the_agent_names_a_tool(toolbox):
     found = [
         (file.name, node.value)
         for file in files
-        for node in ast.walk(ast.parse(file.read_text()))
+        for node in ast.walk(ast.parse(file.read_bytes()))
         if isinstance(node, ast.Constant) and any(name in str(node.value) for name in names)
     ]
     assert found == []

@@ -164,7 +164,8 @@ def test_the_all_day_row_creates_moves_and_stretches(desk):
 
     desk.drag(above(20), above(21))
     save_as(desk, "Fair")
-    desk.drag(above(20), above(22))
+    [bar] = desk.areas("Fair")
+    desk.drag(QPoint(above(20).x(), bar.center().y()), above(22))
     [bar] = desk.areas("Fair")
     desk.drag(QPoint(bar.right() - 1, bar.center().y()), above(24))
     assert desk.stored() == [("Fair", "22", "25")]

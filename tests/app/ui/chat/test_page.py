@@ -144,7 +144,7 @@ def test_with_no_model_the_page_leads_to_one(user, shell):
     shell.models.refresh()
     user.settle()
     assert "needs a model" in user.reads(page)
-    assert user.find("No model")
+    assert user.find("Choose a model: No model")
     user.click("Get a model")
     assert user.find("Download BotPsy-0.8B")
 

@@ -48,7 +48,7 @@ def test_a_download_can_be_cancelled_and_resumed(user, welcome, hub, tiny, servi
     user.click("Resume")
     assert services.models.is_installed()
     assert user.dialog() is None
-    assert user.find(CATALOG[DEFAULT].title, user.window.status)
+    assert user.find(f"Choose a model: {CATALOG[DEFAULT].title}", user.window.status)
 
 
 def test_a_refusal_offers_smollm_and_going_back_is_one_step(user, welcome, hub, tiny, services):
@@ -116,7 +116,7 @@ def test_a_file_of_one_s_own_is_checked(user, hub, tiny, tmp_path, services):
     assert services.settings.load().model == ""
     user.click("Choose a file…")
     user.pick(tiny)
-    assert user.find("tiny.gguf", user.window.status)
+    assert user.find("Choose a model: tiny.gguf", user.window.status)
 
 
 def test_thinking_suits_the_model_until_changed(user, services):
