@@ -54,6 +54,7 @@ def load(tiny_qwen, converted, tmp_path):
             feed(tokens, stop, outputs)
 
         engine.context.feed = recording
+        engine._times.note = lambda *_: None  # Else the clock would decide what is drafted.
         engines.append(engine)
         return engine
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from deskhand_models.local.feeder import Feeder
+from deskhand_models.local.pass_times import PassTimes
 from deskhand_models.local.prompt_lookup import continuation
 from tests.models.samples import FAMILIES
 
@@ -35,7 +36,7 @@ def test_only_what_is_nearly_certain_is_guessed(value, guessed):
 def test_guesses_right_or_wrong_never_change_the_logits(load, name, seed):
     dice = random.Random(seed)
     tokens = [dice.randrange(40, 120) for _ in range(60)]
-    plain, guessing = (Feeder(load(name).context, tokens[:9]) for _ in "ab")
+    plain, guessing = (Feeder(load(name).context, tokens[:9], PassTimes()) for _ in "ab")
     at = 9
     while at < len(tokens):
         guess = tokens[at : at + dice.randrange(6)] + [dice.randrange(40, 120)] * dice.randrange(3)
@@ -50,7 +51,7 @@ def test_guesses_right_or_wrong_never_change_the_logits(load, name, seed):
 
 def test_a_right_guess_takes_no_further_pass(load):
     engine = load()
-    feeder = Feeder(engine.context, [50, 51])
+    feeder = Feeder(engine.context, [50, 51], PassTimes())
     for token in (60, 61, 62):
         feeder.logits(Event(), lambda: [60, 61, 62])
         feeder.add([token])

@@ -24,6 +24,7 @@ from deskhand_models.local.drafting import Drafters
 from deskhand_models.local.feeder import Feeder
 from deskhand_models.local.grammar import Grammars
 from deskhand_models.local.guessing import Guesser
+from deskhand_models.local.pass_times import PassTimes
 from deskhand_models.local.prompts import Prompt, Prompts
 from deskhand_models.local.sampling import Sampler
 from deskhand_models.local.snapshots import Snapshots, Tokens
@@ -81,6 +82,7 @@ class LocalEngine:
         self._random = np.random.default_rng(seed)
         self._closed = False
         self._begun: _Step | None = None
+        self._times = PassTimes()
         with ExitStack() as resources:
             self.weights = Weights(path, gpu)
             resources.callback(self.weights.close)
@@ -222,10 +224,12 @@ class LocalEngine:
     def _decoding(
         self, request: Request, prompt: Prompt, parser: ReplyParser, stop: Event
     ) -> Decoding:
-        feeder = Feeder(self.context, prompt.tokens[len(self.context.tokens) :])
+        feeder = Feeder(self.context, prompt.tokens[len(self.context.tokens) :], self._times)
         is_greedy = self._model.profile.greedy and not self._prompts.thinks(request)
         sampler = Sampler(Sampling() if is_greedy else self._model.sampling, self._random)
-        guess = Guesser(request, self._dialect, self.weights, self.drafters, self.context.rewinds)
+        guess = Guesser(
+            request, self._dialect, self.weights, self.drafters, self._times, self.context.rewinds
+        )
         return Decoding(self.weights, feeder, sampler, parser, guess, stop)
 
     def _check_open(self) -> None:

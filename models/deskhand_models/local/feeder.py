@@ -1,9 +1,11 @@
 """Giving the model a reply's tokens in as few passes as possible."""
 
+import time
 from collections.abc import Callable, Sequence
 from threading import Event
 
 from deskhand_models.local.context import BATCH, MOST_OUTPUTS, Context
+from deskhand_models.local.pass_times import PassTimes
 from deskhand_models.local.sampling import Logits
 
 
@@ -15,8 +17,8 @@ class Feeder:
     from logits that are ready for as long as it chooses what was guessed.
     """
 
-    def __init__(self, context: Context, unfed: Sequence[int]) -> None:
-        self._context = context
+    def __init__(self, context: Context, unfed: Sequence[int], times: PassTimes) -> None:
+        self._context, self._times = context, times
         self._unfed = list(unfed)
         self._guessed: list[int] = []  # In the context, but not chosen yet.
 
@@ -38,7 +40,9 @@ class Feeder:
             guessed = list(guess()[: min(MOST_OUTPUTS - 1, max(self._room(), 0))]) if fits else []
             if guessed:
                 context.mark("guess")
-            context.feed(self._unfed + guessed, stop, 1 + len(guessed))
+            batch, began = self._unfed + guessed, time.perf_counter()
+            context.feed(batch, stop, 1 + len(guessed))
+            self._times.note(len(batch), time.perf_counter() - began)
             self._unfed, self._guessed = [], guessed
         return context.logits(len(self._guessed))
 

@@ -7,13 +7,13 @@ from functools import cached_property
 from deskhand_models.dialects.base import Dialect
 from deskhand_models.local.context import MOST_OUTPUTS
 from deskhand_models.local.drafting import Drafter, Drafters
+from deskhand_models.local.pass_times import PassTimes
 from deskhand_models.local.prompt_lookup import continuation
 from deskhand_models.local.weights import Weights
 from deskhand_models.messages import Request
 
-# One more token costs a quarter of a pass. After a wrong one, a model that cannot be rewound also
-# reads the right ones again.
-_LEAST_CHANCE, _LEAST_CHANCE_UNLESS_REWOUND = 0.3, 0.4
+# After a wrong guess, a model that cannot be rewound also reads the right tokens again.
+_RISK_OF_REREADING = 0.1
 
 
 @dataclass
@@ -24,11 +24,12 @@ class Guesser:
     dialect: Dialect
     weights: Weights
     drafters: Drafters
+    times: PassTimes
     rewinds: bool
 
     def __call__(self, written: Sequence[int], answer: str) -> Sequence[int]:
         if self.dialect.call_start not in answer:
-            chance = _LEAST_CHANCE if self.rewinds else _LEAST_CHANCE_UNLESS_REWOUND
+            chance = self.times.share_of_one_more() + (0 if self.rewinds else _RISK_OF_REREADING)
             return self._drafter.draft(written, MOST_OUTPUTS - 1, chance)
         if not (opened := self.dialect.open_value(answer)):
             return ()
