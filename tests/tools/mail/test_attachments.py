@@ -161,7 +161,7 @@ def test_what_cannot_be_attached_is_refused_with_the_cause(tmp_path):
         "26.0 MB": ["half", "half"],
         "100 files at most": ["small"] * 101,
         "is not a file": ["."],
-        "gone cannot be attached: No such file": ["gone"],
+        "gone cannot be attached: .*[Ff]ile": ["gone"],  # In the system's words.
     }
     for cause, names in cases.items():
         with pytest.raises(ToolError, match=cause):

@@ -93,7 +93,7 @@ def test_a_failed_sign_in_says_why_and_stores_nothing(desk, server, user, answer
 
 def test_without_the_extra_it_says_how_to_install_it(desk, server, monkeypatch):
     monkeypatch.setattr(link, "find_spec", lambda name: None)
-    with pytest.raises(ToolError, match=r"pip install .*\[matrix\]"):
+    with pytest.raises(ToolError, match='again with its "matrix" extra'):
         connect_matrix(desk.workspace, ME, "secret", server.url)
 
 

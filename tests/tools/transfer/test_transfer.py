@@ -54,7 +54,7 @@ def test_files_of_every_type_are_one_change(toolbox, workspace, paths):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("gone.ics", None, "No such file|cannot find"),
+        ("gone.ics", None, "No such file|cannot find|not found"),
         ("notes.txt", b"hello", "only these types"),
         ("book.csv", b"PK\x03\x04", "damaged"),
         ("cut.json", b"[{", "not JSON"),

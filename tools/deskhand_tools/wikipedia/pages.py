@@ -22,7 +22,8 @@ def read(content: bytes, title: str, link: str) -> Article | None:
     """The article, under `title` if it has none. The parser stops at 256 levels of nesting."""
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
     try:
-        page = etree.fromstring(content, parser)
+        # On Windows, libxml2 lets bytes through that are not UTF-8.
+        page = etree.fromstring(content.decode(errors="replace").encode(), parser)
     except etree.XMLSyntaxError:
         return None
     if page is None:

@@ -6,7 +6,7 @@ members, and it goes on to send when a room key could not be delivered.
 
 import logging
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +33,26 @@ class DamagedError(ToolError):
     """The key store cannot be read."""
 
 
+class _Store(SqliteStore):
+    """Closes a file that it cannot read, since Windows would not let it be replaced."""
+
+    def __post_init__(self) -> None:
+        try:
+            super().__post_init__()
+        except peewee.DatabaseError:
+            self.database.close()
+            raise
+
+
 class Keys:
     def __init__(self, server: Homeserver, user: str, session: Session, folder: Path) -> None:
         self._server, self._user = server, user
         try:
-            store = SqliteStore(user, session.device, str(folder), session.passphrase, KEY_STORE)
-            self._olm = Olm(user, session.device, store)
+            store = _Store(user, session.device, str(folder), session.passphrase, KEY_STORE)
+            with ExitStack() as on_failure:
+                on_failure.callback(store.database.close)
+                self._olm = Olm(user, session.device, store)
+                on_failure.pop_all()
         except (peewee.DatabaseError, ValueError, vodozemac.PickleException):
             raise DamagedError(
                 f"The encryption keys of {user} are damaged. Connect the account again."
