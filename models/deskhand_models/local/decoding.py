@@ -101,7 +101,8 @@ class Decoding:
         self.tokens += tokens
         self.written += data
         self._feeder.add(tokens)
-        yield from self._parser.feed(self._decoder.decode(data)) or [None]
+        deltas: Sequence[Delta | None] = self._parser.feed(self._decoder.decode(data))
+        yield from deltas or [None]
 
     def _check_stop(self) -> None:
         if self.stop.is_set():

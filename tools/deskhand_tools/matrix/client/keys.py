@@ -33,7 +33,7 @@ class DamagedError(ToolError):
     """The key store cannot be read."""
 
 
-class _Store(SqliteStore):
+class _Store(SqliteStore):  # type: ignore[misc]
     """Closes a file that it cannot read, since Windows would not let it be replaced."""
 
     def __post_init__(self) -> None:
