@@ -14,6 +14,8 @@ def edited(path: str, folder: str, wanted: bool) -> str:
 
 
 def main(action: str) -> None:
+    if sys.platform != "win32":
+        raise OSError("Only Windows keeps PATH in a registry.")
     import winreg
 
     wanted = {"add": True, "remove": False}[action]
