@@ -84,7 +84,9 @@ def running():
             "SASL_PATH": folder / "lib/sasl2",
             "CYRUS_USER": user.pw_name,
         }
-        with subprocess.Popen([folder / "bin/master", *files], env=environment) as process:
+        # As it ends, it signals its whole process group.
+        command = [folder / "bin/master", *files]
+        with subprocess.Popen(command, env=environment, start_new_session=True) as process:
             try:
                 while not all(map(_listens, ports.values())):
                     assert process.poll() is None, "Cyrus did not start"

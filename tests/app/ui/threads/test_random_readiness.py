@@ -40,4 +40,4 @@ def test_the_model_still_answers_leaves_and_comes_back(user, shell, seed, caplog
     assert not shell.services.models.holds_any()
     boxes[0].edit.set_text("one more thing")
     user.settle()
-    assert read_so_far(shell.services.models).endswith("user\none more")
+    assert "user\none more thing" in read_so_far(shell.services.models)
