@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event
 
 from deskhand_models.catalog import Model
+from deskhand_models.dialects.base import CLOSE_THINK
 from deskhand_models.dialects.stream import ReplyParser
 from deskhand_models.local.decoding import Decoding
 from deskhand_models.local.engine import LocalEngine
@@ -103,9 +104,11 @@ class ReplayEngine(LocalEngine):
         return decoding
 
     def _spelled(self, request: Request, reply: Message) -> list[int]:
-        thinks = self._prompts.thinks(request)
-        messages = (*request.messages, reply if thinks else replace(reply, reasoning=""))
-        text = self._prompts.prompter.written(request.prefix, messages, thinks)
+        """The reasoning is put in by hand, since some templates leave it out of a history."""
+        messages = (*request.messages, replace(reply, reasoning=""))
+        text = self._prompts.prompter.written(request.prefix, messages, thinking=False)
+        if self._prompts.thinks(request):
+            text = f"{reply.reasoning}\n{CLOSE_THINK}\n\n{text}"
         return self.weights.tokenize(text.rstrip("\n"))
 
 
