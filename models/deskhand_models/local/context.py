@@ -128,6 +128,8 @@ class Context:
 
     def _make_room(self, length: int) -> None:
         capacity = self._capacity
+        if not self.tokens:  # Growing later takes a copy of the state, which is the peak of memory.
+            length += GROWTH // 4
         if capacity >= min(length, self.size):
             return
         tokens, state = list(self.tokens), self.save()
