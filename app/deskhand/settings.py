@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from deskhand.shared_files import retrying
 from deskhand_tools.calendar.preferences import CalendarPreferences
-from deskhand_tools.errors import StorageError
+from deskhand_tools.errors import StorageError, faulty_file
 from deskhand_tools.mail.signature import MailPreferences
 from deskhand_tools.wikipedia.source import WikipediaPreferences
 
@@ -112,11 +112,7 @@ class SettingsFile:
         try:
             settings = TypeAdapter(Settings).validate_json(content or b"{}")
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"])) or "the file"
-            raise StorageError(
-                f"{self.path} has a fault in {place}: {fault['msg']}. Correct it or delete it."
-            ) from None
+            raise faulty_file(self.path, error.errors()[0]) from None
         # Format 1 wrote out every default, so its "careful" was no choice of the user's.
         keys = json.loads(content or b"{}")
         unchosen = settings.thinking == "careful" and "use_gpu" in keys and "format" not in keys

@@ -1,6 +1,8 @@
 """Expected failures, in parts from which each reader gets its own wording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
 
 class ExpectedError(Exception):
@@ -73,3 +75,9 @@ class StorageError(ExpectedError):
 
 class LockedError(StorageError):
     """Another writer holds the database."""
+
+
+def faulty_file(path: Path, fault: Mapping[str, Any]) -> StorageError:
+    """The error for a file that people may edit, from one of pydantic's faults in it."""
+    place = ".".join(map(str, fault["loc"])) or "the file"
+    return StorageError(f"{path} has a fault in {place}: {fault['msg']}. Correct it or delete it.")

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from deskhand_tools.accounts.locks import holding
 from deskhand_tools.core.workspace import Workspace
-from deskhand_tools.errors import NotFoundError, StorageError
+from deskhand_tools.errors import NotFoundError, StorageError, faulty_file
 from deskhand_tools.mcp import FILE
 from deskhand_tools.storage import scratch
 
@@ -122,8 +122,4 @@ def _parse(path: Path, content: bytes) -> Servers:
     try:
         return _ADAPTER.validate_json(content.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "the file"
-        raise StorageError(
-            f"{path} has a fault in {place}: {fault['msg']}. Correct it or delete it."
-        ) from None
+        raise faulty_file(path, error.errors()[0]) from None
